@@ -1,0 +1,19 @@
+// COMMAND(name) for each name_command, in the order of the help. Included once for each use.
+
+COMMAND(convert)
+// Looking in a browser
+
+// Putting edits back
+
+// Looking inside
+COMMAND(ls)
+COMMAND(info)
+COMMAND(extract)
+// Unknown data
+
+// Headerless pixels
+
+// Texture objects
+
+// Trowel itself
+COMMAND(formats)

@@ -1,0 +1,52 @@
+#include <stdio.h>
+
+#include "console.h"
+
+#define ROW "%-18s %-20s %-5s %-6s %-19s %s\n"
+
+static void print_as_json(console *out, const trowel_format *format)
+{
+    trw_buffer *json = console_json(out, "format");
+    trw_json_text(json, "name", format->name);
+    trw_json_text(json, "title", format->title);
+    trw_json_text(json, "game", format->game);
+    trw_json_bool(json, "read", format->reads);
+    trw_json_bool(json, "write", format->writes);
+    trw_json_text(json, "evidence", format->evidence);
+    trw_json_text(json, "caveat", format->caveat);
+    console_print_json(out);
+}
+
+static void print_table(void)
+{
+    trowel_format format;
+    printf(ROW, "FORMAT", "GAME", "READ", "WRITE", "EVIDENCE", "WHAT IT IS");
+    for (size_t i = 0; trowel_get_format(i, &format); i++)
+        printf(ROW, format.name, format.game, format.reads ? "yes" : "no",
+               format.writes ? "yes" : "no", format.evidence, format.title);
+    puts("\nWhat the evidence leaves out:");
+    for (size_t i = 0; trowel_get_format(i, &format); i++) {
+        if (format.caveat)
+            printf("%-18s %s\n", format.name, format.caveat);
+    }
+}
+
+static int run(invocation *call)
+{
+    console out;
+    console_begin(&out, call);
+    trowel_format format;
+    for (size_t i = 0; out.is_json && trowel_get_format(i, &format); i++)
+        print_as_json(&out, &format);
+    if (!out.is_json)
+        print_table();
+    return console_end(&out);
+}
+
+const command formats_command = {
+    .name = "formats",
+    .usage = "",
+    .summary = "List the formats, and the evidence that each is read rightly.",
+    .example = "--json",
+    .run = run,
+};

@@ -1,0 +1,67 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "console.h"
+
+static void on_entry(void *user, const trowel_entry *entry)
+{
+    console *out = user;
+    if (out->is_json)
+        console_print_entry_as_json(out, entry);
+    else
+        printf("%s (%s)\n", entry->path, entry->format ? entry->format : kind_name(entry->kind));
+}
+
+static void on_fact(void *user, const char *name, const char *value)
+{
+    console *out = user;
+    if (!out->is_json) {
+        printf("  %-14s %s\n", name, value);
+        return;
+    }
+    trw_buffer *json = console_json(out, "fact");
+    trw_json_text(json, "name", name);
+    trw_json_text(json, "value", value);
+    console_print_json(out);
+}
+
+static void on_field(void *user, const trowel_field *field)
+{
+    console *out = user;
+    if (!out->is_json) {
+        printf("  0x%08" PRIx64 "  %-36s %s\n", field->offset, field->name, field->value);
+        return;
+    }
+    trw_buffer *json = console_json(out, "field");
+    trw_json_integer(json, "offset", field->offset);
+    trw_json_integer(json, "size", field->size);
+    trw_json_text(json, "name", field->name);
+    trw_json_text(json, "value", field->value);
+    console_print_json(out);
+}
+
+static int run(invocation *call)
+{
+    unsigned flags = has_option(call, "fields") ? TROWEL_FIELDS : 0;
+    console out;
+    console_begin(&out, call);
+    out.listener.entry = on_entry;
+    out.listener.fact = on_fact;
+    out.listener.field = on_field;
+    out.listener.progress = NULL;
+    if (console_open(&out))
+        console_note(&out, trowel_describe(out.session, NULL, flags, &out.listener));
+    return console_end(&out);
+}
+
+const command info_command = {
+    .name = "info",
+    .usage = "INPUT...",
+    .summary = "Say what a file or asset is, and give its figures.",
+    .example = "--fields game.cue/WORLD/WLDTEX.TM2",
+    .options = (const option[]){{"fields", 0, NULL, "List each field as parsed: offset, name, value"}, {0}},
+    .shared = "all-lods palette with recipe as",
+    .least_arguments = 1,
+    .most_arguments = SIZE_MAX,
+    .run = run,
+};

@@ -1,0 +1,214 @@
+// libtrowel: digs models and pictures out of console games, and puts edits back.
+//
+// Open a session on some inputs, call what you need, close it. The library never prints or exits:
+// results and messages go to a listener. Calls on one session may run on several threads at once.
+//
+// A path runs through folders and containers and on to one asset, with either slash and in any
+// letter case. Within a session it starts at an input's own name, exactly as listings report it:
+// "game.cue/WORLD/WLDTEX.TM2/world_map". All text is UTF-8 and free of control characters.
+
+#ifndef TROWEL_H
+#define TROWEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TROWEL_VERSION "0.1.0"
+
+#if defined(__GNUC__)
+#define TROWEL_API __attribute__((visibility("default")))
+#else
+#define TROWEL_API
+#endif
+
+typedef struct trowel trowel;
+
+typedef enum trowel_status {
+    TROWEL_OK,
+    TROWEL_BROKEN,      // a known format, but damaged
+    TROWEL_UNSUPPORTED, // a variant that Trowel cannot read or write
+    TROWEL_NOT_FOUND,   // no such path, or nothing at all was found
+    TROWEL_OVER_LIMIT,  // past one of trowel_limits
+    TROWEL_NO_MEMORY,
+    TROWEL_SYSTEM,      // the operating system could not read or write
+    TROWEL_BAD_REQUEST, // the caller's options or arguments are wrong
+    TROWEL_REFUSED,     // an edit cannot go back
+    TROWEL_CANCELLED,
+} trowel_status;
+
+// Zero is the default, in this and in every other structure that the caller fills in.
+typedef struct trowel_limits {
+    uint64_t depth;    // levels of folders and containers
+    uint64_t members;  // members and assets in one session
+    uint64_t pixels;   // in one picture
+    uint64_t vertices; // in one model
+    uint64_t unpacked; // bytes by which unpacking may exceed the input
+    uint64_t memory;   // bytes for one file or asset
+} trowel_limits;
+
+typedef struct trowel_strings {
+    const char *const *items;
+    size_t count;
+} trowel_strings;
+
+typedef struct trowel_options {
+    trowel_strings only;     // globs: convert or extract nothing else
+    trowel_strings with;     // more places to find textures and animations
+    const char *as;          // read the inputs as this format
+    const char *palette;     // a file of colours for pictures that have none
+    const char *recipe;      // a file that says how to read scanned meshes
+    const char *recipe_text; // or that recipe itself
+    bool all_palettes;       // a PNG for every palette, not only the first
+    bool all_lods;           // lower levels of detail and shadow meshes too
+    bool opaque;             // no transparency in pictures
+    bool no_scan;            // leave files of no known format alone
+    bool small;              // slower, smaller PNG
+    bool force;              // overwrite files that may be the user's edits
+    bool no_links;           // leave out the symbolic links in folders
+    unsigned threads;        // 0 uses every core
+    trowel_limits limits;
+} trowel_options;
+
+// ---- What a listener hears. Pointers are valid during the callback only. ----
+
+typedef struct trowel_message {
+    trowel_status status; // TROWEL_OK for a warning
+    const char *path;     // may be empty
+    const char *text;
+} trowel_message;
+
+typedef enum trowel_kind {
+    TROWEL_FOLDER,
+    TROWEL_FILE,
+    TROWEL_PICTURE,
+    TROWEL_MODEL,
+} trowel_kind;
+
+typedef struct trowel_entry {
+    const char *path;
+    const char *name;
+    trowel_kind kind;
+    const char *format;  // NULL unless it is a file of a known format
+    const char *part_of; // the name of the file that this one accompanies, or NULL
+    uint64_t size;       // stored bytes; 0 for folders and assets
+    uint32_t width;      // of a picture, where listing tells
+    uint32_t height;
+    unsigned depth; // 0 directly below the listed path
+} trowel_entry;
+
+typedef struct trowel_field {
+    uint64_t offset;
+    uint64_t size;
+    const char *name;
+    const char *value;
+} trowel_field;
+
+// A mesh or picture in bytes of no known format.
+typedef struct trowel_find {
+    const char *path;
+    trowel_kind kind;
+    uint64_t offset;
+    uint64_t size;
+    const char *reading; // how it was read
+    double confidence;   // from 0 to 1
+} trowel_find;
+
+typedef enum trowel_outcome {
+    TROWEL_WRITTEN,
+    TROWEL_UNCHANGED, // the same bytes were already there
+    TROWEL_KEPT,      // other bytes were there, and were left alone
+} trowel_outcome;
+
+typedef struct trowel_output {
+    const char *source; // the path that it came from
+    const char *file;   // where it is on disk
+    trowel_kind kind;
+    trowel_outcome outcome;
+    uint64_t size;
+} trowel_output;
+
+// Any callback may be NULL. Within one call they run one at a time, but on any thread.
+typedef struct trowel_listener {
+    void *user;
+    void (*message)(void *user, const trowel_message *message);
+    void (*entry)(void *user, const trowel_entry *entry);
+    void (*fact)(void *user, const char *name, const char *value);
+    void (*field)(void *user, const trowel_field *field);
+    void (*find)(void *user, const trowel_find *find);
+    void (*output)(void *user, const trowel_output *output);
+    void (*bytes)(void *user, const void *data, size_t size);
+    bool (*progress)(void *user, double share); // from 0 to 1; return false to cancel
+} trowel_listener;
+
+// ---- Sessions. Each call returns its first failure, having carried on wherever it could. ----
+
+// The options' strings must outlive the session. If only some inputs can be found, the failure is
+// returned along with a session on the others; otherwise a failure leaves *session NULL.
+TROWEL_API trowel_status trowel_open(trowel **session, trowel_strings inputs,
+                                     const trowel_options *options,
+                                     const trowel_listener *listener);
+TROWEL_API void trowel_close(trowel *session);
+
+enum {
+    TROWEL_RECURSIVE = 1, // trowel_list, trowel_extract: go into the containers among the members
+    TROWEL_FIELDS = 2,    // trowel_describe: report each field as parsed
+};
+
+// Entries for what lies in `path`, or in each input if it is NULL.
+TROWEL_API trowel_status trowel_list(trowel *session, const char *path, unsigned flags,
+                                     const trowel_listener *listener);
+
+// An entry for `path` itself, or for each input if it is NULL, and then its facts.
+TROWEL_API trowel_status trowel_describe(trowel *session, const char *path, unsigned flags,
+                                         const trowel_listener *listener);
+
+// One asset as the bytes of a PNG or GLB. `palette` picks among a picture's palettes.
+TROWEL_API trowel_status trowel_export(trowel *session, const char *path, unsigned palette,
+                                       const trowel_listener *listener);
+
+// A file's bytes from `offset`: `size` of them, or as many as there are.
+TROWEL_API trowel_status trowel_read(trowel *session, const char *path, uint64_t offset,
+                                     uint64_t size, const trowel_listener *listener);
+
+// Every picture as PNG and every model as GLB, below `folder`, with a record in trowel.json.
+TROWEL_API trowel_status trowel_convert(trowel *session, const char *folder,
+                                        const trowel_listener *listener);
+
+// The inputs' members, byte for byte, below `folder`.
+TROWEL_API trowel_status trowel_extract(trowel *session, const char *folder, unsigned flags,
+                                        const trowel_listener *listener);
+
+// ---- Unknown data ----
+
+// ---- Headerless pixels ----
+
+// ---- Lemmings DS texture objects ----
+
+// ---- Putting edits back ----
+
+// ---- The library itself ----
+
+typedef struct trowel_format {
+    const char *name;
+    const char *title;
+    const char *game;
+    const char *evidence; // "game files", "other tools' files" or "notes only"
+    const char *caveat;   // what has not met a real file, or NULL
+    bool reads;           // false if it is only recognised, in order to say what to do
+    bool writes;
+} trowel_format;
+
+// Fills in format number `index`; false past the last one.
+TROWEL_API bool trowel_get_format(size_t index, trowel_format *format);
+TROWEL_API const char *trowel_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

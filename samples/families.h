@@ -1,0 +1,13 @@
+// FAMILY(name) for each add_name_samples. This list is included once for each use.
+
+// PlayStation and discs
+
+// Metal Gear Rising
+
+// PlayStation 2 meshes
+
+// PlayStation 2 pictures and containers
+
+// Crash Twinsanity
+
+// Nintendo DS

@@ -1,0 +1,38 @@
+// make-samples FOLDER: writes the demo disc, its files loose, and the further variants.
+
+#include <stdio.h>
+
+#include "base/system.h"
+#include "samples.h"
+
+static void write_file(trw_task *task, const char *folder, const char *name, trw_bytes bytes)
+{
+    trw_draft *draft = trw_draft_begin(task, trw_format_text(task, "%s/%s", folder, name));
+    if (!draft || !trw_draft_write(task, draft, bytes.data, bytes.size) ||
+        !trw_draft_publish(task, draft))
+        trw_blame(task, "%s", name);
+}
+
+static void write_list(trw_task *task, const char *folder, const sample_list *list)
+{
+    for (size_t i = 0; i < list->count && trw_ok(task); i++)
+        write_file(task, folder, list->items[i].path, list->items[i].bytes);
+}
+
+int main(int count, char **arguments)
+{
+    if (count != 2) {
+        fputs("usage: make-samples FOLDER\n", stderr);
+        return 2;
+    }
+    const char *folder = arguments[1];
+    trw_task task = trw_task_begin(NULL);
+    sample_set samples = make_all_samples(&task);
+    write_list(&task, trw_format_text(&task, "%s/demo", folder), &samples.demo);
+    write_list(&task, trw_format_text(&task, "%s/extra", folder), &samples.extra);
+    write_file(&task, folder, "demo.cue", (trw_bytes){0});
+    if (!trw_ok(&task))
+        fprintf(stderr, "make-samples: %s\n", task.message);
+    trw_task_end(&task);
+    return trw_ok(&task) ? 0 : 1;
+}

@@ -1,0 +1,65 @@
+#include "asset/math.h"
+
+trw_vec4 trw_quaternion_multiply(trw_vec4 a, trw_vec4 b)
+{
+    return (trw_vec4){
+        a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+    };
+}
+
+trw_vec4 trw_quaternion_normalize(trw_vec4 q)
+{
+    float length = sqrtf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
+    if (!(length > 1e-15F && isfinite(length)))
+        return TRW_NO_TRANSFORM.rotation;
+    return (trw_vec4){q.x / length, q.y / length, q.z / length, q.w / length};
+}
+
+trw_vec4 trw_quaternion_from_angles(trw_vec3 angles)
+{
+    trw_vec4 about_x = {sinf(angles.x / 2), 0, 0, cosf(angles.x / 2)};
+    trw_vec4 about_y = {0, sinf(angles.y / 2), 0, cosf(angles.y / 2)};
+    trw_vec4 about_z = {0, 0, sinf(angles.z / 2), cosf(angles.z / 2)};
+    return trw_quaternion_multiply(about_z, trw_quaternion_multiply(about_y, about_x));
+}
+
+trw_matrix trw_matrix_from(trw_transform transform)
+{
+    trw_vec4 q = transform.rotation;
+    trw_vec3 x = {1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
+                  2 * (q.x * q.z - q.y * q.w)};
+    trw_vec3 y = {2 * (q.x * q.y - q.z * q.w), 1 - 2 * (q.x * q.x + q.z * q.z),
+                  2 * (q.y * q.z + q.x * q.w)};
+    trw_vec3 z = {2 * (q.x * q.z + q.y * q.w), 2 * (q.y * q.z - q.x * q.w),
+                  1 - 2 * (q.x * q.x + q.y * q.y)};
+    x = trw_scale(x, transform.scale.x);
+    y = trw_scale(y, transform.scale.y);
+    z = trw_scale(z, transform.scale.z);
+    trw_vec3 t = transform.translation;
+    return (trw_matrix){{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, t.x, t.y, t.z, 1}};
+}
+
+trw_matrix trw_matrix_multiply(const trw_matrix *a, const trw_matrix *b)
+{
+    trw_matrix product = {{0}};
+    for (int column = 0; column < 4; column++) {
+        for (int row = 0; row < 4; row++) {
+            for (int k = 0; k < 4; k++)
+                product.m[4 * column + row] += a->m[4 * k + row] * b->m[4 * column + k];
+        }
+    }
+    return product;
+}
+
+trw_vec3 trw_matrix_apply(const trw_matrix *matrix, trw_vec3 point)
+{
+    const float *m = matrix->m;
+    return (trw_vec3){
+        m[0] * point.x + m[4] * point.y + m[8] * point.z + m[12],
+        m[1] * point.x + m[5] * point.y + m[9] * point.z + m[13],
+        m[2] * point.x + m[6] * point.y + m[10] * point.z + m[14],
+    };
+}

@@ -1,0 +1,50 @@
+#include "asset/picture.h"
+
+#include <inttypes.h>
+
+static bool set_size(trw_task *task, trw_picture *picture, uint64_t width, uint64_t height)
+{
+    if (width == 0 || height == 0 || width > INT32_MAX || height > INT32_MAX)
+        return trw_fail(task, TROWEL_BROKEN, "a picture cannot be %" PRIu64 "x%" PRIu64 " pixels",
+                        width, height);
+    *picture = (trw_picture){.width = (uint32_t)width, .height = (uint32_t)height};
+    return trw_within_limit(task, TRW_LIMIT_PIXELS, width * height);
+}
+
+bool trw_picture_make_direct(trw_task *task, trw_picture *picture, uint64_t width, uint64_t height)
+{
+    if (!set_size(task, picture, width, height))
+        return false;
+    picture->colors = trw_new(task, trw_color, width * height);
+    return picture->colors != NULL;
+}
+
+bool trw_picture_make_indexed(trw_task *task, trw_picture *picture, uint64_t width, uint64_t height,
+                              uint32_t palette_size, uint32_t palette_count)
+{
+    if (!set_size(task, picture, width, height))
+        return false;
+    picture->palette_size = palette_size;
+    picture->palette_count = palette_count;
+    picture->palettes = trw_new(task, trw_color, (uint64_t)palette_size * palette_count);
+    picture->indices = trw_new(task, uint8_t, width * height);
+    return picture->palettes && picture->indices;
+}
+
+void trw_fill_with_greys(trw_color *palette, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++) {
+        uint8_t grey = (uint8_t)(size > 1 ? i * 255 / (size - 1) : 0);
+        palette[i] = (trw_color){grey, grey, grey, 255};
+    }
+}
+
+void trw_unpack_nibbles(uint8_t *out, const uint8_t *packed, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        out[2 * i] = packed[i] & 15;
+        out[2 * i + 1] = packed[i] >> 4;
+    }
+    if (count % 2)
+        out[count - 1] = packed[count / 2] & 15;
+}

@@ -1,0 +1,64 @@
+// Pictures: indexed where the game's are, so that other palettes and write-back work.
+
+#ifndef TRW_ASSET_PICTURE_H
+#define TRW_ASSET_PICTURE_H
+
+#include "base/task.h"
+
+enum { TRW_MAX_COLORS = 256 };
+
+typedef struct trw_color {
+    uint8_t red, green, blue, alpha; // not premultiplied
+} trw_color;
+
+// Rows run top first, with no padding. Exactly one of `indices` and `colors` is set.
+typedef struct trw_picture {
+    uint32_t width;
+    uint32_t height;
+    uint8_t *indices;
+    trw_color *colors;
+
+    trw_color *palettes; // palette_count runs of palette_size colours, for the same indices
+    uint32_t palette_size;
+    uint32_t palette_count;
+} trw_picture;
+
+static inline size_t trw_pixel_count(const trw_picture *picture)
+{
+    return (size_t)picture->width * picture->height;
+}
+
+static inline trw_color *trw_palette_of(const trw_picture *picture, uint32_t palette)
+{
+    return picture->palettes + (size_t)palette * picture->palette_size;
+}
+
+// Both check the size against the limit, and clear everything.
+TRW_MUST_USE bool trw_picture_make_direct(trw_task *task, trw_picture *picture, uint64_t width,
+                                          uint64_t height);
+TRW_MUST_USE bool trw_picture_make_indexed(trw_task *task, trw_picture *picture, uint64_t width,
+                                           uint64_t height, uint32_t palette_size,
+                                           uint32_t palette_count);
+
+// An opaque ramp from black to white, for a picture whose palette is not known.
+void trw_fill_with_greys(trw_color *palette, uint32_t size);
+
+// Widens `count` 4-bit values, the first in the low nibble, to a byte each.
+void trw_unpack_nibbles(uint8_t *out, const uint8_t *packed, size_t count);
+
+// The opaque colour of a word with red in bits 0-4, green in 5-9 and blue in 10-14.
+static inline trw_color trw_color_from_555(uint16_t word)
+{
+    unsigned red = word & 31U;
+    unsigned green = word >> 5 & 31U;
+    unsigned blue = word >> 10 & 31U;
+    return (trw_color){(uint8_t)(red << 3 | red >> 2), (uint8_t)(green << 3 | green >> 2),
+                       (uint8_t)(blue << 3 | blue >> 2), 255};
+}
+
+static inline uint16_t trw_color_to_555(trw_color color)
+{
+    return (uint16_t)(color.red >> 3 | color.green >> 3 << 5 | color.blue >> 3 << 10);
+}
+
+#endif

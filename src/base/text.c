@@ -1,0 +1,146 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    ESCAPE_SIZE = 3,
+    LONGEST_NAME = 200, // leaves room within 255 bytes for suffixes and a temporary name
+};
+
+static bool same_start(const char *a, const char *b, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (trw_lower(a[i]) != trw_lower(b[i]))
+            return false;
+    }
+    return true;
+}
+
+bool trw_same_ignoring_case(const char *a, const char *b)
+{
+    return same_start(a, b, strlen(a) + 1);
+}
+
+const char *trw_base_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && !trw_is_slash(name[-1]))
+        name--;
+    return name;
+}
+
+const char *trw_extension(const char *name)
+{
+    const char *dot = strrchr(trw_base_name(name), '.');
+    return dot ? dot + 1 : "";
+}
+
+static bool is_listed(const char *word, size_t length, const char *list)
+{
+    while (list && *list) {
+        size_t listed = strcspn(list, " ");
+        if (listed == length && same_start(word, list, length))
+            return true;
+        list += listed + (list[listed] == ' ');
+    }
+    return false;
+}
+
+bool trw_is_listed(const char *word, const char *list)
+{
+    return is_listed(word, strlen(word), list);
+}
+
+bool trw_has_extension(const char *name, const char *extensions)
+{
+    return trw_is_listed(trw_extension(name), extensions);
+}
+
+const char *trw_stem(trw_task *task, const char *name)
+{
+    const char *dot = strrchr(trw_base_name(name), '.');
+    return dot ? trw_format_text(task, "%.*s", (int)(dot - name), name) : name;
+}
+
+static bool steers_display(uint32_t code)
+{
+    bool is_control = code < 0x20 || (code >= 0x7F && code <= 0x9F);
+    bool breaks_or_turns = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return is_control || breaks_or_turns;
+}
+
+// The bytes in the character at `text`, or 0 if it is not one that may be shown.
+static size_t printable_length(const char *text)
+{
+    static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text;
+    if (bytes[0] < 0x80)
+        return !steers_display(bytes[0]);
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+        return 0;
+    size_t length = bytes[0] < 0xE0 ? 2 : 3 + (size_t)(bytes[0] >= 0xF0);
+    uint32_t code = bytes[0] & 0x7FU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    bool is_valid = code >= least_code[length] && code <= 0x10FFFF && (code & ~0x7FFU) != 0xD800;
+    return is_valid && !steers_display(code) ? length : 0;
+}
+
+void trw_copy_printable(char *out, size_t size, const char *text)
+{
+    size_t used = 0;
+    while (*text) {
+        size_t length = printable_length(text);
+        if (used + (length ? length : ESCAPE_SIZE) >= size)
+            break;
+        if (length)
+            memcpy(out + used, text, length);
+        else
+            snprintf(out + used, ESCAPE_SIZE + 1, "%%%02X", (uint8_t)*text);
+        used += length ? length : ESCAPE_SIZE;
+        text += length ? length : 1;
+    }
+    out[used] = '\0';
+}
+
+const char *trw_printable(trw_task *task, const char *text)
+{
+    const char *rest = text;
+    for (size_t length; (length = printable_length(rest)) != 0;)
+        rest += length;
+    if (!*rest)
+        return text;
+    size_t size = ESCAPE_SIZE * strlen(text) + 1;
+    char *shown = trw_allocate_raw(task, size);
+    if (!shown)
+        return "";
+    trw_copy_printable(shown, size, text);
+    return shown;
+}
+
+static bool names_a_windows_device(const char *name)
+{
+    size_t length = strcspn(name, ".");
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    if (length == 4 && name[3] >= '0' && name[3] <= '9')
+        return is_listed(name, 3, "com lpt");
+    return is_listed(name, length, "con prn aux nul conin$ conout$");
+}
+
+const char *trw_file_name(trw_task *task, const char *text)
+{
+    char name[LONGEST_NAME + 2] = "_";
+    bool needs_prefix = !*text || names_a_windows_device(text);
+    trw_copy_printable(name + needs_prefix, LONGEST_NAME + 1, text);
+    for (char *at = name; (at = strpbrk(at, "<>:\"/\\|?*")) != NULL;)
+        *at = '_';
+    // Windows drops dots and spaces at the end. This also disarms "." and "..".
+    for (size_t end = strlen(name); end > 0 && strchr(". ", name[end - 1]); end--)
+        name[end - 1] = '_';
+    return strcmp(name, text) == 0 ? text : trw_format_text(task, "%s", name);
+}

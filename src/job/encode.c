@@ -1,0 +1,112 @@
+#include "job/encode.h"
+
+#include <inttypes.h>
+
+#include "base/cache.h"
+#include "base/pool.h"
+#include "exchange/glb_out.h"
+#include "exchange/png_out.h"
+
+// A copy of the picture with one palette, and with each colour changed. The original may be shared.
+static bool recolor(trw_task *task, trw_picture *picture, uint32_t palette, uint8_t green_flip,
+                    uint8_t least_alpha)
+{
+    size_t count = picture->indices ? picture->palette_size : trw_pixel_count(picture);
+    const trw_color *old = picture->indices ? trw_palette_of(picture, palette) : picture->colors;
+    trw_color *colors = trw_allocate_raw(task, count * sizeof *colors);
+    for (size_t i = 0; colors && i < count; i++) {
+        colors[i] = old[i];
+        colors[i].green ^= green_flip;
+        colors[i].alpha |= least_alpha;
+    }
+    *(picture->indices ? &picture->palettes : &picture->colors) = colors;
+    return colors != NULL;
+}
+
+static bool encode(trw_task *task, trw_picture picture, uint32_t palette, bool inverts_green,
+                   trw_bytes *png)
+{
+    if (palette >= TRW_MAX(picture.palette_count, 1))
+        return trw_fail(task, TROWEL_NOT_FOUND, "the picture has no palette %" PRIu32, palette);
+    bool is_opaque = task->options->opaque;
+    if (!inverts_green && !is_opaque)
+        return trw_png_write(task, &picture, palette, png);
+    return recolor(task, &picture, palette, inverts_green ? 255 : 0, is_opaque ? 255 : 0) &&
+           trw_png_write(task, &picture, 0, png);
+}
+
+bool trw_encode_picture(trw_task *task, const trw_picture *picture, uint32_t palette, trw_bytes *png)
+{
+    return encode(task, *picture, palette, false, png);
+}
+
+// A texture is decoded and compressed once, however many models show it.
+typedef struct shared_png {
+    trw_bytes bytes;
+    const trw_task *task; // for its warnings
+} shared_png;
+
+static const void *build_png(trw_task *task, const void *node, uint64_t inverts_green)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_asset asset;
+    shared_png png = {.task = task};
+    if (trw_node_decode(&scratch, node, &asset) && asset.kind == TROWEL_PICTURE &&
+        encode(&scratch, asset.picture, 0, inverts_green, &png.bytes))
+        png.bytes.data = trw_copy(task, png.bytes.data, png.bytes.size);
+    return trw_task_join(task, &scratch) ? trw_copy(task, &png, sizeof png) : NULL;
+}
+
+static const trw_cached_kind cached_png = {.build = build_png};
+
+static const shared_png *png_of(trw_task *task, const trw_texture *texture)
+{
+    return texture->picture ? trw_cached(task, &cached_png, texture->picture, texture->inverts_green)
+                            : NULL;
+}
+
+typedef struct texture_work {
+    const trw_task *task;
+    const trw_model *model;
+} texture_work;
+
+static void prepare_texture(void *context, size_t index)
+{
+    const texture_work *work = context;
+    trw_task task = trw_task_begin(work->task);
+    png_of(&task, &work->model->textures.items[index]);
+    trw_task_end(&task);
+}
+
+static bool encode_model(trw_task *task, trw_model *model, trw_bytes *glb)
+{
+    trw_parallel_for(task->pool, model->textures.count, prepare_texture,
+                     &(texture_work){task, model});
+    for (size_t i = 0; i < model->textures.count && trw_ok(task); i++) {
+        trw_texture *texture = &model->textures.items[i];
+        const shared_png *png = png_of(task, texture);
+        if (png)
+            texture->png = png->bytes;
+        if (!trw_blame(task, "texture %s is left out", texture->name ? texture->name : ""))
+            trw_forgive(task);
+    }
+    return trw_ok(task) && trw_glb_write(task, model, glb);
+}
+
+bool trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette, trw_bytes *bytes)
+{
+    const trw_format *format = asset->container->format;
+    if (asset->kind == TROWEL_PICTURE && palette == 0 && format && format->is_shared) {
+        const shared_png *png = png_of(task, &(trw_texture){.picture = asset});
+        if (png) {
+            trw_copy_notes(task, png->task);
+            *bytes = png->bytes;
+        }
+        return png != NULL;
+    }
+    trw_asset decoded;
+    if (!trw_node_decode(task, asset, &decoded))
+        return false;
+    return decoded.kind == TROWEL_PICTURE ? trw_encode_picture(task, &decoded.picture, palette, bytes)
+                                          : encode_model(task, &decoded.model, bytes);
+}

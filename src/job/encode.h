@@ -1,0 +1,14 @@
+// From an asset to the bytes of its PNG or GLB, as the session's options ask.
+
+#ifndef TRW_JOB_ENCODE_H
+#define TRW_JOB_ENCODE_H
+
+#include "tree/node.h"
+
+TRW_MUST_USE bool trw_encode_picture(trw_task *task, const trw_picture *picture, uint32_t palette,
+                                     trw_bytes *png);
+// Decodes the asset too. A model gets its textures; one that fails costs only a warning.
+TRW_MUST_USE bool trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette,
+                                   trw_bytes *bytes);
+
+#endif

@@ -1,0 +1,90 @@
+// trowel_extract: the members of containers, byte for byte.
+
+#include "job/output.h"
+#include "job/walk.h"
+#include "tree/open.h"
+
+typedef struct extraction {
+    trw_output_folder folder;
+    bool is_recursive;
+} extraction;
+
+static bool has_members(const trw_node *node)
+{
+    return node->listing->entry_count > node->listing->asset_count;
+}
+
+static bool opens_as_container(trw_task *task, const trw_node *node, bool is_named)
+{
+    const trw_format *format = trw_node_recognise(task, node);
+    if (!format || (!is_named && (format->is_only_named || format->is_search)))
+        return false;
+    const trw_file *file = trw_node_open(task, node);
+    if (file && has_members(node))
+        trw_copy_notes(task, file->opening);
+    // A damaged picture or model is no concern of this job.
+    if (!file && !is_named && format->decode)
+        trw_ignore(task);
+    return file && has_members(node);
+}
+
+// With -R, a part gives way to its owner's members.
+static bool is_part_of_a_container(trw_task *task, const trw_node *node)
+{
+    trw_task attempt = trw_task_begin(task);
+    bool is_part = node->owner && opens_as_container(&attempt, node->owner, false);
+    trw_task_end(&attempt);
+    return is_part;
+}
+
+static bool write_member(trw_task *task, extraction *job, const trw_place *place)
+{
+    trowel_outcome outcome;
+    trw_output_file file = {place->path, place->path, TROWEL_FILE,
+                            .content = trw_node_bytes(task, place->node)};
+    return file.content && trw_output_write(task, &job->folder, &file, &outcome);
+}
+
+static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
+{
+    extraction *job = walk->context;
+    const trw_node *node = visit->place.node;
+    if (node->kind == TROWEL_FOLDER)
+        return TRW_MEMBERS;
+    if (node->kind != TROWEL_FILE) {
+        trw_set_failure(task, TROWEL_BAD_REQUEST, "this is no file; `trowel convert` writes assets");
+        return 0;
+    }
+    if (job->is_recursive || node->disk_name || visit->depth == 0) {
+        if (visit->depth > 0 && is_part_of_a_container(task, node))
+            return 0;
+        if (opens_as_container(task, node, visit->depth == 0))
+            return TRW_MEMBERS;
+        // A damaged container among the members is reported, and then written as it is.
+        if (node->disk_name || !trw_skip(task))
+            return 0;
+    }
+    if (visit->is_selected)
+        write_member(task, job, &visit->place);
+    return 0;
+}
+
+trowel_status trowel_extract(trowel *session, const char *folder, unsigned flags,
+                             const trowel_listener *listener)
+{
+    trw_call call = trw_call_begin(session, listener);
+    trw_task task = trw_call_task(&call);
+    extraction job = {.is_recursive = flags & TROWEL_RECURSIVE};
+    if (trw_output_open(&task, &job.folder, &call, folder, NULL) &&
+        trw_output_prepare(&task, &job.folder)) {
+        trw_walk walk = {&call, visit_node, &job, .obeys_only = true, .left_out = job.folder.identity};
+        trw_walk_places(&walk, session->inputs);
+        if (job.folder.count == 0 && call.status == TROWEL_OK)
+            trw_set_failure(&task, TROWEL_NOT_FOUND, "%s",
+                            session->options.only.count
+                                ? "--only selects no member; `trowel ls -R` lists the paths"
+                                : "no container with members was found; `trowel info` says what a "
+                                  "file is");
+    }
+    return trw_call_end_task(&call, &task, "");
+}

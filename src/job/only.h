@@ -1,0 +1,13 @@
+// --only: globs that pick among paths.
+
+#ifndef TRW_JOB_ONLY_H
+#define TRW_JOB_ONLY_H
+
+#include "base/task.h"
+
+// Whether a glob matches the path from one of its names on. With no globs, everything is selected.
+bool trw_only_selects(trw_task *task, const char *path);
+// Whether a glob could match a name such as 0001a2c0.png. If none can, scanning would be wasted.
+bool trw_only_may_select_finds(const trw_task *task);
+
+#endif

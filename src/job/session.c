@@ -1,0 +1,120 @@
+#include "job/session.h"
+
+#include <stdlib.h>
+
+#include "base/json_in.h"
+#include "base/pool.h"
+#include "job/call.h"
+#include "job/place.h"
+#include "tree/formats.h"
+#include "tree/open.h"
+#include "tree/path.h"
+
+enum { MOST_THREADS = 256 };
+
+static bool start(trowel *session, const trowel_options *options)
+{
+    session->options = options ? *options : (trowel_options){0};
+    session->options.limits = trw_limits_or_defaults(session->options.limits);
+    unsigned threads = session->options.threads ? session->options.threads : trw_core_count();
+    session->options.threads = TRW_MIN(threads, MOST_THREADS);
+
+    trw_task *task = &session->task;
+    *task = trw_task_begin(NULL);
+    task->options = &session->options;
+    // These end in the opposite order: cached files refer to nodes.
+    session->tree = trw_tree_create(task);
+    task->cache = trw_cache_create(task);
+    task->pool = trw_pool_create(task, session->options.threads);
+    return trw_ok(task);
+}
+
+static bool choose_format(trw_task *task, trowel *session)
+{
+    const char *name = session->options.as;
+    if (name && !(session->tree->forced_format = trw_format_named(name)))
+        return trw_fail(task, TROWEL_BAD_REQUEST,
+                        "no format is called \"%s\"; `trowel formats` lists them", name);
+    return true;
+}
+
+// Leaves the recipe in the options as JSON on one line, which is how the record stores it.
+static bool load_recipe(trw_task *task, trowel *session)
+{
+    trowel_options *options = &session->options;
+    if (!options->recipe && !options->recipe_text)
+        return true;
+    trw_bytes text = options->recipe ? trw_disk_load(task, options->recipe)
+                                     : (trw_bytes){(const uint8_t *)options->recipe_text,
+                                                   strlen(options->recipe_text)};
+    const cJSON *recipe = trw_json_parse(task, text);
+    if (recipe)
+        options->recipe_text = trw_json_compact(task, recipe);
+    return trw_blame(task, "%s", options->recipe ? options->recipe : "the recipe");
+}
+
+static bool find_helpers(trw_task *task, trowel *session)
+{
+    trw_tree *tree = session->tree;
+    const trowel_options *options = &session->options;
+    for (size_t i = 0; i < options->with.count; i++) {
+        const trw_node *node = trw_follow_disk_path(task, tree, options->with.items[i]);
+        if (!node || !trw_append(task, &tree->with_paths, node))
+            return trw_blame(task, "--with %s", options->with.items[i]);
+    }
+    if (options->palette && !(tree->palette = trw_follow_disk_path(task, tree, options->palette)))
+        return trw_blame(task, "--palette %s", options->palette);
+    return true;
+}
+
+static void add_input(trw_call *call, const char *path)
+{
+    trowel *session = call->session;
+    trw_task task = trw_call_task(call);
+    trw_node *node = trw_writable(trw_follow_disk_path(&task, session->tree, path));
+    if (node && !node->is_input && trw_append(&session->task, &session->tree->inputs, node))
+        node->is_input = true;
+    trw_call_end_task(call, &task, path);
+}
+
+static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *options)
+{
+    trowel *session = call->session;
+    trw_task *task = &session->task;
+    if (!start(session, options))
+        return false;
+    if (inputs.count == 0)
+        return trw_fail(task, TROWEL_BAD_REQUEST, "no input was given");
+    if (!choose_format(task, session) || !load_recipe(task, session) || !find_helpers(task, session))
+        return false;
+    for (size_t i = 0; i < inputs.count; i++)
+        add_input(call, inputs.items[i]);
+    if (session->tree->inputs.count > 1)
+        trw_settle_claims(task, trw_inputs(session->tree->root));
+    return trw_place_inputs(task, session) && session->inputs.count > 0;
+}
+
+trowel_status trowel_open(trowel **session, trowel_strings inputs, const trowel_options *options,
+                          const trowel_listener *listener)
+{
+    *session = calloc(1, sizeof **session);
+    trw_call call = trw_call_begin(*session, listener);
+    if (!*session) {
+        trw_tell_message(&call, TROWEL_NO_MEMORY, "", "out of memory");
+        return call.status;
+    }
+    bool is_ready = set_up(&call, inputs, options);
+    trw_call_report(&call, &(*session)->task, "");
+    if (!is_ready) {
+        trowel_close(*session);
+        *session = NULL;
+    }
+    return call.status;
+}
+
+void trowel_close(trowel *session)
+{
+    if (session)
+        trw_task_end(&session->task);
+    free(session);
+}

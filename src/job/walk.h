@@ -1,0 +1,40 @@
+// Walks the tree below some places, on the thread pool. A failure costs only its own node.
+
+#ifndef TRW_JOB_WALK_H
+#define TRW_JOB_WALK_H
+
+#include "job/call.h"
+
+// Which of a file's entries to go on to.
+enum { TRW_MEMBERS = 1, TRW_ASSETS = 2 };
+
+typedef struct trw_visit {
+    trw_place place;
+    unsigned depth;   // 0 for the places that the walk starts at
+    unsigned wanted;  // what was asked of the parent: a folder answers with this to go on
+    bool is_selected; // by --only, itself or through something above it
+} trw_visit;
+
+typedef struct trw_walk {
+    trw_call *call;
+    // Does the work for one node, in a task whose notes and failure are then reported. Returns
+    // the entries to go on to, or 0.
+    unsigned (*visit)(trw_task *task, const struct trw_walk *walk, const trw_visit *visit);
+    void *context;
+    bool is_in_order;  // one node at a time, as a listing needs
+    bool obeys_only;   // otherwise everything is selected
+    uint64_t left_out; // the identity of a folder on disk, such as the output's
+} trw_walk;
+
+void trw_walk_places(const trw_walk *walk, trw_places places);
+
+// As trw_node_open, and hands on the warnings that opening gave.
+TRW_MUST_USE const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node);
+
+// The visitor's answer for a walk that is after assets, as `convert` is: it goes into everything
+// that may hold some, and into a pair once. *file is what it opened, or NULL.
+unsigned trw_seek_assets(trw_task *task, const trw_visit *visit, const trw_file **file);
+
+const char *trw_extension_of_kind(trowel_kind kind); // ".png" or ".glb"
+
+#endif

@@ -1,0 +1,113 @@
+#include "tree/node.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+const char *trw_node_name(const trw_node *node)
+{
+    return node->name;
+}
+
+trowel_kind trw_node_kind(const trw_node *node)
+{
+    return node->kind;
+}
+
+uint64_t trw_node_size(const trw_node *node)
+{
+    return node->size;
+}
+
+const trw_node *trw_node_parent(const trw_node *node)
+{
+    return node->parent;
+}
+
+trw_nodes trw_inputs(const trw_node *any)
+{
+    return (trw_nodes){any->tree->inputs.items, any->tree->inputs.count};
+}
+
+trw_nodes trw_with_paths(const trw_node *any)
+{
+    return (trw_nodes){any->tree->with_paths.items, any->tree->with_paths.count};
+}
+
+const trw_node *trw_palette_file(const trw_node *any)
+{
+    return any->tree->palette;
+}
+
+const trw_node *trw_root(const trw_node *any)
+{
+    return any->tree->root;
+}
+
+trw_nodes trw_listed_children(const trw_node *node)
+{
+    const trw_listing *listing = node->listing;
+    return listing ? (trw_nodes){listing->children.items, listing->children.count} : (trw_nodes){0};
+}
+
+const trw_node *trw_listed_child(const trw_node *node, const char *name)
+{
+    const trw_listing *listing = node->listing;
+    size_t at = listing ? trw_map_get(&listing->by_name, trw_hash_ignoring_case(name)) : TRW_ABSENT;
+    return at == TRW_ABSENT ? NULL : listing->children.items[at];
+}
+
+const trw_node *trw_only_asset(const trw_node *file)
+{
+    const trw_format *format = file->format;
+    if (!format || format->is_always_folder || format->converts_members || !file->listing ||
+        file->listing->asset_count != 1)
+        return NULL;
+    trw_nodes children = trw_listed_children(file);
+    for (size_t i = 0; i < children.count; i++) {
+        if (trw_is_asset(children.items[i]))
+            return children.items[i];
+    }
+    return NULL;
+}
+
+static const char *own_name(const trw_node *node)
+{
+    return node->disk_name ? node->disk_name : node->name;
+}
+
+const char *trw_node_full_path(trw_task *task, const trw_node *node)
+{
+    size_t length = 0;
+    for (const trw_node *each = node; each->parent; each = each->parent)
+        length += 1 + strlen(own_name(each));
+    char *path = length ? trw_allocate(task, length + 1, 1) : NULL;
+    for (const trw_node *each = node; path && each->parent; each = each->parent) {
+        size_t size = strlen(own_name(each));
+        length -= size + 1;
+        path[length] = '/';
+        memcpy(path + length + 1, own_name(each), size);
+    }
+    return path ? path : "/";
+}
+
+const trw_node *trw_node_on_disk(const trw_node *node)
+{
+    while (!node->disk_name)
+        node = node->parent;
+    return node;
+}
+
+bool trw_node_lies_in(const trw_node *node, const trw_node *ancestor)
+{
+    while (node && node != ancestor)
+        node = node->parent;
+    return node != NULL;
+}
+
+const char *trw_numbered_name(trw_task *task, const char *name, uint32_t number)
+{
+    const char *dot = strrchr(name, '.');
+    int stem = (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name));
+    return trw_format_text(task, "%.*s~%" PRIu32 "%s", stem, name, number, name + stem);
+}

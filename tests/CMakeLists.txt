@@ -1,0 +1,27 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+add_custom_target(test-samples ALL DEPENDS samples)
+
+# Each unit/test_*.c is a cmocka program. The other C files there serve them all.
+file(GLOB support_sources CONFIGURE_DEPENDS unit/*.c)
+list(FILTER support_sources EXCLUDE REGEX "/test_[^/]*$")
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC trowel_samples PkgConfig::cmocka)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME unit/${name} COMMAND ${name})
+endforeach()
+
+# Each cli/test_*.py runs the program as a user does. Debian's Python has numpy and Pillow.
+set(TROWEL_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with numpy and Pillow")
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script ${cli_tests})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME cli/${name} COMMAND ${TROWEL_PYTHON} -B -m unittest -v ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT TROWEL_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
