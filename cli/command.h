@@ -8,12 +8,12 @@
 
 enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
-typedef struct option {
+typedef struct option_rule {
     const char *name;
     char letter;       // or 0
     const char *value; // what the help calls its value, or NULL if it takes none
     const char *help;
-} option;
+} option_rule;
 
 typedef struct invocation invocation;
 
@@ -21,16 +21,16 @@ typedef struct command {
     const char *name;
     const char *usage; // what follows the name
     const char *summary;
-    const char *example;     // the arguments of one
-    const option *options;   // its own; ends with a NULL name
-    const char *shared;      // the names of those that it takes from the shared table in options.c
+    const char *example;        // the arguments of one
+    const option_rule *options; // its own; ends with a NULL name
+    const char *shared; // the names of those that it takes from the shared table in options.c
     size_t least_arguments;
     size_t most_arguments;
     int (*run)(invocation *call);
 } command;
 
 typedef struct given_option {
-    const option *option;
+    const option_rule *option;
     const char *value;
 } given_option;
 

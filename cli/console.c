@@ -22,7 +22,8 @@ static void interrupt(int signal_number)
 void console_catch_interrupts(void)
 {
     // A second one ends the program at once.
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    struct sigaction action = {.sa_handler = interrupt,
+                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }
@@ -135,7 +136,10 @@ void console_begin(console *out, invocation *call)
     bool is_quiet = has_option(call, "quiet");
     *out = (console){
         .call = call,
-        .listener = {.user = out, .message = on_message, .output = on_output, .progress = on_progress},
+        .listener = {.user = out,
+                     .message = on_message,
+                     .output = on_output,
+                     .progress = on_progress},
         .is_json = has_option(call, "json"),
         .is_quiet = is_quiet,
         .line.task = &call->task,

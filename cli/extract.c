@@ -20,7 +20,7 @@ const command extract_command = {
     .summary = "Write a container's members, byte for byte.",
     .example = "game.cue --only '*.TIM' -o files",
     .options =
-        (const option[]){
+        (const option_rule[]){
             {"output", 'o', "DIR", "The folder to write into"},
             {"recursive", 'R', NULL, "Open the containers among the members too"},
             {0},

@@ -59,7 +59,9 @@ const command info_command = {
     .usage = "INPUT...",
     .summary = "Say what a file or asset is, and give its figures.",
     .example = "--fields game.cue/WORLD/WLDTEX.TM2",
-    .options = (const option[]){{"fields", 0, NULL, "List each field as parsed: offset, name, value"}, {0}},
+    .options =
+        (const option_rule[]){{"fields", 0, NULL, "List each field as parsed: offset, name, value"},
+                              {0}},
     .shared = "all-lods palette with recipe as",
     .least_arguments = 1,
     .most_arguments = SIZE_MAX,

@@ -74,7 +74,8 @@ static int run(invocation *call, int count, char **arguments)
     else if (strcmp(arguments[1], "--version") == 0)
         printf("trowel %s\n", trowel_version());
     else
-        trw_set_failure(&call->task, TROWEL_BAD_REQUEST, "there is no command \"%s\"", arguments[1]);
+        trw_set_failure(&call->task, TROWEL_BAD_REQUEST, "there is no command \"%s\"",
+                        arguments[1]);
     return STATUS_DONE;
 }
 

@@ -11,7 +11,7 @@
 
 enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 22 };
 
-static const option shared_options[] = {
+static const option_rule shared_options[] = {
     {"only", 0, "GLOB", "Take only the paths that match; may be repeated"},
     {"all-palettes", 0, NULL, "A PNG for every palette, not only the first"},
     {"all-lods", 0, NULL, "Lower levels of detail and shadow meshes too"},
@@ -26,7 +26,7 @@ static const option shared_options[] = {
     {0},
 };
 
-static const option common_options[] = {
+static const option_rule common_options[] = {
     {"json", 0, NULL, "JSON Lines on standard output"},
     {"quiet", 'q', NULL, "No progress, warnings or closing line"},
     {"threads", 0, "N", "How many threads to use; by default, one for each core"},
@@ -34,7 +34,7 @@ static const option common_options[] = {
     {0},
 };
 
-static const option limit_options[] = {
+static const option_rule limit_options[] = {
     {"max-depth", 0, "N", "Levels of nesting within a file"},
     {"max-members", 0, "N", "Members and assets in all"},
     {"max-pixels", 0, "N", "Pixels in a picture"},
@@ -44,12 +44,13 @@ static const option limit_options[] = {
     {0},
 };
 
-typedef TRW_LIST(const option *) option_list;
+typedef TRW_LIST(const option_rule *) option_list;
 
 // `names` picks among the table's options; NULL takes them all.
-static void add_options(trw_task *task, option_list *list, const option *table, const char *names)
+static void add_options(trw_task *task, option_list *list, const option_rule *table,
+                        const char *names)
 {
-    for (const option *each = table; each && each->name; each++) {
+    for (const option_rule *each = table; each && each->name; each++) {
         if (!names || trw_is_listed(each->name, names))
             trw_append(task, list, each);
     }
@@ -74,7 +75,7 @@ static option_list limits_of(invocation *call)
 
 // ---- Parsing ----
 
-static const option *option_for_code(const option_list *options, int code)
+static const option_rule *option_for_code(const option_list *options, int code)
 {
     for (size_t i = 0; i < options->count; i++) {
         if (code == (int)i + FIRST_LONG_CODE || (code && code == options->items[i]->letter))
@@ -85,16 +86,17 @@ static const option *option_for_code(const option_list *options, int code)
 
 static bool reject_option(invocation *call, const option_list *options, int code, const char *typed)
 {
-    const option *known = option_for_code(options, optopt);
+    const option_rule *known = option_for_code(options, optopt);
     if (known)
-        return usage_error(call, code == ':' ? "--%s needs a value" : "--%s takes no value", known->name);
+        return usage_error(call, code == ':' ? "--%s needs a value" : "--%s takes no value",
+                           known->name);
     if (optopt)
         return usage_error(call, "there is no option -%c", optopt);
     return usage_error(call, "there is no option %s", typed);
 }
 
 // An abbreviation that works today would stop working when a later release adds an option.
-static bool is_spelt_out(const option *found, const char *typed)
+static bool is_spelt_out(const option_rule *found, const char *typed)
 {
     return strncmp(typed, "--", 2) != 0 || strcspn(typed + 2, "=") == strlen(found->name);
 }
@@ -108,8 +110,9 @@ bool parse_arguments(invocation *call, int count, char **arguments)
     trw_buffer letters = {.task = task};
     trw_put_text(&letters, "-:");
     for (size_t i = 0; long_options && i < options.count; i++) {
-        const option *each = options.items[i];
-        long_options[i] = (struct option){each->name, each->value != NULL, NULL, (int)i + FIRST_LONG_CODE};
+        const option_rule *each = options.items[i];
+        long_options[i] =
+            (struct option){each->name, each->value != NULL, NULL, (int)i + FIRST_LONG_CODE};
         if (each->letter)
             trw_put_format(&letters, each->value ? "%c:" : "%c", each->letter);
     }
@@ -118,7 +121,7 @@ bool parse_arguments(invocation *call, int count, char **arguments)
     while (trw_ok(task) && optind < count) {
         const char *typed = arguments[optind];
         int code = getopt_long(count, arguments, short_options, long_options, NULL);
-        const option *found = option_for_code(&options, code);
+        const option_rule *found = option_for_code(&options, code);
         if (code == -1)
             break;
         if (code == 1)
@@ -126,7 +129,8 @@ bool parse_arguments(invocation *call, int count, char **arguments)
         else if (found && is_spelt_out(found, typed))
             trw_append(task, &call->given, (given_option){found, optarg});
         else if (found)
-            return usage_error(call, "there is no option %s; did you mean --%s?", typed, found->name);
+            return usage_error(call, "there is no option %s; did you mean --%s?", typed,
+                               found->name);
         else
             return reject_option(call, &options, code, typed);
     }
@@ -142,9 +146,10 @@ static void print_options(trw_task *task, const char *heading, option_list optio
     if (options.count)
         printf("\n%s\n", heading);
     for (size_t i = 0; i < options.count; i++) {
-        const option *each = options.items[i];
+        const option_rule *each = options.items[i];
         const char *letter = each->letter ? trw_format_text(task, "-%c,", each->letter) : "";
-        const char *words = trw_format_text(task, "--%s %s", each->name, each->value ? each->value : "");
+        const char *words =
+            trw_format_text(task, "--%s %s", each->name, each->value ? each->value : "");
         printf("  %3s %-*s %s\n", letter, HELP_COLUMN, words, each->help);
     }
 }
@@ -205,7 +210,8 @@ uint64_t option_number(invocation *call, const char *name, uint64_t otherwise, u
         end++;
     }
     if (text[0] < '0' || text[0] > '9' || *end)
-        trw_set_failure(&call->task, TROWEL_BAD_REQUEST, "--%s takes a whole number, not \"%s\"", name, text);
+        trw_set_failure(&call->task, TROWEL_BAD_REQUEST, "--%s takes a whole number, not \"%s\"",
+                        name, text);
     else if (errno || number > most)
         trw_set_failure(&call->task, TROWEL_BAD_REQUEST, "--%s takes at most %" PRIu64, name, most);
     return trw_ok(&call->task) ? number : otherwise;

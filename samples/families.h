@@ -1,6 +1,7 @@
 // FAMILY(name) for each add_name_samples. This list is included once for each use.
 
 // PlayStation and discs
+FAMILY(tim)
 
 // Metal Gear Rising
 

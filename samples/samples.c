@@ -6,6 +6,5 @@ sample_set make_all_samples(trw_task *task)
 #define FAMILY(name) add_##name##_samples(task, &samples);
 #include "families.h"
 #undef FAMILY
-    (void)task;
     return samples;
 }

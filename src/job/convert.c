@@ -81,7 +81,8 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
 
 static bool makes_folder(trw_task *task, const trw_node *top)
 {
-    bool is_single = top->kind == TROWEL_FILE && trw_node_children(task, top).count && trw_only_asset(top);
+    bool is_single =
+        top->kind == TROWEL_FILE && trw_node_children(task, top).count && trw_only_asset(top);
     trw_ignore(task);
     return !is_single;
 }
@@ -130,7 +131,8 @@ trowel_status trowel_convert(trowel *session, const char *folder, const trowel_l
     conversion job = {.lock = TRW_STATIC_LOCK_INIT, .task = &task};
     if (trw_output_open(&task, &job.folder, &call, folder, makes_folder) &&
         open_record(&task, &job, session) && trw_output_prepare(&task, &job.folder)) {
-        trw_walk walk = {&call, visit_node, &job, .obeys_only = true, .left_out = job.folder.identity};
+        trw_walk walk = {&call, visit_node, &job, .obeys_only = true,
+                         .left_out = job.folder.identity};
         trw_walk_places(&walk, session->inputs);
         if (job.folder.count > 0 && !trw_record_save(&task, job.folder.path, &job.record))
             trw_blame(&task, "the record");

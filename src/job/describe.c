@@ -104,7 +104,8 @@ static void tell_field(void *context, const trowel_field *field)
     const uint64_t place[] = {field->offset, field->size};
     trw_lock_acquire(&teller->lock);
     size_t count = teller->told.count;
-    bool is_new = trw_map_add(&teller->memory, &teller->told, trw_hash(place, sizeof place), count) == count;
+    bool is_new =
+        trw_map_add(&teller->memory, &teller->told, trw_hash(place, sizeof place), count) == count;
     trw_lock_release(&teller->lock);
 
     char name[TRW_MESSAGE_SIZE];
@@ -131,7 +132,8 @@ static void tell_fields(trw_task *task, trw_call *call, const trw_node *node)
             continue;
         trw_task decoding = trw_task_begin(&opening);
         trw_asset asset;
-        if (!trw_file_decode(&decoding, file, entry, &asset) && trw_ok(task) && holder == node && !trw_only_asset(node))
+        if (!trw_file_decode(&decoding, file, entry, &asset) && trw_ok(task) && holder == node &&
+            !trw_only_asset(node))
             trw_add_note(task, decoding.status, decoding.message);
         trw_task_end(&decoding);
     }

@@ -35,7 +35,8 @@ static bool encode(trw_task *task, trw_picture picture, uint32_t palette, bool i
            trw_png_write(task, &picture, 0, png);
 }
 
-bool trw_encode_picture(trw_task *task, const trw_picture *picture, uint32_t palette, trw_bytes *png)
+bool trw_encode_picture(trw_task *task, const trw_picture *picture, uint32_t palette,
+                        trw_bytes *png)
 {
     return encode(task, *picture, palette, false, png);
 }
@@ -61,8 +62,9 @@ static const trw_cached_kind cached_png = {.build = build_png};
 
 static const shared_png *png_of(trw_task *task, const trw_texture *texture)
 {
-    return texture->picture ? trw_cached(task, &cached_png, texture->picture, texture->inverts_green)
-                            : NULL;
+    return texture->picture
+               ? trw_cached(task, &cached_png, texture->picture, texture->inverts_green)
+               : NULL;
 }
 
 typedef struct texture_work {
@@ -107,6 +109,7 @@ bool trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette, t
     trw_asset decoded;
     if (!trw_node_decode(task, asset, &decoded))
         return false;
-    return decoded.kind == TROWEL_PICTURE ? trw_encode_picture(task, &decoded.picture, palette, bytes)
-                                          : encode_model(task, &decoded.model, bytes);
+    return decoded.kind == TROWEL_PICTURE
+               ? trw_encode_picture(task, &decoded.picture, palette, bytes)
+               : encode_model(task, &decoded.model, bytes);
 }

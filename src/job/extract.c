@@ -52,7 +52,8 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
     if (node->kind == TROWEL_FOLDER)
         return TRW_MEMBERS;
     if (node->kind != TROWEL_FILE) {
-        trw_set_failure(task, TROWEL_BAD_REQUEST, "this is no file; `trowel convert` writes assets");
+        trw_set_failure(task, TROWEL_BAD_REQUEST,
+                        "this is no file; `trowel convert` writes assets");
         return 0;
     }
     if (job->is_recursive || node->disk_name || visit->depth == 0) {
@@ -77,7 +78,8 @@ trowel_status trowel_extract(trowel *session, const char *folder, unsigned flags
     extraction job = {.is_recursive = flags & TROWEL_RECURSIVE};
     if (trw_output_open(&task, &job.folder, &call, folder, NULL) &&
         trw_output_prepare(&task, &job.folder)) {
-        trw_walk walk = {&call, visit_node, &job, .obeys_only = true, .left_out = job.folder.identity};
+        trw_walk walk = {&call, visit_node, &job, .obeys_only = true,
+                         .left_out = job.folder.identity};
         trw_walk_places(&walk, session->inputs);
         if (job.folder.count == 0 && call.status == TROWEL_OK)
             trw_set_failure(&task, TROWEL_NOT_FOUND, "%s",

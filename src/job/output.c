@@ -22,13 +22,15 @@ bool trw_output_open(trw_task *task, trw_output_folder *folder, trw_call *call, 
     for (size_t i = 0; found.kind == TRW_DISK_FOLDER && i < session->tops.count; i++) {
         const trw_place *top = &session->tops.items[i];
         trw_disk_item target = trw_disk_look(trw_format_text(task, "%s/%s", path, top->path));
-        bool lands_on_input = target.kind != TRW_DISK_MISSING &&
-                              trw_map_get(&session->top_by_identity, target.identity) != TRW_ABSENT &&
-                              (!makes_folder || makes_folder(task, top->node));
+        bool lands_on_input =
+            target.kind != TRW_DISK_MISSING &&
+            trw_map_get(&session->top_by_identity, target.identity) != TRW_ABSENT &&
+            (!makes_folder || makes_folder(task, top->node));
         if (lands_on_input || found.identity == top->node->identity)
-            return trw_fail(task, TROWEL_BAD_REQUEST,
-                            "the output in %s would collide with the input %s; choose another folder",
-                            path, top->path);
+            return trw_fail(
+                task, TROWEL_BAD_REQUEST,
+                "the output in %s would collide with the input %s; choose another folder", path,
+                top->path);
     }
     return trw_ok(task);
 }
@@ -85,12 +87,14 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
     const char *path = trw_format_text(&scratch, "%s/%s", folder->path, file->name);
     *outcome = judge(&scratch, folder->call->session, path, file);
     if (*outcome == TROWEL_KEPT)
-        trw_warn(&scratch, "%s has other content, perhaps your edit, and is left alone; "
-                           "--force overwrites it", path);
+        trw_warn(&scratch,
+                 "%s has other content, perhaps your edit, and is left alone; "
+                 "--force overwrites it",
+                 path);
     trw_draft *draft = *outcome == TROWEL_WRITTEN ? trw_draft_begin(&scratch, path) : NULL;
-    bool is_done = *outcome != TROWEL_WRITTEN ||
-                   (draft && trw_draft_copy(&scratch, draft, file->content) &&
-                    trw_draft_publish(&scratch, draft));
+    bool is_done =
+        *outcome != TROWEL_WRITTEN || (draft && trw_draft_copy(&scratch, draft, file->content) &&
+                                       trw_draft_publish(&scratch, draft));
     trowel_output told = {file->source, trw_printable(&scratch, path), file->kind, *outcome,
                           file->content->size};
     if (is_done && trw_ok(&scratch)) {

@@ -89,7 +89,8 @@ bool trw_place_inputs(trw_task *task, trowel *session)
         const trw_node *input = inputs.items[i];
         size_t top = trw_map_get(&known, (uintptr_t)trw_node_on_disk(input));
         if (!is_covered(input))
-            trw_append(task, &session->inputs, place_within(task, &session->tops.items[top], input));
+            trw_append(task, &session->inputs,
+                       place_within(task, &session->tops.items[top], input));
     }
     return trw_ok(task);
 }

@@ -157,8 +157,9 @@ static bool read_run(trw_task *task, const cJSON *run, trw_record *record)
         const char *hash = trw_json_get_text(each, "hash");
         if (!file || !source || !hash)
             return trw_fail(task, TROWEL_BROKEN, "an output lacks its file, source or hash");
-        trw_record_set(task, record,
-                       (trw_recorded){file, source, strtoull(hash, NULL, 16), record->runs.count - 1});
+        trw_record_set(
+            task, record,
+            (trw_recorded){file, source, strtoull(hash, NULL, 16), record->runs.count - 1});
     }
     return trw_ok(task);
 }
@@ -168,7 +169,8 @@ static bool read_record(trw_task *task, const cJSON *json, trw_record *record)
     double version = cJSON_GetNumberValue(trw_json_get(json, "version"));
     const cJSON *runs = trw_json_get(json, "runs");
     if (version > VERSION)
-        return trw_fail(task, TROWEL_UNSUPPORTED, "a newer Trowel wrote this, as version %g", version);
+        return trw_fail(task, TROWEL_UNSUPPORTED, "a newer Trowel wrote this, as version %g",
+                        version);
     if (version != VERSION || !cJSON_IsArray(runs))
         return trw_fail(task, TROWEL_BROKEN, "it lacks its \"version\" or its \"runs\"");
     for (const cJSON *run = runs->child; run && read_run(task, run, record);)

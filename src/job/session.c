@@ -85,7 +85,8 @@ static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *
         return false;
     if (inputs.count == 0)
         return trw_fail(task, TROWEL_BAD_REQUEST, "no input was given");
-    if (!choose_format(task, session) || !load_recipe(task, session) || !find_helpers(task, session))
+    if (!choose_format(task, session) || !load_recipe(task, session) ||
+        !find_helpers(task, session))
         return false;
     for (size_t i = 0; i < inputs.count; i++)
         add_input(call, inputs.items[i]);

@@ -31,6 +31,7 @@ trw_place trw_place_below(trw_task *task, const trw_place *place, const trw_node
 // What a session's path leads to, within the inputs. NULL stands for all of them.
 trw_places trw_find_places(trw_task *task, const trowel *session, const char *path);
 // As that, for calls that take exactly one place. NULL on failure.
-TRW_MUST_USE const trw_place *trw_find_place(trw_task *task, const trowel *session, const char *path);
+TRW_MUST_USE const trw_place *trw_find_place(trw_task *task, const trowel *session,
+                                             const char *path);
 
 #endif

@@ -3,6 +3,9 @@
 // Discs
 
 // PlayStation
+FORMAT(tim)
+FORMAT(pxl)
+FORMAT(clt)
 
 // Metal Gear Rising
 

@@ -1,0 +1,71 @@
+#include "codec/vram.h"
+
+trw_vram_area trw_read_vram_area(trw_reader *reader)
+{
+    trw_vram_area area;
+    area.x = trw_read_u16(reader, "x");
+    area.y = trw_read_u16(reader, "y");
+    area.width = trw_read_u16(reader, "width");
+    area.height = trw_read_u16(reader, "height");
+    return area;
+}
+
+unsigned trw_ps1_bits(trw_ps1_depth depth)
+{
+    return depth == TRW_PS1_4_BIT ? 4 : 8 * depth;
+}
+
+uint32_t trw_ps1_palette_size(trw_ps1_depth depth)
+{
+    return depth <= TRW_PS1_8_BIT ? 1U << trw_ps1_bits(depth) : 0;
+}
+
+uint32_t trw_ps1_pixels_in(trw_ps1_depth depth, uint32_t cells)
+{
+    return cells * 16 / trw_ps1_bits(depth);
+}
+
+void trw_ps1_decode_colors(trw_color *out, const uint8_t *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = trw_ps1_color(trw_le16(cells + i * TRW_CELL_SIZE));
+}
+
+void trw_ps1_draw(const trw_ps1_image *image, trw_picture *picture, uint32_t x, uint32_t y)
+{
+    for (size_t row = 0; row < image->height; row++) {
+        const uint8_t *in = image->pixels + row * image->stride;
+        size_t at = (y + row) * picture->width + x;
+        switch (image->depth) {
+        case TRW_PS1_4_BIT:
+            trw_unpack_nibbles(picture->indices + at, in, image->width);
+            break;
+        case TRW_PS1_8_BIT:
+            memcpy(picture->indices + at, in, image->width);
+            break;
+        case TRW_PS1_16_BIT:
+            trw_ps1_decode_colors(picture->colors + at, in, image->width);
+            break;
+        case TRW_PS1_24_BIT:
+            for (size_t i = 0; i < image->width; i++, in += 3)
+                picture->colors[at + i] = (trw_color){in[0], in[1], in[2], 255};
+            break;
+        }
+    }
+}
+
+bool trw_ps1_decode(trw_task *task, const trw_ps1_image *image, trw_picture *picture)
+{
+    uint32_t size = trw_ps1_palette_size(image->depth);
+    if (size == 0) {
+        if (!trw_picture_make_direct(task, picture, image->width, image->height))
+            return false;
+    } else {
+        uint32_t count = (uint32_t)TRW_MAX((image->color_count + size - 1) / size, 1);
+        if (!trw_picture_make_indexed(task, picture, image->width, image->height, size, count))
+            return false;
+        trw_ps1_decode_colors(picture->palettes, image->colors, image->color_count);
+    }
+    trw_ps1_draw(image, picture, 0, 0);
+    return true;
+}

@@ -1,0 +1,107 @@
+// PlayStation PXL and CLT: a TIM's pixels and its palettes, as two files of one name.
+
+#include "base/text.h"
+#include "format/companions.h"
+#include "format/ps1/tim_layout.h"
+
+extern const trw_format trw_format_pxl, trw_format_clt;
+
+static uint32_t magic_of(const trw_format *format)
+{
+    return format == &trw_format_pxl ? TRW_PXL_MAGIC : TRW_CLT_MAGIC;
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file, const trw_format *format)
+{
+    if (trw_read_u32(&file->head, "magic") != magic_of(format))
+        return TRW_NOT_MINE;
+    trw_tim half;
+    bool is_whole = trw_tim_read(task, file->source, 0, magic_of(format), &half);
+    trw_ignore(task);
+    if (is_whole && trw_tim_is_flawless(&half))
+        return TRW_LIKELY;
+    bool is_named_so = trw_has_extension(file->name, format->extensions);
+    return is_named_so && (half.has_clean_flags || half.true_lengths > 0) ? TRW_POSSIBLE
+                                                                          : TRW_NOT_MINE;
+}
+
+static trw_confidence probe_pxl(trw_task *task, trw_candidate *file)
+{
+    return probe(task, file, &trw_format_pxl);
+}
+
+static trw_confidence probe_clt(trw_task *task, trw_candidate *file)
+{
+    return probe(task, file, &trw_format_clt);
+}
+
+static bool open_half(trw_task *task, trw_file *file)
+{
+    trw_tim *half = trw_new(task, trw_tim, 1);
+    file->state = half;
+    return half && trw_tim_read(task, file->source, 0, magic_of(file->format), half) &&
+           trw_add_picture(task, file, "picture", trw_tim_width(half), trw_tim_height(half));
+}
+
+static const trw_node *palettes_for(trw_task *task, const trw_node *pixels)
+{
+    const trw_node *twin = trw_find_twin(task, pixels, "clt");
+    return twin && trw_node_format(task, twin) == &trw_format_clt ? twin : NULL;
+}
+
+static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+{
+    (void)entry;
+    trw_tim tim = *(const trw_tim *)file->state;
+    const trw_source *palette_source = file->source;
+    const trw_node *twin = file->format == &trw_format_pxl ? palettes_for(task, file->node) : NULL;
+    const trw_file *clt = twin ? trw_node_open(task, twin) : NULL;
+    if (clt) {
+        tim.palettes = ((const trw_tim *)clt->state)->palettes;
+        palette_source = clt->source;
+    } else if (twin) {
+        trw_blame(task, "%s", trw_node_name(twin));
+        trw_forgive(task);
+    }
+    const char *lack =
+        trw_format_text(task, "no %s.CLT gives its palette", trw_stem(task, file->name));
+    return trw_tim_decode(task, file, &tim, palette_source, lack, &asset->picture);
+}
+
+static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
+{
+    trw_tim_describe(task, file->state, facts);
+}
+
+static void claim(trw_task *task, const trw_node *owner)
+{
+    const trw_node *twin = palettes_for(task, owner);
+    if (twin && trw_node_format(task, owner) == &trw_format_pxl)
+        trw_claim(owner, twin);
+}
+
+const trw_format trw_format_pxl = {
+    .name = "ps1-pxl",
+    .title = "PlayStation PXL pixels",
+    .game = "PlayStation",
+    .extensions = "pxl",
+    .evidence = TRW_EVIDENCE_GAME_FILES,
+    .probe = probe_pxl,
+    .open = open_half,
+    .decode = decode,
+    .describe = describe,
+    .claim_extensions = "pxl",
+    .claim = claim,
+};
+
+const trw_format trw_format_clt = {
+    .name = "ps1-clt",
+    .title = "PlayStation CLT palettes",
+    .game = "PlayStation",
+    .extensions = "clt",
+    .evidence = TRW_EVIDENCE_GAME_FILES,
+    .probe = probe_clt,
+    .open = open_half,
+    .decode = decode,
+    .describe = describe,
+};

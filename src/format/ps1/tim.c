@@ -1,0 +1,111 @@
+// PlayStation TIM: one picture, or a chain of them, back to back or each on its own CD sector.
+
+#include "base/text.h"
+#include "format/ps1/tim_layout.h"
+
+enum { SECTOR_SIZE = 2048 };
+
+typedef TRW_LIST(trw_tim) tim_chain;
+
+static bool has_magic_at(trw_task *task, const trw_source *source, uint64_t offset)
+{
+    uint8_t magic[4];
+    return trw_fits(offset, sizeof magic, source->size) &&
+           trw_source_read(task, source, offset, magic, sizeof magic) &&
+           trw_le32(magic) == TRW_TIM_MAGIC;
+}
+
+// Whatever follows the last TIM is slack, unless it is plainly a TIM that is damaged.
+static bool read_next(trw_task *task, const trw_source *source, uint64_t end, trw_tim *tim)
+{
+    const uint64_t starts[] = {end, trw_align_up(end, 4), trw_align_up(end, SECTOR_SIZE)};
+    for (size_t i = 0; i < TRW_COUNT(starts); i++) {
+        if ((i > 0 && starts[i] == starts[i - 1]) || !has_magic_at(task, source, starts[i]))
+            continue;
+        bool is_read = trw_tim_read(task, source, starts[i], TRW_TIM_MAGIC, tim);
+        if (tim->has_clean_flags ? is_read || tim->true_lengths > 0
+                                 : is_read && tim->true_lengths > 0)
+            return is_read;
+        trw_ignore(task);
+    }
+    return false;
+}
+
+static bool is_slack(const trw_source *source, uint64_t end)
+{
+    return end + SECTOR_SIZE >= source->size;
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    if (!trw_head_has(file, 0, "\x10\0\0\0", 4))
+        return TRW_NOT_MINE;
+    bool is_named_so = trw_has_extension(file->name, "tim");
+    trw_tim first;
+    if (!trw_tim_read(task, file->source, 0, TRW_TIM_MAGIC, &first)) {
+        trw_ignore(task);
+        bool is_damaged = first.has_clean_flags && (is_named_so || first.true_lengths > 0);
+        return is_damaged ? TRW_POSSIBLE : TRW_NOT_MINE;
+    }
+    if (is_named_so)
+        return TRW_LIKELY;
+    if (!trw_tim_is_flawless(&first))
+        return (first.has_clean_flags || first.true_lengths > 0) &&
+                       first.end + 4 >= file->source->size
+                   ? TRW_LIKELY
+                   : TRW_NOT_MINE;
+
+    // An unknown archive may begin with a TIM. The scanner then finds that one and all the others.
+    uint64_t end = first.end;
+    for (trw_tim next; !is_slack(file->source, end) && read_next(task, file->source, end, &next);)
+        end = next.end;
+    bool is_cut_short = !trw_ok(task);
+    trw_ignore(task);
+    return is_cut_short || is_slack(file->source, end) || task->options->no_scan ? TRW_LIKELY
+                                                                                 : TRW_NOT_MINE;
+}
+
+static bool open_chain(trw_task *task, trw_file *file)
+{
+    tim_chain *chain = trw_new(task, tim_chain, 1);
+    trw_tim tim;
+    if (!chain || !trw_tim_read(task, file->source, 0, TRW_TIM_MAGIC, &tim))
+        return false;
+    do {
+        const char *name = trw_format_text(task, "%03zu", chain->count);
+        trw_entry *entry =
+            trw_add_picture(task, file, name, trw_tim_width(&tim), trw_tim_height(&tim));
+        if (!entry || !trw_append(task, chain, tim))
+            return false;
+        entry->id = chain->count - 1;
+    } while (read_next(task, file->source, tim.end, &tim));
+    file->state = chain;
+    trw_blame(task, "picture %zu", chain->count);
+    return trw_skip(task);
+}
+
+static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+{
+    const tim_chain *chain = file->state;
+    return trw_tim_decode(task, file, &chain->items[entry->id], file->source, "it has no palette",
+                          &asset->picture);
+}
+
+static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
+{
+    const tim_chain *chain = file->state;
+    if (chain->count == 1)
+        trw_tim_describe(task, chain->items, facts);
+}
+
+const trw_format trw_format_tim = {
+    .name = "ps1-tim",
+    .title = "PlayStation TIM picture, or a chain of them",
+    .game = "PlayStation",
+    .extensions = "tim",
+    .evidence = TRW_EVIDENCE_GAME_FILES,
+    .probe = probe,
+    .open = open_chain,
+    .decode = decode,
+    .describe = describe,
+};
