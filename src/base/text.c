@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/buffer.h"
+
 enum {
     ESCAPE_SIZE = 3,
     LONGEST_NAME = 200, // leaves room within 255 bytes for suffixes and a temporary name
@@ -143,4 +145,14 @@ const char *trw_file_name(trw_task *task, const char *text)
     for (size_t end = strlen(name); end > 0 && strchr(". ", name[end - 1]); end--)
         name[end - 1] = '_';
     return strcmp(name, text) == 0 ? text : trw_format_text(task, "%s", name);
+}
+
+const char *trw_shell_word(trw_task *task, const char *name)
+{
+    trw_buffer word = {.task = task};
+    trw_put_text(&word, *name == '-' ? "'./" : "'");
+    for (const char *at = name; *at; at++)
+        trw_put_format(&word, *at == '\'' ? "'\\%c'" : "%c", *at);
+    trw_put_text(&word, "'");
+    return trw_buffer_text(&word);
 }

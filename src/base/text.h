@@ -33,6 +33,8 @@ const char *trw_stem(trw_task *task, const char *name);
 const char *trw_printable(trw_task *task, const char *text);
 // As printable, and valid as one part of a path, on Windows too.
 const char *trw_file_name(trw_task *task, const char *text);
+// A file's name as one word of a shell command that the user may copy.
+const char *trw_shell_word(trw_task *task, const char *name);
 
 // The same as trw_printable into `size` bytes, cut to fit: for when memory may have run out.
 void trw_copy_printable(char *out, size_t size, const char *text);

@@ -54,18 +54,22 @@ void trw_ps1_draw(const trw_ps1_image *image, trw_picture *picture, uint32_t x, 
     }
 }
 
-bool trw_ps1_decode(trw_task *task, const trw_ps1_image *image, trw_picture *picture)
+bool trw_ps1_make_picture(trw_task *task, const trw_ps1_image *image, trw_picture *picture)
 {
     uint32_t size = trw_ps1_palette_size(image->depth);
-    if (size == 0) {
-        if (!trw_picture_make_direct(task, picture, image->width, image->height))
-            return false;
-    } else {
-        uint32_t count = (uint32_t)TRW_MAX((image->color_count + size - 1) / size, 1);
-        if (!trw_picture_make_indexed(task, picture, image->width, image->height, size, count))
-            return false;
-        trw_ps1_decode_colors(picture->palettes, image->colors, image->color_count);
-    }
+    if (size == 0)
+        return trw_picture_make_direct(task, picture, image->width, image->height);
+    uint32_t count = (uint32_t)TRW_MAX((image->color_count + size - 1) / size, 1);
+    if (!trw_picture_make_indexed(task, picture, image->width, image->height, size, count))
+        return false;
+    trw_ps1_decode_colors(picture->palettes, image->colors, image->color_count);
+    return true;
+}
+
+bool trw_ps1_decode(trw_task *task, const trw_ps1_image *image, trw_picture *picture)
+{
+    if (!trw_ps1_make_picture(task, image, picture))
+        return false;
     trw_ps1_draw(image, picture, 0, 0);
     return true;
 }

@@ -71,7 +71,9 @@ typedef struct trw_ps1_image {
 } trw_ps1_image;
 
 TRW_MUST_USE bool trw_ps1_decode(trw_task *task, const trw_ps1_image *image, trw_picture *picture);
-// Only the pixels, into a part of a picture that has been made.
+// Its two steps, for a picture in pieces: the size and the palettes, and then pixels at some place.
+TRW_MUST_USE bool trw_ps1_make_picture(trw_task *task, const trw_ps1_image *image,
+                                       trw_picture *picture);
 void trw_ps1_draw(const trw_ps1_image *image, trw_picture *picture, uint32_t x, uint32_t y);
 
 #endif

@@ -1,11 +1,17 @@
 // FORMAT(name) for each trw_format_name. This list is included once for each use.
 
 // Discs
+FORMAT(cue)
+FORMAT(iso)
+FORMAT(cso)
+FORMAT(chd)
+FORMAT(cd_stream)
 
 // PlayStation
 FORMAT(tim)
 FORMAT(pxl)
 FORMAT(clt)
+FORMAT(wldtex)
 
 // Metal Gear Rising
 
@@ -16,3 +22,4 @@ FORMAT(clt)
 // Nintendo DS
 
 // Anything else
+FORMAT(vram_dump)

@@ -1,0 +1,168 @@
+// CSO and ZSO: an ISO image compressed block by block, with deflate or LZ4.
+
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <lz4.h>
+
+#include "base/text.h"
+#include "format/disc/iso9660.h"
+
+enum { HEADER_SIZE = 24, LARGEST_BLOCK = 1 << 20, LAST_VERSION = 2, BATCH_SIZE = 256 << 10 };
+#define INDEX_FLAG 0x80000000U
+
+typedef struct compressed_image {
+    trw_source source;
+    const trw_source *stored;
+    uint32_t block_size;
+    uint8_t version;
+    uint8_t shift;
+    bool is_zso;
+} compressed_image;
+
+static uint64_t position_of(const compressed_image *image, uint32_t entry)
+{
+    return (uint64_t)(entry & ~INDEX_FLAG) << image->shift;
+}
+
+// A block may end in padding, and the last one may be stored whole or only as far as the image
+// goes.
+static bool unpack_block(const compressed_image *image, struct libdeflate_decompressor *inflater,
+                         trw_bytes in, bool has_flag, uint8_t *out, size_t needed)
+{
+    bool is_stored = image->version < 2 ? has_flag : in.size >= image->block_size;
+    if (is_stored) {
+        memcpy(out, in.data, TRW_MIN(in.size, needed));
+        return in.size >= needed;
+    }
+    if (image->is_zso || has_flag)
+        return LZ4_decompress_safe_partial((const char *)in.data, (char *)out, (int)in.size,
+                                           (int)needed, (int)needed) == (int)needed;
+    size_t size;
+    return libdeflate_deflate_decompress(inflater, in.data, in.size, out, image->block_size,
+                                         &size) == LIBDEFLATE_SUCCESS &&
+           size >= needed;
+}
+
+static void free_inflater(void *inflater)
+{
+    libdeflate_free_decompressor(inflater);
+}
+
+// Gives the blocks end to end.
+static const uint8_t *unpack_blocks(trw_task *task, const compressed_image *image, uint64_t first,
+                                    size_t count)
+{
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        trw_set_failure(task, TROWEL_NO_MEMORY, "out of memory");
+    if (!inflater || !trw_defer(task, free_inflater, inflater))
+        return NULL;
+    trw_reader index =
+        trw_reader_load(task, image->stored, HEADER_SIZE + 4 * first, 4 * (count + 1), "index");
+    const uint8_t *entries = trw_read_array(&index, count + 1, 4, "index");
+    if (!entries)
+        return NULL;
+    uint64_t start = position_of(image, trw_le32(entries));
+    uint64_t span = position_of(image, trw_le32(entries + 4 * count)) - start;
+    trw_require(&index, span <= 2 * count * (image->block_size + ((uint64_t)1 << image->shift)),
+                "the blocks are out of order");
+    trw_reader packed = trw_reader_load(task, image->stored, start, span, "blocks");
+    uint8_t *blocks = trw_allocate_raw(task, count * image->block_size);
+
+    for (size_t i = 0; i < count && blocks && trw_ok(task); i++) {
+        uint32_t entry = trw_le32(entries + 4 * i);
+        uint64_t size =
+            position_of(image, trw_le32(entries + 4 * i + 4)) - position_of(image, entry);
+        trw_reader_label(&packed, "block", (size_t)(first + i));
+        trw_bytes in = {trw_read_array(&packed, size, 1, "data"), (size_t)size};
+        size_t needed = (size_t)TRW_MIN(image->block_size,
+                                        image->source.size - (first + i) * image->block_size);
+        trw_require(&packed,
+                    in.data && unpack_block(image, inflater, in, entry & INDEX_FLAG,
+                                            blocks + i * image->block_size, needed),
+                    "it cannot be unpacked; the file is damaged");
+    }
+    return trw_ok(task) ? blocks : NULL;
+}
+
+static bool read_image(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
+                       size_t size)
+{
+    const compressed_image *image = (const compressed_image *)source;
+    while (size > 0 && trw_ok(task)) {
+        size_t skipped = (size_t)(offset % image->block_size);
+        size_t part = TRW_MIN(size, TRW_MAX(BATCH_SIZE, image->block_size) - skipped);
+        size_t count = (skipped + part + image->block_size - 1) / image->block_size;
+        trw_task scratch = trw_task_begin(task);
+        scratch.trace = NULL;
+        const uint8_t *blocks = unpack_blocks(&scratch, image, offset / image->block_size, count);
+        if (blocks)
+            memcpy(out, blocks + skipped, part);
+        trw_task_join(task, &scratch);
+        offset += part;
+        out += part;
+        size -= part;
+    }
+    return trw_ok(task);
+}
+
+static bool read_header(trw_reader *header, compressed_image *image)
+{
+    image->is_zso = *trw_read_text(header, 4, "magic") == 'Z';
+    trw_read_u32(header, "header size"); // often wrong
+    image->source.size = trw_read_u64(header, "image size");
+    uint32_t size = image->block_size = trw_read_u32(header, "block size");
+    trw_require(header,
+                size >= TRW_CD_DATA_SIZE && size <= LARGEST_BLOCK && (size & (size - 1)) == 0,
+                "%" PRIu32 " is not a power of two from 2 KiB to 1 MiB", size);
+    image->version = trw_read_u8(header, "version");
+    if (image->version > LAST_VERSION)
+        return trw_fail(header->task, TROWEL_UNSUPPORTED, "version %u is not known",
+                        image->version);
+    image->shift = trw_read_u8(header, "shift");
+    return trw_require(header, image->shift <= 16, "%u is too large", image->shift);
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    (void)task;
+    if (!trw_head_has(file, 0, "CISO", 4) && !trw_head_has(file, 0, "ZISO", 4))
+        return TRW_NOT_MINE;
+    // GameCube images have the same magic, and another header.
+    return trw_has_extension(file->name, "cso zso") ||
+                   read_header(&file->head, &(compressed_image){0})
+               ? TRW_CERTAIN
+               : TRW_NOT_MINE;
+}
+
+static bool open_image(trw_task *task, trw_file *file)
+{
+    compressed_image *image = trw_new(task, compressed_image, 1);
+    trw_reader header = trw_reader_load(task, file->source, 0, HEADER_SIZE, "header");
+    if (!image || !read_header(&header, image))
+        return false;
+    image->source.read = read_image;
+    image->stored = file->source;
+    uint64_t size = image->source.size;
+    if (size / image->block_size > file->source->size / 4)
+        return trw_fail(task, TROWEL_BROKEN,
+                        "image size at 0x8: the file has no room for the index of %" PRIu64
+                        " bytes; it may be cut short",
+                        size);
+    trw_track track;
+    return trw_within_limit(task, TRW_LIMIT_UNPACKED, size - TRW_MIN(size, file->source->size)) &&
+           trw_track_open(task, &image->source, 0, &track) &&
+           trw_disc_open(task, file, file->node, &track);
+}
+
+const trw_format trw_format_cso = {
+    .name = "disc-cso",
+    .title = "CSO or ZSO compressed disc image",
+    .game = "any",
+    .extensions = "cso zso",
+    .evidence = TRW_EVIDENCE_OTHER_TOOLS,
+    .caveat = "no real file of version 2, or with a shifted index",
+    .probe = probe,
+    .open = open_image,
+    .describe = trw_disc_describe,
+};

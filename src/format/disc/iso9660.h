@@ -1,0 +1,44 @@
+// The ISO 9660 file system on a track. Every kind of disc image opens through this.
+
+#ifndef TRW_FORMAT_DISC_ISO9660_H
+#define TRW_FORMAT_DISC_ISO9660_H
+
+#include "format/disc/track.h"
+#include "format/format.h"
+
+typedef struct trw_sector_run {
+    uint64_t first;
+    uint64_t count;
+} trw_sector_run;
+
+typedef TRW_LIST(trw_sector_run) trw_sector_runs;
+
+typedef struct trw_volume {
+    uint64_t base;       // the sector that its numbers count from
+    uint64_t descriptor; // the primary one's sector
+    uint32_t sector_count;
+    const char *system;
+    const char *name;
+} trw_volume;
+
+// The state of an open disc. A member's `id` is the offset of its record in the track's data.
+typedef struct trw_disc {
+    trw_track track;
+    const trw_node *image; // the file that holds the track
+    trw_volume layers[2];
+    size_t layer_count;
+    trw_sector_runs unowned; // if there are any, they are the last member, end to end
+} trw_disc;
+
+// For members of XA sound or video, at 2336 bytes a sector, and audio tracks, at 2352.
+extern const trw_format trw_format_cd_stream;
+
+// Lists the track's files as the members of `file`.
+TRW_MUST_USE bool trw_disc_open(trw_task *task, trw_file *file, const trw_node *image,
+                                const trw_track *track);
+
+// The hooks of every disc format.
+void trw_disc_describe(trw_task *task, const trw_file *file, trw_facts *facts);
+void trw_disc_check(trw_task *task, const trw_file *file);
+
+#endif

@@ -1,0 +1,108 @@
+// The PlayStation's VRAM, as a bare dump or within an emulator's save state.
+
+#include <libdeflate.h>
+
+#include "base/text.h"
+#include "codec/vram.h"
+#include "format/format.h"
+
+enum { LARGEST_STATE = 16 << 20 };
+
+typedef struct emulator {
+    const char *magic;
+    uint32_t vram_offset;
+} emulator;
+
+static const emulator emulators[] = {
+    {"ePSXe", 0x2733DF},
+    {"STv3 PCSX v1.5", 0x2996C0},
+    {"STv4 PCSXR v1.9", 0x29B749},
+    {"NO$PSX SNAPSHOT", 0x289070},
+};
+
+static const emulator *emulator_of(const trw_reader *start)
+{
+    for (const emulator *each = emulators; each < emulators + TRW_COUNT(emulators); each++) {
+        if (start->size >= strlen(each->magic) &&
+            memcmp(start->data, each->magic, strlen(each->magic)) == 0)
+            return each;
+    }
+    return NULL;
+}
+
+// The whole file, less its gzip layer if it has one.
+static trw_reader load_state(trw_task *task, const trw_source *source)
+{
+    trw_reader file =
+        trw_reader_load(task, source, 0, TRW_MIN(source->size, LARGEST_STATE), "state");
+    if (source->size == TRW_VRAM_SIZE || file.size < 4 || trw_be16(file.data) != 0x1F8B)
+        return file;
+    size_t size = TRW_MIN(trw_le32(file.data + file.size - 4), LARGEST_STATE);
+    uint8_t *state = trw_allocate_raw(task, size);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!state || !inflater)
+        trw_set_failure(task, TROWEL_NO_MEMORY, "out of memory");
+    else if (libdeflate_gzip_decompress(inflater, file.data, file.size, state, size, NULL) !=
+             LIBDEFLATE_SUCCESS)
+        trw_set_failure(task, TROWEL_BROKEN, "its gzip layer is damaged");
+    libdeflate_free_decompressor(inflater);
+    return trw_reader_of(task, (trw_bytes){trw_ok(task) ? state : NULL, size});
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    uint64_t size = file->source->size;
+    if (size > TRW_VRAM_SIZE && emulator_of(&file->head))
+        return TRW_CERTAIN;
+    // Only its size marks a dump, and only unpacking shows a state, so the user must name the file.
+    if (!file->is_an_input)
+        return TRW_NOT_MINE;
+    if (size == TRW_VRAM_SIZE)
+        return TRW_POSSIBLE;
+    if (size > LARGEST_STATE || !trw_head_has(file, 0, "\x1F\x8B", 2))
+        return TRW_NOT_MINE;
+    trw_reader state = load_state(task, file->source);
+    return emulator_of(&state) ? TRW_CERTAIN : TRW_NOT_MINE;
+}
+
+// The entry's `id` is the offset of VRAM, and its `data` the cells.
+static bool open_dump(trw_task *task, trw_file *file)
+{
+    trw_reader state = load_state(task, file->source);
+    const emulator *maker = emulator_of(&state);
+    size_t offset = maker ? maker->vram_offset : 0;
+    trw_seek(&state, offset, "VRAM");
+    const uint8_t *cells = trw_read_array(&state, TRW_VRAM_SIZE, 1, "VRAM");
+    trw_entry *entry = trw_add_picture(task, file, "vram", TRW_VRAM_WIDTH, TRW_VRAM_HEIGHT);
+    if (entry) {
+        entry->id = offset;
+        entry->data = cells;
+    }
+    return trw_ok(task);
+}
+
+static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+{
+    (void)file;
+    trw_ps1_image image = {TRW_PS1_16_BIT, TRW_VRAM_WIDTH, TRW_VRAM_HEIGHT, entry->data,
+                           .stride = TRW_VRAM_STRIDE};
+    return trw_ps1_decode(task, &image, &asset->picture);
+}
+
+static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
+{
+    trw_add_fact(task, facts, "VRAM at", "0x%zx", (size_t)file->entries.items[0].id);
+}
+
+const trw_format trw_format_vram_dump = {
+    .name = "ps1-vram",
+    .title = "PlayStation VRAM dump or save state",
+    .game = "PlayStation",
+    .extensions = "vram",
+    .evidence = TRW_EVIDENCE_GAME_FILES,
+    .caveat = "no real save state",
+    .probe = probe,
+    .open = open_dump,
+    .decode = decode,
+    .describe = describe,
+};
