@@ -2,6 +2,8 @@
 
 // PlayStation and discs
 FAMILY(tim)
+FAMILY(wldtex)
+FAMILY(disc)
 
 // Metal Gear Rising
 

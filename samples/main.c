@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 #include "base/system.h"
-#include "samples.h"
+#include "codec/cd_sector.h"
+#include "disc/iso.h"
 
 static void write_file(trw_task *task, const char *folder, const char *name, trw_bytes bytes)
 {
@@ -30,7 +31,9 @@ int main(int count, char **arguments)
     sample_set samples = make_all_samples(&task);
     write_list(&task, trw_format_text(&task, "%s/demo", folder), &samples.demo);
     write_list(&task, trw_format_text(&task, "%s/extra", folder), &samples.extra);
-    write_file(&task, folder, "demo.cue", (trw_bytes){0});
+    trw_bytes iso = make_iso(&task, "TROWEL_DEMO", &samples.demo);
+    write_file(&task, folder, "demo.bin", make_raw_image(&task, iso, 2, TRW_CD_RAW_SIZE));
+    write_file(&task, folder, "demo.cue", make_cue_sheet(&task, "demo.bin"));
     if (!trw_ok(&task))
         fprintf(stderr, "make-samples: %s\n", task.message);
     trw_task_end(&task);
