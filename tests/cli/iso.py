@@ -1,0 +1,50 @@
+"""Disc images from genisoimage, and ways to change them."""
+
+import struct
+import subprocess
+import tempfile
+from pathlib import Path
+
+SECTOR = 2048
+
+
+def make_iso(files, *options):
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            path = Path(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return bytearray(subprocess.run(["genisoimage", "-quiet", "-no-pad", *options, folder],
+                                        check=True, capture_output=True).stdout)
+
+
+class Record:
+    """The directory record that has this stored name."""
+
+    def __init__(self, image, name):
+        self.image = image
+        self.offset = image.index(b"\1\0\0\1" + bytes([len(name)]) + name) - 28
+        self.sector, self.size = struct.unpack_from("<I4xI", image, self.offset + 2)
+
+    def place(self, sector, size):
+        for at, value in ((2, sector), (10, size)):
+            struct.pack_into("<I", self.image, self.offset + at, value)
+            struct.pack_into(">I", self.image, self.offset + at + 4, value)
+
+    def set(self, at, content):
+        self.image[self.offset + at:self.offset + at + len(content)] = content
+
+    def rename(self, name):
+        assert len(name) == self.image[self.offset + 32]
+        self.set(33, name)
+
+
+def raw_sectors(image, step=2352, mode=2, form_2=()):
+    """The image in a raw layout, with filler for checksums, as some real discs have."""
+    sectors = []
+    for number in range(len(image) // SECTOR):
+        subheader = bytes([0, 0, 0x64 if number in form_2 else 8, 0] * 2) if mode == 2 else b""
+        sector = (b"\0" + b"\xff" * 10 + bytes([0, 0, 2, 0, mode]) + subheader
+                  + image[number * SECTOR:(number + 1) * SECTOR]).ljust(2448, b"\1")
+        sectors.append(sector[16:2352] if step == 2336 else sector[:step])
+    return b"".join(sectors)
