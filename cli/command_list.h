@@ -16,4 +16,5 @@ COMMAND(extract)
 // Texture objects
 
 // Trowel itself
+COMMAND(check)
 COMMAND(formats)

@@ -132,6 +132,28 @@ typedef struct trowel_output {
     uint64_t size;
 } trowel_output;
 
+// What trowel_check met of one format.
+typedef struct trowel_tally {
+    const char *format; // NULL for the files that no format claims, and what scanning found there
+    uint64_t files;
+    uint64_t pictures;
+    uint64_t models;
+    uint64_t failures;
+    uint64_t rewritten;   // assets and containers that encode again to the very same bytes
+    uint64_t bytes;       // in the files
+    uint64_t measured;    // bytes of the files whose fields can be counted
+    uint64_t unexplained; // among those, in no field and no member
+} trowel_tally;
+
+// One kind of failure or warning, with an example.
+typedef struct trowel_problem {
+    trowel_status status; // TROWEL_OK for a warning
+    const char *format;   // may be NULL
+    const char *path;
+    const char *text;
+    uint64_t count;
+} trowel_problem;
+
 // Any callback may be NULL. Within one call they run one at a time, but on any thread.
 typedef struct trowel_listener {
     void *user;
@@ -141,6 +163,8 @@ typedef struct trowel_listener {
     void (*field)(void *user, const trowel_field *field);
     void (*find)(void *user, const trowel_find *find);
     void (*output)(void *user, const trowel_output *output);
+    void (*tally)(void *user, const trowel_tally *tally);
+    void (*problem)(void *user, const trowel_problem *problem);
     void (*bytes)(void *user, const void *data, size_t size);
     bool (*progress)(void *user, double share); // from 0 to 1; return false to cancel
 } trowel_listener;
@@ -182,6 +206,9 @@ TROWEL_API trowel_status trowel_convert(trowel *session, const char *folder,
 // The inputs' members, byte for byte, below `folder`.
 TROWEL_API trowel_status trowel_extract(trowel *session, const char *folder, unsigned flags,
                                         const trowel_listener *listener);
+
+// Decodes everything and runs each format's own tests. Gives tallies, and then problems.
+TROWEL_API trowel_status trowel_check(trowel *session, const trowel_listener *listener);
 
 // ---- Unknown data ----
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "job/fields.h"
 #include "job/list.h"
 #include "job/walk.h"
 #include "tree/open.h"
@@ -116,28 +117,10 @@ static void tell_field(void *context, const trowel_field *field)
         trw_tell(teller->call, field, &(trowel_field){field->offset, field->size, name, value});
 }
 
-// Fields are told up to the one that fails, which is when they are needed most.
 static void tell_fields(trw_task *task, trw_call *call, const trw_node *node)
 {
-    const trw_node *holder = trw_is_asset(node) ? node->container : node;
     field_teller teller = {call, TRW_STATIC_LOCK_INIT, .memory = trw_task_begin(task)};
-    trw_trace trace = {.field = tell_field, .context = &teller};
-    trw_task opening = trw_task_begin(task);
-    const trw_file *file = NULL;
-    if (holder->kind == TROWEL_FILE && (holder != node || trw_node_format(&opening, node)))
-        file = trw_node_open_traced(&opening, holder, &trace);
-    for (size_t i = 0; file && i < file->entries.count; i++) {
-        const trw_entry *entry = &file->entries.items[i];
-        if (entry->kind == TROWEL_FILE || (holder != node && entry->node != node))
-            continue;
-        trw_task decoding = trw_task_begin(&opening);
-        trw_asset asset;
-        if (!trw_file_decode(&decoding, file, entry, &asset) && trw_ok(task) && holder == node &&
-            !trw_only_asset(node))
-            trw_add_note(task, decoding.status, decoding.message);
-        trw_task_end(&decoding);
-    }
-    trw_task_end(&opening);
+    trw_trace_fields(task, node, (trw_trace){.field = tell_field, .context = &teller});
     trw_task_join(task, &teller.memory);
 }
 

@@ -127,6 +127,6 @@ void trw_track_check(trw_task *task, const trw_track *track)
             first_wrong = i;
     }
     if (wrong > 0)
-        trw_warn(task, "%" PRIu64 " sectors have a wrong checksum, from sector %" PRIu64 " on",
+        trw_warn(task, "sectors with a wrong checksum: %" PRIu64 ", from sector %" PRIu64 " on",
                  wrong, first_wrong);
 }
