@@ -118,6 +118,16 @@ typedef struct trowel_find {
     double confidence;   // from 0 to 1
 } trowel_find;
 
+// One way to read the meshes of one layout, which is a find's pattern of VIF commands.
+typedef struct trowel_reading {
+    const char *path;   // of the find
+    const char *layout; // its key in a recipe
+    const char *text;   // for people
+    const char *json;   // an item for a recipe's "layouts", in place of any with the same key
+    double confidence;
+    bool is_chosen; // by the search, or by the session's recipe
+} trowel_reading;
+
 typedef enum trowel_outcome {
     TROWEL_WRITTEN,
     TROWEL_UNCHANGED, // the same bytes were already there
@@ -162,6 +172,7 @@ typedef struct trowel_listener {
     void (*fact)(void *user, const char *name, const char *value);
     void (*field)(void *user, const trowel_field *field);
     void (*find)(void *user, const trowel_find *find);
+    void (*reading)(void *user, const trowel_reading *reading);
     void (*output)(void *user, const trowel_output *output);
     void (*tally)(void *user, const trowel_tally *tally);
     void (*problem)(void *user, const trowel_problem *problem);
@@ -211,6 +222,16 @@ TROWEL_API trowel_status trowel_extract(trowel *session, const char *folder, uns
 TROWEL_API trowel_status trowel_check(trowel *session, const trowel_listener *listener);
 
 // ---- Unknown data ----
+
+enum {
+    TROWEL_READINGS = 4, // trowel_scan: after each find, the readings of its layouts, best first
+    TROWEL_RECIPE = 8,   // trowel_scan: at the end, the chosen readings as the bytes of a recipe
+};
+
+// A find for each mesh and picture in the unknown data at or below `path`, or in each input if it
+// is NULL. To read a mesh in another way, open a session with a changed recipe as `recipe_text`.
+TROWEL_API trowel_status trowel_scan(trowel *session, const char *path, unsigned flags,
+                                     const trowel_listener *listener);
 
 // ---- Headerless pixels ----
 

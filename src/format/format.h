@@ -75,7 +75,8 @@ typedef struct trw_file {
     const trw_source *source;
     const trw_task *opening; // holds the warnings that `open` gave
     TRW_LIST(trw_entry) entries;
-    const void *state; // the format's own, in the memory of `open`'s task
+    const void *state;           // the format's own, in the memory of `open`'s task
+    const struct trw_scan *scan; // if `open` scanned it
 } trw_file;
 
 // These give the new entry, valid until the next is added, or NULL. Names are not copied. They may

@@ -23,3 +23,5 @@ FORMAT(wldtex)
 
 // Anything else
 FORMAT(vram_dump)
+FORMAT(ps2_ram)
+FORMAT(scan)

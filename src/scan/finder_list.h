@@ -1,0 +1,2 @@
+// FINDER(name) for each trw_finder_name of pictures; at most seven. This list is included once for
+// each use.

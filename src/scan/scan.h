@@ -1,0 +1,56 @@
+// Finds meshes and pictures in bytes of no known layout.
+//
+// A format that knows a little about its files scans them in `open`, and then lists the finds as
+// they are or gathers them into models of its own:
+//
+//     trw_scan *scan = trw_scan_file(task, file, (trw_scan_request){0});
+//     for (size_t i = 0; scan && i < scan->finds.count; i++)
+//         trw_list_find(task, file, &scan->finds.items[i], NULL);
+//
+// with `.decode = trw_decode_listed_find`. `trowel scan` and recipes then work on it too.
+
+#ifndef TRW_SCAN_SCAN_H
+#define TRW_SCAN_SCAN_H
+
+#include "base/map.h"
+#include "scan/finder.h"
+
+// A place where the format knows that something new starts. No mesh runs across it.
+typedef struct trw_scan_section {
+    uint64_t offset;
+    // Up to the next section, the invalid command 0x63 is read as pairs of floats, where its count
+    // is that of the batch's other arrays and a valid command follows.
+    bool takes_63;
+} trw_scan_section;
+
+typedef struct trw_scan_request {
+    uint64_t offset; // of the range to scan; every offset here and in finds is one in the file
+    uint64_t size;   // 0 runs to the file's end
+    bool is_ram;     // addresses count from the file's start, and duplicates are left out
+    const trw_scan_section *sections; // in file order; they must last as long as the file is open
+    size_t section_count;
+} trw_scan_request;
+
+// A find of meshes is a run of chains of packets that lie close together.
+typedef struct trw_scan {
+    trw_finds finds; // in file order
+    size_t duplicate_count;
+} trw_scan;
+
+// Scans once for each file, and sets file->scan. NULL on failure.
+TRW_MUST_USE trw_scan *trw_scan_file(trw_task *task, trw_file *file, trw_scan_request request);
+
+// Lists a find as an asset, under `name` or, if that is NULL, under its offset. A format that
+// gathers several finds in one asset adds that itself, and sets each one's `entry`.
+bool trw_list_find(trw_task *task, trw_file *file, trw_find *find, const char *name);
+bool trw_decode_listed_find(trw_task *task, const trw_file *file, const trw_entry *entry,
+                            trw_asset *asset);
+
+// Adds an object for each chain of a find of meshes, below `parent` or TRW_NONE.
+TRW_MUST_USE bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model,
+                                       uint32_t parent);
+
+// For trw_format.describe: how many finds of each kind there are.
+void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts);
+
+#endif

@@ -1,0 +1,127 @@
+#include "scan/signature.h"
+
+#include "base/endian.h"
+
+void trw_signatures_add(trw_signatures *set, trw_signature signature)
+{
+    for (unsigned half = 0; half < 2 * TRW_SIGNATURE_SIZE; half++) {
+        for (unsigned nibble = 0; nibble < 16; nibble++) {
+            if ((nibble & signature.mask >> 4 * half) == (signature.value >> 4 * half & 15))
+                set->by_nibble[half][nibble] |= (uint8_t)(1U << set->count);
+        }
+    }
+    set->items[set->count++] = signature;
+}
+
+static size_t seek_scalar(const trw_signatures *set, const uint8_t *data, size_t size,
+                          uint32_t *hits)
+{
+    size_t count = 0;
+    for (uint32_t at = 0; at < size; at++) {
+        uint32_t word = trw_le32(data + at);
+        bool is_hit = false;
+        for (size_t i = 0; i < set->count; i++)
+            is_hit |= (word & set->items[i].mask) == set->items[i].value;
+        hits[count] = at;
+        count += is_hit;
+    }
+    return count;
+}
+
+#if defined(__x86_64__) && defined(__GNUC__)
+
+// NOLINTBEGIN(portability-simd-intrinsics): the scalar twin above serves other processors
+#include <immintrin.h>
+
+#define WITH_AVX2 __attribute__((target("avx2,bmi")))
+
+// The first hit of a step is stored without a branch, which chance matches would mispredict.
+static inline uint32_t *put_hits(uint32_t *out, uint32_t base, uint64_t bits)
+{
+    *out = base + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
+    out += bits != 0;
+    for (bits &= bits - 1; bits; bits &= bits - 1)
+        *out++ = base + (uint32_t)__builtin_ctzll(bits);
+    return out;
+}
+
+// Each load holds the words at every fourth position.
+static inline uint64_t match_16(const __m128i *masks, const __m128i *values, size_t count,
+                                const uint8_t *at)
+{
+    uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (unsigned shift = 0; shift < TRW_SIGNATURE_SIZE; shift++) {
+        __m128i words = _mm_loadu_si128((const __m128i *)(at + shift));
+        __m128i any = _mm_setzero_si128();
+        for (size_t i = 0; i < count; i++)
+            any = _mm_or_si128(any, _mm_cmpeq_epi32(_mm_and_si128(words, masks[i]), values[i]));
+        bits |= (unsigned)_mm_movemask_epi8(any) & 0x1111U << shift;
+    }
+    return bits;
+}
+
+static size_t seek_sse2(const trw_signatures *set, const uint8_t *data, size_t size, uint32_t *hits)
+{
+    __m128i masks[TRW_MOST_SIGNATURES];
+    __m128i values[TRW_MOST_SIGNATURES];
+    size_t count = set->count;
+    for (size_t i = 0; i < count; i++) {
+        masks[i] = _mm_set1_epi32((int)set->items[i].mask);
+        values[i] = _mm_set1_epi32((int)set->items[i].value);
+    }
+    uint32_t *out = hits;
+    for (uint32_t at = 0; at < size; at += TRW_SEEK_STEP) {
+        uint64_t bits = 0;
+        for (unsigned part = 0; part < TRW_SEEK_STEP; part += 16)
+            bits |= match_16(masks, values, count, data + at + part) << part;
+        out = put_hits(out, at, bits);
+    }
+    return (size_t)(out - hits);
+}
+
+// A byte shuffle looks up 32 nibbles at once, so eight signatures cost no more than one.
+WITH_AVX2 static inline uint64_t match_32(const __m256i *tables, const uint8_t *at)
+{
+    const __m256i low_half = _mm256_set1_epi8(15);
+    __m256i agreeing = _mm256_set1_epi8(-1);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < TRW_SIGNATURE_SIZE; i++) {
+        __m256i bytes = _mm256_loadu_si256((const __m256i *)(at + i));
+        __m256i low = _mm256_and_si256(bytes, low_half);
+        __m256i high = _mm256_and_si256(_mm256_srli_epi16(bytes, 4), low_half);
+        agreeing = _mm256_and_si256(agreeing, _mm256_shuffle_epi8(tables[2 * i], low));
+        agreeing = _mm256_and_si256(agreeing, _mm256_shuffle_epi8(tables[2 * i + 1], high));
+    }
+    return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(agreeing, _mm256_setzero_si256()));
+}
+
+WITH_AVX2 static size_t seek_avx2(const trw_signatures *set, const uint8_t *data, size_t size,
+                                  uint32_t *hits)
+{
+    __m256i tables[2 * TRW_SIGNATURE_SIZE];
+    for (size_t i = 0; i < TRW_COUNT(tables); i++)
+        tables[i] = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set->by_nibble[i]));
+    uint32_t *out = hits;
+    for (uint32_t at = 0; at < size; at += TRW_SEEK_STEP)
+        out =
+            put_hits(out, at, match_32(tables, data + at) | match_32(tables, data + at + 32) << 32);
+    return (size_t)(out - hits);
+}
+// NOLINTEND(portability-simd-intrinsics)
+
+trw_seeker *const *trw_seekers(void)
+{
+    static trw_seeker *const seekers[] = {seek_avx2, seek_sse2, seek_scalar, NULL};
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? seekers : seekers + 1;
+}
+
+#else
+
+trw_seeker *const *trw_seekers(void)
+{
+    static trw_seeker *const seekers[] = {seek_scalar, NULL};
+    return seekers;
+}
+
+#endif

@@ -1,0 +1,105 @@
+#include "scan/sweep.h"
+
+#include "base/pool.h"
+
+enum {
+    SLICE_SIZE = 4 << 10,   // sought at once: its bytes and hits stay in the nearest cache
+    BLOCK_SIZE = 256 << 10, // read at once
+    SHARE_SIZE = 1 << 20,   // of one thread
+    ROUND_SHARES = 32,      // swept before their places are visited, which bounds the memory
+};
+
+typedef struct share {
+    trw_task task;
+    TRW_LIST(uint32_t) places; // the offset in the share * TRW_MOST_SIGNATURES + the finder
+} share;
+
+typedef struct sweep_round {
+    const trw_sweep *sweep;
+    trw_signatures signatures;
+    uint64_t start; // in the range
+    share shares[ROUND_SHARES];
+} sweep_round;
+
+// Puts a block at buffer + TRW_CONTEXT_BEFORE, with its context around it.
+static bool read_block(trw_task *task, trw_range range, uint64_t start, size_t size,
+                       uint8_t *buffer)
+{
+    size_t before = (size_t)TRW_MIN(start, TRW_CONTEXT_BEFORE);
+    size_t present = (size_t)TRW_MIN(range.size - start, size + TRW_CONTEXT_AFTER);
+    uint8_t *block = buffer + TRW_CONTEXT_BEFORE;
+    memset(buffer, 0, TRW_CONTEXT_BEFORE - before);
+    memset(block + present, 0, size + TRW_CONTEXT_AFTER - present);
+    return trw_source_read(task, range.source, range.offset + start - before, block - before,
+                           before + present);
+}
+
+static void sweep_slice(const sweep_round *round, share *own, const uint8_t *data, size_t size,
+                        uint32_t place)
+{
+    const trw_signatures *set = &round->signatures;
+    uint32_t hits[SLICE_SIZE];
+    size_t count = trw_seekers()[0](set, data, (size_t)trw_align_up(size, TRW_SEEK_STEP), hits);
+    for (size_t h = 0; h < count && hits[h] < size; h++) {
+        const uint8_t *at = data + hits[h];
+        uint32_t word = trw_le32(at);
+        for (uint32_t i = 0; i < set->count; i++) {
+            if ((word & set->items[i].mask) == set->items[i].value &&
+                round->sweep->finders[i]->is_promising(at))
+                trw_append(&own->task, &own->places, (place + hits[h]) * TRW_MOST_SIGNATURES + i);
+        }
+    }
+}
+
+static void sweep_share(void *context, size_t index)
+{
+    sweep_round *round = context;
+    share *own = &round->shares[index];
+    trw_range range = round->sweep->range;
+    uint64_t start = round->start + index * SHARE_SIZE;
+    uint32_t size = (uint32_t)TRW_MIN(range.size - start, SHARE_SIZE);
+    trw_task scratch = trw_task_begin(&own->task);
+    uint8_t *buffer = trw_allocate_raw(&scratch, TRW_CONTEXT_BEFORE + TRW_MIN(size, BLOCK_SIZE) +
+                                                     TRW_CONTEXT_AFTER);
+    for (uint32_t block = 0; buffer && block < size; block += BLOCK_SIZE) {
+        uint32_t block_size = TRW_MIN(size - block, BLOCK_SIZE);
+        if (!read_block(&scratch, range, start + block, block_size, buffer))
+            break;
+        for (uint32_t slice = 0; slice < block_size; slice += SLICE_SIZE)
+            sweep_slice(round, own, buffer + TRW_CONTEXT_BEFORE + slice,
+                        TRW_MIN(block_size - slice, SLICE_SIZE), block + slice);
+    }
+    trw_task_join(&own->task, &scratch);
+}
+
+static void visit_share(trw_task *task, const sweep_round *round, size_t index)
+{
+    const trw_sweep *sweep = round->sweep;
+    const share *own = &round->shares[index];
+    uint64_t start = sweep->range.offset + round->start + index * SHARE_SIZE;
+    for (size_t i = 0; i < own->places.count && trw_ok(task); i++) {
+        uint32_t place = own->places.items[i];
+        sweep->visit(sweep->context, sweep->finders[place % TRW_MOST_SIGNATURES],
+                     start + place / TRW_MOST_SIGNATURES);
+    }
+}
+
+bool trw_sweep_run(trw_task *task, const trw_sweep *sweep)
+{
+    sweep_round round = {.sweep = sweep};
+    for (size_t i = 0; i < sweep->finder_count; i++)
+        trw_signatures_add(&round.signatures, sweep->finders[i]->signature);
+    while (round.start < sweep->range.size && trw_ok(task)) {
+        uint64_t left = sweep->range.size - round.start;
+        size_t count = (size_t)TRW_MIN((left + SHARE_SIZE - 1) / SHARE_SIZE, ROUND_SHARES);
+        for (size_t i = 0; i < count; i++)
+            round.shares[i] = (share){.task = trw_task_begin(task)};
+        trw_parallel_for(task->pool, count, sweep_share, &round);
+        for (size_t i = 0; i < count; i++) {
+            visit_share(task, &round, i);
+            trw_task_join(task, &round.shares[i].task);
+        }
+        round.start += count * SHARE_SIZE;
+    }
+    return trw_ok(task);
+}

@@ -1,0 +1,21 @@
+// The one pass over all the bytes, on every thread, for the places that deserve a closer look.
+
+#ifndef TRW_SCAN_SWEEP_H
+#define TRW_SCAN_SWEEP_H
+
+#include "scan/finder.h"
+
+typedef struct trw_sweep {
+    trw_range range;
+    const trw_finder *const *finders;
+    size_t finder_count;
+    // Hears each promising signature, in file order and on the calling thread. So what is found
+    // depends neither on the thread count nor on where the threads' shares meet.
+    void (*visit)(void *context, const trw_finder *finder, uint64_t offset);
+    void *context;
+} trw_sweep;
+
+// Stops when the task fails.
+TRW_MUST_USE bool trw_sweep_run(trw_task *task, const trw_sweep *sweep);
+
+#endif
