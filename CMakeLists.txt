@@ -8,6 +8,7 @@ project(Trowel VERSION ${version} LANGUAGES C
 option(TROWEL_WERROR "Treat warnings as errors" OFF)
 option(TROWEL_TESTS "Build the tests" OFF)
 set(TROWEL_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+option(TROWEL_FUZZ "Build for libFuzzer, which needs clang" OFF)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -26,6 +27,10 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototype
 if(TROWEL_WERROR)
   add_compile_options(-Werror)
 endif()
+if(TROWEL_FUZZ)
+  set(TROWEL_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(TROWEL_SANITIZE)
   add_compile_definitions(TRW_SANITIZED)
   add_compile_options(-fsanitize=${TROWEL_SANITIZE} -fno-sanitize-recover=all -g -O1)
@@ -38,8 +43,8 @@ set(library_needs libdeflate libpng libcjson liblz4 libzip libzstd libxxhash)
 pkg_check_modules(needs REQUIRED IMPORTED_TARGET ${library_needs})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+# With its inner names, for the program and the tests. packaging/ makes the public libraries of it.
 add_library(trowel_static STATIC ${library_sources})
-set_target_properties(trowel_static PROPERTIES OUTPUT_NAME trowel)
 target_include_directories(trowel_static PUBLIC include src)
 target_link_libraries(trowel_static PUBLIC PkgConfig::needs Threads::Threads m)
 
@@ -47,7 +52,9 @@ file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(trowel ${program_sources})
 target_link_libraries(trowel PRIVATE trowel_static)
 
+add_subdirectory(packaging)
 add_subdirectory(samples)
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 if(TROWEL_TESTS)
   enable_testing()

@@ -2,11 +2,12 @@
 
 BUILD ?= build
 OPTIONS ?=
+PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(OPTIONS)
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo test bench fuzz lint format install package clean
 
 all:
 	@$(CONFIGURE)
@@ -30,6 +31,12 @@ bench:
 	@cmake --build $(BUILD) --target bench-programs
 	TROWEL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/run.py $(ONLY)
 
+fuzz:
+	@tools/need build fuzz
+	@CC=clang cmake -S . -B $(BUILD)-fuzz -G Ninja --log-level=WARNING -DTROWEL_FUZZ=ON $(OPTIONS)
+	@cmake --build $(BUILD)-fuzz --target fuzz-trowel fuzz-seeds
+	fuzz/run $(BUILD)-fuzz $(or $(SECONDS_EACH),300) $(ONLY)
+
 lint:
 	@tools/need build test lint
 	@$(CONFIGURE) -DTROWEL_TESTS=ON
@@ -37,6 +44,18 @@ lint:
 
 format:
 	git ls-files --cached --others --exclude-standard '*.[ch]' | xargs clang-format -i
+
+install:
+	@tools/need build
+	@$(CONFIGURE)
+	@cmake --build $(BUILD) --target installed-files
+	cmake --install $(BUILD) --prefix '$(PREFIX)' --strip
+
+package:
+	@tools/need build package
+	@$(CONFIGURE)
+	@cmake --build $(BUILD) --target installed-files
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
 clean:
 	rm -rf $(BUILD)

@@ -28,9 +28,11 @@ class Cost:
 def run_once(command: Command) -> Cost:
     start = time.perf_counter()
     # GNU time starts small; a child forked from Python would inherit its peak memory.
-    result = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command], check=True,
+    result = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command],
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     seconds = time.perf_counter() - start
+    if result.returncode != 0:
+        raise SystemExit(f"{command[0]} failed: {result.stderr.decode(errors='replace')}")
     user, system, peak = map(float, result.stderr.splitlines()[-1].split())
     return Cost(seconds, user + system, peak / 1024)
 

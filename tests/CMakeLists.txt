@@ -16,6 +16,11 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+target_link_libraries(test_sweeps PRIVATE trowel_trials)
+foreach(allocator malloc calloc realloc libdeflate_alloc_compressor libdeflate_alloc_decompressor)
+  target_link_options(test_sweeps PRIVATE -Wl,--wrap=${allocator})
+endforeach()
+
 # Each cli/test_*.py runs the program as a user does. Debian's Python has numpy and Pillow.
 set(TROWEL_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with numpy and Pillow")
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)

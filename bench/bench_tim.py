@@ -1,0 +1,33 @@
+"""500 TIM files to PNG, against ImageMagick."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import CORPUS, SAMPLES, emptied, measure, measure_into, report
+
+COUNT = 500
+
+
+def suits_imagemagick(path: Path) -> bool:
+    """It refuses many of the quirks that real files have."""
+    return subprocess.run(["convert", path, "null:"], capture_output=True).returncode == 0
+
+
+def fill(folder: Path, sources: list[Path]) -> list[Path]:
+    emptied(folder)
+    return [Path(shutil.copy(sources[number % len(sources)], folder / f"{number:03}.tim"))
+            for number in range(COUNT)]
+
+
+def run(scratch: Path) -> None:
+    root = CORPUS / "ps1" if CORPUS.is_dir() else SAMPLES / "demo"
+    sources = [path for path in sorted(root.rglob("*.[Tt][Ii][Mm]"))
+               if suits_imagemagick(path)]
+    files = fill(scratch / "in", sources)
+    out = scratch / "out"
+    peer = measure(["mogrify", "-path", out, "-format", "png", *files], before=lambda: emptied(out))
+    for threads, label in (("0", "all cores"), ("1", "one core")):
+        own = measure_into(out, "convert", scratch / "in", "--threads", threads, runs=7)
+        report(f"as fast as mogrify, on {label}", peer.seconds / own.seconds, "times",
+               at_least=10 if threads == "1" else 25)

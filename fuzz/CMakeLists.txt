@@ -1,0 +1,10 @@
+add_library(trowel_trials STATIC seeds.c trial.c)
+target_include_directories(trowel_trials PUBLIC .)
+target_link_libraries(trowel_trials PUBLIC trowel_samples)
+
+add_executable(fuzz-seeds write_seeds.c)
+target_link_libraries(fuzz-seeds PRIVATE trowel_trials)
+
+# It links only with TROWEL_FUZZ.
+add_executable(fuzz-trowel target.c)
+target_link_libraries(fuzz-trowel PRIVATE trowel_trials -fsanitize=fuzzer)

@@ -1,0 +1,117 @@
+#include "trial.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { MOST_EXPORTS = 3, PATH_SIZE = 1024 };
+
+// Low limits keep each trial quick, and so a slow one is a finding.
+static const trowel_options options = {
+    .all_lods = true,
+    .threads = 1,
+    .limits = {.members = 5000,
+               .pixels = 1 << 20,
+               .vertices = 1 << 18,
+               .unpacked = 8 << 20,
+               .memory = 64 << 20},
+};
+
+typedef struct trial {
+    trowel *session;
+    trowel_listener listener;
+    trowel_status status;
+    bool has_heard_failure;
+    char assets[MOST_EXPORTS][PATH_SIZE];
+    size_t asset_count;
+} trial;
+
+static void require(bool condition, const char *promise)
+{
+    if (!condition) {
+        fprintf(stderr, "a promise is broken: %s\n", promise);
+        abort();
+    }
+}
+
+static void require_printable(const char *text)
+{
+    char shown[4 * PATH_SIZE];
+    trw_copy_printable(shown, sizeof shown, text);
+    require(strncmp(shown, text, strlen(shown)) == 0, "text is UTF-8 without control characters");
+}
+
+static void on_message(void *user, const trowel_message *message)
+{
+    require(*message->text, "a message has text");
+    require_printable(message->text);
+    require_printable(message->path);
+    ((trial *)user)->has_heard_failure |= message->status != TROWEL_OK;
+}
+
+static void on_problem(void *user, const trowel_problem *problem)
+{
+    on_message(user, &(trowel_message){problem->status, problem->path, problem->text});
+}
+
+static void on_entry(void *user, const trowel_entry *entry)
+{
+    trial *run = user;
+    require_printable(entry->path);
+    require(!strstr(entry->path, "/../"), "no path climbs out");
+    bool is_asset = entry->kind == TROWEL_PICTURE || entry->kind == TROWEL_MODEL;
+    // Models come last in most files, and are the harder to write.
+    if (is_asset && (run->asset_count < MOST_EXPORTS || entry->kind == TROWEL_MODEL))
+        snprintf(run->assets[run->asset_count++ % MOST_EXPORTS], PATH_SIZE, "%s", entry->path);
+}
+
+static void note(trial *run, trowel_status status)
+{
+    require(status == TROWEL_OK || run->has_heard_failure, "a failure comes with a message");
+    run->has_heard_failure = false;
+    if (run->status == TROWEL_OK)
+        run->status = status;
+}
+
+static bool begin(trial *run, const seed *original)
+{
+    *run =
+        (trial){.listener = {run, .message = on_message, .problem = on_problem, .entry = on_entry}};
+    note(run, trowel_open(&run->session, original->inputs, &options, &run->listener));
+    return run->session != NULL;
+}
+
+static void read_everything(trial *run)
+{
+    note(run, trowel_list(run->session, NULL, TROWEL_RECURSIVE, &run->listener));
+    note(run, trowel_describe(run->session, NULL, 0, &run->listener));
+    note(run, trowel_check(run->session, &run->listener));
+    for (size_t i = 0; i < TRW_MIN(run->asset_count, MOST_EXPORTS); i++)
+        note(run, trowel_export(run->session, run->assets[i], 0, &run->listener));
+}
+
+trowel_status run_trial(const seed *original, trw_bytes bytes)
+{
+    overwrite_file(original->file, bytes);
+    trial run;
+    if (begin(&run, original))
+        read_everything(&run);
+    trowel_close(run.session);
+    overwrite_file(original->file, original->bytes);
+    return run.status;
+}
+
+trowel_status run_writing_trial(const seed *original)
+{
+    trial run;
+    if (begin(&run, original)) {
+        note(&run, trowel_convert(run.session, original->scratch, &run.listener));
+        remove_folder((char *)original->scratch);
+        note(&run, trowel_extract(run.session, original->scratch, TROWEL_RECURSIVE, &run.listener));
+        remove_folder((char *)original->scratch);
+    }
+    trowel_close(run.session);
+    return run.status;
+}
