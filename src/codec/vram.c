@@ -25,10 +25,15 @@ uint32_t trw_ps1_pixels_in(trw_ps1_depth depth, uint32_t cells)
     return cells * 16 / trw_ps1_bits(depth);
 }
 
-void trw_ps1_decode_colors(trw_color *out, const uint8_t *cells, size_t count)
+// trw_ps1_color on all channels at once, in a form that compilers turn into vector code.
+void trw_ps1_decode_colors(trw_color *restrict out, const uint8_t *restrict cells, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        out[i] = trw_ps1_color(trw_le16(cells + i * TRW_CELL_SIZE));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t cell = trw_le16(cells + i * TRW_CELL_SIZE);
+        uint32_t high = (cell << 3 & 0xF8) | (cell << 6 & 0xF800) | (cell << 9 & 0xF80000);
+        uint32_t color = high | (high >> 5 & 0x070707) | (cell ? 0xFF000000 : 0);
+        trw_set_le32((uint8_t *)&out[i], color);
+    }
 }
 
 void trw_ps1_draw(const trw_ps1_image *image, trw_picture *picture, uint32_t x, uint32_t y)

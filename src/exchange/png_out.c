@@ -26,10 +26,13 @@ typedef struct scanlines {
 
 static bool is_opaque(const trw_color *colors, size_t count)
 {
-    size_t i = 0;
-    while (i < count && colors[i].alpha == 255)
-        i++;
-    return i == count;
+    enum { RUN = 1024 }; // with no early exit, so that it becomes vector code
+    uint8_t common = 255;
+    for (size_t start = 0; start < count && common == 255; start += RUN) {
+        for (size_t i = start; i < TRW_MIN(start + RUN, count); i++)
+            common &= colors[i].alpha;
+    }
+    return common == 255;
 }
 
 static void pack_nibbles(uint8_t *restrict out, const uint8_t *restrict indices, size_t count)
