@@ -6,6 +6,7 @@ FAMILY(wldtex)
 FAMILY(disc)
 
 // Metal Gear Rising
+FAMILY(rising)
 
 // PlayStation 2 meshes
 

@@ -14,6 +14,9 @@ FORMAT(clt)
 FORMAT(wldtex)
 
 // Metal Gear Rising
+FORMAT(dat)
+FORMAT(wmb4)
+FORMAT(wmb_other)
 
 // PlayStation 2 pictures and containers
 

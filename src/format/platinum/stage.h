@@ -1,0 +1,39 @@
+// A stage gathers the meshes of WMB4 models into one glTF model, in which they share their
+// materials and textures: one character, or all the scenery or props of a room.
+
+#ifndef TRW_FORMAT_PLATINUM_STAGE_H
+#define TRW_FORMAT_PLATINUM_STAGE_H
+
+#include "base/map.h"
+#include "format/platinum/wmb_geometry.h"
+
+typedef struct trw_stage {
+    trw_task *task;
+    trw_model *model;
+    const trw_node *node; // the file that is being converted
+
+    uint64_t vertex_count;
+    trw_map materials; // by their contents
+} trw_stage;
+
+// A model to put on the stage.
+typedef struct trw_actor {
+    const trw_wmb *wmb;
+    const trw_node *node; // its file, beside which its textures are sought first
+    const char *scenery_name;
+    bool with_skin;
+
+    // Filled in: part number i is the stage's mesh first_mesh + i.
+    trw_wmb_parts parts;
+    uint32_t first_mesh;
+    uint32_t *materials; // for each of the model's, the stage's; TRW_NONE if nothing draws it
+} trw_actor;
+
+// Adds the meshes, which no object shows yet. A failure leaves none of them behind.
+TRW_MUST_USE bool trw_stage_add(trw_stage *stage, trw_actor *actor);
+
+// Adds an object for each of the actor's meshes.
+void trw_stage_show(trw_stage *stage, const trw_actor *actor, uint32_t parent, uint32_t skin,
+                    trw_vec3 translation);
+
+#endif
