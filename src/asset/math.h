@@ -87,5 +87,12 @@ trw_matrix trw_matrix_from(trw_transform transform);
 // The transform b, then a.
 trw_matrix trw_matrix_multiply(const trw_matrix *a, const trw_matrix *b);
 trw_vec3 trw_matrix_apply(const trw_matrix *matrix, trw_vec3 point);
+// False if the matrix flattens space or is not finite.
+bool trw_matrix_invert(const trw_matrix *matrix, trw_matrix *inverse);
+// A normal, of any length, as it lies after the matrix has moved its surface.
+trw_vec3 trw_matrix_turn_normal(const trw_matrix *matrix, trw_vec3 normal);
+float trw_matrix_determinant(const trw_matrix *matrix); // negative if it mirrors
+// Gives false, and only an approximation, if the matrix shears or flattens space.
+bool trw_matrix_split(const trw_matrix *matrix, trw_transform *transform);
 
 #endif

@@ -254,20 +254,30 @@ bool trw_defer(trw_task *task, void (*release)(void *), void *thing)
     return true;
 }
 
+bool trw_make_capacity(trw_task *task, void *items_pointer, uint64_t total, size_t *capacity,
+                       size_t item_size)
+{
+    if (*capacity > 0 && total <= *capacity)
+        return true;
+    // The pointer is copied as bytes because its type differs from list to list.
+    void *items;
+    memcpy(&items, items_pointer, sizeof items);
+    uint64_t larger = TRW_MAX(total, *capacity ? 2 * (uint64_t)*capacity : 4);
+    items = trw_grow(task, items, *capacity * item_size, trw_times(larger, item_size));
+    if (!items)
+        return false;
+    memcpy(items_pointer, &items, sizeof items);
+    *capacity = (size_t)larger;
+    return true;
+}
+
 bool trw_make_room(trw_task *task, void *items_pointer, size_t count, size_t *capacity,
                    size_t item_size)
 {
-    // The pointer is copied as bytes because its type differs from list to list.
+    if (!trw_make_capacity(task, items_pointer, count + 1, capacity, item_size))
+        return false;
     uint8_t *items;
     memcpy(&items, items_pointer, sizeof items);
-    if (count == *capacity) {
-        size_t larger = count ? 2 * count : 4;
-        items = trw_grow(task, items, count * item_size, trw_times(larger, item_size));
-        if (!items)
-            return false;
-        memcpy(items_pointer, &items, sizeof items);
-        *capacity = larger;
-    }
     memset(items + count * item_size, 0, item_size);
     return true;
 }

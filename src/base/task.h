@@ -132,6 +132,13 @@ TRW_MUST_USE bool trw_defer(trw_task *task, void (*release)(void *), void *thing
          ? ((list)->items[(list)->count] = (__VA_ARGS__), (list)->count++, trw_ok(task))           \
          : trw_false())
 
+// Makes room for `total` items, which the caller fills in and counts. The items are never NULL
+// then.
+#define trw_reserve(task, list, total)                                                             \
+    trw_make_capacity(task, &(list)->items, total, &(list)->capacity, sizeof *(list)->items)
+
+bool trw_make_capacity(trw_task *task, void *items_pointer, uint64_t total, size_t *capacity,
+                       size_t item_size);
 bool trw_make_room(trw_task *task, void *items_pointer, size_t count, size_t *capacity,
                    size_t item_size);
 
