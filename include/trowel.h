@@ -65,6 +65,8 @@ typedef struct trowel_options {
     const char *recipe_text; // or that recipe itself
     bool all_palettes;       // a PNG for every palette, not only the first
     bool all_lods;           // lower levels of detail and shadow meshes too
+    bool join_chunks;        // Twinsanity: a model of all the chunks that links join, too
+    bool plain_skins;        // Twinsanity: no vertex colours on skins
     bool opaque;             // no transparency in pictures
     bool no_scan;            // leave files of no known format alone
     bool small;              // slower, smaller PNG

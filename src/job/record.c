@@ -40,6 +40,8 @@ static void put_options(trw_buffer *json, const char *key, const trowel_options 
     trw_json_open_object(json, key);
     trw_json_bool(json, "all_palettes", options->all_palettes);
     trw_json_bool(json, "all_lods", options->all_lods);
+    trw_json_bool(json, "join_chunks", options->join_chunks);
+    trw_json_bool(json, "plain_skins", options->plain_skins);
     trw_json_bool(json, "opaque", options->opaque);
     trw_json_bool(json, "no_scan", options->no_scan);
     trw_json_bool(json, "small", options->small);
@@ -135,6 +137,8 @@ static trowel_options read_options(trw_task *task, const cJSON *json)
     return (trowel_options){
         .all_palettes = cJSON_IsTrue(trw_json_get(json, "all_palettes")),
         .all_lods = cJSON_IsTrue(trw_json_get(json, "all_lods")),
+        .join_chunks = cJSON_IsTrue(trw_json_get(json, "join_chunks")),
+        .plain_skins = cJSON_IsTrue(trw_json_get(json, "plain_skins")),
         .opaque = cJSON_IsTrue(trw_json_get(json, "opaque")),
         .no_scan = cJSON_IsTrue(trw_json_get(json, "no_scan")),
         .small = cJSON_IsTrue(trw_json_get(json, "small")),
