@@ -14,6 +14,7 @@ COMMAND(extract)
 // Headerless pixels
 
 // Texture objects
+COMMAND(tile)
 
 // Trowel itself
 COMMAND(check)

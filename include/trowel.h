@@ -239,6 +239,24 @@ TROWEL_API trowel_status trowel_scan(trowel *session, const char *path, unsigned
 
 // ---- Lemmings DS texture objects ----
 
+// Pixel (x, y) shows the texel at (origin_x + x * scale_x, origin_y + y * scale_y), which is in
+// 1/256 texel and is rounded down. The texture repeats without end.
+typedef struct trowel_tiling {
+    uint32_t width; // 0 is the texture's own
+    uint32_t height;
+    int32_t origin_x;
+    int32_t origin_y;
+    int32_t scale_x; // 256 is life size; less than 0 runs backwards; 0 repeats one column
+    int32_t scale_y;
+    bool swaps_axes;    // x and y change places
+    const uint8_t *map; // NULL, or a colour for each of 256 texel values; 0 is transparent
+} trowel_tiling;
+
+// Tiles an indexed picture, BMP or PNG: `path`, or the only input if that is NULL. The session's
+// `palette` replaces its own. The PNG goes to `file`, or as bytes to the listener if that is NULL.
+TROWEL_API trowel_status trowel_tile(trowel *session, const char *path, const trowel_tiling *tiling,
+                                     const char *file, const trowel_listener *listener);
+
 // ---- Putting edits back ----
 
 // ---- The library itself ----

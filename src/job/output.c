@@ -103,3 +103,23 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
     }
     return trw_task_join(task, &scratch);
 }
+
+bool trw_output_picture(trw_task *task, trw_call *call, const trw_place *place, const char *path,
+                        trw_bytes png)
+{
+    if (!path) {
+        trw_tell(call, bytes, png.data, png.size);
+        return true;
+    }
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    if (!*name || trw_disk_look(path).kind == TRW_DISK_FOLDER)
+        return trw_fail(task, TROWEL_BAD_REQUEST, "the output needs a file's name, not \"%s\"",
+                        path);
+    trw_output_folder folder = {
+        call, .path = slash ? trw_format_text(task, "%.*s", (int)(slash - path), path) : "."};
+    trw_output_file file = {name, place->path, TROWEL_PICTURE,
+                            .content = trw_memory_source(task, png)};
+    trowel_outcome outcome;
+    return file.content && trw_output_write(task, &folder, &file, &outcome);
+}
