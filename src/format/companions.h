@@ -17,6 +17,7 @@ typedef struct trw_nodes {
 const char *trw_node_name(const trw_node *node); // safe, and unique among its siblings
 trowel_kind trw_node_kind(const trw_node *node);
 uint64_t trw_node_size(const trw_node *node);
+bool trw_node_is_input(const trw_node *node); // the user named this very one
 // The folder or container that holds it. This goes on above the inputs; NULL at the disk's root.
 const trw_node *trw_node_parent(const trw_node *node);
 

@@ -14,6 +14,11 @@ trowel_kind trw_node_kind(const trw_node *node)
     return node->kind;
 }
 
+bool trw_node_is_input(const trw_node *node)
+{
+    return node->is_input;
+}
+
 uint64_t trw_node_size(const trw_node *node)
 {
     return node->size;
