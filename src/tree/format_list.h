@@ -14,9 +14,16 @@ FORMAT(clt)
 FORMAT(wldtex)
 
 // Metal Gear Rising
+FORMAT(cpk)
+FORMAT(crilayla)
 FORMAT(dat)
 FORMAT(wmb4)
 FORMAT(wmb_other)
+FORMAT(mot)
+FORMAT(scr)
+FORMAT(ly2)
+FORMAT(texture_set)
+FORMAT(dds)
 
 // PlayStation 2 pictures and containers
 

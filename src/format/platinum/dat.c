@@ -14,14 +14,19 @@ enum {
     HASH_BITS = 31,
 };
 
+bool trw_is_dat_header(const uint8_t *start)
+{
+    const uint8_t *field = start + OFFSETS_FIELD;
+    return memcmp(start, "DAT\0", 4) == 0 &&
+           TRW_MIN(trw_le32(field), trw_be32(field)) == TRW_DAT_HEADER_SIZE;
+}
+
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
     (void)task;
     if (!trw_head_has(file, 0, "DAT\0", 4))
         return TRW_NOT_MINE;
-    bool is_usual = trw_head_has(file, OFFSETS_FIELD, "\x20\0\0\0", 4) ||
-                    trw_head_has(file, OFFSETS_FIELD, "\0\0\0\x20", 4);
-    if (is_usual)
+    if (file->head.size >= OFFSETS_FIELD + 4 && trw_is_dat_header(file->head.data))
         return TRW_CERTAIN;
     return trw_has_extension(file->name, trw_format_dat.extensions) ? TRW_POSSIBLE : TRW_NOT_MINE;
 }

@@ -25,4 +25,7 @@ typedef struct trw_dat {
     size_t half_count;
 } trw_dat;
 
+// Whether these first 12 bytes are surely an archive's.
+bool trw_is_dat_header(const uint8_t *start);
+
 #endif

@@ -7,7 +7,8 @@
 
 #define TRW_RISING "Metal Gear Rising: Revengeance"
 
-extern const trw_format trw_format_dat, trw_format_wmb4;
+extern const trw_format trw_format_cpk, trw_format_dat, trw_format_mot, trw_format_scr,
+    trw_format_texture_set, trw_format_wmb4;
 
 // Most files have no byte order mark, but a word that is small when it is read the right way.
 static inline bool trw_is_small_big_endian(const trw_reader *file, size_t offset)

@@ -3,6 +3,62 @@
 #include <inttypes.h>
 
 #include "base/json.h"
+#include "format/platinum/index.h"
+
+enum { COLOR_SLOT = 0, NORMAL_SLOT = 2, OCCLUSION_SLOT = 7 };
+enum { NORMAL_OPTION, SKIN_OPTION, MAP_OPTION }; // the letters after a shader's underscore
+enum { MOST_NAMED = 32 };
+
+// ---- Textures ----
+
+static const trw_node *picture_in_slot(trw_stage *stage, const trw_actor *actor,
+                                       const trw_wmb_material *material, uint32_t slot)
+{
+    trw_task *task = stage->task;
+    for (size_t i = 0; i < material->bindings.count; i++) {
+        if (material->bindings.items[i].slot != slot)
+            continue;
+        uint32_t id = material->bindings.items[i].texture_id;
+        const trw_node *picture = trw_find_texture(task, actor->node, stage->node, id);
+        size_t count = stage->missing_textures.count;
+        if (!picture && trw_map_add(task, &stage->missing_ids, id, count) == count)
+            trw_append(task, &stage->missing_textures, trw_format_text(task, "%08" PRIx32, id));
+        return picture;
+    }
+    return NULL;
+}
+
+static uint32_t add_texture(trw_stage *stage, const trw_node *picture, bool is_normal_map)
+{
+    if (!picture)
+        return TRW_NONE;
+    size_t next = stage->model->textures.count;
+    size_t index =
+        trw_map_add(stage->task, &stage->textures, (uintptr_t)picture + is_normal_map, next);
+    if (index == next)
+        trw_append(stage->task, &stage->model->textures,
+                   (trw_texture){trw_node_name(picture), picture, .inverts_green = is_normal_map});
+    return (uint32_t)index;
+}
+
+void trw_warn_of_missing(trw_task *task, const char *what, const trw_names *names)
+{
+    if (names->count == 0)
+        return;
+    trw_buffer list = {.task = task};
+    for (size_t i = 0; i < TRW_MIN(names->count, MOST_NAMED); i++)
+        trw_put_format(&list, "%s%s", i ? ", " : "", names->items[i]);
+    if (names->count > MOST_NAMED)
+        trw_put_format(&list, " and %zu more", names->count - MOST_NAMED);
+    trw_warn(task, "%zu %s%s missing (%s); name the game's folder with --with", names->count, what,
+             names->count == 1 ? " is" : "s are", trw_buffer_text(&list));
+}
+
+bool trw_stage_finish(trw_stage *stage)
+{
+    trw_warn_of_missing(stage->task, "texture", &stage->missing_textures);
+    return trw_ok(stage->task);
+}
 
 // ---- Materials ----
 
@@ -25,6 +81,18 @@ static trw_blend blend_of(const char *shader)
     if (shader[4] == '1')
         return TRW_BLEND_MASK;
     return shader[4] == '2' || shader[4] == '3' ? TRW_BLEND_ALPHA : TRW_BLEND_OPAQUE;
+}
+
+static bool has_option(const char *shader, size_t position, const char *letters)
+{
+    const char *options = strchr(shader, '_');
+    return options && strlen(options + 1) > position && strchr(letters, options[1 + position]);
+}
+
+// Many of the characters' shaders take a mask where the others take occlusion.
+static bool takes_occlusion(const char *shader)
+{
+    return !has_option(shader, SKIN_OPTION, "b") || has_option(shader, MAP_OPTION, "xc");
 }
 
 static const char *extras_of(trw_task *task, const trw_wmb_material *material)
@@ -51,8 +119,19 @@ static uint32_t add_material(trw_stage *stage, const trw_actor *actor, size_t in
     trw_task *task = stage->task;
     const trw_wmb_material *stored = &actor->wmb->materials.items[index];
     const char *extras = extras_of(task, stored);
+    const trw_node *color = picture_in_slot(stage, actor, stored, COLOR_SLOT);
+    const trw_node *normal = has_option(stored->shader, NORMAL_OPTION, "s")
+                                 ? NULL
+                                 : picture_in_slot(stage, actor, stored, NORMAL_SLOT);
+    const trw_node *occlusion = takes_occlusion(stored->shader)
+                                    ? picture_in_slot(stage, actor, stored, OCCLUSION_SLOT)
+                                    : NULL;
+    // One model's materials stay apart, so that an edit can be put back with the right one.
+    const uint64_t contents[] = {trw_hash(extras, strlen(extras)), (uintptr_t)color,
+                                 (uintptr_t)normal, (uintptr_t)occlusion,
+                                 actor->node == stage->node && !actor->scenery_name ? index : 0};
     size_t next = stage->model->materials.count;
-    size_t known = trw_map_add(task, &stage->materials, trw_hash(extras, strlen(extras)), next);
+    size_t known = trw_map_add(task, &stage->materials, trw_hash(contents, sizeof contents), next);
     if (known != next)
         return (uint32_t)known;
     const char *name = trw_format_text(task, "material%zu_%s", next, stored->shader);
@@ -61,6 +140,9 @@ static uint32_t add_material(trw_stage *stage, const trw_actor *actor, size_t in
         return TRW_NONE;
     material->extras = extras;
     material->blend = blend_of(stored->shader);
+    material->color_texture = add_texture(stage, color, false);
+    material->normal_texture = add_texture(stage, normal, true);
+    material->occlusion_texture = add_texture(stage, occlusion, false);
     return (uint32_t)next;
 }
 
@@ -114,6 +196,16 @@ bool trw_stage_add(trw_stage *stage, trw_actor *actor)
     return trw_ok(task);
 }
 
+bool trw_stage_add_file(trw_stage *stage, trw_actor *actor, const trw_source *source)
+{
+    trw_task scratch = trw_task_begin(stage->task);
+    trw_wmb wmb;
+    actor->wmb = &wmb;
+    bool is_added = source && trw_wmb_read(&scratch, source, &wmb) && trw_stage_add(stage, actor);
+    actor->wmb = NULL;
+    return trw_task_join(stage->task, &scratch) && is_added;
+}
+
 void trw_stage_show(trw_stage *stage, const trw_actor *actor, uint32_t parent, uint32_t skin,
                     trw_vec3 translation)
 {
@@ -126,4 +218,21 @@ void trw_stage_show(trw_stage *stage, const trw_actor *actor, uint32_t parent, u
         object->skin = skin;
         object->transform.translation = translation;
     }
+}
+
+void trw_stage_place(trw_stage *stage, const trw_actor *actor, const char *name,
+                     trw_transform transform)
+{
+    trw_model *model = stage->model;
+    if (!trw_within_limit(stage->task, TRW_LIMIT_MEMBERS,
+                          model->objects.count + actor->parts.count))
+        return;
+    trw_object *object = trw_model_add_object(stage->task, model, name, TRW_NONE);
+    if (!object)
+        return;
+    object->transform = transform;
+    if (actor->parts.count == 1)
+        object->mesh = actor->first_mesh;
+    else
+        trw_stage_show(stage, actor, trw_last(model->objects), TRW_NONE, (trw_vec3){0});
 }

@@ -7,6 +7,8 @@
 #include "base/map.h"
 #include "format/platinum/wmb_geometry.h"
 
+typedef TRW_LIST(const char *) trw_names;
+
 typedef struct trw_stage {
     trw_task *task;
     trw_model *model;
@@ -14,6 +16,9 @@ typedef struct trw_stage {
 
     uint64_t vertex_count;
     trw_map materials; // by their contents
+    trw_map textures;  // by their pictures
+    trw_map missing_ids;
+    trw_names missing_textures;
 } trw_stage;
 
 // A model to put on the stage.
@@ -32,8 +37,22 @@ typedef struct trw_actor {
 // Adds the meshes, which no object shows yet. A failure leaves none of them behind.
 TRW_MUST_USE bool trw_stage_add(trw_stage *stage, trw_actor *actor);
 
+// The same for a model that is only seen at rest, given its bytes: NULL if the task has failed.
+// `actor->wmb` is not kept.
+bool trw_stage_add_file(trw_stage *stage, trw_actor *actor, const trw_source *source);
+
 // Adds an object for each of the actor's meshes.
 void trw_stage_show(trw_stage *stage, const trw_actor *actor, uint32_t parent, uint32_t skin,
                     trw_vec3 translation);
+
+// Adds one instance of an actor: an object with its meshes below it.
+void trw_stage_place(trw_stage *stage, const trw_actor *actor, const char *name,
+                     trw_transform transform);
+
+// Warns of the textures that were not found. Gives whether the task is ok.
+bool trw_stage_finish(trw_stage *stage);
+
+// One warning for them all, if there are any. `what` is a noun in the singular.
+void trw_warn_of_missing(trw_task *task, const char *what, const trw_names *names);
 
 #endif

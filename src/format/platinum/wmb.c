@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "format/platinum/motions.h"
 #include "format/platinum/stage.h"
 
 enum { ROOT = 0 }; // the object above all bones, which root motion moves
@@ -70,6 +71,16 @@ static void add_skin(trw_task *task, const trw_wmb *wmb, trw_model *model, uint3
     trw_append(task, &model->skins, (trw_skin){count, joints, inverse_binds});
 }
 
+static bool animate(trw_task *task, const trw_wmb *wmb, const uint32_t *joints,
+                    const trw_node *node, trw_model *model)
+{
+    trw_rig rig = {.model = model};
+    trw_map_add(task, &rig.object_of_bone, (uint16_t)TRW_MOT_ROOT, ROOT);
+    for (size_t i = 0; i < wmb->bones.count; i++)
+        trw_map_add(task, &rig.object_of_bone, wmb->bones.items[i].id, joints[i]);
+    return trw_attach_motions(task, &rig, node);
+}
+
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     (void)entry;
@@ -94,7 +105,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     } else {
         trw_stage_show(&stage, &actor, ROOT, TRW_NONE, (trw_vec3){0});
     }
-    return trw_ok(task);
+    return trw_stage_finish(&stage) && animate(task, &wmb, joints, file->node, stage.model);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

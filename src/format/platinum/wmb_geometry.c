@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "asset/srgb.h"
 #include "base/map.h"
 
 // ---- Parts ----
@@ -91,8 +92,7 @@ static void decode_common(const uint8_t *at, bool big_endian, trw_primitive *out
 static trw_vec4 color_at(const uint8_t *at, bool big_endian)
 {
     const uint8_t *rgb = big_endian ? at + 1 : at;
-    return (trw_vec4){(float)rgb[0] / 255, (float)rgb[1] / 255, (float)rgb[2] / 255,
-                      (float)at[big_endian ? 0 : 3] / 255};
+    return trw_linear_color((trw_color){rgb[0], rgb[1], rgb[2], at[big_endian ? 0 : 3]});
 }
 
 static const uint8_t *attribute_at(const trw_wmb_group *group, trw_wmb_place place, size_t vertex)

@@ -1,0 +1,25 @@
+// SCR scenery: WMB4 models, each with its place in a room.
+
+#ifndef TRW_FORMAT_PLATINUM_SCR_H
+#define TRW_FORMAT_PLATINUM_SCR_H
+
+#include "format/platinum/stage.h"
+
+enum { TRW_SCR_ENTRY_SIZE = 140 };
+
+typedef struct trw_scr_model {
+    const char *name;
+    uint32_t entry_at;
+    uint32_t offset;
+    uint64_t size; // up to whatever comes next, so with its padding
+    trw_transform transform;
+} trw_scr_model;
+
+// The state of an open file. Model number i is also entry number i, and the scene comes last.
+typedef struct trw_scr {
+    bool big_endian;
+    uint32_t table_at;
+    TRW_LIST(trw_scr_model) models;
+} trw_scr;
+
+#endif
