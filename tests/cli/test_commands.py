@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 from iso import make_iso
@@ -15,7 +16,7 @@ TWO_PALETTES = tim(8, block(16, 2, cells(CLEAR, GREEN, BLUE, BLACK, *[0] * 12, *
 
 def command_names():
     overview = subprocess.run([TROWEL, "--help"], capture_output=True, text=True).stdout
-    return [line.split()[0] for line in overview.split("Commands:\n")[1].split("\n\n")[0].split("\n")]
+    return re.findall(r"^  (\w+) +[A-Z]", overview, re.MULTILINE)
 
 
 class Usage(TrowelTest):
