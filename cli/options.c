@@ -46,7 +46,7 @@ static const option_rule limit_options[] = {
     {0},
 };
 
-typedef TRW_LIST(const option_rule *) option_list;
+typedef TRW_LIST(option_rule) option_list;
 
 // `names` picks among the table's options; NULL takes them all.
 static void add_options(trw_task *task, option_list *list, const option_rule *table,
@@ -54,7 +54,7 @@ static void add_options(trw_task *task, option_list *list, const option_rule *ta
 {
     for (const option_rule *each = table; each && each->name; each++) {
         if (!names || trw_is_listed(each->name, names))
-            trw_append(task, list, each);
+            trw_append(task, list, *each);
     }
 }
 
@@ -80,8 +80,8 @@ static option_list limits_of(invocation *call)
 static const option_rule *option_for_code(const option_list *options, int code)
 {
     for (size_t i = 0; i < options->count; i++) {
-        if (code == (int)i + FIRST_LONG_CODE || (code && code == options->items[i]->letter))
-            return options->items[i];
+        if (code == (int)i + FIRST_LONG_CODE || (code && code == options->items[i].letter))
+            return &options->items[i];
     }
     return NULL;
 }
@@ -112,7 +112,7 @@ bool parse_arguments(invocation *call, int count, char **arguments)
     trw_buffer letters = {.task = task};
     trw_put_text(&letters, "-:");
     for (size_t i = 0; long_options && i < options.count; i++) {
-        const option_rule *each = options.items[i];
+        const option_rule *each = &options.items[i];
         long_options[i] =
             (struct option){each->name, each->value != NULL, NULL, (int)i + FIRST_LONG_CODE};
         if (each->letter)
@@ -148,7 +148,7 @@ static void print_options(trw_task *task, const char *heading, option_list optio
     if (options.count)
         printf("\n%s\n", heading);
     for (size_t i = 0; i < options.count; i++) {
-        const option_rule *each = options.items[i];
+        const option_rule *each = &options.items[i];
         const char *letter = each->letter ? trw_format_text(task, "-%c,", each->letter) : "";
         const char *words =
             trw_format_text(task, "--%s %s", each->name, each->value ? each->value : "");

@@ -79,11 +79,11 @@ static void make_idle(entry *unused)
     cache->idle_count++;
 }
 
-static void wake(entry *idle)
+static void wake(trw_cache *cache, entry *idle)
 {
-    *(idle->older ? &idle->older->newer : &idle->cache->oldest) = idle->newer;
-    *(idle->newer ? &idle->newer->older : &idle->cache->newest) = idle->older;
-    idle->cache->idle_count--;
+    *(idle == cache->oldest ? &cache->oldest : &idle->older->newer) = idle->newer;
+    *(idle == cache->newest ? &cache->newest : &idle->newer->older) = idle->older;
+    cache->idle_count--;
 }
 
 // Lets go of the lock meanwhile, because ending the task gives back what the value borrowed.
@@ -106,7 +106,7 @@ static void trim(trw_cache *cache)
     while (cache->oldest &&
            (cache->is_closing || (cache->charge > BUDGET && cache->idle_count > ALWAYS_IDLE))) {
         entry *oldest = cache->oldest;
-        wake(oldest);
+        wake(cache, oldest);
         destroy(oldest);
     }
     cache->is_trimming = false;
@@ -225,7 +225,7 @@ static entry *borrow(trw_task *task, key sought)
         trw_set_failure(task, TROWEL_NOT_FOUND, "it depends on itself");
         return NULL;
     } else if (found->users == 0) {
-        wake(found);
+        wake(task->cache, found);
     }
     found->users++;
     if (!found->is_built)
@@ -257,7 +257,7 @@ void trw_cache_forget(trw_cache *cache, const trw_cached_kind *kind, const void 
     trw_lock_acquire(&cache->lock);
     entry *found = *find(cache, (key){kind, subject, detail});
     if (found && found->users == 0) {
-        wake(found);
+        wake(cache, found);
         destroy(found);
     }
     trw_lock_release(&cache->lock);

@@ -27,7 +27,7 @@ static const char *next_word(trw_task *task, const char **line)
 static void read_file(parser *state, const char *line)
 {
     const char *name = line + strspn(line, " \t");
-    size_t length = strlen(name);
+    size_t length = 0;
     bool is_quoted = *name == '"' || (*name == '\'' && strchr(name + 1, '\''));
     if (is_quoted && strchr(name + 1, *name)) {
         const char quote = *name;
@@ -36,7 +36,6 @@ static void read_file(parser *state, const char *line)
         length = end ? (size_t)(end - name) : 0;
     } else {
         name += is_quoted;
-        length = 0;
         for (const char *rest = name, *word; *(word = next_word(state->task, &rest));) {
             bool is_last = !rest[strspn(rest, separators)];
             if (!is_last || length == 0 || !trw_is_listed(word, "binary motorola wave mp3 aiff"))
