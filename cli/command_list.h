@@ -4,6 +4,7 @@ COMMAND(convert)
 // Looking in a browser
 
 // Putting edits back
+COMMAND(pack)
 
 // Looking inside
 COMMAND(ls)

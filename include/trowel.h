@@ -144,6 +144,15 @@ typedef struct trowel_output {
     uint64_t size;
 } trowel_output;
 
+// An edit that trowel_pack found, and has read back from its result.
+typedef struct trowel_change {
+    const char *file; // the edited one, on disk
+    const char *path; // of the asset or member that it went into
+    trowel_kind kind;
+    const char *text; // what changed, for people
+    double error;     // of a picture's changed pixels: the mean of the worst channel, from 0 to 255
+} trowel_change;
+
 // What trowel_check met of one format.
 typedef struct trowel_tally {
     const char *format; // NULL for the files that no format claims, and what scanning found there
@@ -176,6 +185,7 @@ typedef struct trowel_listener {
     void (*find)(void *user, const trowel_find *find);
     void (*reading)(void *user, const trowel_reading *reading);
     void (*output)(void *user, const trowel_output *output);
+    void (*change)(void *user, const trowel_change *change);
     void (*tally)(void *user, const trowel_tally *tally);
     void (*problem)(void *user, const trowel_problem *problem);
     void (*bytes)(void *user, const void *data, size_t size);
@@ -258,6 +268,18 @@ TROWEL_API trowel_status trowel_tile(trowel *session, const char *path, const tr
                                      const char *file, const trowel_listener *listener);
 
 // ---- Putting edits back ----
+
+enum {
+    TROWEL_PATCH = 16,   // an xdelta (VCDIFF) patch in place of each changed file
+    TROWEL_GROW = 32,    // a file that outgrows its place on a disc may move to the end
+    TROWEL_DRY_RUN = 64, // do everything but write
+};
+
+// Puts what was edited in the folder `edits`, which trowel_convert or trowel_extract wrote, into
+// copies of the files that change, below `folder`. Gives changes, and then outputs. If any edit is
+// refused, nothing is written. For a dry run `folder` may be NULL.
+TROWEL_API trowel_status trowel_pack(trowel *session, const char *edits, const char *folder,
+                                     unsigned flags, const trowel_listener *listener);
 
 // ---- The library itself ----
 

@@ -48,3 +48,11 @@ void trw_unpack_nibbles(uint8_t *out, const uint8_t *packed, size_t count)
     if (count % 2)
         out[count - 1] = packed[count / 2] & 15;
 }
+
+void trw_pack_nibbles(uint8_t *packed, const uint8_t *values, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++)
+        packed[i] = (uint8_t)(values[2 * i] | values[2 * i + 1] << 4);
+    if (count % 2)
+        packed[count / 2] = (uint8_t)((packed[count / 2] & 0xF0) | values[count - 1]);
+}

@@ -33,6 +33,24 @@ static inline trw_color *trw_palette_of(const trw_picture *picture, uint32_t pal
     return picture->palettes + (size_t)palette * picture->palette_size;
 }
 
+static inline bool trw_same_size(const trw_picture *a, const trw_picture *b)
+{
+    return a->width == b->width && a->height == b->height;
+}
+
+static inline trw_color trw_color_at(const trw_picture *picture, uint32_t palette, size_t pixel)
+{
+    return picture->indices ? trw_palette_of(picture, palette)[picture->indices[pixel]]
+                            : picture->colors[pixel];
+}
+
+// Editors do not keep the colour of a pixel that is fully transparent.
+static inline bool trw_looks_same(trw_color a, trw_color b)
+{
+    return a.alpha == b.alpha &&
+           (a.alpha == 0 || (a.red == b.red && a.green == b.green && a.blue == b.blue));
+}
+
 // Both check the size against the limit, and clear everything.
 TRW_MUST_USE bool trw_picture_make_direct(trw_task *task, trw_picture *picture, uint64_t width,
                                           uint64_t height);
@@ -45,6 +63,8 @@ void trw_fill_with_greys(trw_color *palette, uint32_t size);
 
 // Widens `count` 4-bit values, the first in the low nibble, to a byte each.
 void trw_unpack_nibbles(uint8_t *out, const uint8_t *packed, size_t count);
+// The reverse. An odd count leaves the high half of the last byte as it is.
+void trw_pack_nibbles(uint8_t *packed, const uint8_t *values, size_t count);
 
 // The opaque colour of a word with red in bits 0-4, green in 5-9 and blue in 10-14.
 static inline trw_color trw_color_from_555(uint16_t word)

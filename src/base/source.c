@@ -37,6 +37,24 @@ const uint8_t *trw_source_load(trw_task *task, const trw_source *source, uint64_
     return data && trw_source_read(task, source, offset, data, (size_t)size) ? data : NULL;
 }
 
+bool trw_same_bytes(trw_task *task, const trw_source *a, const trw_source *b)
+{
+    enum { PIECE_SIZE = 256 << 10 };
+    if (a->size != b->size)
+        return false;
+    trw_task scratch = trw_task_begin(task);
+    size_t most = (size_t)TRW_MIN(a->size, PIECE_SIZE);
+    uint8_t *pieces = trw_allocate_raw(&scratch, 2 * most);
+    bool are_same = pieces != NULL;
+    for (uint64_t offset = 0; are_same && offset < a->size; offset += most) {
+        size_t size = (size_t)TRW_MIN(a->size - offset, most);
+        are_same = trw_source_read(&scratch, a, offset, pieces, size) &&
+                   trw_source_read(&scratch, b, offset, pieces + most, size) &&
+                   memcmp(pieces, pieces + most, size) == 0;
+    }
+    return trw_task_join(task, &scratch) && are_same;
+}
+
 const trw_source *trw_memory_source(trw_task *task, trw_bytes bytes)
 {
     trw_source source = {.size = bytes.size, .memory = bytes.size ? bytes.data : (const void *)""};

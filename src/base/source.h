@@ -25,6 +25,9 @@ TRW_MUST_USE bool trw_source_read(trw_task *task, const trw_source *source, uint
 TRW_MUST_USE const uint8_t *trw_source_load(trw_task *task, const trw_source *source,
                                             uint64_t offset, uint64_t size);
 
+// False on failure too.
+bool trw_same_bytes(trw_task *task, const trw_source *a, const trw_source *b);
+
 // These live as long as the task, and give NULL on failure.
 TRW_MUST_USE const trw_source *trw_memory_source(trw_task *task, trw_bytes bytes);
 TRW_MUST_USE const trw_source *trw_slice(trw_task *task, const trw_source *whole, uint64_t offset,

@@ -78,3 +78,36 @@ bool trw_ps1_decode(trw_task *task, const trw_ps1_image *image, trw_picture *pic
     trw_ps1_draw(image, picture, 0, 0);
     return true;
 }
+
+void trw_ps1_encode_colors(uint8_t *cells, const trw_color *colors, size_t count)
+{
+    enum { BLENDS = 0x8000 };
+    for (size_t i = 0; i < count; i++, cells += TRW_CELL_SIZE) {
+        uint16_t old = trw_le16(cells);
+        if (trw_looks_same(colors[i], trw_ps1_color(old)))
+            continue;
+        uint16_t color = trw_color_to_555(colors[i]);
+        uint16_t cell = color ? (uint16_t)(color | (old & BLENDS)) : BLENDS;
+        trw_set_le16(cells, colors[i].alpha ? cell : 0);
+    }
+}
+
+void trw_ps1_encode_pixels(trw_ps1_depth depth, uint8_t *cells, const trw_picture *picture,
+                           size_t first, size_t count)
+{
+    switch (depth) {
+    case TRW_PS1_4_BIT:
+        trw_pack_nibbles(cells, picture->indices + first, count);
+        break;
+    case TRW_PS1_8_BIT:
+        memcpy(cells, picture->indices + first, count);
+        break;
+    case TRW_PS1_16_BIT:
+        trw_ps1_encode_colors(cells, picture->colors + first, count);
+        break;
+    case TRW_PS1_24_BIT:
+        for (size_t i = 0; i < count; i++)
+            memcpy(cells + 3 * i, &picture->colors[first + i], 3);
+        break;
+    }
+}

@@ -76,4 +76,13 @@ TRW_MUST_USE bool trw_ps1_make_picture(trw_task *task, const trw_ps1_image *imag
                                        trw_picture *picture);
 void trw_ps1_draw(const trw_ps1_image *image, trw_picture *picture, uint32_t x, uint32_t y);
 
+// ---- The way back ----
+
+// A colour that has not changed keeps its cell. Any other takes over the cell's blending bit, but
+// for black, which needs that bit so as not to be a hole.
+void trw_ps1_encode_colors(uint8_t *cells, const trw_color *colors, size_t count);
+// `count` pixels of a picture, from number `first` on, over the cells that held them.
+void trw_ps1_encode_pixels(trw_ps1_depth depth, uint8_t *cells, const trw_picture *picture,
+                           size_t first, size_t count);
+
 #endif

@@ -11,6 +11,8 @@
 #include "base/reader.h"
 
 typedef struct trw_format trw_format;
+typedef struct trw_edit trw_edit; // write.h has both
+typedef struct trw_edits trw_edits;
 
 // A folder, file or asset in the tree. Nodes last as long as the session.
 typedef struct trw_node trw_node;
@@ -138,6 +140,17 @@ struct trw_format {
     // halves.
     const char *claim_extensions;
     void (*claim)(trw_task *task, const trw_node *owner);
+
+    // Putting edits back: see write.h. Any may be NULL; an edit that has no hook is refused.
+    bool (*write)(trw_task *task, const trw_file *file, trw_edit *edit);
+    bool (*rebuild)(trw_task *task, const trw_file *file, const trw_edits *edits);
+    bool takes_new_pictures; // a PNG in its folder that matches no asset goes to `write`
+
+    // For a file with an edited asset, and for every file of the input if one that `feeds` its
+    // format has changed. Here edit->file, and all its neighbours, hold the edits already, and
+    // offsets count in those new bytes. `before` is the file as it was.
+    bool (*refresh)(trw_task *task, const trw_file *before, trw_edit *edit);
+    const trw_format *feeds;
 };
 
 #endif

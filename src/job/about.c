@@ -21,6 +21,7 @@ bool trowel_get_format(size_t index, trowel_format *format)
         .evidence = evidence[(*each)->evidence],
         .caveat = (*each)->caveat,
         .reads = !(*each)->is_only_named,
+        .writes = (*each)->write || (*each)->rebuild,
     };
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "job/fields.h"
 #include "job/problems.h"
+#include "job/rewrite.h"
 #include "job/walk.h"
 #include "tree/formats.h"
 #include "tree/open.h"
@@ -60,6 +61,15 @@ static void sum_up(inspection *job, trw_task *task, const trw_place *place, trow
     task->note_count = 0;
 }
 
+// A model may be cut into other strips and batches than the game's tools chose.
+static void try_writer(trw_task *task, const trw_node *node, trowel_tally *tally)
+{
+    trw_rewrite outcome = trw_rewrite_unedited(task, node);
+    tally->rewritten += outcome == TRW_REWRITTEN_SAME;
+    if (outcome == TRW_REWRITTEN_OTHERWISE && node->kind != TROWEL_MODEL)
+        trw_warn(task, "writing it back unedited gives other bytes");
+}
+
 static void inspect_asset(trw_task *task, const trw_node *node, trowel_tally *tally)
 {
     trw_asset asset;
@@ -103,6 +113,8 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
         tally = (trowel_tally){.files = 1, .bytes = node->size};
     if (file)
         inspect_file(task, file, &tally);
+    if (file || trw_is_asset(node))
+        try_writer(task, node, &tally);
     sum_up(walk->context, task, &visit->place, tally);
     return wanted;
 }

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-enum { COMPARED_SIZE = 256 << 10 };
-
 bool trw_output_open(trw_task *task, trw_output_folder *folder, trw_call *call, const char *path,
                      bool (*makes_folder)(trw_task *task, const trw_node *top))
 {
@@ -43,22 +41,6 @@ bool trw_output_prepare(trw_task *task, trw_output_folder *folder)
     return true;
 }
 
-static bool have_same_bytes(trw_task *task, const trw_source *a, const trw_source *b)
-{
-    if (a->size != b->size)
-        return false;
-    size_t most = (size_t)TRW_MIN(a->size, COMPARED_SIZE);
-    uint8_t *pieces = trw_allocate_raw(task, 2 * most);
-    for (uint64_t offset = 0; offset < a->size; offset += most) {
-        size_t size = (size_t)TRW_MIN(a->size - offset, most);
-        if (!pieces || !trw_source_read(task, a, offset, pieces, size) ||
-            !trw_source_read(task, b, offset, pieces + most, size) ||
-            memcmp(pieces, pieces + most, size) != 0)
-            return false;
-    }
-    return true;
-}
-
 static bool has_hash(trw_task *task, const trw_source *source, uint64_t hash)
 {
     const uint8_t *bytes = trw_source_load(task, source, 0, source->size);
@@ -72,7 +54,7 @@ static trowel_outcome judge(trw_task *task, const trowel *session, const char *p
     if (there.kind != TRW_DISK_FILE)
         return TROWEL_WRITTEN;
     const trw_source *old = trw_disk_open(task, path);
-    if (!old || have_same_bytes(task, old, file->content))
+    if (!old || trw_same_bytes(task, old, file->content))
         return TROWEL_UNCHANGED;
     if (trw_map_get(&session->top_by_identity, there.identity) != TRW_ABSENT)
         trw_set_failure(task, TROWEL_SYSTEM, "%s is an input, and is never overwritten", path);

@@ -77,12 +77,14 @@ static void add_input(trw_call *call, const char *path)
     trw_call_end_task(call, &task, path);
 }
 
-static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *options)
+static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *options,
+                   const trw_stand_ins *stand_ins)
 {
     trowel *session = call->session;
     trw_task *task = &session->task;
     if (!start(session, options))
         return false;
+    session->tree->stand_ins = stand_ins;
     if (inputs.count == 0)
         return trw_fail(task, TROWEL_BAD_REQUEST, "no input was given");
     if (!choose_format(task, session) || !load_recipe(task, session) ||
@@ -95,8 +97,9 @@ static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *
     return trw_place_inputs(task, session) && session->inputs.count > 0;
 }
 
-trowel_status trowel_open(trowel **session, trowel_strings inputs, const trowel_options *options,
-                          const trowel_listener *listener)
+static trowel_status open_session(trowel **session, trowel_strings inputs,
+                                  const trowel_options *options, const trw_stand_ins *stand_ins,
+                                  const trowel_listener *listener)
 {
     *session = calloc(1, sizeof **session);
     trw_call call = trw_call_begin(*session, listener);
@@ -104,7 +107,7 @@ trowel_status trowel_open(trowel **session, trowel_strings inputs, const trowel_
         trw_tell_message(&call, TROWEL_NO_MEMORY, "", "out of memory");
         return call.status;
     }
-    bool is_ready = set_up(&call, inputs, options);
+    bool is_ready = set_up(&call, inputs, options, stand_ins);
     trw_call_report(&call, &(*session)->task, "");
     if (!is_ready) {
         trowel_close(*session);
@@ -113,9 +116,40 @@ trowel_status trowel_open(trowel **session, trowel_strings inputs, const trowel_
     return call.status;
 }
 
+trowel_status trowel_open(trowel **session, trowel_strings inputs, const trowel_options *options,
+                          const trowel_listener *listener)
+{
+    return open_session(session, inputs, options, NULL, listener);
+}
+
 void trowel_close(trowel *session)
 {
     if (session)
         trw_task_end(&session->task);
     free(session);
+}
+
+static void keep_failure(void *task, const trowel_message *message)
+{
+    if (message->status != TROWEL_OK)
+        trw_set_failure(task, message->status, "%s", message->text);
+}
+
+static void close_session(void *session)
+{
+    trowel_close(session);
+}
+
+trowel *trw_session_again(trw_task *task, const trowel *session, const trowel_options *options,
+                          const trw_stand_ins *stand_ins)
+{
+    trw_nodes nodes = trw_inputs(session->tree->root);
+    const char **paths = trw_new(task, const char *, nodes.count);
+    for (size_t i = 0; paths && i < nodes.count; i++)
+        paths[i] = trw_node_full_path(task, nodes.items[i]);
+    trowel *again = NULL;
+    if (trw_ok(task))
+        open_session(&again, (trowel_strings){paths, nodes.count}, options, stand_ins,
+                     &(trowel_listener){.user = task, .message = keep_failure});
+    return trw_defer(task, close_session, again) && trw_ok(task) ? again : NULL;
 }

@@ -26,6 +26,11 @@ struct trowel {
     trw_map top_by_identity;
 };
 
+// Another session on the same inputs, until `task` ends. `stand_ins` may be NULL. NULL on failure.
+TRW_MUST_USE trowel *trw_session_again(trw_task *task, const trowel *session,
+                                       const trowel_options *options,
+                                       const trw_stand_ins *stand_ins);
+
 trw_place trw_place_below(trw_task *task, const trw_place *place, const trw_node *child);
 
 // What a session's path leads to, within the inputs. NULL stands for all of them.

@@ -79,6 +79,14 @@ static const trw_node *disk_child(const trw_node *folder, const char *name, cons
     return NULL;
 }
 
+static const trw_source *stand_in_for(const trw_node *node)
+{
+    const trw_stand_ins *all = node->tree->stand_ins;
+    size_t at =
+        all ? trw_map_get(&all->by_path, trw_node_key(&node->tree->task, node)) : TRW_ABSENT;
+    return at == TRW_ABSENT ? NULL : all->sources.items[at];
+}
+
 static const trw_node *add_disk_child(trw_node *folder, const char *safe_name, trw_disk_item item)
 {
     const char *disk_name = trw_format_text(&folder->tree->task, "%s", item.name);
@@ -87,7 +95,8 @@ static const trw_node *add_disk_child(trw_node *folder, const char *safe_name, t
     if (child) {
         child->disk_name = disk_name;
         child->identity = item.identity;
-        child->stored = child->size = item.size;
+        child->stand_in = stand_in_for(child);
+        child->stored = child->size = child->stand_in ? child->stand_in->size : item.size;
     }
     return child;
 }

@@ -96,6 +96,12 @@ const char *trw_node_full_path(trw_task *task, const trw_node *node)
     return path ? path : "/";
 }
 
+uint64_t trw_node_key(trw_task *task, const trw_node *node)
+{
+    const char *path = trw_node_full_path(task, node);
+    return trw_hash(path, strlen(path));
+}
+
 const trw_node *trw_node_on_disk(const trw_node *node)
 {
     while (!node->disk_name)

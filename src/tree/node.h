@@ -15,6 +15,12 @@
 
 typedef TRW_LIST(const trw_node *) trw_node_list;
 
+// Bytes that a tree reads in place of files on disk, so that `pack` can read its result back.
+typedef struct trw_stand_ins {
+    TRW_LIST(const trw_source *) sources;
+    trw_map by_path;
+} trw_stand_ins;
+
 typedef struct trw_tree {
     trw_lock lock; // guards the task, and listings until they are complete
     trw_task task; // holds the nodes
@@ -24,6 +30,7 @@ typedef struct trw_tree {
     trw_node_list with_paths;
     const trw_node *palette;
     const trw_format *forced_format;
+    const trw_stand_ins *stand_ins; // or NULL
 } trw_tree;
 
 typedef struct trw_listing {
@@ -46,6 +53,7 @@ struct trw_node {
     // On disk
     const char *disk_name;
     uint64_t identity;
+    const trw_source *stand_in;
     _Atomic uint64_t stored;   // the bytes that its members come from
     _Atomic uint64_t unpacked; // and those that they have come to
 
@@ -92,6 +100,8 @@ const trw_node *trw_only_asset(const trw_node *file);
 
 // Absolute, and on through containers.
 const char *trw_node_full_path(trw_task *task, const trw_node *node);
+// A hash of that, which is the same in every tree.
+uint64_t trw_node_key(trw_task *task, const trw_node *node);
 // The node itself, if it is on disk.
 const trw_node *trw_node_on_disk(const trw_node *node);
 bool trw_node_lies_in(const trw_node *node, const trw_node *ancestor); // or is it

@@ -38,7 +38,8 @@ static const void *build_bytes(trw_task *task, const void *subject, uint64_t det
     (void)detail;
     const trw_node *node = subject;
     if (node->disk_name)
-        return trw_disk_open(task, trw_node_full_path(task, node));
+        return node->stand_in ? node->stand_in
+                              : trw_disk_open(task, trw_node_full_path(task, node));
     const trw_file *file;
     const trw_entry *entry = entry_of(task, node, &file);
     return entry && count_member(task, node) ? file->format->unpack(task, file, entry) : NULL;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "format/ps1/tim_layout.h"
+#include "format/write.h"
 
 enum { SECTOR_SIZE = 2048 };
 
@@ -91,6 +92,12 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
                           &asset->picture);
 }
 
+static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const tim_chain *chain = file->state;
+    return trw_tim_write(task, edit, &chain->items[edit->entry->id], file->node);
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     const tim_chain *chain = file->state;
@@ -108,4 +115,5 @@ const trw_format trw_format_tim = {
     .open = open_chain,
     .decode = decode,
     .describe = describe,
+    .write = write_picture,
 };

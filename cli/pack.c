@@ -1,0 +1,91 @@
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "console.h"
+
+static void on_change(void *user, const trowel_change *change)
+{
+    console *out = user;
+    if (out->is_json) {
+        trw_buffer *json = console_json(out, "change");
+        trw_json_text(json, "file", change->file);
+        trw_json_text(json, "path", change->path);
+        trw_json_text(json, "kind", kind_name(change->kind));
+        trw_json_text(json, "text", change->text);
+        trw_json_float(json, "error", (float)change->error);
+        console_print_json(out);
+    } else if (!out->is_quiet) {
+        console_hide_bar(out);
+        printf("%s -> %s: %s\n", change->file, change->path, change->text);
+    }
+}
+
+static void name_output(void *user, const trowel_output *output)
+{
+    console *out = user;
+    out->outcomes[output->outcome]++;
+    out->written[output->kind] += output->outcome == TROWEL_WRITTEN;
+    console_hide_bar(out);
+    printf("%s %s\n",
+           output->outcome != TROWEL_WRITTEN  ? "Already there:"
+           : has_option(out->call, "dry-run") ? "Would write"
+                                              : "Wrote",
+           output->file);
+}
+
+// Each file that changes stays open until all are read back, and a mod may change thousands.
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static int run(invocation *call)
+{
+    bool is_dry = has_option(call, "dry-run");
+    const char *folder = is_dry ? option_text(call, "output") : required_text(call, "output");
+    unsigned flags = (has_option(call, "patch") ? TROWEL_PATCH : 0U) |
+                     (has_option(call, "grow") ? TROWEL_GROW : 0U) | (is_dry ? TROWEL_DRY_RUN : 0U);
+    trowel_options options = session_options(call);
+    console out;
+    console_begin(&out, call);
+    out.listener.change = on_change;
+    if (!out.is_json && !out.is_quiet)
+        out.listener.output = name_output;
+    if (console_open_with(&out, (trowel_strings){call->arguments.items, 1}, &options)) {
+        allow_many_files();
+        console_catch_interrupts();
+        console_note(
+            &out, trowel_pack(out.session, call->arguments.items[1], folder, flags, &out.listener));
+        if (is_dry) {
+            out.outcomes[TROWEL_WRITTEN] = out.written[TROWEL_FILE] = 0;
+            folder = folder ? folder : "disk";
+        }
+        console_summarise(&out, folder);
+    }
+    return console_end(&out);
+}
+
+const command pack_command = {
+    .name = "pack",
+    .usage = "ORIGINAL EDITS -o DIR",
+    .summary =
+        "Put edited pictures, models and members back into a copy of the game.\n"
+        "EDITS is the folder that `convert` or `extract` wrote. Only what differs is changed.",
+    .example = "game.cue work -o mod",
+    .options =
+        (const option_rule[]){
+            {"output", 'o', "DIR", "The folder that gets the changed files"},
+            {"patch", 0, NULL, "Write xdelta patches instead"},
+            {"grow", 0, NULL, "Let a file that no longer fits move to the end of its disc"},
+            {"dry-run", 0, NULL, "List the changes, and write nothing"},
+            {0},
+        },
+    .shared = "all-lods opaque palette with recipe no-scan as force",
+    .least_arguments = 2,
+    .most_arguments = 2,
+    .run = run,
+};

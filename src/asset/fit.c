@@ -1,0 +1,208 @@
+#include "asset/fit.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "asset/reindex.h"
+#include "base/patch.h"
+
+static trw_color as_it_is(trw_color color)
+{
+    return color;
+}
+
+trw_color trw_nearest_opaque(trw_color color)
+{
+    color.alpha = 255;
+    return color;
+}
+
+trw_color trw_nearest_555(trw_color color)
+{
+    return color.alpha < 128 ? (trw_color){0} : trw_color_from_555(trw_color_to_555(color));
+}
+
+static bool changes_pixel(const trw_picture *old, const trw_repaint *repaint, size_t pixel)
+{
+    return !trw_same_size(old, &repaint->picture) ||
+           !trw_looks_same(trw_color_at(&repaint->picture, 0, pixel),
+                           trw_shown_color(old, repaint, pixel));
+}
+
+bool trw_is_repainted(const trw_picture *old, const trw_repaint *repaint)
+{
+    for (size_t i = 0; i < trw_pixel_count(&repaint->picture); i++) {
+        if (changes_pixel(old, repaint, i))
+            return true;
+    }
+    return old->indices && repaint->picture.indices && trw_swaps_twin_indices(old, repaint);
+}
+
+static unsigned error_between(trw_color a, trw_color b)
+{
+    int worst = abs(a.alpha - b.alpha);
+    if (a.alpha && b.alpha) {
+        worst = TRW_MAX(worst, abs(a.red - b.red));
+        worst = TRW_MAX(worst, abs(a.green - b.green));
+        worst = TRW_MAX(worst, abs(a.blue - b.blue));
+    }
+    return (unsigned)worst;
+}
+
+trw_fit_error trw_measure_fit(const trw_picture *old, const trw_repaint *repaint,
+                              const trw_picture *stored)
+{
+    trw_fit_error error = {0};
+    uint64_t sum = 0;
+    bool has_old_indices =
+        old->indices && stored->indices && trw_same_size(old, stored) && repaint->picture.indices;
+    for (size_t i = 0; i < trw_pixel_count(stored); i++) {
+        if (!changes_pixel(old, repaint, i)) {
+            error.changed += has_old_indices && stored->indices[i] != old->indices[i] &&
+                             stored->indices[i] == repaint->picture.indices[i];
+            continue;
+        }
+        unsigned off = error_between(trw_color_at(&repaint->picture, 0, i),
+                                     trw_color_at(stored, repaint->palette, i));
+        error.changed++;
+        error.largest = TRW_MAX(error.largest, off);
+        sum += off;
+    }
+    error.mean = error.changed ? (double)sum / (double)error.changed : 0;
+    return error;
+}
+
+static bool fit_one(trw_task *task, const trw_picture *old, const trw_repaint *repaint,
+                    const trw_picture_rules *rules, trw_picture *fitted)
+{
+    const trw_picture *png = &repaint->picture;
+    if (old->indices) {
+        if (!trw_picture_make_indexed(task, fitted, png->width, png->height, old->palette_size,
+                                      old->palette_count))
+            return false;
+        memcpy(fitted->palettes, old->palettes,
+               (size_t)old->palette_size * old->palette_count * sizeof(trw_color));
+        return trw_reindex(task, old, repaint, rules, fitted);
+    }
+    if (!trw_picture_make_direct(task, fitted, png->width, png->height))
+        return false;
+    for (size_t i = 0; i < trw_pixel_count(png); i++)
+        fitted->colors[i] = changes_pixel(old, repaint, i) ? rules->nearest(trw_color_at(png, 0, i))
+                                                           : old->colors[i];
+    return true;
+}
+
+// ---- Merging ----
+
+static bool refuse_pixel(trw_task *task, const char *first, const char *second,
+                         const trw_picture *picture, size_t pixel)
+{
+    return trw_refuse_conflict(
+        task, first, second,
+        trw_format_text(task, "pixel %zu,%zu", pixel % picture->width, pixel / picture->width));
+}
+
+static bool refuse_colors(trw_task *task, const trw_picture *old, const trw_repaint *earlier,
+                          const trw_repaint *later, size_t pixel)
+{
+    while (earlier->palette != later->palette || !changes_pixel(old, earlier, pixel))
+        earlier++;
+    return refuse_pixel(task, earlier->origin, later->origin, &later->picture, pixel);
+}
+
+// PNGs of one palette are merged by colour, since each may have lost its indices in its own way.
+static bool merge_colors(trw_task *task, const trw_picture *old, const trw_repaint *all,
+                         const trw_repaint *next, trw_repaint *merged)
+{
+    trw_picture both;
+    bool first_adds = false;
+    bool next_adds = false;
+    if (!trw_picture_make_direct(task, &both, next->picture.width, next->picture.height))
+        return false;
+    for (size_t i = 0; i < trw_pixel_count(&both); i++) {
+        bool in_first = changes_pixel(old, merged, i);
+        bool in_next = changes_pixel(old, next, i);
+        both.colors[i] = trw_color_at(in_next ? &next->picture : &merged->picture, 0, i);
+        if (in_first && !trw_looks_same(both.colors[i], trw_color_at(&merged->picture, 0, i)))
+            return refuse_colors(task, old, all, next, i);
+        first_adds |= in_first && !in_next;
+        next_adds |= in_next && !in_first;
+    }
+    if (first_adds && next_adds)
+        merged->picture = both;
+    else if (next_adds || (!first_adds && !merged->picture.indices))
+        *merged = *next;
+    return true;
+}
+
+// `owners` has, for each pixel, the repaint that changed its index. Each changes its own palette.
+static bool merge_indices(trw_task *task, const trw_picture *old, const trw_repaint *next,
+                          const trw_picture *own, const char **owners, trw_picture *merged)
+{
+    bool has_old_size = trw_same_size(old, own);
+    for (size_t i = 0; i < trw_pixel_count(own); i++) {
+        if (has_old_size && own->indices[i] == old->indices[i])
+            continue;
+        if (owners[i] && merged->indices[i] != own->indices[i])
+            return refuse_pixel(task, owners[i], next->origin, own, i);
+        merged->indices[i] = own->indices[i];
+        owners[i] = next->origin;
+    }
+    memmove(trw_palette_of(merged, next->palette), trw_palette_of(own, next->palette),
+            own->palette_size * sizeof(trw_color));
+    return true;
+}
+
+static bool check_sizes(trw_task *task, const trw_picture *old, const trw_repaints *repaints,
+                        bool may_resize)
+{
+    const trw_repaint *first = repaints->items;
+    for (const trw_repaint *each = first; each < first + repaints->count; each++) {
+        if (!may_resize && !trw_same_size(old, &each->picture))
+            return trw_fail(task, TROWEL_REFUSED,
+                            "%s is %" PRIu32 "x%" PRIu32
+                            " pixels, but the picture must stay %" PRIu32 "x%" PRIu32,
+                            each->origin, each->picture.width, each->picture.height, old->width,
+                            old->height);
+        if (!trw_same_size(&first->picture, &each->picture))
+            return trw_refuse_conflict(task, first->origin, each->origin, "the picture's size");
+    }
+    return true;
+}
+
+static bool merge_by_palette(trw_task *task, const trw_picture *old, const trw_repaints *repaints,
+                             trw_repaints *merged)
+{
+    for (size_t i = 0; i < repaints->count && trw_ok(task); i++) {
+        const trw_repaint *next = &repaints->items[i];
+        size_t at = 0;
+        while (at < merged->count && merged->items[at].palette != next->palette)
+            at++;
+        if (at < merged->count)
+            merge_colors(task, old, repaints->items, next, &merged->items[at]);
+        else
+            trw_append(task, merged, *next);
+    }
+    return trw_ok(task);
+}
+
+bool trw_fit_repaints(trw_task *task, const trw_picture *old, const trw_repaints *repaints,
+                      trw_picture_rules rules, trw_picture *fitted)
+{
+    rules.nearest = rules.nearest ? rules.nearest : as_it_is;
+    trw_repaints merged = {0};
+    if (!check_sizes(task, old, repaints, rules.may_resize) ||
+        !merge_by_palette(task, old, repaints, &merged) || merged.count == 0 ||
+        !fit_one(task, old, merged.items, &rules, fitted))
+        return false;
+    const char **owners =
+        merged.count > 1 ? trw_new(task, const char *, trw_pixel_count(fitted)) : NULL;
+    for (size_t i = 0; owners && i < merged.count; i++) {
+        trw_picture own = *fitted;
+        if ((i > 0 && !fit_one(task, old, &merged.items[i], &rules, &own)) ||
+            !merge_indices(task, old, &merged.items[i], &own, owners, fitted))
+            return false;
+    }
+    return trw_ok(task);
+}

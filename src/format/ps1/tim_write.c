@@ -1,0 +1,66 @@
+// Edits go back into a TIM, PXL or CLT. Only cells change: headers, flags and slack stay.
+
+#include "format/ps1/tim_layout.h"
+#include "format/write.h"
+
+static size_t size_of(trw_tim_block block)
+{
+    return (size_t)trw_cell_count(block.area) * TRW_CELL_SIZE;
+}
+
+// The old cells are the start, because they hold bits that no PNG does.
+static uint8_t *copy_cells(trw_task *task, const trw_node *node, trw_tim_block block)
+{
+    const trw_source *source = trw_node_bytes(task, node);
+    uint8_t *cells = trw_allocate_raw(task, size_of(block));
+    return source && cells && trw_source_read(task, source, block.offset, cells, size_of(block))
+               ? cells
+               : NULL;
+}
+
+static bool write_colors(trw_task *task, trw_edit *edit, const trw_node *node, trw_tim_block block,
+                         const trw_color *colors)
+{
+    uint8_t *cells = copy_cells(task, node, block);
+    if (!cells)
+        return false;
+    trw_ps1_encode_colors(cells, colors, (size_t)trw_cell_count(block.area));
+    return trw_overwrite(task, edit, node, block.offset, (trw_bytes){cells, size_of(block)}, 16);
+}
+
+static bool write_pixels(trw_task *task, trw_edit *edit, const trw_tim *tim,
+                         const trw_picture *picture)
+{
+    const trw_node *node = edit->file->node;
+    size_t stride = (size_t)tim->pixels.area.width * TRW_CELL_SIZE;
+    uint8_t *cells = copy_cells(task, node, tim->pixels);
+    if (!cells)
+        return false;
+    for (size_t y = 0; y < picture->height; y++)
+        trw_ps1_encode_pixels(tim->depth, cells + y * stride, picture, y * picture->width,
+                              picture->width);
+    // Rows of 24-bit pixels may end in spare bytes, so the unit there is the channel.
+    unsigned unit = tim->depth == TRW_PS1_24_BIT ? 8 : trw_ps1_bits(tim->depth);
+    return trw_overwrite(task, edit, node, tim->pixels.offset,
+                         (trw_bytes){cells, size_of(tim->pixels)}, unit);
+}
+
+bool trw_tim_write(trw_task *task, trw_edit *edit, const trw_tim *tim, const trw_node *palette_file)
+{
+    bool has_pixels = size_of(tim->pixels) > 0;
+    bool has_palettes = size_of(tim->palettes) > 0;
+    trw_picture_rules rules = {
+        .nearest =
+            has_pixels && tim->depth == TRW_PS1_24_BIT ? trw_nearest_opaque : trw_nearest_555,
+        .color_count = (uint32_t)trw_cell_count(tim->palettes.area),
+        .has_fixed_palette = !has_palettes,
+    };
+    const trw_picture *picture = trw_fit_edit(task, edit, rules);
+    if (!picture)
+        return false;
+    if (!has_pixels)
+        return write_colors(task, edit, palette_file, tim->palettes, picture->colors);
+    return write_pixels(task, edit, tim, picture) &&
+           (!has_palettes ||
+            write_colors(task, edit, palette_file, tim->palettes, picture->palettes));
+}

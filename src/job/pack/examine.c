@@ -1,0 +1,185 @@
+#include "job/pack/examine.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "exchange/png_in.h"
+#include "tree/open.h"
+#include "tree/path.h"
+
+// ---- From a file's name to its node ----
+
+static const trw_node *top_named(const trowel *session, const char *name)
+{
+    size_t at = trw_map_get(&session->top_by_name, trw_hash_ignoring_case(name));
+    return at == TRW_ABSENT ? NULL : session->tops.items[at].node;
+}
+
+// A miss is no failure, but a container that cannot be opened is.
+static const trw_node *child_named(trw_task *task, const trowel *session, const trw_node *parent,
+                                   const char *name)
+{
+    if (!parent)
+        return top_named(session, name);
+    const trw_node *child = trw_is_asset(parent) ? NULL : trw_follow_path(task, parent, name);
+    if (task->status == TROWEL_NOT_FOUND)
+        trw_ignore(task);
+    return child;
+}
+
+// Output names end in tildes where they would collide.
+static const trw_node *child_for_output(trw_task *task, const trowel *session,
+                                        const trw_node *parent, const char *name)
+{
+    const trw_node *child = child_named(task, session, parent, name);
+    for (int length = (int)strlen(name); !child && length > 1 && name[length - 1] == '~';)
+        child = child_named(task, session, parent, trw_format_text(task, "%.*s", --length, name));
+    return child;
+}
+
+// Follows the folders of *name as far as they lead, and leaves the rest there.
+static const trw_node *follow_folders(trw_task *task, const trowel *session, const char **name)
+{
+    const trw_node *node = NULL;
+    for (const char *slash; (slash = strchr(*name, '/')) != NULL; *name = slash + 1) {
+        const char *part = trw_format_text(task, "%.*s", (int)(slash - *name), *name);
+        const trw_node *child = child_for_output(task, session, node, part);
+        if (!child)
+            break;
+        node = child;
+    }
+    return node;
+}
+
+static const trw_node *asset_named(trw_task *task, const trowel *session, const trw_node *parent,
+                                   const char *stem, trowel_kind kind)
+{
+    const trw_node *node = child_for_output(task, session, parent, stem);
+    if (node && node->kind == TROWEL_FILE)
+        node = trw_node_recognise(task, node) && trw_node_open(task, node) ? trw_only_asset(node)
+                                                                           : NULL;
+    return node && node->kind == kind ? node : NULL;
+}
+
+// "FONT.TIM.palette2" is palette 2 of FONT.TIM.
+static const trw_node *picture_named(trw_task *task, const trowel *session, const trw_node *parent,
+                                     const char *stem, uint32_t *palette)
+{
+    const trw_node *node = asset_named(task, session, parent, stem, TROWEL_PICTURE);
+    if (node || !trw_glob_matches("palette[0-9]*", trw_extension(stem)))
+        return node;
+    char *end;
+    unsigned long number = strtoul(trw_extension(stem) + strlen("palette"), &end, 10);
+    *palette = (uint32_t)TRW_MIN(number, UINT32_MAX);
+    return *end ? NULL : asset_named(task, session, parent, trw_stem(task, stem), TROWEL_PICTURE);
+}
+
+// ---- Comparing ----
+
+static trw_edit *add_edit(trw_suspect *suspect, const trw_node *node)
+{
+    trw_pending *added = trw_push(suspect->task, &suspect->edits);
+    if (added)
+        *added = (trw_pending){suspect->task, {.origin = suspect->file}, suspect->session, node};
+    return added ? &added->edit : NULL;
+}
+
+static trw_edit *add_asset_edit(trw_suspect *suspect, const trw_node *node, const trw_asset *old)
+{
+    const trw_file *file = trw_node_open(suspect->task, node->container);
+    trw_edit *edit = file ? add_edit(suspect, node) : NULL;
+    if (edit) {
+        edit->file = file;
+        edit->entry = &file->entries.items[node->entry];
+        edit->old = *old;
+    }
+    return edit;
+}
+
+static void examine_member(trw_suspect *suspect, const trw_node *node)
+{
+    trw_task *task = suspect->task;
+    const trw_source *old = trw_node_bytes(task, node);
+    const trw_source *new = trw_disk_open(task, suspect->file);
+    trw_edit *edit = old && new && !trw_same_bytes(task, old, new) ? add_edit(suspect, node) : NULL;
+    if (edit)
+        edit->bytes = new;
+}
+
+// The warnings of decoding are left out: `convert` gave them already.
+static bool decode_quietly(trw_task *task, const trw_node *node, trw_asset *asset)
+{
+    trw_note *notes = task->notes;
+    size_t note_count = task->note_count;
+    task->notes = NULL;
+    bool is_decoded = trw_node_decode(task, node, asset);
+    task->notes = notes;
+    task->note_count = note_count;
+    return is_decoded;
+}
+
+static void examine_picture(trw_suspect *suspect, const trw_node *node, trw_repaint repaint)
+{
+    trw_task *task = suspect->task;
+    trw_asset old;
+    if (!decode_quietly(task, node, &old))
+        return;
+    if (repaint.palette >= TRW_MAX(old.picture.palette_count, 1)) {
+        suspect->is_matched = false;
+        return;
+    }
+    repaint.is_opaque = suspect->is_opaque;
+    trw_edit *edit =
+        trw_is_repainted(&old.picture, &repaint) ? add_asset_edit(suspect, node, &old) : NULL;
+    if (edit)
+        trw_append(task, &edit->repaints, repaint);
+}
+
+static void examine_new_picture(trw_suspect *suspect, const trw_node *folder, const char *name)
+{
+    trw_task *task = suspect->task;
+    for (; !folder->disk_name && folder->kind == TROWEL_FOLDER; folder = folder->parent)
+        name = trw_format_text(task, "%s/%s", folder->name, name);
+    const trw_format *format = folder->format;
+    if (!format || !format->takes_new_pictures)
+        return;
+    suspect->is_matched = true;
+    trw_repaint repaint = {.origin = suspect->file};
+    trw_bytes png = trw_disk_load(task, suspect->file);
+    trw_edit *edit = trw_png_read(task, png, &repaint.picture) ? add_edit(suspect, folder) : NULL;
+    if (edit) {
+        edit->file = trw_node_open(task, folder);
+        edit->new_name = name;
+        trw_append(task, &edit->repaints, repaint);
+    }
+}
+
+static void examine_png(trw_suspect *suspect, const trw_node *parent, const char *stem)
+{
+    trw_task *task = suspect->task;
+    trw_repaint repaint = {.origin = suspect->file};
+    const trw_node *node = picture_named(task, suspect->session, parent, stem, &repaint.palette);
+    suspect->is_matched = node != NULL;
+    if (!node && parent)
+        examine_new_picture(suspect, parent, stem);
+    else if (node && trw_png_read(task, trw_disk_load(task, suspect->file), &repaint.picture))
+        examine_picture(suspect, node, repaint);
+}
+
+void trw_examine_suspect(trw_suspect *suspect)
+{
+    trw_task *task = suspect->task;
+    const char *name = suspect->name;
+    const trw_node *parent = follow_folders(task, suspect->session, &name);
+    if (!parent && strchr(name, '/'))
+        return;
+    const trw_node *member =
+        suspect->is_recorded ? NULL : child_named(task, suspect->session, parent, name);
+    if (member && member->kind == TROWEL_FILE) {
+        suspect->is_matched = true;
+        examine_member(suspect, member);
+    } else if (trw_has_extension(name, "png")) {
+        examine_png(suspect, parent, trw_stem(task, name));
+    }
+}
