@@ -86,9 +86,8 @@ static const option_rule *option_for_code(const option_list *options, int code)
     return NULL;
 }
 
-static bool reject_option(invocation *call, const option_list *options, int code, const char *typed)
+static bool reject_option(invocation *call, const option_rule *known, int code, const char *typed)
 {
-    const option_rule *known = option_for_code(options, optopt);
     if (known)
         return usage_error(call, code == ':' ? "--%s needs a value" : "--%s takes no value",
                            known->name);
@@ -123,18 +122,19 @@ bool parse_arguments(invocation *call, int count, char **arguments)
     while (trw_ok(task) && optind < count) {
         const char *typed = arguments[optind];
         int code = getopt_long(count, arguments, short_options, long_options, NULL);
-        const option_rule *found = option_for_code(&options, code);
+        bool is_wrong = code == '?' || code == ':';
+        const option_rule *found = option_for_code(&options, is_wrong ? optopt : code);
         if (code == -1)
             break;
         if (code == 1)
             trw_append(task, &call->arguments, optarg);
-        else if (found && is_spelt_out(found, typed))
+        else if (is_wrong || !found)
+            return reject_option(call, found, code, typed);
+        else if (is_spelt_out(found, typed))
             trw_append(task, &call->given, (given_option){found, optarg});
-        else if (found)
+        else
             return usage_error(call, "there is no option %s; did you mean --%s?", typed,
                                found->name);
-        else
-            return reject_option(call, &options, code, typed);
     }
     while (optind < count)
         trw_append(task, &call->arguments, arguments[optind++]);
