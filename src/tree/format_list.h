@@ -26,6 +26,7 @@ FORMAT(texture_set)
 FORMAT(dds)
 
 // PlayStation 2 pictures and containers
+FORMAT(tim2)
 
 // Crash Twinsanity
 

@@ -1,0 +1,67 @@
+// A PlayStation 2 texture as it lies in a file: what TIM2, uploads and `raw` have in common.
+
+#ifndef TRW_FORMAT_PS2_TEXTURE_H
+#define TRW_FORMAT_PS2_TEXTURE_H
+
+#include "codec/gs.h"
+#include "format/format.h"
+
+typedef struct trw_ps2_palettes {
+    trw_gs_format format;
+    uint32_t count;   // of colours in all, which may be 0
+    bool is_shuffled; // in CSM1 order
+} trw_ps2_palettes;
+
+typedef struct trw_ps2_texture {
+    trw_gs_format format;
+    trw_gs_swizzle swizzle;
+    uint32_t width;
+    uint32_t height;
+    trw_ps2_palettes palettes;
+} trw_ps2_texture;
+
+// Its stored bytes, whose bounds have been checked.
+typedef struct trw_ps2_data {
+    const uint8_t *pixels;
+    const uint8_t *colors;
+} trw_ps2_data;
+
+static inline uint64_t trw_ps2_pixels_size(const trw_ps2_texture *texture)
+{
+    return trw_gs_packed_size(texture->format, (uint64_t)texture->width * texture->height);
+}
+
+static inline uint64_t trw_ps2_colors_size(trw_ps2_palettes palettes)
+{
+    return trw_gs_packed_size(palettes.format, palettes.count);
+}
+
+// Where a colour is stored. The shuffle stays within groups of 32, so a short last group has none.
+static inline size_t trw_ps2_color_slot(trw_ps2_palettes palettes, size_t index)
+{
+    return palettes.is_shuffled && (index | 31) < palettes.count ? trw_gs_palette_slot(index)
+                                                                 : index;
+}
+
+// Alpha is widened from the console's range, unless a pixel shows that it already runs to 255.
+// An indexed texture with no colours gets one palette to fill in.
+TRW_MUST_USE bool trw_ps2_decode(trw_task *task, const trw_ps2_texture *texture, trw_ps2_data data,
+                                 trw_picture *picture);
+// The same, with alpha as stored.
+TRW_MUST_USE bool trw_ps2_unpack(trw_task *task, const trw_ps2_texture *texture, trw_ps2_data data,
+                                 trw_picture *picture);
+
+// In their true order, with alpha as stored.
+void trw_ps2_unpack_colors(trw_color *out, trw_ps2_palettes palettes, const uint8_t *colors);
+
+// Whether no pixel of an unpacked picture has alpha above 0x80, with this palette if it has any.
+bool trw_ps2_has_half_alpha(const trw_picture *picture, uint32_t palette);
+void trw_ps2_widen_alpha(trw_picture *picture);
+
+// The swizzle under which an indexed texture is far smoother than as stored, or TRW_GS_PLAIN.
+trw_gs_swizzle trw_ps2_guess_swizzle(trw_task *task, trw_ps2_texture texture, trw_ps2_data data);
+
+// "64x32 T4 as CT16, 16 colours in CT32"
+const char *trw_ps2_summary(trw_task *task, const trw_ps2_texture *texture);
+
+#endif
