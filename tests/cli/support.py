@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TROWEL_BUILD", ROOT / "build"))
 TROWEL = BUILD / "trowel"
 SAMPLES = BUILD / "sample-files"
+IS_SANITIZED = "TROWEL_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 
 
 class TrowelTest(unittest.TestCase):
