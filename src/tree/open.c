@@ -18,12 +18,12 @@ static const trw_entry *entry_of(trw_task *task, const trw_node *node, const trw
 }
 
 // Adds a member, once, to what its file on disk has come to.
-static bool count_member(trw_task *task, const trw_node *member)
+static bool count_member(trw_task *task, const trw_node *member, uint64_t size)
 {
     if (member->is_counted)
         return true;
     trw_node *top = trw_writable(trw_node_on_disk(member));
-    uint64_t cost = TRW_MAX(member->size, (uint64_t)DEPTH_COST * member->depth * member->depth);
+    uint64_t cost = TRW_MAX(size, (uint64_t)DEPTH_COST * member->depth * member->depth);
     uint64_t total = top->unpacked + TRW_MIN(cost, UINT64_MAX / 2);
     uint64_t honest = trw_times(top->stored, HONEST_GROWTH);
     if (total > honest && !trw_within_limit(task, TRW_LIMIT_UNPACKED, total - honest))
@@ -42,7 +42,8 @@ static const void *build_bytes(trw_task *task, const void *subject, uint64_t det
                               : trw_disk_open(task, trw_node_full_path(task, node));
     const trw_file *file;
     const trw_entry *entry = entry_of(task, node, &file);
-    return entry && count_member(task, node) ? file->format->unpack(task, file, entry) : NULL;
+    return entry && count_member(task, node, node->size) ? file->format->unpack(task, file, entry)
+                                                         : NULL;
 }
 
 static const trw_cached_kind cached_bytes = {.build = build_bytes};
@@ -57,8 +58,11 @@ const trw_source *trw_node_bytes(trw_task *task, const trw_node *node)
     const trw_entry *entry = node->container ? entry_of(task, node, &file) : NULL;
     if (!entry || entry->is_packed)
         return trw_cached(task, &cached_bytes, node, 0);
-    const trw_source *bytes = trw_slice(task, entry->source, entry->offset, entry->size);
-    return bytes && count_member(task, node) ? bytes : NULL;
+    // A member that runs past the end counts too, but its false size must not shut out the others.
+    uint64_t size = entry->size <= entry->source->size ? entry->size : 0;
+    return count_member(task, node, size)
+               ? trw_slice(task, entry->source, entry->offset, entry->size)
+               : NULL;
 }
 
 // What --as says, or else the container.
@@ -101,12 +105,13 @@ const trw_format *trw_node_format(trw_task *task, const trw_node *node)
     return format;
 }
 
+// Whether the member begins with its container's own header.
 static bool holds_itself(trw_task *task, const trw_node *node, const trw_format *format)
 {
     const trw_file *file;
     const trw_entry *entry = node->container ? entry_of(task, node, &file) : NULL;
     return entry && file->format == format && entry->source == file->source && !entry->is_packed &&
-           entry->size == file->source->size;
+           entry->offset == 0;
 }
 
 const trw_file *trw_node_open_traced(trw_task *task, const trw_node *node, trw_trace *trace)

@@ -35,7 +35,7 @@ class TrowelTest(unittest.TestCase):
         """Runs the program in the scratch folder, and checks its exit status."""
         result = subprocess.run([TROWEL, *map(str, arguments)], cwd=self.folder, timeout=120,
                                 capture_output=True, encoding="utf-8", **options)
-        self.assertEqual(result.returncode, status, result.stderr)
+        self.assertEqual(result.returncode, status, result.stderr[-4000:])
         self.assertNotIn("Sanitizer", result.stderr)
         return result
 

@@ -11,7 +11,7 @@ from iso import SECTOR, Record, make_iso
 from support import IS_SANITIZED, SAMPLES, TROWEL, TrowelTest
 from test_tim import SMALL, block, tim
 
-MIB = 1 << 20
+KIB, MIB = 1 << 10, 1 << 20
 
 
 def cap():
@@ -29,29 +29,36 @@ def zipped(files):
     return archive.getvalue()
 
 
-def dat_that_holds_itself(count, size):
-    """Each member starts at 0x100, where the header stands again with offsets of 0."""
-    def header(offset):
-        tables = (struct.pack(f"<{count}I", *[offset] * count) + b"dat\0" * count
-                  + struct.pack("<I", 8) + b"".join(b"%d.dat\0\0\0" % i for i in range(count))
-                  + struct.pack(f"<{count}I", *[size] * count))
-        return b"DAT\0" + struct.pack("<7I", count, 32, 32 + 4 * count, 32 + 8 * count,
-                                      36 + 16 * count, 0, 0) + tables
-    return header(0x100).ljust(0x100, b"\0") + header(0).ljust(size, b"\0")
+def dat_header(members):
+    """1 KiB, for members that are given as (offset, size)."""
+    count = len(members)
+    header = b"DAT\0" + struct.pack("<7I", count, 32, 32 + 4 * count, 32 + 8 * count,
+                                    36 + 16 * count, 0, 0)
+    offsets, sizes = (struct.pack(f"<{count}I", *column) for column in zip(*members))
+    names = struct.pack("<I", 8) + b"".join(b"%02d.dat\0\0" % i for i in range(count))
+    return (header + offsets + b"dat\0" * count + names + sizes).ljust(KIB, b"\0")
 
 
-def iso_that_holds_itself(count):
-    image = make_iso({f"SELF{i}.ISO": b"-" for i in range(count)})
+def dat_that_holds_its_tails(count):
+    """Each header's members are the archives that the later ones begin: 2 ** count in all."""
+    return b"".join(dat_header([(step * KIB, (left - step) * KIB) for step in range(1, count + 1)
+                                if step < left] + [(16, 1 << 30)] * (count + 1 - left))
+                    for left in range(count, 0, -1))
+
+
+def iso_that_holds_its_heads(count):
+    image = make_iso({f"S{i:02}.ISO": b"-" for i in range(count)})
     for i in range(count):
-        Record(image, b"SELF%d.ISO;1" % i).place(0, len(image))
+        Record(image, b"S%02d.ISO;1" % i).place(0, len(image) - i * SECTOR)
     return image
 
 
 class Capped(TrowelTest):
     def refusal(self, path, *options, command="convert"):
-        output = ["-o", self.out] if command in ("convert", "extract") else []
-        return self.trowel(command, path, *options, *output, "--threads", 2, status=1,
-                           preexec_fn=cap).stderr
+        output = ["-o", self.out] if command == "convert" else []
+        result = self.trowel(command, path, *options, *output, "--threads", 2, status=1,
+                             preexec_fn=cap)
+        return result.stdout + result.stderr
 
 
 class EachLimit(Capped):
@@ -86,20 +93,16 @@ class EachLimit(Capped):
 
 
 class DefaultLimits(Capped):
-    def test_a_disc_that_holds_itself(self):
-        self.assertIn("--max-depth", self.refusal(self.write("a.iso", iso_that_holds_itself(1))))
+    def test_an_archive_that_holds_itself(self):
+        for path in (self.write("a.iso", iso_that_holds_its_heads(32)),
+                     self.write("a.dat", dat_header([(0, KIB)] * 32))):
+            self.assertEqual(self.refusal(path).count("the very archive that holds it"), 32)
 
-    def test_a_disc_that_holds_itself_many_times(self):
-        disc = self.write("a.iso", iso_that_holds_itself(8))
+    def test_an_archive_that_holds_its_own_parts_many_times(self):
+        path = self.write("a.dat", dat_that_holds_its_tails(32))
         for command, *options in ["convert"], ["check"], ["ls", "-R"]:
             with self.subTest(command):
-                result = self.trowel(command, disc, *options, "--threads", 2, status=1,
-                                     *["-o", self.out] * (command == "convert"), preexec_fn=cap)
-                self.assertRegex(result.stderr + result.stdout, "--max-(depth|unpacked|members)")
-
-    def test_an_archive_that_holds_itself_many_times(self):
-        archive = self.write("a.dat", dat_that_holds_itself(8, 0x100))
-        self.assertRegex(self.refusal(archive), "--max-|a.dat/0.dat")
+                self.assertTrue("--max-unpacked" in self.refusal(path, *options, command=command))
 
     def test_a_zip_bomb_of_many_levels(self):
         bomb = zipped({"zeros": bytes(16 * MIB)})
