@@ -60,6 +60,8 @@ def main() -> None:
     options = parse()
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=options.glb)
+    for image in bpy.data.images:  # or alpha darkens an opaque material, which glTF forbids
+        image.alpha_mode = "CHANNEL_PACKED"
     pose(options)
     frame(options)
     scene = bpy.context.scene

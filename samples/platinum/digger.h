@@ -5,7 +5,6 @@
 
 #include "samples.h"
 
-// Adds NAME.dat and its companions to a list.
-void add_digger(trw_task *task, sample_list *list, const char *folder, const char *name);
+void add_digger(trw_task *task, sample_list *list);
 
 #endif

@@ -1,5 +1,6 @@
 #include "platinum/model.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/endian.h"
@@ -318,6 +319,58 @@ trw_bytes make_wmb(trw_task *task, const wmb_design *design)
     if (design->has_cutting_data) {
         begin_block(&out, CUTTING);
         trw_put_fill(&out, 0, 9 * 8);
+    }
+    return trw_buffer_bytes(&out);
+}
+
+// ---- Rooms ----
+
+trw_bytes make_scr(trw_task *task, const placement *places, size_t count, bool big_endian)
+{
+    trw_buffer out = {task, .big_endian = big_endian};
+    trw_put(&out, "SCR", 4);
+    trw_put_u16(&out, 6);
+    trw_put_u16(&out, (uint16_t)count);
+    trw_put_u32(&out, 16);
+    trw_put_fill(&out, 0, 4 + 4 * count);
+    for (size_t i = 0; i < count; i++) {
+        const placement *place = &places[i];
+        size_t entry = begin_block(&out, 16 + 4 * i);
+        trw_put_u32(&out, 0);
+        trw_put_text(&out, place->name);
+        trw_put_fill(&out, 0, 64 - strlen(place->name));
+        put_vec3(&out, place->position);
+        put_vec3(&out, (trw_vec3){0, 2 * TRW_PI * place->turn, 0});
+        put_vec3(&out, (trw_vec3){place->scale, place->scale, place->scale});
+        trw_put_fill(&out, 0xFF, 36);
+        trw_put_padding(&out, 0x80);
+        begin_block(&out, entry);
+        trw_put(&out, place->model.data, place->model.size);
+        trw_put_padding(&out, 0x20);
+    }
+    return trw_buffer_bytes(&out);
+}
+
+// Each placement is a kind with one instance.
+trw_bytes make_ly2(trw_task *task, const placement *places, size_t count, bool big_endian)
+{
+    trw_buffer out = {task, .big_endian = big_endian};
+    trw_put(&out, "LY2\0\0\0\0", 8);
+    trw_put_u32(&out, (uint32_t)count);
+    trw_put_u64(&out, 0);
+    for (size_t i = 0; i < count; i++) {
+        trw_put_u64(&out, 0);
+        trw_put(&out, places[i].name, 2);
+        trw_put_u16(&out, (uint16_t)strtoul(places[i].name + 2, NULL, 16));
+        trw_put_u32(&out, (uint32_t)(20 + 20 * count + 40 * i));
+        trw_put_u32(&out, 1);
+    }
+    for (const placement *place = places; place < places + count; place++) {
+        put_vec3(&out, place->position);
+        put_vec3(&out, (trw_vec3){place->scale, place->scale, place->scale});
+        trw_put_u32(&out, 0);
+        trw_put_u8(&out, (uint8_t)lroundf(256 * place->turn));
+        trw_put_fill(&out, 0, 11);
     }
     return trw_buffer_bytes(&out);
 }

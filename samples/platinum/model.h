@@ -1,4 +1,4 @@
-// WMB4 models made of turned shapes, and the DAT archives that hold them.
+// WMB4 models made of turned shapes, and the files that place them in a room.
 
 #ifndef SAMPLES_PLATINUM_MODEL_H
 #define SAMPLES_PLATINUM_MODEL_H
@@ -46,7 +46,15 @@ typedef struct wmb_design {
 
 trw_bytes make_wmb(trw_task *task, const wmb_design *design);
 
-// With the game's own alignment, and a hash table.
-trw_bytes make_dat(trw_task *task, const sample *members, size_t count, bool big_endian);
+typedef struct placement {
+    const char *name; // in an LY2, such as "ba0012"
+    trw_bytes model;  // not in an LY2
+    trw_vec3 position;
+    float turn; // about Y, in turns
+    float scale;
+} placement;
+
+trw_bytes make_scr(trw_task *task, const placement *places, size_t count, bool big_endian);
+trw_bytes make_ly2(trw_task *task, const placement *places, size_t count, bool big_endian);
 
 #endif

@@ -132,13 +132,15 @@ static void check(trw_task *task, const trw_file *file)
     }
 }
 
-static const trw_node *other_half(trw_task *task, const trw_node *node)
+// Archives of effects are taken to be split in the same way, into an EFF and an EFT.
+const trw_node *trw_dat_other_half(trw_task *task, const trw_node *node)
 {
-    const char *name = trw_node_name(node);
-    if (!trw_has_extension(name, "dat dtt"))
-        return NULL;
-    const trw_node *twin =
-        trw_find_twin(task, node, trw_has_extension(name, "dat") ? "dtt" : "dat");
+    static const char *const pairs[] = {"dat", "dtt", "eff", "eft"};
+    const trw_node *twin = NULL;
+    for (size_t i = 0; i < TRW_COUNT(pairs); i++) {
+        if (trw_has_extension(trw_node_name(node), pairs[i]))
+            twin = trw_find_twin(task, node, pairs[i ^ 1]);
+    }
     return twin && trw_node_format(task, twin) == &trw_format_dat ? twin : NULL;
 }
 
@@ -146,8 +148,8 @@ static const trw_node *other_half(trw_task *task, const trw_node *node)
 static bool open_pair(trw_task *task, trw_file *file)
 {
     trw_dat *dat = trw_new(task, trw_dat, 1);
-    const trw_node *twin = other_half(task, file->node);
-    bool is_second = twin && trw_has_extension(file->name, "dtt");
+    const trw_node *twin = trw_dat_other_half(task, file->node);
+    bool is_second = twin && trw_has_extension(file->name, "dtt eft");
     const trw_node *halves[] = {is_second ? twin : file->node, is_second ? file->node : twin};
     file->state = dat;
     for (size_t i = 0; dat && i < TRW_COUNT(halves) && halves[i]; i++) {
@@ -176,7 +178,7 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 
 static void claim(trw_task *task, const trw_node *owner)
 {
-    const trw_node *twin = other_half(task, owner);
+    const trw_node *twin = trw_dat_other_half(task, owner);
     if (twin && trw_node_format(task, owner) == &trw_format_dat)
         trw_claim(owner, twin);
 }
@@ -192,6 +194,6 @@ const trw_format trw_format_dat = {
     .open = open_pair,
     .describe = describe,
     .check = check,
-    .claim_extensions = "dat",
+    .claim_extensions = "dat eff",
     .claim = claim,
 };

@@ -28,4 +28,7 @@ typedef struct trw_dat {
 // Whether these first 12 bytes are surely an archive's.
 bool trw_is_dat_header(const uint8_t *start);
 
+// The DTT of a DAT or the other way round, or NULL.
+const trw_node *trw_dat_other_half(trw_task *task, const trw_node *node);
+
 #endif

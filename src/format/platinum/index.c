@@ -2,6 +2,7 @@
 
 #include "base/cache.h"
 #include "base/text.h"
+#include "format/platinum/dat.h"
 #include "format/platinum/texture_set.h"
 
 enum { ROOM_NAME_LENGTH = 4 }; // as in "r100"
@@ -73,8 +74,9 @@ static void visit(game_index *index, const trw_node *node, const trw_format *con
         add_file(index, node);
 
     // A DTT lists the same members as its DAT, which is where `convert` meets them.
-    const trw_node *dat = trw_has_extension(name, "dtt") ? trw_find_twin(&task, node, "dat") : NULL;
-    if (dat && !trw_node_is_input(node) && trw_node_format(&task, dat) == &trw_format_dat) {
+    const trw_node *dat =
+        trw_has_extension(name, "dtt eft") ? trw_dat_other_half(&task, node) : NULL;
+    if (dat && !trw_node_is_input(node)) {
         visit(index, dat, container);
     } else if (format ? !format->decode && !format->is_search
                       : trw_node_kind(node) == TROWEL_FOLDER) {

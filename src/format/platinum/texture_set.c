@@ -173,9 +173,8 @@ static bool open_set(trw_task *task, trw_file *file)
         !trw_within_limit(task, TRW_LIMIT_MEMBERS, set->rows.count))
         return false;
     if (!set->images_node) {
-        const char *stem = trw_stem(task, file->name);
-        trw_warn(task, "its pictures are in %s.wtp, which is missing; the game keeps it in %s.dtt",
-                 stem, stem);
+        trw_warn(task, "its pictures are in %s.wtp, which is missing; the game keeps it in the DTT",
+                 trw_stem(task, file->name));
         return trw_ok(task);
     }
     set->images =

@@ -1,8 +1,9 @@
+#include "platinum/archive.h"
+
 #include <libdeflate.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "platinum/model.h"
 
 enum { PAGE = 4096, HASH_SHIFT = 30, BUCKETS = 2 };
 
