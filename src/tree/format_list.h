@@ -31,6 +31,9 @@ FORMAT(tim2)
 // Crash Twinsanity
 
 // Nintendo DS
+FORMAT(lemmings_level)
+FORMAT(lemmings_archive)
+FORMAT(lemmings_object)
 
 // Anything else
 FORMAT(vram_dump)

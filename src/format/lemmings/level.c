@@ -1,0 +1,137 @@
+#include "format/lemmings/level.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+// What an entry is, unless it is an embedded texture.
+enum { TERRAIN = 1, WHOLE_LEVEL, THUMBNAIL };
+
+enum { SIGNATURE_AT = 8 };
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    (void)task;
+    if (trw_head_has(file, SIGNATURE_AT, "meow!v", 6))
+        return TRW_CERTAIN;
+    // The layout of older levels is not known. They are claimed so as to name their version.
+    return trw_has_extension(file->name, "lds") &&
+                   trw_read_u32(&file->head, "file size") == file->source->size
+               ? TRW_POSSIBLE
+               : TRW_NOT_MINE;
+}
+
+static bool add_view(trw_task *task, trw_file *file, const char *name, uint64_t view)
+{
+    trw_entry *entry =
+        view == THUMBNAIL
+            ? trw_add_picture(task, file, name, TRW_THUMBNAIL_WIDTH, TRW_THUMBNAIL_HEIGHT)
+            : trw_add_picture(task, file, name, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT);
+    if (entry)
+        entry->id = view;
+    return entry != NULL;
+}
+
+static bool open_level(trw_task *task, trw_file *file)
+{
+    trw_level *level = trw_new(task, trw_level, 1);
+    file->state = level;
+    return level && add_view(task, file, "level", WHOLE_LEVEL) &&
+           add_view(task, file, "terrain", TERRAIN) && trw_read_level(task, file, level) &&
+           trw_find_textures(task, file->node, level) &&
+           (!level->lacks_archive || add_view(task, file, "thumbnail", THUMBNAIL));
+}
+
+// The editor draws the thumbnail on every save, so each level carries a test of our own drawing.
+// Gives how many of its bytes differ, and the first of those.
+static size_t compare_thumbnail(const trw_level *level, const trw_picture *terrain, size_t *first)
+{
+    uint8_t drawn[TRW_THUMBNAIL_SIZE];
+    trw_make_thumbnail(terrain, drawn);
+    size_t count = 0;
+    for (size_t i = 0; i < TRW_THUMBNAIL_SIZE && !level->lacks_archive; i++) {
+        if (drawn[i] != level->thumbnail[i] && count++ == 0)
+            *first = i;
+    }
+    return count;
+}
+
+static bool decode_terrain(trw_task *task, const trw_level *level, trw_picture *terrain)
+{
+    if (!trw_draw_terrain(task, level, terrain))
+        return false;
+    size_t count = compare_thumbnail(level, terrain, &(size_t){0});
+    if (count > 0)
+        trw_warn(task,
+                 "the stored thumbnail differs from the terrain in %zu of its %d pixels; the "
+                 "archive may have changed since the level was saved",
+                 count, TRW_THUMBNAIL_SIZE);
+    return true;
+}
+
+static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+{
+    const trw_level *level = file->state;
+    switch (entry->id) {
+    case TERRAIN:
+        return decode_terrain(task, level, &asset->picture);
+    case WHOLE_LEVEL:
+        return trw_draw_level(task, file, &asset->picture);
+    case THUMBNAIL:
+        return trw_decode_thumbnail(task, level, &asset->picture);
+    default:
+        return trw_decode_texture(task, &level->embedded, entry, &asset->picture);
+    }
+}
+
+static void check(trw_task *task, const trw_file *file)
+{
+    trw_picture terrain;
+    size_t first = 0;
+    if (trw_draw_terrain(task, file->state, &terrain) &&
+        compare_thumbnail(file->state, &terrain, &first) > 0)
+        trw_warn(task, "thumbnail at 0x%zx: this is the first pixel that the terrain does not give",
+                 TRW_THUMBNAIL_AT + first);
+}
+
+static const char *list_skills(trw_task *task, const trw_level *level)
+{
+    trw_buffer text = {.task = task};
+    for (size_t i = 0; i < TRW_SKILL_COUNT; i++)
+        trw_put_format(&text, "%s%u %s", i ? ", " : "", level->skills[i], trw_skill_names[i]);
+    return trw_buffer_text(&text);
+}
+
+static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
+{
+    const trw_level *level = file->state;
+    trw_add_fact(task, facts, "name", "%s", level->name);
+    if (*level->description)
+        trw_add_fact(task, facts, "description", "%s", level->description);
+    if (*level->rating)
+        trw_add_fact(task, facts, "rating", "%s", level->rating);
+    trw_add_fact(task, facts, "lemmings", "%" PRIu32, level->lemmings);
+    trw_add_fact(task, facts, "to save", "%" PRIu32, level->to_save);
+    trw_add_fact(task, facts, "release rate", "%" PRIu32, level->release_rate);
+    trw_add_fact(task, facts, "time", "%" PRIu32 " minute%s", level->minutes,
+                 level->minutes == 1 ? "" : "s");
+    trw_add_fact(task, facts, "skills", "%s", list_skills(task, level));
+    if (*level->archive_name)
+        trw_add_fact(task, facts, "archive", "%s", level->archive_name);
+    trw_add_fact(task, facts, "pieces", "%zu", level->piece_count);
+}
+
+const trw_format trw_format_lemmings_level = {
+    .name = "lemmings-level",
+    .title = "Lemmings DS level",
+    .game = "Lemmings DS",
+    .extensions = "lds",
+    .evidence = TRW_EVIDENCE_GAME_FILES,
+    .caveat = "no real level has a scaled, swapped, recoloured, solid or 256-colour piece",
+    .probe = probe,
+    .open = open_level,
+    .decode = decode,
+    .describe = describe,
+    .check = check,
+};

@@ -1,0 +1,47 @@
+// What archives, levels, objects and the object database have in common: pixels with no colours.
+
+#ifndef TRW_FORMAT_LEMMINGS_TEXTURE_H
+#define TRW_FORMAT_LEMMINGS_TEXTURE_H
+
+#include "format/format.h"
+#include "format/lemmings/sampler.h"
+
+enum { TRW_RECORD_ALIGNMENT = 4 };
+
+// A record that starts with its own size and ends with pixels.
+typedef struct trw_texture_record {
+    uint64_t offset;
+    uint32_t size;
+    uint32_t header_size;
+    trw_texels texels; // `data` is NULL if the record is damaged
+} trw_texture_record;
+
+// Pieces refer to a texture by its depth and its position among those of that depth.
+typedef struct trw_texture_set {
+    trw_texture_record *records; // the 16-colour ones first
+    uint32_t count_16;
+    uint32_t count_256;
+    const uint8_t *palette; // 256 colour words
+} trw_texture_set;
+
+static inline uint64_t trw_texels_size(const trw_texels *texels)
+{
+    uint64_t count = (uint64_t)texels->width * texels->height;
+    return texels->has_nibbles ? (count + 1) / 2 : count;
+}
+
+// The rest of a record whose size was read at its offset: `texels`' pixels, and their padding.
+bool trw_read_record_pixels(trw_reader *reader, trw_texture_record *record);
+
+// Reads texture `index` of the set and lists it. Those of an archive have flags and a name too.
+bool trw_read_texture(trw_reader *reader, trw_file *file, trw_texture_set *set, size_t index,
+                      bool is_in_archive);
+
+// Leaves the palette, of 16 or 256 colours, to the caller.
+TRW_MUST_USE bool trw_unpack_texels(trw_task *task, const trw_texels *texels, trw_picture *picture);
+// Fills the picture's palette from `count` colour words. Colour 0 is clear, and any further black.
+void trw_set_ds_palette(trw_picture *picture, const uint8_t *words, size_t count);
+TRW_MUST_USE bool trw_decode_texture(trw_task *task, const trw_texture_set *set,
+                                     const trw_entry *entry, trw_picture *picture);
+
+#endif
