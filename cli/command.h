@@ -57,4 +57,13 @@ uint64_t option_number(invocation *call, const char *name, uint64_t otherwise, u
 // The library's options, from those given.
 trowel_options session_options(invocation *call);
 
+// ---- pairs.c ----
+
+// Takes two whole numbers within the bounds, and the letter between them, off the text.
+bool take_pair(const char **text, char joint, long long least, long long most, int32_t pair[2]);
+// Both leave the numbers alone if the option is not given. `form` says what a mistake should be.
+void option_pair(invocation *call, const char *name, char joint, long long least, const char *form,
+                 int32_t pair[2]);
+void option_size(invocation *call, int32_t size[2]);
+
 #endif

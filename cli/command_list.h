@@ -13,6 +13,7 @@ COMMAND(extract)
 // Unknown data
 
 // Headerless pixels
+COMMAND(raw)
 
 // Texture objects
 COMMAND(tile)

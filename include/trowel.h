@@ -247,6 +247,34 @@ TROWEL_API trowel_status trowel_scan(trowel *session, const char *path, unsigned
 
 // ---- Headerless pixels ----
 
+typedef struct trowel_pixel_kind {
+    const char *name; // such as "ps2-t8-as-ct32"
+    const char *title;
+    unsigned bits; // of a pixel; those of 4 and 8 need a palette
+} trowel_pixel_kind;
+
+// Fills in kind number `index`; false past the last one.
+TROWEL_API bool trowel_get_pixel_kind(size_t index, trowel_pixel_kind *kind);
+
+// Rows run top first, with no padding.
+typedef struct trowel_raw_layout {
+    const char *pixels; // the name of a kind
+    uint32_t width;
+    uint32_t height;
+    uint64_t offset;
+    bool has_palette_offset;
+    uint64_t palette_offset;    // in the session's `palette` file, or else in the pixels' own
+    const char *palette_pixels; // the kind of each colour; NULL is the console's usual one
+    bool has_plain_palette;     // PlayStation 2: 256 colours are in plain order, not CSM1
+} trowel_raw_layout;
+
+// Reads pixels from the file `path`, or from the only input if that is NULL. The session's
+// `palette` may be bare colours, or any picture that has a palette; with no colours at all, indices
+// are drawn in greys. The PNG goes to `file`, or as bytes to the listener if that is NULL.
+TROWEL_API trowel_status trowel_raw(trowel *session, const char *path,
+                                    const trowel_raw_layout *layout, const char *file,
+                                    const trowel_listener *listener);
+
 // ---- Lemmings DS texture objects ----
 
 // Pixel (x, y) shows the texel at (origin_x + x * scale_x, origin_y + y * scale_y), which is in

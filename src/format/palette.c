@@ -106,6 +106,13 @@ bool trw_has_palette_for(const trw_node *file)
     return trw_palette_file(file) && !node;
 }
 
+bool trw_palette_is_a_picture(trw_task *task, const trw_node *any)
+{
+    const trw_node *node = trw_palette_file(any);
+    return trw_node_kind(node) != TROWEL_FILE || trw_node_format(task, node) ||
+           load_editors_file(task, node).size > 0;
+}
+
 static void warn_of_missing_colors(trw_task *task, const trw_picture *picture, size_t count)
 {
     uint8_t highest = 0;

@@ -12,6 +12,9 @@ TRW_MUST_USE bool trw_load_indexed_picture(trw_task *task, const trw_node *node,
 // Whether there is a --palette, and it lies outside this file.
 bool trw_has_palette_for(const trw_node *file);
 
+// Whether --palette names a BMP, a PNG or something that Trowel reads, rather than bare bytes.
+bool trw_palette_is_a_picture(trw_task *task, const trw_node *any);
+
 // Fills the picture's palettes, end to end, from what --palette names: a BMP, an indexed PNG, or
 // any picture or palette that Trowel reads. The colours past its end are black.
 TRW_MUST_USE bool trw_take_given_palette(trw_task *task, const trw_node *any, trw_picture *picture);
