@@ -51,6 +51,17 @@ static inline bool trw_looks_same(trw_color a, trw_color b)
            (a.alpha == 0 || (a.red == b.red && a.green == b.green && a.blue == b.blue));
 }
 
+// The square of it.
+static inline uint32_t trw_color_distance(trw_color a, trw_color b)
+{
+    int red = a.red - b.red;
+    int green = a.green - b.green;
+    int blue = a.blue - b.blue;
+    int alpha = a.alpha - b.alpha;
+    return a.alpha || b.alpha ? (uint32_t)(red * red + green * green + blue * blue + alpha * alpha)
+                              : 0;
+}
+
 // Both check the size against the limit, and clear everything.
 TRW_MUST_USE bool trw_picture_make_direct(trw_task *task, trw_picture *picture, uint64_t width,
                                           uint64_t height);

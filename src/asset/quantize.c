@@ -33,16 +33,6 @@ static uint8_t channel_of(trw_color color, size_t channel)
     return (uint8_t[]){color.red, color.green, color.blue, color.alpha}[channel];
 }
 
-static uint32_t distance(trw_color a, trw_color b)
-{
-    int red = a.red - b.red;
-    int green = a.green - b.green;
-    int blue = a.blue - b.blue;
-    int alpha = a.alpha - b.alpha;
-    return a.alpha || b.alpha ? (uint32_t)(red * red + green * green + blue * blue + alpha * alpha)
-                              : 0;
-}
-
 static void add_swatch(cluster *sum, const trw_swatch *swatch)
 {
     sum->weight += swatch->weight;
@@ -132,7 +122,7 @@ static double cost_of(const trw_palette_plan *plan, const cluster *a, const clus
 {
     if (!a->color.alpha != !b->color.alpha)
         return INFINITY;
-    double error = a->weight * distance(a->color, b->color);
+    double error = a->weight * trw_color_distance(a->color, b->color);
     if (a->entry == NO_ENTRY)
         return b->entry == NO_ENTRY ? error * b->weight / (a->weight + b->weight) : error;
     bool may_go = plan->may_evict && a->entry >= (int)plan->first_free && b->entry != NO_ENTRY;
@@ -192,7 +182,7 @@ static uint8_t nearest_entry(const trw_palette_plan *plan, trw_color color)
     uint32_t least = UINT32_MAX;
     uint8_t best = 0;
     for (size_t i = 0; i < plan->size; i++) {
-        uint32_t cost = distance(color, plan->colors[i]) +
+        uint32_t cost = trw_color_distance(color, plan->colors[i]) +
                         (!color.alpha != !plan->colors[i].alpha ? ACROSS_A_HOLE : 0);
         best = cost < least ? (uint8_t)i : best;
         least = TRW_MIN(least, cost);
@@ -237,7 +227,7 @@ static bool make_room(trw_task *task, trw_palette_plan *plan, const trw_swatches
     for (size_t i = 0; i < plan->size; i++) {
         if (is_new[i] && plan->uses[i]) {
             plan->moves[i] = nearest_entry(plan, before[i]);
-            plan->is_exact &= distance(before[i], plan->colors[plan->moves[i]]) == 0;
+            plan->is_exact &= trw_color_distance(before[i], plan->colors[plan->moves[i]]) == 0;
         }
     }
     return true;
@@ -254,7 +244,7 @@ bool trw_quantize(trw_task *task, trw_palette_plan *plan, trw_swatches *lacking)
         trw_swatch *swatch = &lacking->items[i];
         swatch->index = nearest_entry(plan, swatch->color);
         trw_color given = plan->colors[swatch->index];
-        plan->is_exact &= distance(swatch->color, given) == 0;
+        plan->is_exact &= trw_color_distance(swatch->color, given) == 0;
         if (swatch->color.alpha && !given.alpha)
             return trw_fail(task, TROWEL_REFUSED, "the palette has no room for a visible colour");
     }

@@ -312,3 +312,12 @@ void trw_gs_decode_colors(trw_color *out, const uint8_t *pixels, size_t count, t
         memcpy(out, pixels, count * sizeof *out);
     }
 }
+
+void trw_gs_encode_color(uint8_t *pixel, trw_color color, trw_gs_format format)
+{
+    unsigned bits = trw_gs_bits(format);
+    if (bits == 16)
+        trw_set_le16(pixel, (uint16_t)(trw_color_to_555(color) | (color.alpha >> 7) << 15));
+    else
+        memcpy(pixel, &color, bits / 8);
+}

@@ -126,6 +126,9 @@ enum { TRW_GS_OPAQUE = 0x80 };
 void trw_gs_decode_colors(trw_color *out, const uint8_t *pixels, size_t count,
                           trw_gs_format format);
 
+// The reverse, for one colour.
+void trw_gs_encode_color(uint8_t *pixel, trw_color color, trw_gs_format format);
+
 // From the console's range, where 0x80 and above is opaque, and back. 0 to 0x80 survive the trip.
 static inline uint8_t trw_gs_widen_alpha(uint8_t alpha)
 {

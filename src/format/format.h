@@ -53,14 +53,16 @@ typedef struct trw_entry {
     trowel_kind kind;
     uint64_t id;      // for the format's own use
     const void *data; // likewise
+    // A member's, where the container knows; otherwise it is recognised. An asset's, if the hooks
+    // of another format than the file's decode and write it.
+    const trw_format *format;
 
     // Members
     const trw_source *source; // where it lies: the file, or a companion
     uint64_t offset;
-    uint64_t size;            // as stored
-    bool is_packed;           // its bytes come from the format's `unpack`
-    uint64_t unpacked_size;   // if packed
-    const trw_format *format; // where the container knows; otherwise it is recognised
+    uint64_t size;          // as stored
+    bool is_packed;         // its bytes come from the format's `unpack`
+    uint64_t unpacked_size; // if packed
 
     // Pictures, where listing tells
     uint32_t width;
@@ -80,6 +82,12 @@ typedef struct trw_file {
     const void *state;           // the format's own, in the memory of `open`'s task
     const struct trw_scan *scan; // if `open` scanned it
 } trw_file;
+
+// Whose `decode` and `write` serve an asset. A new picture has no entry.
+static inline const trw_format *trw_asset_format(const trw_file *file, const trw_entry *asset)
+{
+    return asset && asset->format ? asset->format : file->format;
+}
 
 // These give the new entry, valid until the next is added, or NULL. Names are not copied. They may
 // repeat, and a member may lie outside the file: that fails only when it is read.

@@ -98,7 +98,8 @@ static trw_rewrite rewrite(trw_task *task, const trw_node *node)
     }
     trw_edits edits = {list.items, list.count};
     if (!trw_ok(task) || edits.count == 0 ||
-        (is_asset && !file->format->write(task, file, list.items[0])) ||
+        (is_asset &&
+         !trw_asset_format(file, list.items[0]->entry)->write(task, file, list.items[0])) ||
         (file->format->rebuild && !file->format->rebuild(task, file, &edits)))
         return TRW_NOT_REWRITTEN;
     if (change_nothing(task, &edits))

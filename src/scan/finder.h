@@ -47,6 +47,8 @@ struct trw_finder {
 
     // Fills in asset->picture or asset->model, from find->source.
     bool (*decode)(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset);
+    // As trw_format.write.
+    bool (*write)(trw_task *task, const trw_find *find, trw_edit *edit);
 };
 
 #endif

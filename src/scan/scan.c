@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "format/write.h"
 #include "scan/meshes.h"
 #include "scan/sweep.h"
 
@@ -136,6 +137,13 @@ bool trw_decode_listed_find(trw_task *task, const trw_file *file, const trw_entr
 {
     const trw_find *find = entry->data;
     return find->finder->decode(task, file, find, asset);
+}
+
+bool trw_write_listed_find(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    (void)file;
+    const trw_find *find = edit->entry->data;
+    return find->finder->write && find->finder->write(task, find, edit);
 }
 
 void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts)

@@ -45,6 +45,11 @@ TRW_MUST_USE trw_scan *trw_scan_file(trw_task *task, trw_file *file, trw_scan_re
 bool trw_list_find(trw_task *task, trw_file *file, trw_find *find, const char *name);
 bool trw_decode_listed_find(trw_task *task, const trw_file *file, const trw_entry *entry,
                             trw_asset *asset);
+bool trw_write_listed_find(trw_task *task, const trw_file *file, trw_edit *edit);
+
+// For a format whose own bytes end at `end`: lists the finds in the rest of the file, which need
+// nothing more from it. If `open` has failed, and there are finds, the failure is only reported.
+bool trw_scan_rest(trw_task *task, trw_file *file, uint64_t end);
 
 // Adds an object for each chain of a find of meshes, below `parent` or TRW_NONE.
 TRW_MUST_USE bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model,

@@ -29,6 +29,7 @@ const trw_format trw_format_scan = {
     .open = open_unknown,
     .decode = trw_decode_listed_find,
     .describe = trw_describe_scan,
+    .write = trw_write_listed_find,
 };
 
 static trw_confidence probe_ram(trw_task *task, trw_candidate *file)
@@ -53,4 +54,5 @@ const trw_format trw_format_ps2_ram = {
     .open = open_ram,
     .decode = trw_decode_listed_find,
     .describe = trw_describe_scan,
+    .write = trw_write_listed_find,
 };

@@ -167,7 +167,7 @@ trw_nodes trw_node_children(trw_task *task, const trw_node *node)
 bool trw_file_decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     *asset = (trw_asset){.kind = entry->kind};
-    return file->format->decode(task, file, entry, asset) && trw_ok(task) &&
+    return trw_asset_format(file, entry)->decode(task, file, entry, asset) && trw_ok(task) &&
            trw_asset_validate(task, asset);
 }
 

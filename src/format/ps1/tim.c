@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "format/ps1/tim_layout.h"
 #include "format/write.h"
+#include "scan/scan.h"
 
 enum { SECTOR_SIZE = 2048 };
 
@@ -70,8 +71,9 @@ static bool open_chain(trw_task *task, trw_file *file)
 {
     tim_chain *chain = trw_new(task, tim_chain, 1);
     trw_tim tim;
+    file->state = chain;
     if (!chain || !trw_tim_read(task, file->source, 0, TRW_TIM_MAGIC, &tim))
-        return false;
+        return trw_scan_rest(task, file, 1);
     do {
         const char *name = trw_format_text(task, "%03zu", chain->count);
         trw_entry *entry =
@@ -80,9 +82,8 @@ static bool open_chain(trw_task *task, trw_file *file)
             return false;
         entry->id = chain->count - 1;
     } while (read_next(task, file->source, tim.end, &tim));
-    file->state = chain;
     trw_blame(task, "picture %zu", chain->count);
-    return trw_skip(task);
+    return trw_skip(task) && trw_scan_rest(task, file, chain->items[chain->count - 1].end);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

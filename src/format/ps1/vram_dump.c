@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "codec/vram.h"
-#include "format/format.h"
+#include "scan/scan.h"
 
 enum { LARGEST_STATE = 16 << 20 };
 
@@ -78,7 +78,8 @@ static bool open_dump(trw_task *task, trw_file *file)
         entry->id = offset;
         entry->data = cells;
     }
-    return trw_ok(task);
+    // Any other file of just this size is taken for a dump too.
+    return trw_ok(task) && (maker || trw_scan_rest(task, file, 0));
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

@@ -50,7 +50,7 @@ bool trw_ps2_unpack(trw_task *task, const trw_ps2_texture *texture, trw_ps2_data
 
 // ---- Alpha ----
 
-static bool are_half(const trw_color *colors, size_t count, const bool *is_used)
+bool trw_ps2_is_half_alpha(const trw_color *colors, size_t count, const bool *is_used)
 {
     uint8_t most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -60,24 +60,15 @@ static bool are_half(const trw_color *colors, size_t count, const bool *is_used)
     return most <= TRW_GS_OPAQUE;
 }
 
-static void mark_used(const trw_picture *picture, bool is_used[TRW_MAX_COLORS])
+void trw_ps2_mark_used(const trw_picture *picture, bool is_used[TRW_MAX_COLORS])
 {
     for (size_t i = 0; i < trw_pixel_count(picture); i++)
         is_used[picture->indices[i]] = true;
 }
 
-bool trw_ps2_has_half_alpha(const trw_picture *picture, uint32_t palette)
-{
-    if (!picture->indices)
-        return are_half(picture->colors, trw_pixel_count(picture), NULL);
-    bool is_used[TRW_MAX_COLORS] = {0};
-    mark_used(picture, is_used);
-    return are_half(trw_palette_of(picture, palette), picture->palette_size, is_used);
-}
-
 static void widen_if_half(trw_color *colors, size_t count, const bool *is_used)
 {
-    if (!are_half(colors, count, is_used))
+    if (!trw_ps2_is_half_alpha(colors, count, is_used))
         return;
     for (size_t i = 0; i < count; i++)
         colors[i].alpha = trw_gs_widen_alpha(colors[i].alpha);
@@ -91,8 +82,9 @@ void trw_ps2_widen_alpha(trw_picture *picture)
     }
     // Colours that no pixel uses are often junk, but mostly there is no need to tell them apart.
     bool is_used[TRW_MAX_COLORS] = {0};
-    if (!are_half(picture->palettes, (size_t)picture->palette_size * picture->palette_count, NULL))
-        mark_used(picture, is_used);
+    if (!trw_ps2_is_half_alpha(picture->palettes,
+                               (size_t)picture->palette_size * picture->palette_count, NULL))
+        trw_ps2_mark_used(picture, is_used);
     for (uint32_t i = 0; i < picture->palette_count; i++)
         widen_if_half(trw_palette_of(picture, i), picture->palette_size, is_used);
 }

@@ -6,6 +6,8 @@
 #include "codec/gs.h"
 #include "format/format.h"
 
+enum { TRW_PS2_MOST_LEVELS = 7 };
+
 typedef struct trw_ps2_palettes {
     trw_gs_format format;
     uint32_t count;   // of colours in all, which may be 0
@@ -54,8 +56,10 @@ TRW_MUST_USE bool trw_ps2_unpack(trw_task *task, const trw_ps2_texture *texture,
 // In their true order, with alpha as stored.
 void trw_ps2_unpack_colors(trw_color *out, trw_ps2_palettes palettes, const uint8_t *colors);
 
-// Whether no pixel of an unpacked picture has alpha above 0x80, with this palette if it has any.
-bool trw_ps2_has_half_alpha(const trw_picture *picture, uint32_t palette);
+// Marks the entries that an indexed picture's pixels use.
+void trw_ps2_mark_used(const trw_picture *picture, bool is_used[TRW_MAX_COLORS]);
+// Whether no alpha is above 0x80, among all the colours or, if that is not NULL, those in use.
+bool trw_ps2_is_half_alpha(const trw_color *colors, size_t count, const bool *is_used);
 void trw_ps2_widen_alpha(trw_picture *picture);
 
 // The swizzle under which an indexed texture is far smoother than as stored, or TRW_GS_PLAIN.
@@ -63,5 +67,29 @@ trw_gs_swizzle trw_ps2_guess_swizzle(trw_task *task, trw_ps2_texture texture, tr
 
 // "64x32 T4 as CT16, 16 colours in CT32"
 const char *trw_ps2_summary(trw_task *task, const trw_ps2_texture *texture);
+
+// ---- The way back: texture_write.c ----
+
+// Half as wide and high, and in plain order if that is too small for its swizzle.
+trw_ps2_texture trw_ps2_next_level(trw_ps2_texture texture);
+
+// Bytes in the file, end to end.
+typedef struct trw_ps2_ranges {
+    const trw_range *items;
+    size_t count;
+} trw_ps2_ranges;
+
+typedef struct trw_ps2_storage {
+    trw_ps2_texture texture;
+    trw_ps2_ranges levels[TRW_PS2_MOST_LEVELS]; // each has room for its pixels
+    size_t level_count;                         // with none, the picture shows the colours
+    trw_ps2_ranges colors;
+} trw_ps2_storage;
+
+// A copy of them. NULL if there are none, or on failure.
+uint8_t *trw_ps2_load(trw_task *task, trw_ps2_ranges ranges);
+
+// Stores the pixels and colours that the edit changes, and redraws the mip levels above them.
+TRW_MUST_USE bool trw_ps2_write(trw_task *task, trw_edit *edit, const trw_ps2_storage *storage);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "format/ps2/tim2_layout.h"
+#include "format/write.h"
+#include "scan/scan.h"
 
 enum { SECTOR_SIZE = 2048, FIRST_PRIVATE_VERSION = 0x80 };
 
@@ -79,7 +81,7 @@ static bool open_tim2(trw_task *task, trw_file *file)
         trw_skip(task);
     if (task->status == TROWEL_BROKEN && found->header.version >= FIRST_PRIVATE_VERSION) {
         trw_ignore(task);
-        return trw_fail(task, TROWEL_UNSUPPORTED,
+        trw_set_failure(task, TROWEL_UNSUPPORTED,
                         "version 0x%02x is a game's own variant; `trowel raw` may read its pixels",
                         found->header.version);
     }
@@ -92,12 +94,20 @@ static bool open_tim2(trw_task *task, trw_file *file)
         if (task->trace)
             trw_tim2_comment(task, file->source, picture);
     }
-    return trw_ok(task);
+    size_t count = found->pictures.count;
+    return trw_scan_rest(task, file,
+                         count ? trw_tim2_content_end(&found->pictures.items[count - 1]) : 1);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     return trw_tim2_decode(task, file, entry->data, &asset->picture);
+}
+
+static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    (void)file;
+    return trw_tim2_write(task, edit, edit->entry->data);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
@@ -134,4 +144,5 @@ const trw_format trw_format_tim2 = {
     .decode = decode,
     .describe = describe,
     .check = check,
+    .write = write_picture,
 };

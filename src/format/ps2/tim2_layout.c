@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/palette.h"
+#include "format/write.h"
 
 enum {
     FILE_HEADER_SIZE = 16,
@@ -96,7 +97,7 @@ bool trw_tim2_read_picture(trw_task *task, const trw_source *source, uint64_t of
     texture->palettes.count = trw_read_u16(&fields, "colour count");
     trw_read_u8(&fields, "picture format");
     uint32_t level_count = trw_read_u8(&fields, "mip levels");
-    trw_require(&fields, level_count <= TRW_TIM2_MOST_LEVELS, "%" PRIu32 " is more than 7",
+    trw_require(&fields, level_count <= TRW_PS2_MOST_LEVELS, "%" PRIu32 " is more than 7",
                 level_count);
     picture->level_count = pixels_size ? TRW_MAX(level_count, 1) : 0;
     read_types(&fields, picture);
@@ -111,7 +112,7 @@ bool trw_tim2_read_picture(trw_task *task, const trw_source *source, uint64_t of
     // The total and the palette size can be junk, so the colours are found without them.
     picture->levels[0] = offset + header_size;
     picture->colors = picture->levels[0] + pixels_size;
-    uint64_t end = picture->colors + trw_ps2_colors_size(texture->palettes);
+    uint64_t end = trw_tim2_content_end(picture);
     trw_require(&fields, end <= source->size,
                 "the picture ends at 0x%" PRIx64 ", past the end; the file may be cut short", end);
     picture->is_flawless =
@@ -192,6 +193,34 @@ bool trw_tim2_decode(trw_task *task, const trw_file *file, const trw_tim2_pictur
     return trw_ps2_decode(task, &texture, data, out) &&
            (!out->indices || texture.palettes.count > 0 ||
             trw_supply_palette(task, file, out, "it has no palette"));
+}
+
+// Levels that the header places outside the image are no levels.
+static void list_levels(const trw_source *source, const trw_tim2_picture *picture,
+                        trw_range *ranges, trw_ps2_storage *storage)
+{
+    trw_ps2_texture level = storage->texture;
+    for (uint32_t i = 0; i < picture->level_count; i++, level = trw_ps2_next_level(level)) {
+        uint64_t size = trw_ps2_pixels_size(&level);
+        bool overlaps = i > 0 && picture->levels[i] < ranges[i - 1].offset + ranges[i - 1].size;
+        if (overlaps || !trw_fits(picture->levels[i], size, picture->colors))
+            break;
+        ranges[i] = (trw_range){source, picture->levels[i], size};
+        storage->levels[storage->level_count++] = (trw_ps2_ranges){&ranges[i], 1};
+    }
+}
+
+bool trw_tim2_write(trw_task *task, trw_edit *edit, const trw_tim2_picture *picture)
+{
+    const trw_source *source = edit->file->source;
+    trw_range levels[TRW_PS2_MOST_LEVELS];
+    trw_range colors = {source, picture->colors, trw_ps2_colors_size(picture->texture.palettes)};
+    trw_ps2_storage storage = {.colors = {&colors, colors.size > 0}};
+    trw_ps2_data data;
+    if (!trw_tim2_load(task, source, picture, &storage.texture, &data))
+        return false;
+    list_levels(source, picture, levels, &storage);
+    return trw_ps2_write(task, edit, &storage);
 }
 
 const char *trw_tim2_summary(trw_task *task, const trw_tim2_picture *picture)

@@ -5,12 +5,10 @@
 
 #include "format/ps2/texture.h"
 
-enum { TRW_TIM2_MOST_LEVELS = 7 };
-
 typedef struct trw_tim2_picture {
     trw_ps2_texture texture; // level 0
     uint32_t level_count;    // 0 if it has only palettes
-    uint64_t levels[TRW_TIM2_MOST_LEVELS];
+    uint64_t levels[TRW_PS2_MOST_LEVELS];
     uint64_t colors; // these, and the rest, are offsets in the source
     uint64_t start;
     uint64_t user_space; // up to levels[0]
@@ -34,12 +32,21 @@ TRW_MUST_USE bool trw_tim2_read_picture(trw_task *task, const trw_source *source
 uint32_t trw_tim2_width(const trw_tim2_picture *picture);
 uint32_t trw_tim2_height(const trw_tim2_picture *picture);
 
+// Where its last colour ends. The total size may claim more.
+static inline uint64_t trw_tim2_content_end(const trw_tim2_picture *picture)
+{
+    return picture->colors + trw_ps2_colors_size(picture->texture.palettes);
+}
+
 // Loads level 0 and the palettes. `texture` gets the swizzle that the pixels turn out to have.
 TRW_MUST_USE bool trw_tim2_load(trw_task *task, const trw_source *source,
                                 const trw_tim2_picture *picture, trw_ps2_texture *texture,
                                 trw_ps2_data *data);
 TRW_MUST_USE bool trw_tim2_decode(trw_task *task, const trw_file *file,
                                   const trw_tim2_picture *picture, trw_picture *out);
+
+// Replaces pixels and colours, redraws the mip levels where they change, and keeps all else.
+TRW_MUST_USE bool trw_tim2_write(trw_task *task, trw_edit *edit, const trw_tim2_picture *picture);
 
 const char *trw_tim2_summary(trw_task *task, const trw_tim2_picture *picture);
 // What its maker wrote in the user space, or "".

@@ -68,7 +68,8 @@ static bool hand_over_patches(route *way, const trw_pending *pending)
 static bool can_take(trw_task *task, const trw_edit *edit)
 {
     const trw_format *format = edit->file->format;
-    if (edit->bytes ? format->rebuild != NULL : format->write != NULL)
+    if (edit->bytes ? format->rebuild != NULL
+                    : trw_asset_format(edit->file, edit->entry)->write != NULL)
         return true;
     return trw_fail(task, TROWEL_REFUSED, "%s cannot go back, because %s (%s) has no writer%s",
                     edit->origin, edit->file->name, format->name,
@@ -79,7 +80,8 @@ static void write_asset(trw_pending *pending)
 {
     trw_task *task = pending->task;
     trw_edit *edit = &pending->edit;
-    if (can_take(task, edit) && !edit->bytes && !edit->file->format->write(task, edit->file, edit))
+    if (can_take(task, edit) && !edit->bytes &&
+        !trw_asset_format(edit->file, edit->entry)->write(task, edit->file, edit))
         trw_set_failure(task, TROWEL_REFUSED, "its writer cannot store it");
     if (!trw_ok(task) && !strstr(task->message, edit->origin))
         trw_blame(task, "%s", edit->origin);

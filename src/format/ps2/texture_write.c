@@ -1,0 +1,173 @@
+// Edits go back into a PlayStation 2 texture. Whatever looks as it did keeps its stored bits.
+
+#include "asset/mips.h"
+#include "format/ps2/texture.h"
+#include "format/write.h"
+
+typedef struct writer {
+    trw_task *task;
+    trw_edit *edit;
+    const trw_ps2_storage *storage;
+    const trw_picture *fitted;
+    uint8_t *colors;
+    trw_picture stored; // as the file has it, with alpha not widened
+} writer;
+
+trw_ps2_texture trw_ps2_next_level(trw_ps2_texture texture)
+{
+    texture.width = TRW_MAX(texture.width / 2, 1);
+    texture.height = TRW_MAX(texture.height / 2, 1);
+    if (trw_gs_swizzle_needs(texture.swizzle, texture.width, texture.height))
+        texture.swizzle = TRW_GS_PLAIN;
+    return texture;
+}
+
+uint8_t *trw_ps2_load(trw_task *task, trw_ps2_ranges ranges)
+{
+    const trw_source *joined = ranges.count ? trw_join(task, ranges.items, ranges.count) : NULL;
+    uint8_t *bytes = joined ? trw_allocate_raw(task, joined->size) : NULL;
+    return bytes && trw_source_read(task, joined, 0, bytes, (size_t)joined->size) ? bytes : NULL;
+}
+
+static bool store(const writer *out, trw_ps2_ranges ranges, const uint8_t *bytes,
+                  trw_gs_format format)
+{
+    // Pixels of three bytes may be cut in two where one range ends.
+    unsigned unit = trw_gs_bits(format) == 24 ? 8 : trw_gs_bits(format);
+    for (size_t i = 0; i < ranges.count; bytes += ranges.items[i++].size)
+        trw_overwrite(out->task, out->edit, out->edit->file->node, ranges.items[i].offset,
+                      (trw_bytes){bytes, (size_t)ranges.items[i].size}, unit);
+    return trw_ok(out->task);
+}
+
+// ---- Alpha goes back in the range that it was found in ----
+
+static bool has_half_alpha(const trw_picture *stored, uint32_t palette)
+{
+    if (!stored->indices)
+        return trw_ps2_is_half_alpha(stored->colors, trw_pixel_count(stored), NULL);
+    bool is_used[TRW_MAX_COLORS] = {0};
+    trw_ps2_mark_used(stored, is_used);
+    return trw_ps2_is_half_alpha(trw_palette_of(stored, palette), stored->palette_size, is_used);
+}
+
+static trw_color nearest_with_half_alpha(trw_color color)
+{
+    color.alpha = trw_gs_widen_alpha(trw_gs_narrow_alpha(color.alpha));
+    return color;
+}
+
+static trw_picture_rules rules_for(const writer *out)
+{
+    const trw_ps2_texture *texture = &out->storage->texture;
+    bool is_indexed = trw_gs_palette_size(texture->format) > 0;
+    trw_picture_rules rules = {.color_count = texture->palettes.count,
+                               .has_fixed_palette = is_indexed && texture->palettes.count == 0};
+    if (rules.has_fixed_palette)
+        return rules;
+    unsigned bits = trw_gs_bits(is_indexed ? texture->palettes.format : texture->format);
+    rules.nearest = bits == 16 ? trw_nearest_555 : bits == 24 ? trw_nearest_opaque : NULL;
+    for (uint32_t i = 0; !rules.nearest && i < TRW_MAX(out->stored.palette_count, 1); i++)
+        rules.nearest = has_half_alpha(&out->stored, i) ? nearest_with_half_alpha : NULL;
+    return rules;
+}
+
+static void put_color(uint8_t *at, trw_gs_format format, trw_color color, bool is_half)
+{
+    if (is_half && trw_gs_bits(format) == 32)
+        color.alpha = trw_gs_narrow_alpha(color.alpha);
+    trw_gs_encode_color(at, color, format);
+}
+
+// ---- Colours and pixels ----
+
+static bool write_colors(const writer *out)
+{
+    trw_ps2_palettes palettes = out->storage->texture.palettes;
+    const trw_picture *old = &out->edit->old.picture;
+    const trw_color *before = old->indices ? old->palettes : old->colors;
+    const trw_color *after = old->indices ? out->fitted->palettes : out->fitted->colors;
+    size_t run = old->indices ? old->palette_size : palettes.count;
+    bool is_used[TRW_MAX_COLORS] = {0};
+    if (old->indices)
+        trw_ps2_mark_used(out->fitted, is_used);
+    bool is_half = false;
+    for (size_t i = 0; i < palettes.count; i++) {
+        if (i % run == 0)
+            is_half = has_half_alpha(&out->stored, (uint32_t)(i / run));
+        // A spare entry's junk alpha would change the range of the whole palette, once it is used.
+        bool is_junk = is_half && old->indices && is_used[i % run] &&
+                       out->stored.palettes[i].alpha > TRW_GS_OPAQUE;
+        size_t slot = trw_ps2_color_slot(palettes, i);
+        if (is_junk || !trw_looks_same(before[i], after[i]))
+            put_color(out->colors + slot * trw_gs_bits(palettes.format) / 8, palettes.format,
+                      after[i], is_half);
+    }
+    return store(out, out->storage->colors, out->colors, palettes.format);
+}
+
+static bool put_indices(trw_task *task, const trw_ps2_texture *texture, const trw_picture *picture,
+                        uint8_t *pixels)
+{
+    if (trw_gs_bits(texture->format) == 4)
+        trw_pack_nibbles(pixels, picture->indices, trw_pixel_count(picture));
+    else
+        memcpy(pixels, picture->indices, trw_pixel_count(picture));
+    return texture->swizzle == TRW_GS_PLAIN ||
+           trw_gs_reswizzle(task, texture->swizzle, texture->width, texture->height, pixels,
+                            pixels);
+}
+
+static bool write_level(const writer *out, unsigned level, const trw_ps2_texture *texture)
+{
+    trw_ps2_data data = {NULL, out->colors};
+    uint8_t *pixels = trw_ps2_load(out->task, out->storage->levels[level]);
+    trw_picture before = out->edit->old.picture;
+    trw_picture after = *out->fitted;
+    data.pixels = pixels;
+    if (!pixels || (level > 0 && (!trw_ps2_unpack(out->task, texture, data, &before) ||
+                                  !trw_ps2_unpack(out->task, texture, data, &after))))
+        return false;
+    bool is_half = !before.indices && has_half_alpha(&out->stored, 0);
+    for (size_t i = 0; level > 0 && is_half && i < trw_pixel_count(&before); i++)
+        after.colors[i].alpha = before.colors[i].alpha = trw_gs_widen_alpha(before.colors[i].alpha);
+    if (level > 0)
+        trw_redraw_mip(&after, level, &out->edit->old.picture, out->fitted);
+
+    if (after.indices && !put_indices(out->task, texture, &after, pixels))
+        return false;
+    for (size_t i = 0; !after.indices && i < trw_pixel_count(&after); i++) {
+        if (!trw_looks_same(before.colors[i], after.colors[i]))
+            put_color(pixels + i * trw_gs_bits(texture->format) / 8, texture->format,
+                      after.colors[i], is_half);
+    }
+    return store(out, out->storage->levels[level], pixels, texture->format);
+}
+
+static bool unpack_old(writer *out)
+{
+    const trw_ps2_storage *storage = out->storage;
+    out->colors = trw_ps2_load(out->task, storage->colors);
+    if (storage->level_count > 0) {
+        trw_ps2_data data = {trw_ps2_load(out->task, storage->levels[0]), out->colors};
+        return trw_ok(out->task) &&
+               trw_ps2_unpack(out->task, &storage->texture, data, &out->stored);
+    }
+    if (!trw_picture_make_direct(out->task, &out->stored, storage->texture.palettes.count, 1))
+        return false;
+    trw_ps2_unpack_colors(out->stored.colors, storage->texture.palettes, out->colors);
+    return true;
+}
+
+bool trw_ps2_write(trw_task *task, trw_edit *edit, const trw_ps2_storage *storage)
+{
+    writer out = {task, edit, .storage = storage};
+    out.fitted = unpack_old(&out) ? trw_fit_edit(task, edit, rules_for(&out)) : NULL;
+    trw_ps2_texture texture = storage->texture;
+    for (unsigned level = 0; out.fitted && level < storage->level_count; level++) {
+        if (!write_level(&out, level, &texture))
+            return false;
+        texture = trw_ps2_next_level(texture);
+    }
+    return out.fitted && (!out.colors || write_colors(&out));
+}

@@ -1,0 +1,28 @@
+// A file that starts as one small picture may be an archive that holds much more.
+
+#include "scan/scan.h"
+
+enum { LEAST_FIND_SIZE = 48 };
+
+extern const trw_format trw_format_scan;
+
+bool trw_scan_rest(trw_task *task, trw_file *file, uint64_t end)
+{
+    bool may_go_on =
+        trw_ok(task) || task->status == TROWEL_BROKEN || task->status == TROWEL_UNSUPPORTED;
+    if (!may_go_on || task->options->no_scan || !trw_fits(end, LEAST_FIND_SIZE, file->source->size))
+        return trw_ok(task);
+
+    trw_task failure = trw_task_begin(task);
+    if (!trw_ok(task))
+        trw_set_failure(&failure, task->status, "%s", task->message);
+    trw_ignore(task);
+    trw_scan *scan = trw_scan_file(task, file, (trw_scan_request){.offset = end});
+    for (size_t i = 0; scan && i < scan->finds.count; i++) {
+        if (trw_list_find(task, file, &scan->finds.items[i], NULL))
+            file->entries.items[file->entries.count - 1].format = &trw_format_scan;
+    }
+    if (scan && scan->finds.count > 0)
+        trw_skip(&failure);
+    return trw_task_join(task, &failure);
+}
