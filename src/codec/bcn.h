@@ -23,4 +23,8 @@ static inline uint32_t trw_bcn_blocks(uint32_t pixels)
 // Fills a picture of direct colours from all its blocks, in rows.
 void trw_bcn_decode(trw_bcn kind, const uint8_t *blocks, trw_picture *picture);
 
+// Makes one block show these 16 colours, as nearly as it can. Its alphas keep their bytes if only
+// colours change, and the other way round. In BC1, an alpha below 128 is a hole.
+void trw_bcn_update(trw_bcn kind, const trw_color *colors, uint8_t *block);
+
 #endif

@@ -125,7 +125,7 @@ static uint64_t unit_offset(const trw_image *image, uint64_t x, uint64_t y)
            64 * (((y & 8) / 4 + x / 8) & 3);
 }
 
-const uint8_t *trw_untile_xbox_image(trw_task *task, const trw_image *image, uint32_t face)
+uint8_t *trw_untile_xbox_image(trw_task *task, const trw_image *image, uint32_t face)
 {
     // A small image may stop before the end of its tile.
     uint64_t size = trw_level_offset(image, 1);
@@ -147,4 +147,15 @@ const uint8_t *trw_untile_xbox_image(trw_task *task, const trw_image *image, uin
         }
     }
     return trw_ok(task) ? units : NULL;
+}
+
+void trw_tile_xbox_image(const trw_image *image, const uint8_t *units, uint8_t *face)
+{
+    for (uint32_t y = 0; y < trw_image_units(image, image->height); y++) {
+        for (uint32_t x = 0; x < trw_image_units(image, image->width); x++) {
+            uint64_t at = unit_offset(image, x, y);
+            for (size_t i = 0; i < image->unit_size; i++)
+                face[(at + i) ^ image->byte_swap] = *units++;
+        }
+    }
 }

@@ -58,6 +58,16 @@ static void note_compression(trw_task *task, trw_entry *member, uint64_t unpacke
         member->format = &trw_format_dat;
 }
 
+static void add_member(trw_task *task, trw_file *file, const char *name, trw_cpk_row row,
+                       uint64_t size, uint64_t unpacked_size)
+{
+    trw_entry *member = trw_add_member(task, file, name, size ? row.offset : 0, size);
+    if (member) {
+        member->data = trw_copy(task, &row, sizeof row);
+        note_compression(task, member, unpacked_size);
+    }
+}
+
 static bool list_by_name(trw_task *task, trw_file *file, const trw_cpk *cpk)
 {
     const trw_utf_table *files = &cpk->files;
@@ -75,13 +85,9 @@ static bool list_by_name(trw_task *task, trw_file *file, const trw_cpk *cpk)
         uint64_t id = trw_utf_number(files, ids, row);
         name = *name ? trw_format_text(task, "%s/%s", folder, name)
                      : trw_format_text(task, "%s/%05" PRIu64, folder, id);
-        uint64_t size = trw_utf_number(files, sizes, row);
         uint64_t offset = trw_utf_number(files, offsets, row) + cpk->origin;
-        trw_entry *member = trw_add_member(task, file, name + !*folder, size ? offset : 0, size);
-        if (member) {
-            member->id = row;
-            note_compression(task, member, trw_utf_number(files, unpacked_sizes, row));
-        }
+        add_member(task, file, name + !*folder, (trw_cpk_row){files, row, offset},
+                   trw_utf_number(files, sizes, row), trw_utf_number(files, unpacked_sizes, row));
     }
     return trw_ok(task);
 }
@@ -90,6 +96,7 @@ static bool list_by_name(trw_task *task, trw_file *file, const trw_cpk *cpk)
 
 typedef struct numbered_file {
     uint64_t id, size, unpacked_size;
+    trw_cpk_row row;
 } numbered_file;
 
 typedef TRW_LIST(numbered_file) numbered_files;
@@ -106,7 +113,7 @@ static void gather(trw_task *task, const trw_utf_table *table, numbered_files *f
     const trw_utf_column *sizes = trw_utf_find(table, "FileSize");
     const trw_utf_column *unpacked_sizes = trw_utf_find(table, "ExtractSize");
     for (size_t row = 0; sizes && row < table->row_count && trw_ok(task); row++) {
-        numbered_file each = {.id = trw_utf_number(table, ids, row)};
+        numbered_file each = {.id = trw_utf_number(table, ids, row), .row = {table, row, 0}};
         each.size = trw_utf_number(table, sizes, row);
         each.unpacked_size = trw_utf_number(table, unpacked_sizes, row);
         trw_append(task, files, each);
@@ -120,19 +127,18 @@ static bool list_by_id(trw_task *task, trw_file *file, const trw_cpk *cpk)
     gather(task, &cpk->files, &files);
     for (size_t i = 0; i < TRW_COUNT(blobs); i++) {
         trw_reader blob = trw_utf_blob(&cpk->files, trw_utf_find(&cpk->files, blobs[i]), 0);
-        trw_utf_table table;
-        if (blob.size && trw_utf_read(blob, &table))
-            gather(task, &table, &files);
+        trw_utf_table *table = trw_new(task, trw_utf_table, 1);
+        if (table && blob.size && trw_utf_read(blob, table))
+            gather(task, table, &files);
     }
     if (files.count)
         qsort(files.items, files.count, sizeof *files.items, compare_ids);
     uint64_t offset = cpk->origin;
     for (size_t i = 0; i < files.count && trw_ok(task); i++) {
-        const numbered_file *each = &files.items[i];
-        const char *name = trw_format_text(task, "%05" PRIu64, each->id);
-        trw_entry *member = trw_add_member(task, file, name, each->size ? offset : 0, each->size);
-        if (member)
-            note_compression(task, member, each->unpacked_size);
+        numbered_file *each = &files.items[i];
+        each->row.offset = offset;
+        add_member(task, file, trw_format_text(task, "%05" PRIu64, each->id), each->row, each->size,
+                   each->unpacked_size);
         offset += trw_align_up(each->size, cpk->alignment);
     }
     return trw_ok(task);
@@ -185,4 +191,5 @@ const trw_format trw_format_cpk = {
     .open = open_archive,
     .unpack = trw_unpack_on_demand,
     .describe = describe,
+    .rebuild = trw_cpk_rebuild,
 };

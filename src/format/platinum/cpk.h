@@ -6,7 +6,14 @@
 #include "format/platinum/platinum.h"
 #include "format/platinum/utf_table.h"
 
-// The state of an open archive. With names, each entry's id is its row in `files`.
+// The data of a member's entry: where the archive describes it.
+typedef struct trw_cpk_row {
+    const trw_utf_table *table;
+    size_t number;
+    uint64_t offset; // of the member, even if it is empty
+} trw_cpk_row;
+
+// The state of an open archive.
 typedef struct trw_cpk {
     trw_utf_table header;
     trw_utf_table files;
@@ -19,5 +26,7 @@ typedef struct trw_cpk {
 // are read. Those hold the whole directory of a DTT, so finding its members costs nothing.
 const trw_source *trw_unpack_on_demand(trw_task *task, const trw_file *file,
                                        const trw_entry *member);
+
+bool trw_cpk_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits);
 
 #endif

@@ -6,12 +6,14 @@
 #include <libdeflate.h>
 
 #include "base/text.h"
+#include "format/platinum/slots.h"
 
 enum {
     OFFSETS_FIELD = 8,
     EXTENSION_SIZE = 4,
     HASH_HEADER_SIZE = 16,
     HASH_BITS = 31,
+    LEAST_ALIGNMENT = 16,
 };
 
 bool trw_is_dat_header(const uint8_t *start)
@@ -183,6 +185,41 @@ static void claim(trw_task *task, const trw_node *owner)
         trw_claim(owner, twin);
 }
 
+// The game starts some kinds of member on a page, and the member after them too. The names keep
+// their order, so the hash table stays as it is.
+static void rebuild_half(trw_task *task, const trw_file *file, const trw_dat_half *half,
+                         const trw_edits *edits)
+{
+    const trw_entry *members = file->entries.items + half->first_entry;
+    trw_slots slots = {half->node, NULL, LEAST_ALIGNMENT, trw_new(task, trw_slot, half->count),
+                       half->count};
+    bool follows_paged = false;
+    for (size_t i = 0; slots.items && i < slots.count; i++) {
+        bool is_paged = trw_has_extension(members[i].name, "wmb eff eft wtp wtb scr");
+        slots.items[i] = (trw_slot){members[i].offset, members[i].size,
+                                    .alignment = is_paged || follows_paged ? TRW_PAGE_SIZE : 1};
+        follows_paged = members[i].size ? is_paged : follows_paged;
+    }
+    for (size_t i = 0; slots.items && i < edits->count; i++) {
+        trw_edit *edit = edits->items[i];
+        if (edit->entry >= members && edit->entry < members + slots.count) {
+            slots.items[edit->entry - members].content = edit->bytes;
+            slots.edit = slots.items[edit->entry - members].edit = edit;
+        }
+    }
+    if (slots.edit && trw_fill_slots(task, &slots))
+        trw_write_slot_tables(task, &slots, half->node, half->offsets_at, half->sizes_at,
+                              half->big_endian);
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    const trw_dat *dat = file->state;
+    for (size_t i = 0; i < dat->half_count; i++)
+        rebuild_half(task, file, &dat->halves[i], edits);
+    return trw_ok(task);
+}
+
 const trw_format trw_format_dat = {
     .name = "platinum-dat",
     .title = "PlatinumGames DAT archive, with its DTT",
@@ -196,4 +233,5 @@ const trw_format trw_format_dat = {
     .check = check,
     .claim_extensions = "dat eff",
     .claim = claim,
+    .rebuild = rebuild,
 };

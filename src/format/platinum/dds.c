@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "format/platinum/image.h"
+#include "format/write.h"
 
 enum {
     HEADER_SIZE = 128,
@@ -141,6 +142,11 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     return trw_image_decode(task, file->state, (uint32_t)entry->id, &asset->picture);
 }
 
+static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    return trw_image_write(task, edit, file->state, (uint32_t)edit->entry->id, file->node, 0);
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     trw_add_fact(task, facts, "stored as", "%s", trw_image_summary(task, file->state));
@@ -157,4 +163,5 @@ const trw_format trw_format_dds = {
     .open = open_image,
     .decode = decode,
     .describe = describe,
+    .write = write,
 };

@@ -40,8 +40,9 @@ TRW_MUST_USE bool trw_read_xbox_image(trw_reader record, const trw_source *sourc
 bool trw_looks_like_gtf(trw_bytes head);
 
 // The largest level of a face of an Xbox 360 image, laid out as on PC. NULL on failure.
-TRW_MUST_USE const uint8_t *trw_untile_xbox_image(trw_task *task, const trw_image *image,
-                                                  uint32_t face);
+TRW_MUST_USE uint8_t *trw_untile_xbox_image(trw_task *task, const trw_image *image, uint32_t face);
+// The way back, into the bytes of a face that has been untiled.
+void trw_tile_xbox_image(const trw_image *image, const uint8_t *units, uint8_t *face);
 
 void trw_image_set_compression(trw_image *image, trw_bcn compression);
 // Requires a size that a texture can have, and keeps the count of levels within what it allows.
@@ -69,6 +70,10 @@ bool trw_add_image_pictures(trw_task *task, trw_file *file, const trw_image *ima
 // The largest level of one face.
 TRW_MUST_USE bool trw_image_decode(trw_task *task, const trw_image *image, uint32_t face,
                                    trw_picture *picture);
+
+// Puts an edited picture into one face of an image that lies at `offset` in `node`.
+bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t face,
+                     const trw_node *node, uint64_t offset);
 
 // Such as "DXT5, 10 levels".
 const char *trw_image_summary(trw_task *task, const trw_image *image);

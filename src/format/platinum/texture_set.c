@@ -248,4 +248,6 @@ const trw_format trw_format_texture_set = {
     .describe = describe,
     .claim_extensions = "wta",
     .claim = claim,
+    .write = trw_texture_set_write,
+    .rebuild = trw_texture_set_rebuild,
 };

@@ -38,4 +38,8 @@ TRW_MUST_USE bool trw_read_set_image(trw_task *task, const trw_texture_set *set,
 // The picture with this id, or NULL. A set that cannot be opened has none.
 const trw_node *trw_picture_in_set(trw_task *task, const trw_node *set, uint32_t id);
 
+// The hooks of trw_format.
+bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit);
+bool trw_texture_set_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits);
+
 #endif

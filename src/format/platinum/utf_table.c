@@ -13,13 +13,16 @@ enum {
     LONGEST_STRING = 1024,
     MASK_START = 0x5F,
     MASK_FACTOR = 0x15,
+    MASK_PERIOD = 64,
 };
 
 static const uint8_t type_sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8, [STRING] = 4, [BLOB] = 8};
 
-void trw_utf_mask(uint8_t *bytes, size_t size)
+void trw_utf_mask(uint8_t *bytes, size_t size, uint64_t offset)
 {
     uint8_t mask = MASK_START;
+    for (size_t i = 0; i < offset % MASK_PERIOD; i++)
+        mask = (uint8_t)(mask * MASK_FACTOR);
     for (size_t i = 0; i < size; i++, mask = (uint8_t)(mask * MASK_FACTOR))
         bytes[i] ^= mask;
 }
@@ -61,7 +64,7 @@ bool trw_utf_read(trw_reader stored, trw_utf_table *table)
     table->was_masked = stored.size >= 4 && memcmp(stored.data, "@UTF", 4) != 0;
     uint8_t *unmasked = table->was_masked ? trw_copy(task, stored.data, stored.size) : NULL;
     if (unmasked) {
-        trw_utf_mask(unmasked, stored.size);
+        trw_utf_mask(unmasked, stored.size, 0);
         table->bytes.data = unmasked;
     }
     trw_reader header = table->bytes;

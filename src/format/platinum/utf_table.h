@@ -25,8 +25,8 @@ typedef struct trw_utf_table {
 // On failure the table has no rows and no columns.
 bool trw_utf_read(trw_reader stored, trw_utf_table *table);
 
-// Masks or unmasks a table.
-void trw_utf_mask(uint8_t *bytes, size_t size);
+// Masks or unmasks the bytes at this offset of a table.
+void trw_utf_mask(uint8_t *bytes, size_t size, uint64_t offset);
 
 // NULL if there is none. Columns differ between versions of the packer.
 const trw_utf_column *trw_utf_find(const trw_utf_table *table, const char *name);

@@ -1,0 +1,77 @@
+// Edits go back into a texture set: a picture into its image, and an image of any size into the
+// set.
+
+#include <inttypes.h>
+
+#include "format/platinum/slots.h"
+#include "format/platinum/texture_set.h"
+
+enum { DXGI_VERSION = 3, DXGI_RECORD_SIZE = 20 };
+
+bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const trw_texture_set *set = file->state;
+    size_t row = (size_t)edit->entry->id / TRW_CUBE_FACES;
+    trw_image image;
+    return trw_read_set_image(task, set, row, &image) &&
+           trw_image_write(task, edit, &image, (uint32_t)(edit->entry->id % TRW_CUBE_FACES),
+                           set->images_node, set->rows.items[row].offset);
+}
+
+// From version 3 on, the directory repeats each image's format.
+static void note_format(trw_task *task, const trw_texture_set *set, trw_edit *edit,
+                        const trw_image *old)
+{
+    static const uint8_t dxgi_formats[] = {[TRW_BC1] = 71, [TRW_BC2] = 74, [TRW_BC3] = 77};
+    trw_image image;
+    if (!trw_read_dds(task, edit->bytes, &image)) {
+        trw_blame(task, "the game may not load %s", edit->origin);
+        trw_forgive(task);
+    } else if (set->version == DXGI_VERSION && set->records_at && image.is_compressed &&
+               (!old->is_compressed || old->compression != image.compression)) {
+        trw_overwrite_number(task, edit, set->directory_node,
+                             set->records_at + edit->entry->id * DXGI_RECORD_SIZE, 4,
+                             set->header.big_endian, dxgi_formats[image.compression]);
+    }
+}
+
+static bool admit(trw_task *task, const trw_texture_set *set, trw_edit *edit)
+{
+    trw_image old;
+    bool is_sound = trw_read_set_image(task, set, (size_t)edit->entry->id, &old);
+    trw_ignore(task);
+    const char *reason = !set->directory_node ? "the WTA that records its size is missing"
+                         : old.kind == TRW_IMAGE_XBOX
+                             ? "the set describes an Xbox 360 image's layout"
+                             : NULL;
+    if (reason && edit->bytes->size != edit->entry->size)
+        return trw_fail(task, TROWEL_REFUSED,
+                        "%s must keep its %" PRIu64 " bytes, because %s, and %s has %" PRIu64,
+                        edit->entry->name, edit->entry->size, reason, edit->origin,
+                        edit->bytes->size);
+    if (is_sound && old.kind == TRW_IMAGE_DDS)
+        note_format(task, set, edit, &old);
+    return trw_ok(task);
+}
+
+bool trw_texture_set_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    const trw_texture_set *set = file->state;
+    trw_slots slots = {set->images_node, NULL, 1, trw_new(task, trw_slot, set->rows.count),
+                       set->rows.count};
+    for (size_t i = 0; slots.items && i < slots.count; i++) {
+        const trw_texture_row *row = &set->rows.items[i];
+        slots.items[i] = (trw_slot){row->offset, row->size, .alignment = TRW_PAGE_SIZE};
+    }
+    for (size_t i = 0; slots.items && i < edits->count; i++) {
+        trw_edit *edit = edits->items[i];
+        if (edit->bytes && admit(task, set, edit)) {
+            slots.items[edit->entry->id].content = edit->bytes;
+            slots.edit = slots.items[edit->entry->id].edit = edit;
+        }
+    }
+    if (slots.edit && trw_fill_slots(task, &slots) && set->directory_node)
+        trw_write_slot_tables(task, &slots, set->directory_node, set->offsets_at, set->sizes_at,
+                              set->header.big_endian);
+    return trw_ok(task);
+}
