@@ -29,6 +29,12 @@ FORMAT(dds)
 FORMAT(tim2)
 
 // Crash Twinsanity
+FORMAT(twinsanity_archive)
+FORMAT(twinsanity_chunk)
+FORMAT(twinsanity_texture)
+FORMAT(twinsanity_model)
+FORMAT(twinsanity_psm)
+FORMAT(twinsanity_psf)
 
 // Nintendo DS
 FORMAT(lemmings_level)

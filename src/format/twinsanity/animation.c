@@ -1,0 +1,137 @@
+// An animation: a track for each joint, which replaces its rest pose, and one for the face.
+
+#include <inttypes.h>
+
+#include "format/twinsanity/fields.h"
+#include "format/twinsanity/models.h"
+#include "format/twinsanity/tracks.h"
+
+enum { TRANSLATION = 0, ANGLES = 3, SCALE = 6, CHANNEL_COUNT = 9, ONE = 4096 };
+
+typedef struct animator {
+    trw_task *task;
+    trw_animation animation;
+    size_t frame_count;
+    const float *times;
+} animator;
+
+// A property that stands still gets a single key.
+static void *add_keys(animator *work, uint32_t object, trw_property property, bool moves,
+                      size_t *count)
+{
+    *count = moves ? work->frame_count : 1;
+    trw_channel channel = {object, property, .key_count = *count, .times = work->times};
+    return trw_twin_add_channel(work->task, &work->animation, channel,
+                                property == TRW_ROTATION ? 4 : 3);
+}
+
+static void translate(animator *work, uint32_t object, const trw_twin_track *track)
+{
+    size_t count;
+    trw_vec3 *keys =
+        add_keys(work, object, TRW_TRANSLATION, trw_twin_triple_moves(track, TRANSLATION), &count);
+    for (size_t i = 0; keys && i < count; i++)
+        keys[i] = trw_twin_mirror(trw_scale(trw_twin_triple(track, TRANSLATION, i), 1.0F / ONE));
+}
+
+static void rotate(animator *work, uint32_t object, const trw_twin_track *track, trw_vec4 before)
+{
+    size_t count;
+    trw_vec4 *keys =
+        add_keys(work, object, TRW_ROTATION, trw_twin_triple_moves(track, ANGLES), &count);
+    if (!keys)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = trw_twin_rotation(trw_scale(trw_twin_triple(track, ANGLES, i), 2 * TRW_PI / ONE));
+        if (track->flags & TRW_TWIN_PRE_ROTATED)
+            keys[i] = trw_quaternion_multiply(before, keys[i]);
+    }
+    trw_twin_join_rotations(keys, count);
+}
+
+static float ratio(float own, float parents)
+{
+    return own / (parents == 0 ? ONE : parents);
+}
+
+// glTF always inherits scale, so a joint that should not has its parent's divided out.
+static void scale(animator *work, uint32_t object, const trw_twin_track *track,
+                  const trw_twin_track *parent)
+{
+    if (!(track->flags & TRW_TWIN_OWN_SCALE))
+        parent = NULL;
+    bool moves =
+        trw_twin_triple_moves(track, SCALE) || (parent && trw_twin_triple_moves(parent, SCALE));
+    size_t count;
+    trw_vec3 *keys = add_keys(work, object, TRW_SCALE, moves, &count);
+    for (size_t i = 0; keys && i < count; i++) {
+        trw_vec3 own = trw_twin_triple(track, SCALE, i);
+        trw_vec3 above = parent ? trw_twin_triple(parent, SCALE, i) : (trw_vec3){0};
+        keys[i] = (trw_vec3){ratio(own.x, above.x), ratio(own.y, above.y), ratio(own.z, above.z)};
+    }
+}
+
+static bool start(animator *work, const trw_twin_block *block, unsigned frame_rate)
+{
+    if (block->frame_count == 0 || block->track_count == 0)
+        return false;
+    if (block->frame_count != work->frame_count) {
+        work->frame_count = block->frame_count;
+        work->times = trw_twin_key_times(work->task, work->frame_count, frame_rate);
+    }
+    return trw_ok(work->task);
+}
+
+static void move_joints(animator *work, trw_twin_block *block, const trw_twin_ogi *ogi,
+                        uint32_t first_joint)
+{
+    uint32_t count = TRW_MIN(block->track_count, ogi->joint_count);
+    trw_twin_track *tracks = trw_new(work->task, trw_twin_track, count);
+    for (uint32_t i = 0; tracks && i < count; i++) {
+        const trw_twin_joint *joint = &ogi->joints[i];
+        if (!trw_twin_read_track(block, CHANNEL_COUNT, &tracks[i]))
+            return;
+        translate(work, first_joint + i, &tracks[i]);
+        rotate(work, first_joint + i, &tracks[i], joint->pre_rotation);
+        scale(work, first_joint + i, &tracks[i], joint->parent < i ? &tracks[joint->parent] : NULL);
+    }
+}
+
+static void move_face(animator *work, trw_twin_block *block, uint32_t face, unsigned shape_count)
+{
+    trw_twin_track track;
+    if (!trw_twin_read_track(block, 0, &track))
+        return;
+    trw_channel channel = {face, TRW_MORPH_WEIGHTS, .key_count = work->frame_count,
+                           .times = work->times};
+    float *weights = trw_twin_add_channel(work->task, &work->animation, channel, shape_count);
+    for (size_t frame = 0; weights && frame < work->frame_count; frame++) {
+        for (unsigned shape = 0; shape < shape_count; shape++)
+            *weights++ = trw_twin_value(&track, shape, frame) / ONE;
+    }
+}
+
+void trw_twin_add_animation(trw_twin_build *build, const trw_twin_item *item,
+                            const trw_twin_ogi *ogi, uint32_t first_joint, uint32_t face)
+{
+    trw_task *task = build->task;
+    trw_model *model = build->model;
+    trw_reader bytes = trw_twin_load(task, item);
+    unsigned frame_rate = trw_read_u32(&bytes, "flags, length and frame rate") >> 18 & 31;
+    frame_rate = frame_rate ? frame_rate : TRW_TWIN_FRAME_RATE;
+    trw_twin_block joints;
+    trw_twin_block shapes;
+    trw_twin_read_block(&bytes, sizeof(int16_t), &joints);
+    trw_twin_read_block(&bytes, sizeof(int16_t), &shapes);
+
+    animator work = {task,
+                     .animation.name = trw_format_text(task, "animation_%04" PRIx32, item->id)};
+    if (start(&work, &joints, frame_rate))
+        move_joints(&work, &joints, ogi, first_joint);
+    unsigned shape_count =
+        face == TRW_NONE ? 0 : model->meshes.items[model->objects.items[face].mesh].morph_count;
+    if (shape_count > 0 && start(&work, &shapes, frame_rate))
+        move_face(&work, &shapes, face, shape_count);
+    if (trw_twin_settle(build, item))
+        trw_append(task, &model->animations, work.animation);
+}

@@ -1,0 +1,150 @@
+// Crash Twinsanity, CRASH.BH and CRASH.BD: an index of paths, and the members end to end.
+
+#include "base/map.h"
+#include "base/text.h"
+#include "format/companions.h"
+#include "format/twinsanity/fields.h"
+
+enum { MAGIC = 0x501, LONGEST_PATH = 1024, LARGEST_INDEX = 16 << 20 };
+
+typedef struct record {
+    const char *path;
+    uint32_t offset;
+    uint32_t size;
+    uint64_t position; // of its offset, in the index
+} record;
+
+typedef struct archive {
+    const trw_node *index_node, *data_node;
+    const trw_source *index, *data;
+    TRW_LIST(record) records;
+} archive;
+
+// Keeps the records that came before a failure.
+static bool read_index(trw_task *task, archive *pair)
+{
+    trw_reader index = trw_reader_load_all(task, pair->index);
+    trw_read_u32(&index, "magic"); // the game does not test it
+    while (trw_reader_left(&index) > 0 && trw_ok(task)) {
+        trw_reader_label(&index, "record", pair->records.count);
+        uint32_t length = trw_twin_peek(&index, 0);
+        record next = {.path = trw_twin_read_text(&index, "path")};
+        trw_require(&index, length > 0 && length < LONGEST_PATH, "it is empty or too long");
+        next.position = trw_reader_offset(&index);
+        next.offset = trw_read_u32(&index, "offset");
+        next.size = trw_read_u32(&index, "size");
+        if (trw_ok(task))
+            trw_append(task, &pair->records, next);
+    }
+    return trw_ok(task);
+}
+
+static bool is_index(trw_task *task, const trw_source *source, bool is_named_so)
+{
+    trw_reader head = trw_reader_load(task, source, 0, sizeof(uint32_t), "magic");
+    if (is_named_so && trw_twin_peek(&head, 0) == MAGIC)
+        return true;
+    archive pair = {.index = source};
+    return source->size <= LARGEST_INDEX && read_index(task, &pair) && pair.records.count > 0;
+}
+
+static const trw_node *index_beside(trw_task *task, const trw_node *data)
+{
+    const trw_node *index = trw_find_twin(task, data, "bh");
+    const trw_source *bytes = index ? trw_node_bytes(task, index) : NULL;
+    return bytes && is_index(task, bytes, true) ? index : NULL;
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    // The data begins like its first member, so only a name can tell what it is.
+    if (trw_has_extension(file->name, "bd")) {
+        bool is_data =
+            trw_same_ignoring_case(file->name, "CRASH.BD") || index_beside(task, file->node);
+        return is_data ? TRW_COMPANION : TRW_NOT_MINE;
+    }
+    bool is_named_so = trw_has_extension(file->name, "bh");
+    if (!is_named_so && trw_twin_peek(&file->head, 0) != MAGIC)
+        return TRW_NOT_MINE;
+    return is_index(task, file->source, is_named_so) ? TRW_CERTAIN : TRW_NOT_MINE;
+}
+
+static bool find_halves(trw_task *task, const trw_file *file, archive *pair)
+{
+    bool is_data = trw_has_extension(file->name, "bd");
+    const char *wanted = is_data ? "BH" : "BD";
+    const trw_node *other = trw_find_twin(task, file->node, wanted);
+    if (!other)
+        return trw_fail(task, TROWEL_NOT_FOUND,
+                        "its other half, %s.%s, is not there; put the two in one folder",
+                        trw_stem(task, file->name), wanted);
+    const trw_source *bytes = trw_node_bytes(task, other);
+    *pair = is_data ? (archive){other, file->node, bytes, file->source, {0}}
+                    : (archive){file->node, other, file->source, bytes, {0}};
+    return trw_blame(task, "%s", trw_node_name(other));
+}
+
+// The game takes the last record of a name, so that one is listed first, and keeps the plain name.
+static void add_members(trw_task *task, trw_file *file, const archive *pair)
+{
+    trw_map last_of_name = {0};
+    for (size_t i = 0; i < pair->records.count; i++)
+        trw_map_set(task, &last_of_name, trw_hash_ignoring_case(pair->records.items[i].path), i);
+    for (int takes_last = 1; takes_last >= 0; takes_last--) {
+        for (size_t i = 0; i < pair->records.count; i++) {
+            const record *each = &pair->records.items[i];
+            if ((trw_map_get(&last_of_name, trw_hash_ignoring_case(each->path)) == i) != takes_last)
+                continue;
+            trw_entry *member = trw_add_member(task, file, each->path, each->offset, each->size);
+            if (!member)
+                return;
+            member->source = pair->data;
+            member->id = i;
+        }
+    }
+}
+
+static bool open_archive(trw_task *task, trw_file *file)
+{
+    archive *pair = trw_new(task, archive, 1);
+    if (!pair || !find_halves(task, file, pair))
+        return false;
+    if (!read_index(task, pair)) {
+        trw_blame(task, "%s", trw_node_name(pair->index_node));
+        if (pair->records.count == 0 || !trw_skip(task))
+            return false;
+    }
+    add_members(task, file, pair);
+    file->state = pair;
+    return trw_ok(task);
+}
+
+static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
+{
+    const archive *pair = file->state;
+    size_t chunks = 0;
+    for (size_t i = 0; i < pair->records.count; i++)
+        chunks += trw_has_extension(pair->records.items[i].path, "sm2");
+    trw_add_fact(task, facts, "index", "%s", trw_node_name(pair->index_node));
+    trw_add_fact(task, facts, "data", "%s", trw_node_name(pair->data_node));
+    trw_add_fact(task, facts, "chunks", "%zu", chunks);
+}
+
+static void claim(trw_task *task, const trw_node *owner)
+{
+    trw_claim(owner, index_beside(task, owner));
+}
+
+const trw_format trw_format_twinsanity_archive = {
+    .name = "twinsanity-bd",
+    .title = "Crash Twinsanity archive (BH and BD)",
+    .game = TRW_TWIN_GAME,
+    .extensions = "bd bh",
+    .evidence = TRW_EVIDENCE_OTHER_TOOLS,
+    .caveat = TRW_TWIN_CAVEAT,
+    .probe = probe,
+    .open = open_archive,
+    .describe = describe,
+    .claim_extensions = "bd",
+    .claim = claim,
+};

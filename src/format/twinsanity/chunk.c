@@ -1,0 +1,283 @@
+// Crash Twinsanity: a chunk is one area of the game, in two files. The SM2 has its scenery, and the
+// RM2 its objects and collision. Their members are the items, and their assets are made from those.
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "format/twinsanity/check.h"
+#include "format/twinsanity/fields.h"
+#include "format/twinsanity/models.h"
+#include "format/twinsanity/pictures.h"
+#include "format/twinsanity/scenery.h"
+#include "format/twinsanity/texture.h"
+
+enum { SM2_GRAPHICS = 6, RM2_GRAPHICS = 11, MOST_ROOT_ENTRIES = 32, SCENERY_HEADER_SIZE = 2048 };
+
+// An entry's id. Its data is the item, or the character.
+typedef enum model_kind { LEVEL, SKY, WORLD, COLLISION, CHARACTER } model_kind;
+
+extern const trw_format trw_format_twinsanity_texture, trw_format_twinsanity_model;
+
+// A bit for each id in the root's table.
+static uint32_t read_root(trw_reader *head)
+{
+    bool is_section = trw_twin_is_section_magic(trw_read_u32(head, "magic"));
+    trw_require(head, is_section, "this is not how a chunk starts");
+    uint32_t count = trw_read_u32(head, "entry count");
+    trw_require(head, count <= MOST_ROOT_ENTRIES, "%" PRIu32 " is too many for a chunk", count);
+    trw_read_u32(head, "sum of sizes");
+    uint32_t ids = 0;
+    for (uint32_t i = 0; i < count && trw_reader_ok(head); i++) {
+        trw_read_array(head, 2, sizeof(uint32_t), "offset and size");
+        uint32_t id = trw_read_u32(head, "id");
+        ids |= 1U << TRW_MIN(id, 31);
+    }
+    return ids;
+}
+
+static bool is_sm2(uint32_t ids)
+{
+    return ids >> SM2_GRAPHICS == 1;
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    // Super Monkey Ball Adventure has the same tree, with other things in it.
+    if (!trw_twin_is_section_magic(trw_twin_peek(&file->head, 0)) ||
+        trw_has_extension(file->name, "rm sm"))
+        return TRW_NOT_MINE;
+    uint32_t ids = read_root(&file->head);
+    if (trw_ok(task) && (is_sm2(ids) || ids >> RM2_GRAPHICS == 1))
+        return TRW_CERTAIN;
+    trw_ignore(task);
+    return trw_has_extension(file->name, "rm2 sm2 rmx smx") ? TRW_LIKELY : TRW_NOT_MINE;
+}
+
+// ---- Listing ----
+
+static void list_member(trw_task *task, trw_file *file, const trw_twin_item *item)
+{
+    trw_entry *member =
+        trw_add_member(task, file, item->path, item->size ? item->offset : 0, item->size);
+    if (!member)
+        return;
+    member->data = item;
+    if (item->size > 0 && item->kind == TRW_TWIN_TEXTURE)
+        member->format = &trw_format_twinsanity_texture;
+    else if (item->size > 0 && trw_twin_is_geometry(item->kind))
+        member->format = &trw_format_twinsanity_model;
+}
+
+static void list_texture(trw_task *task, trw_file *file, trw_twin_item *item)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_reader header = trw_twin_load_start(&scratch, item, TRW_TWIN_TEXTURE_HEADER_SIZE);
+    item->picture = file->entries.count;
+    trw_entry *entry =
+        trw_twin_list_texture(task, file, trw_format_text(task, "textures/%08" PRIx32, item->id),
+                              trw_reader_for(task, header), item->size);
+    if (entry)
+        entry->data = item;
+    trw_task_join(task, &scratch);
+}
+
+static void list_model(trw_task *task, trw_file *file, const char *name, model_kind kind,
+                       const void *data)
+{
+    trw_entry *entry = trw_add_model(task, file, name);
+    if (entry) {
+        entry->id = kind;
+        entry->data = data;
+    }
+}
+
+static uint32_t sky_of(trw_task *task, const trw_twin_item *scenery)
+{
+    trw_reader bytes = trw_twin_load_start(task, scenery, SCENERY_HEADER_SIZE);
+    trw_twin_scenery header;
+    if (!trw_twin_read_scenery_header(&bytes, &header))
+        trw_ignore(task); // the level will say why
+    return header.sky;
+}
+
+static void list_level(trw_task *task, trw_file *file, const trw_twin_chunk *chunk)
+{
+    const trw_twin_item *scenery = trw_twin_item_in(chunk, TRW_TWIN_SCENERY, 0);
+    if (scenery || trw_twin_item_in(chunk, TRW_TWIN_MOVING_SCENERY, 0))
+        list_model(task, file, "level", LEVEL, NULL);
+    if (scenery && sky_of(task, scenery))
+        list_model(task, file, "sky", SKY, scenery);
+    if (task->options->join_chunks && trw_twin_heads_a_world(task, file->node))
+        list_model(task, file, "world", WORLD, NULL);
+}
+
+// Only game objects have names, and only they say which animation belongs to which OGI.
+static void cast_object(trw_task *task, const trw_twin_item *item, trw_twin_character *characters,
+                        trw_map *pairs)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_reader bytes = trw_twin_load(&scratch, item);
+    trw_twin_object object;
+    if (!trw_twin_read_object(&bytes, &object)) {
+        trw_blame(&scratch, "%s", item->path);
+        trw_skip(&scratch);
+    }
+    bool has_named = false;
+    for (size_t slot = 0; slot < object.slot_count && trw_ok(task); slot++) {
+        uint16_t animation = trw_le16(object.animations + slot * sizeof(uint16_t));
+        uint16_t id = trw_le16(object.ogis + slot * sizeof(uint16_t));
+        const trw_twin_item *ogi = trw_twin_item_in(item->chunk, TRW_TWIN_OGI, id);
+        if (!ogi)
+            continue;
+        trw_twin_character *character = &characters[ogi - item->chunk->items.items];
+        if (!character->name && *object.name) {
+            character->name = has_named ? trw_format_text(task, "%s_%04x", object.name, id)
+                                        : trw_format_text(task, "%s", object.name);
+            has_named = true;
+        }
+        size_t next = pairs->count;
+        if (animation != TRW_TWIN_NO_ID &&
+            trw_map_add(task, pairs, (uint32_t)id << 16 | animation, next) == next)
+            trw_append(task, &character->animations, animation);
+    }
+    trw_task_join(task, &scratch);
+}
+
+static void list_character(trw_task *task, trw_file *file, const trw_twin_item *ogi,
+                           trw_twin_character character)
+{
+    trw_reader header = trw_twin_load_start(task, ogi, TRW_TWIN_VECTOR_SIZE);
+    if (!trw_twin_ogi_shows_something(&header))
+        return;
+    character.ogi = ogi;
+    character.name = character.name ? trw_printable(task, character.name)
+                                    : trw_format_text(task, "ogi_%04" PRIx32, ogi->id);
+    list_model(task, file, trw_format_text(task, "objects/%s", character.name), CHARACTER,
+               trw_copy(task, &character, sizeof character));
+}
+
+static void list_objects(trw_task *task, trw_file *file, const trw_twin_chunk *chunk)
+{
+    const trw_twin_item *items = chunk->items.items;
+    const trw_twin_item *collision = trw_twin_item_in(chunk, TRW_TWIN_COLLISION, 0);
+    if (collision && trw_twin_is_collision_mesh(task, collision))
+        list_model(task, file, "collision", COLLISION, collision);
+    trw_twin_character *characters = trw_new(task, trw_twin_character, chunk->items.count);
+    trw_map pairs = {0};
+    for (size_t i = 0; characters && i < chunk->items.count; i++) {
+        if (items[i].kind == TRW_TWIN_OBJECT && items[i].size > 0)
+            cast_object(task, &items[i], characters, &pairs);
+    }
+    for (size_t i = 0; characters && i < chunk->items.count; i++) {
+        if (items[i].kind == TRW_TWIN_OGI)
+            list_character(task, file, &items[i], characters[i]);
+    }
+}
+
+static bool open_chunk(trw_task *task, trw_file *file)
+{
+    const trw_source *source = file->source;
+    trw_twin_chunk *chunk = trw_new(task, trw_twin_chunk, 1);
+    trw_reader head =
+        trw_reader_load(task, source, 0, TRW_MIN(source->size, TRW_HEAD_SIZE), "root");
+    uint32_t ids = read_root(&head);
+    if (!chunk || !trw_ok(task))
+        return false;
+    bool is_named_sm2 = trw_has_extension(file->name, "sm2 smx") && !(ids >> RM2_GRAPHICS & 1);
+    *chunk = (trw_twin_chunk){
+        .file = file,
+        .holds_scenery = is_sm2(ids) || is_named_sm2,
+        .is_xbox = trw_has_extension(file->name, "rmx smx"),
+        .is_shared = trw_same_ignoring_case(trw_stem(task, file->name), "Default"),
+    };
+    if (chunk->is_shared)
+        chunk->whole = trw_reader_load_all(task, source);
+    file->state = chunk;
+    if (!trw_twin_read_sections(task, chunk))
+        return false;
+    (chunk->holds_scenery ? list_level : list_objects)(task, file, chunk);
+    for (size_t i = 0; i < chunk->items.count && trw_ok(task); i++) {
+        trw_twin_item *item = &chunk->items.items[i];
+        if (item->kind == TRW_TWIN_TEXTURE && item->size > 0)
+            list_texture(task, file, item);
+        if (item->kind != TRW_TWIN_SECTION)
+            list_member(task, file, item);
+    }
+    return trw_ok(task);
+}
+
+// ---- Decoding ----
+
+bool trw_twin_build_entry(trw_twin_build *build, const trw_entry *entry)
+{
+    switch ((model_kind)entry->id) {
+    case LEVEL:
+        trw_twin_add_level(build, TRW_NONE);
+        break;
+    case SKY:
+        trw_twin_add_sky(build, entry->data, sky_of(build->task, entry->data));
+        break;
+    case WORLD:
+        trw_twin_add_world(build);
+        break;
+    case COLLISION:
+        trw_twin_add_collision(build, entry->data);
+        break;
+    case CHARACTER:
+        trw_twin_add_character(build, entry->data);
+        break;
+    }
+    return trw_twin_finish(build);
+}
+
+static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+{
+    if (entry->kind == TROWEL_MODEL)
+        return trw_twin_build_entry(&(trw_twin_build){task, &asset->model, .chunk = file->state},
+                                    entry);
+    trw_reader bytes = trw_twin_load(task, entry->data);
+    return trw_twin_decode_texture(&bytes, &asset->picture);
+}
+
+static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
+{
+    const trw_twin_chunk *chunk = file->state;
+    size_t counts[TRW_TWIN_SCENERY] = {0};
+    for (size_t i = 0; i < chunk->items.count; i++) {
+        const trw_twin_item *item = &chunk->items.items[i];
+        if (item->kind < TRW_TWIN_SCENERY)
+            counts[item->kind] += item->size > 0;
+    }
+    trw_add_fact(task, facts, "holds", chunk->holds_scenery ? "scenery (SM2)" : "objects (RM2)");
+    for (trw_twin_kind kind = TRW_TWIN_TEXTURE; kind < TRW_TWIN_SCENERY; kind++) {
+        if (counts[kind])
+            trw_add_fact(task, facts, trw_format_text(task, "%s items", trw_twin_kind_name(kind)),
+                         "%zu", counts[kind]);
+    }
+    const trw_twin_item *item = trw_twin_item_in(chunk, TRW_TWIN_LINKS, 0);
+    trw_twin_links links = {0};
+    if (item) {
+        trw_reader bytes = trw_twin_load(task, item);
+        trw_twin_read_links(&bytes, &links);
+        if (!trw_blame(task, "%s", item->path))
+            trw_forgive(task);
+    }
+    for (size_t i = 0; i < links.count; i++)
+        trw_add_fact(task, facts, "links to", "%s", trw_printable(task, links.items[i].path));
+}
+
+const trw_format trw_format_twinsanity_chunk = {
+    .name = "twinsanity-chunk",
+    .title = "Crash Twinsanity chunk (RM2 and SM2)",
+    .game = TRW_TWIN_GAME,
+    .extensions = "rm2 sm2 rmx smx",
+    .evidence = TRW_EVIDENCE_OTHER_TOOLS,
+    .caveat = "no retail level or character has been read yet, nor any from the demo or the Xbox",
+    .is_always_folder = true,
+    .is_shared = true,
+    .probe = probe,
+    .open = open_chunk,
+    .decode = decode,
+    .describe = describe,
+    .check = trw_twin_check_chunk,
+};

@@ -1,0 +1,55 @@
+// Crash Twinsanity: the kinds of field that many items share.
+//
+// The game's space is left-handed. Points, rotations and matrices are mirrored in X as they are
+// read, so all the code above this works in glTF's space.
+
+#ifndef TRW_FORMAT_TWINSANITY_FIELDS_H
+#define TRW_FORMAT_TWINSANITY_FIELDS_H
+
+#include "asset/math.h"
+#include "base/reader.h"
+
+#define TRW_TWIN_GAME "Crash Twinsanity"
+#define TRW_TWIN_CAVEAT "no such file from the retail game has been read yet"
+
+enum { TRW_TWIN_VECTOR_SIZE = 16, TRW_TWIN_MATRIX_SIZE = 64 };
+
+// Its own inverse. Subtracting keeps a zero positive.
+static inline trw_vec3 trw_twin_mirror(trw_vec3 point)
+{
+    return (trw_vec3){0 - point.x, point.y, point.z};
+}
+
+static inline float trw_twin_float_at(const uint8_t *at)
+{
+    return trw_float_from_bits(trw_le32(at));
+}
+
+static inline trw_vec3 trw_twin_point_at(const uint8_t *at)
+{
+    return trw_twin_mirror(
+        (trw_vec3){trw_twin_float_at(at), trw_twin_float_at(at + 4), trw_twin_float_at(at + 8)});
+}
+
+// Texels and vertex alpha run from 0 to 127.
+static inline uint8_t trw_twin_brighten(uint8_t half)
+{
+    return half >= 127 ? 255 : (uint8_t)(2 * half);
+}
+
+// From the game's angles, in radians: X acts first.
+trw_vec4 trw_twin_rotation(trw_vec3 angles);
+trw_matrix trw_twin_matrix_at(const uint8_t *at);
+
+// A length and that many bytes of Latin-1, as UTF-8.
+const char *trw_twin_read_text(trw_reader *reader, const char *name);
+trw_vec3 trw_twin_read_point(trw_reader *reader, const char *name); // a vector of four floats
+trw_vec4 trw_twin_read_rotation(trw_reader *reader, const char *name);
+trw_matrix trw_twin_read_matrix(trw_reader *reader, const char *name);
+// Steps over a convex hull, which only the game's physics needs.
+void trw_twin_read_hull(trw_reader *reader);
+
+// The word `ahead` bytes past the position, or 0: for telling variants apart before reading them.
+uint32_t trw_twin_peek(const trw_reader *reader, uint64_t ahead);
+
+#endif

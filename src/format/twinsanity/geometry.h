@@ -1,0 +1,69 @@
+// Crash Twinsanity: models, skins and blend skins, on either console, as lists of parts.
+
+#ifndef TRW_FORMAT_TWINSANITY_GEOMETRY_H
+#define TRW_FORMAT_TWINSANITY_GEOMETRY_H
+
+#include "format/twinsanity/sections.h"
+
+enum { TRW_TWIN_INFLUENCES = 3, TRW_TWIN_PACKET_KIND = 0x6000 };
+
+// In glTF's space. There is no padding, so vertices can be hashed and compared as bytes.
+typedef struct trw_twin_vertex {
+    trw_vec3 position;
+    trw_vec3 normal;
+    trw_vec2 uv;
+    trw_color color; // as shown: sRGB, with the added light
+    uint8_t joints[TRW_TWIN_INFLUENCES + 1];
+    float weights[TRW_TWIN_INFLUENCES];
+
+    // A PlayStation 2 model's, which glTF has no place for
+    trw_color light;
+    uint32_t q_and_flag; // Q's upper 24 bits, and the blend flag
+} trw_twin_vertex;
+
+// Triangles with one material, their vertices repeated as in the file.
+typedef struct trw_twin_part {
+    uint32_t material; // a skin's; a model's come from the mesh that uses it
+    bool has_normals;
+    bool has_light;
+    TRW_LIST(trw_twin_vertex) vertices;
+    TRW_LIST(uint32_t) corners; // three a triangle, counter-clockwise
+    TRW_LIST(trw_vec3) offsets; // for each vertex, one for each shape
+    trw_bytes stored;
+} trw_twin_part;
+
+typedef struct trw_twin_geometry {
+    trw_twin_kind kind;
+    bool is_xbox; // on the way in, a guess for items that are too empty to tell
+    uint32_t shape_count;
+    TRW_LIST(trw_twin_part) parts;
+} trw_twin_geometry;
+
+// Reads an item of `geometry->kind`.
+TRW_MUST_USE bool trw_twin_read_geometry(trw_reader *reader, trw_twin_geometry *geometry);
+
+// Or one part at a time: this gives their number, and the next reuses the memory of `part`.
+uint32_t trw_twin_read_geometry_header(trw_reader *reader, trw_twin_geometry *geometry);
+TRW_MUST_USE bool trw_twin_read_part(trw_reader *reader, trw_twin_geometry *geometry,
+                                     uint32_t index, trw_twin_part *part);
+
+// A part with each vertex once, in `task`. It has no material yet.
+TRW_MUST_USE bool trw_twin_weld(trw_task *task, const trw_twin_geometry *geometry,
+                                const trw_twin_part *part, trw_primitive *primitive);
+
+// ---- For the two consoles' readers ----
+
+// Appends `count` cleared vertices, with their offsets.
+TRW_MUST_USE trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part,
+                                                    size_t count, uint32_t shape_count);
+// Takes corners that the last call made room for. A triangle with two in one place is dropped.
+void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b, size_t c);
+
+bool trw_twin_read_packet(trw_reader *packet, const trw_twin_geometry *geometry,
+                          trw_twin_part *part);
+bool trw_twin_is_packet_part(const trw_reader *reader, trw_twin_kind kind);
+bool trw_twin_is_xbox_part(const trw_reader *reader, const trw_twin_geometry *geometry);
+bool trw_twin_read_xbox_part(trw_reader *reader, const trw_twin_geometry *geometry,
+                             trw_twin_part *part);
+
+#endif

@@ -1,0 +1,42 @@
+// Crash Twinsanity: the models that a chunk offers. Each adds to the build's model.
+
+#ifndef TRW_FORMAT_TWINSANITY_MODELS_H
+#define TRW_FORMAT_TWINSANITY_MODELS_H
+
+#include "format/twinsanity/build.h"
+#include "format/twinsanity/items.h"
+
+// An OGI, with the animations that game objects play on it.
+typedef struct trw_twin_character {
+    const trw_twin_item *ogi;
+    const char *name;
+    TRW_LIST(uint16_t) animations;
+} trw_twin_character;
+
+// Builds the model that a chunk's entry stands for.
+TRW_MUST_USE bool trw_twin_build_entry(trw_twin_build *build, const trw_entry *entry);
+// The same for a file that is one model, skin or blend skin.
+TRW_MUST_USE bool trw_twin_build_bare(trw_twin_build *build);
+
+// level.c: the scenery, the moving scenery and the placed objects, each below an object of its own.
+void trw_twin_add_level(trw_twin_build *build, uint32_t parent);
+void trw_twin_add_sky(trw_twin_build *build, const trw_twin_item *from, uint32_t id);
+
+// world.c: every level that links lead to. Of those that lead to each other, one is their head.
+bool trw_twin_heads_a_world(trw_task *task, const trw_node *chunk);
+void trw_twin_add_world(trw_twin_build *build);
+
+// collision.c
+bool trw_twin_is_collision_mesh(trw_task *task, const trw_twin_item *item);
+void trw_twin_add_collision(trw_twin_build *build, const trw_twin_item *item);
+
+// character.c
+void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *character);
+// All of an OGI at rest, as one mesh.
+uint32_t trw_twin_make_statue(trw_twin_build *build, const trw_twin_item *item);
+
+// animation.c: joint 0 is the object `first_joint`. `face` shows the blend skin, or is TRW_NONE.
+void trw_twin_add_animation(trw_twin_build *build, const trw_twin_item *item,
+                            const trw_twin_ogi *ogi, uint32_t first_joint, uint32_t face);
+
+#endif

@@ -1,0 +1,159 @@
+// A packet is one DMA transfer of VIF commands, which send triangle strips in batches.
+
+#include "format/twinsanity/packet.h"
+
+#include "codec/vif.h"
+#include "format/twinsanity/fields.h"
+#include "format/twinsanity/geometry.h"
+
+// What has been unpacked for one batch.
+typedef struct batch {
+    size_t counts[TRW_TWIN_ADDRESS_COUNT];
+    trw_quadword rows[TRW_TWIN_ADDRESS_COUNT][TRW_VIF_MOST_ROWS];
+    float position_scale, uv_scale; // a skin's; they last until others are sent
+} batch;
+
+// An array that is absent or short reads as zeros.
+static const uint32_t *lanes_of(const batch *sent, trw_twin_address address, size_t vertex)
+{
+    static const trw_quadword zeros;
+    return vertex < sent->counts[address] ? sent->rows[address][vertex].lanes : zeros.lanes;
+}
+
+static trw_vec3 point_of(const uint32_t *lanes)
+{
+    return trw_twin_mirror((trw_vec3){trw_float_from_bits(lanes[0]), trw_float_from_bits(lanes[1]),
+                                      trw_float_from_bits(lanes[2])});
+}
+
+static trw_color color_of(const uint32_t *lanes)
+{
+    return (trw_color){(uint8_t)lanes[0], (uint8_t)lanes[1], (uint8_t)lanes[2], (uint8_t)lanes[3]};
+}
+
+static uint8_t add_light(uint8_t color, uint8_t light)
+{
+    return (uint8_t)TRW_MIN(color + light, 255);
+}
+
+// The colour hides in the low bytes of U, V and Q.
+static void take_model_vertex(const batch *sent, size_t i, trw_twin_vertex *vertex)
+{
+    const uint32_t *packed = lanes_of(sent, TRW_TWIN_UVS, i);
+    trw_color base =
+        i < sent->counts[TRW_TWIN_UVS] ? color_of(packed) : (trw_color){255, 255, 255, 127};
+    trw_color light = color_of(lanes_of(sent, TRW_TWIN_LIGHT, i));
+    vertex->position = point_of(lanes_of(sent, TRW_TWIN_POSITIONS, i));
+    vertex->normal = point_of(lanes_of(sent, TRW_TWIN_NORMALS, i));
+    vertex->uv = (trw_vec2){trw_float_from_bits(packed[0] & ~0xFFU),
+                            1 - trw_float_from_bits(packed[1] & ~0xFFU)};
+    vertex->color = (trw_color){add_light(base.red, light.red), add_light(base.green, light.green),
+                                add_light(base.blue, light.blue), trw_twin_brighten(base.alpha)};
+    vertex->light = light;
+    vertex->q_and_flag = (packed[2] & ~0xFFU) | (base.alpha & TRW_TWIN_BLEND_FLAG);
+}
+
+// The normal rides in the lanes that the position and the UV leave free.
+static void take_skin_vertex(const batch *sent, size_t i, trw_twin_vertex *vertex)
+{
+    float place[TRW_LANES];
+    float rest[TRW_LANES];
+    for (size_t lane = 0; lane < TRW_LANES; lane++) {
+        place[lane] =
+            (float)(int32_t)lanes_of(sent, TRW_TWIN_POSITIONS, i)[lane] * sent->position_scale;
+        rest[lane] = (float)(int32_t)lanes_of(sent, TRW_TWIN_UVS, i)[lane] * sent->uv_scale;
+    }
+    vertex->position = trw_twin_mirror((trw_vec3){place[0], place[1], place[2]});
+    vertex->normal = trw_twin_mirror((trw_vec3){place[3], rest[2], rest[3]});
+    vertex->uv = (trw_vec2){rest[0], 1 - rest[1]};
+    vertex->color = i < sent->counts[TRW_TWIN_COLORS]
+                        ? color_of(sent->rows[TRW_TWIN_COLORS][i].lanes)
+                        : (trw_color){255, 255, 255, 127};
+    vertex->color.alpha = trw_twin_brighten(vertex->color.alpha);
+    const uint32_t *bonds = lanes_of(sent, TRW_TWIN_JOINTS, i);
+    for (size_t k = 0; k < TRW_MIN(bonds[3] & 0xFF, TRW_TWIN_INFLUENCES); k++) {
+        vertex->joints[k] = (uint8_t)((bonds[k] & TRW_TWIN_JOINT_BITS) / TRW_TWIN_JOINT_STEP);
+        vertex->weights[k] = trw_float_from_bits(bonds[k] & ~(uint32_t)TRW_TWIN_JOINT_BITS);
+    }
+}
+
+// A model's triangles turn over by their place in the batch, and a skin's by that in their strip.
+static void add_triangles(const batch *sent, bool is_skin, trw_twin_part *part, size_t first)
+{
+    trw_twin_address flags = is_skin ? TRW_TWIN_JOINTS : TRW_TWIN_UVS;
+    size_t strip = 0;
+    size_t last_drawn = 0;
+    for (size_t k = 2; k < sent->counts[TRW_TWIN_POSITIONS]; k++) {
+        if (lanes_of(sent, flags, k)[3] & TRW_TWIN_NO_TRIANGLE)
+            continue;
+        if (k - last_drawn > 2)
+            strip = k - 2;
+        last_drawn = k;
+        bool is_turned = is_skin ? (k - strip) % 2 == 0 : k % 2 == 1;
+        trw_twin_add_triangle(part, first + k - 2 + is_turned, first + k - 1 - is_turned,
+                              first + k);
+    }
+}
+
+static void finish_batch(trw_task *task, batch *sent, const trw_twin_geometry *geometry,
+                         trw_twin_part *part)
+{
+    size_t count = sent->counts[TRW_TWIN_POSITIONS];
+    size_t first = part->vertices.count;
+    bool is_skin = geometry->kind != TRW_TWIN_MODEL;
+    trw_twin_vertex *vertices =
+        count ? trw_twin_add_vertices(task, part, count, geometry->shape_count) : NULL;
+    if (vertices) {
+        for (size_t i = 0; i < count; i++) {
+            if (is_skin)
+                take_skin_vertex(sent, i, &vertices[i]);
+            else
+                take_model_vertex(sent, i, &vertices[i]);
+        }
+        add_triangles(sent, is_skin, part, first);
+        part->has_normals |= is_skin || sent->counts[TRW_TWIN_NORMALS];
+        part->has_light |= !is_skin && sent->counts[TRW_TWIN_LIGHT];
+    }
+    memset(sent->counts, 0, sizeof sent->counts);
+}
+
+static void take_array(trw_vif *vif, const trw_vif_command *unpack, batch *sent)
+{
+    // What goes to an unknown address is of no more use than the sizes are.
+    unsigned address = unpack->address < TRW_TWIN_ADDRESS_COUNT ? unpack->address : TRW_TWIN_SIZES;
+    trw_vif_unpack(vif, unpack, sent->rows[address]);
+    sent->counts[address] = unpack->row_count;
+    if (address == TRW_TWIN_SCALES) {
+        sent->position_scale = trw_float_from_bits(sent->rows[address]->lanes[0]);
+        sent->uv_scale = trw_float_from_bits(sent->rows[address]->lanes[1]);
+    }
+}
+
+bool trw_twin_read_packet(trw_reader *packet, const trw_twin_geometry *geometry,
+                          trw_twin_part *part)
+{
+    if (packet->size == 0)
+        return trw_reader_ok(packet);
+    // Some tools round this count down, so a command's data may run on to the packet's own end.
+    size_t end = TRW_QUADWORD * ((size_t)trw_read_u16(packet, "quadword count") + 1);
+    trw_require(packet, trw_read_u16(packet, "DMA tag") == TRW_TWIN_PACKET_KIND,
+                "this is not how a packet starts");
+    trw_read_u32(packet, "DMA address");
+
+    batch sent;
+    memset(sent.counts, 0, sizeof sent.counts);
+    sent.position_scale = sent.uv_scale = 0;
+    trw_vif vif = TRW_VIF_AT_RESET;
+    trw_vif_command command;
+    while (packet->position < end && trw_reader_left(packet) >= sizeof(uint32_t) &&
+           trw_vif_read(packet, &vif, &command)) {
+        bool is_array = command.code == TRW_VIF_UNPACK;
+        if (is_array ? command.address == TRW_TWIN_GIF_TAG : trw_vif_starts_program(command.code))
+            finish_batch(packet->task, &sent, geometry, part);
+        if (is_array)
+            take_array(&vif, &command, &sent);
+    }
+    finish_batch(packet->task, &sent, geometry, part);
+    trw_read_array(packet, trw_reader_left(packet), 1, "padding");
+    return trw_reader_ok(packet);
+}
