@@ -28,6 +28,7 @@
 #define TRW_FORMAT_WRITE_H
 
 #include "asset/fit.h"
+#include "asset/remodel.h"
 #include "base/patch.h"
 #include "format/companions.h"
 
@@ -57,10 +58,10 @@ struct trw_edit {
     const char *new_name;
 
     // A model: the old one, with the same objects, skins, materials and mesh numbers, but with the
-    // user's primitives in each mesh that `is_changed`. A deleted mesh has none. asset/remodel.h
-    // says what holds for them, and asset/follow.h brings them back into the old order.
+    // user's primitives in each mesh `m` for which changes[m].what is not 0. A deleted mesh has
+    // none. asset/remodel.h says what holds for them.
     trw_model model;
-    const bool *is_changed;
+    const trw_mesh_change *changes;
 
     // The frame's
     const trw_picture *fitted;

@@ -36,9 +36,11 @@ static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_
         trw_append(task, &edit.repaints, repaint);
     } else {
         size_t count = edit.old.model.meshes.count;
-        bool *is_changed = trw_new(task, bool, count);
+        trw_mesh_change *changes = trw_new(task, trw_mesh_change, count);
+        for (size_t i = 0; changes && i < count; i++)
+            changes[i].what = TRW_NEW_POSITIONS;
         edit.model = edit.old.model;
-        edit.is_changed = is_changed ? memset(is_changed, true, count) : NULL;
+        edit.changes = changes;
     }
     return trw_copy(task, &edit, sizeof edit);
 }

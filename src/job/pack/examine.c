@@ -1,9 +1,9 @@
 #include "job/pack/examine.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "exchange/glb_in.h"
 #include "exchange/png_in.h"
 #include "tree/open.h"
 #include "tree/path.h"
@@ -167,6 +167,81 @@ static void examine_png(trw_suspect *suspect, const trw_node *parent, const char
         examine_picture(suspect, node, repaint);
 }
 
+// ---- Models ----
+
+static void invert_green(trw_picture *picture)
+{
+    trw_color *colors = picture->indices ? picture->palettes : picture->colors;
+    size_t count = picture->indices ? picture->palette_size : trw_pixel_count(picture);
+    for (size_t i = 0; i < count; i++)
+        colors[i].green ^= 255;
+}
+
+static void examine_texture(trw_suspect *suspect, const trw_texture *old, const trw_texture *copy)
+{
+    trw_task *task = suspect->task;
+    trw_repaint repaint = {.origin = suspect->file};
+    if (!trw_is_png(copy->png)) {
+        trw_warn(task, "the image \"%s\" is not a PNG inside the GLB, and is left out", copy->name);
+    } else if (trw_png_read(task, copy->png, &repaint.picture)) {
+        if (old->inverts_green)
+            invert_green(&repaint.picture);
+        examine_picture(suspect, old->picture, repaint);
+    }
+    trw_blame(task, "the image \"%s\"", copy->name);
+}
+
+// Editors rename images freely, so each is known by the material that shows it.
+static void examine_textures(trw_suspect *suspect, const trw_model *old, const trw_model *edited)
+{
+    trw_task *task = suspect->task;
+    const uint32_t *materials = trw_match_materials(task, old, edited);
+    trw_map seen = {0};
+    for (size_t i = 0; materials && i < edited->materials.count; i++) {
+        if (materials[i] == TRW_NONE)
+            continue;
+        const trw_material *was = &old->materials.items[materials[i]];
+        const trw_material *now = &edited->materials.items[i];
+        const uint32_t slots[][2] = {{was->color_texture, now->color_texture},
+                                     {was->normal_texture, now->normal_texture},
+                                     {was->occlusion_texture, now->occlusion_texture}};
+        for (size_t k = 0; k < TRW_COUNT(slots) && trw_ok(task); k++) {
+            if (slots[k][0] == TRW_NONE || slots[k][1] == TRW_NONE)
+                continue;
+            const trw_texture *texture = &old->textures.items[slots[k][0]];
+            const trw_texture *copy = &edited->textures.items[slots[k][1]];
+            const uint64_t key[] = {slots[k][0], (uintptr_t)copy->png.data};
+            size_t count = seen.count;
+            if (texture->picture &&
+                trw_map_add(task, &seen, trw_hash(key, sizeof key), count) == count)
+                examine_texture(suspect, texture, copy);
+        }
+    }
+}
+
+static void examine_model(trw_suspect *suspect, const trw_node *node)
+{
+    trw_task *task = suspect->task;
+    trw_model edited;
+    trw_model fitted;
+    trw_asset old;
+    if (!trw_glb_read(task, trw_disk_load(task, suspect->file), &edited) ||
+        !decode_quietly(task, node, &old))
+        return;
+    trw_mesh_change *changes = trw_new(task, trw_mesh_change, old.model.meshes.count);
+    if (!changes || !trw_remodel(task, &old.model, &edited, &fitted, changes))
+        return;
+    unsigned what = 0;
+    for (size_t i = 0; i < old.model.meshes.count; i++)
+        what |= changes[i].what;
+    trw_edit *edit = what ? add_asset_edit(suspect, node, &old) : NULL;
+    if (edit) {
+        edit->model = fitted;
+        edit->changes = changes;
+    }
+    examine_textures(suspect, &old.model, &edited);
+}
+
 void trw_examine_suspect(trw_suspect *suspect)
 {
     trw_task *task = suspect->task;
@@ -181,5 +256,11 @@ void trw_examine_suspect(trw_suspect *suspect)
         examine_member(suspect, member);
     } else if (trw_has_extension(name, "png")) {
         examine_png(suspect, parent, trw_stem(task, name));
+    } else if (trw_has_extension(name, "glb")) {
+        const trw_node *model =
+            asset_named(task, suspect->session, parent, trw_stem(task, name), TROWEL_MODEL);
+        suspect->is_matched = model != NULL;
+        if (model)
+            examine_model(suspect, model);
     }
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/buffer.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "job/pack/pack.h"
@@ -89,6 +90,54 @@ static void verify_picture(trw_task *task, reading *back, const trw_picture *sto
     }
 }
 
+// ---- Models ----
+
+static const char *describe_mesh(trw_task *task, const trw_mesh *old, const trw_mesh *stored,
+                                 unsigned what)
+{
+    static const char *const kinds[] = {"positions", "normals", "UVs",
+                                        "colours",   "weights", "morphs"};
+    trw_buffer text = {.task = task};
+    trw_put_format(&text, "mesh \"%s\"", old->name ? old->name : "");
+    if (what & TRW_NEW_FACES)
+        trw_put_format(&text, ", %zu triangles, from %zu", trw_triangle_count(stored),
+                       trw_triangle_count(old));
+    for (size_t i = 0; i < TRW_COUNT(kinds); i++) {
+        if (what >> i & 1)
+            trw_put_format(&text, ", new %s", kinds[i]);
+    }
+    return trw_printable(task, trw_buffer_text(&text));
+}
+
+static bool have_same_name(const trw_mesh *a, const trw_mesh *b)
+{
+    return !a->name || !b->name || strcmp(a->name, b->name) == 0;
+}
+
+// A format may no longer list a mesh that was deleted.
+static void verify_model(trw_task *task, reading *back, const trw_model *stored)
+{
+    static const trw_mesh deleted = {0};
+    const trw_edit *edit = &back->pending->edit;
+    size_t gone = 0;
+    for (size_t m = 0; m < edit->model.meshes.count && trw_ok(task); m++) {
+        const trw_mesh *wanted = &edit->model.meshes.items[m];
+        const trw_mesh *mesh =
+            m - gone < stored->meshes.count ? &stored->meshes.items[m - gone] : &deleted;
+        if (edit->changes[m].what && wanted->primitives.count == 0 &&
+            stored->meshes.count + gone < edit->model.meshes.count &&
+            (mesh == &deleted || !have_same_name(mesh, wanted) || trw_triangle_count(mesh))) {
+            mesh = &deleted;
+            gone++;
+        }
+        if (edit->changes[m].what && trw_require_same_surface(task, wanted, mesh))
+            add_change(
+                back, edit->origin, TROWEL_MODEL,
+                describe_mesh(task, &edit->old.model.meshes.items[m], mesh, edit->changes[m].what),
+                0);
+    }
+}
+
 // ---- Members ----
 
 // A container may pad a member, and other edits may have gone into it.
@@ -118,11 +167,15 @@ static void verify(void *context, size_t index)
     const trw_node *node = trw_pack_counterpart(&task, back->result, pending->node);
     if (node && edit->new_name)
         node = trw_follow_path(&task, node, edit->new_name);
-    trw_asset asset;
+    trw_asset asset = {0};
     if (node && edit->bytes)
         verify_member(&task, back, node);
     else if (node && trw_node_decode(&task, node, &asset) && asset.kind == TROWEL_PICTURE)
         verify_picture(&task, back, &asset.picture);
+    else if (trw_ok(&task) && edit->changes && asset.kind == TROWEL_MODEL)
+        verify_model(&task, back, &asset.model);
+    else
+        trw_set_failure(&task, TROWEL_REFUSED, "it is no longer there");
     if (!trw_ok(&task))
         trw_set_failure(back->task, task.status,
                         "%s cannot be read back from the result, so nothing is written: %s",
