@@ -33,7 +33,11 @@ typedef enum trw_confidence {
     TRW_COMPANION, // the file beside it says so, whatever this one looks like
 } trw_confidence;
 
-enum { TRW_HEAD_SIZE = 2048 };
+enum {
+    TRW_HEAD_SIZE = 2048,
+    // Honest nesting and compression make a file's members add up to a few times its size.
+    TRW_HONEST_GROWTH = 16,
+};
 
 // A file to recognise. Every format is asked about every file, so look at `head` and `name` before
 // reading anything. A failure left in the task counts as "not mine".

@@ -27,6 +27,8 @@ FORMAT(dds)
 
 // PlayStation 2 pictures and containers
 FORMAT(tim2)
+FORMAT(pcsx2_state)
+FORMAT(zip)
 
 // Crash Twinsanity
 FORMAT(twinsanity_archive)

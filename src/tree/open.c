@@ -4,8 +4,6 @@
 #include "tree/formats.h"
 
 enum {
-    // Honest nesting and compression make a file's members add up to a few times its size.
-    HONEST_GROWTH = 16,
     // Deep members count for more, so that an archive that holds itself twice runs out soon.
     DEPTH_COST = 64,
 };
@@ -25,7 +23,7 @@ static bool count_member(trw_task *task, const trw_node *member, uint64_t size)
     trw_node *top = trw_writable(trw_node_on_disk(member));
     uint64_t cost = TRW_MAX(size, (uint64_t)DEPTH_COST * member->depth * member->depth);
     uint64_t total = top->unpacked + TRW_MIN(cost, UINT64_MAX / 2);
-    uint64_t honest = trw_times(top->stored, HONEST_GROWTH);
+    uint64_t honest = trw_times(top->stored, TRW_HONEST_GROWTH);
     if (total > honest && !trw_within_limit(task, TRW_LIMIT_UNPACKED, total - honest))
         return false;
     if (!atomic_exchange(&trw_writable(member)->is_counted, true))
