@@ -131,12 +131,26 @@ static void read_triangles(const reading *part, const cJSON *index, uint32_t mod
     }
 }
 
-static uint32_t count_of(const reading *part, const cJSON *index)
+static uint32_t accessor_number(const reading *part, const cJSON *index, const char *key)
 {
     uint32_t at = trw_glb_index(part->scratch, index, &part->file->accessors);
-    return at == TRW_NONE
-               ? 0
-               : trw_glb_number(part->scratch, part->file->accessors.items[at], "count", 0);
+    return at == TRW_NONE ? 0
+                          : trw_glb_number(part->scratch, part->file->accessors.items[at], key, 0);
+}
+
+// Blender 3.4 looks the colours of face corners up by the numbers of vertices. Its importer makes
+// such colours, in bytes, and those come out in 16 bits.
+static bool has_scrambled_colors(const reading *part)
+{
+    enum { GL_U16 = 5123 };
+    const char *maker = trw_json_get_text(trw_json_get(part->file->json, "asset"), "generator");
+    if (!maker || !strstr(maker, "Blender I/O v3.4.") ||
+        accessor_number(part, trw_json_get(part->attributes, "COLOR_0"), "componentType") != GL_U16)
+        return false;
+    trw_warn(part->scratch,
+             "Blender 3.4 scrambles vertex colours, so the game's are kept; to change them, use "
+             "another version, or convert the attribute to Vertex and Color");
+    return true;
 }
 
 // Lines, and primitives with no positions, stay empty.
@@ -151,8 +165,8 @@ static void read_primitive(const reading *part, const cJSON *json, uint64_t *ver
     if (mode != MODE_POINTS && (mode < MODE_TRIANGLES || mode > MODE_FAN))
         return;
     out->is_points = mode == MODE_POINTS;
-    out->vertex_count = count_of(part, trw_json_get(part->attributes, "POSITION"));
-    *vertex_total += TRW_MAX(out->vertex_count, count_of(part, indices) / 6);
+    out->vertex_count = accessor_number(part, trw_json_get(part->attributes, "POSITION"), "count");
+    *vertex_total += TRW_MAX(out->vertex_count, accessor_number(part, indices, "count") / 6);
     if (out->vertex_count == 0 || !trw_within_limit(task, TRW_LIMIT_VERTICES, *vertex_total))
         return;
     if (mesh->primitives.count && targets.count != mesh->morph_count)
@@ -163,7 +177,7 @@ static void read_primitive(const reading *part, const cJSON *json, uint64_t *ver
     out->tangents = read_floats(part, "TANGENT", 4);
     out->uvs[0] = read_floats(part, "TEXCOORD_0", 2);
     out->uvs[1] = read_floats(part, "TEXCOORD_1", 2);
-    out->colors = read_floats(part, "COLOR_0", 4);
+    out->colors = has_scrambled_colors(part) ? NULL : read_floats(part, "COLOR_0", 4);
     read_influences(part);
     read_morphs(part, &targets);
     if (!out->is_points)

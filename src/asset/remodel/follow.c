@@ -176,7 +176,20 @@ static trw_vec4 mean_color(const trw_soup *soup)
                       (float)(sums[3] / count)};
 }
 
-// New vertices with no colour take the mesh's usual one.
+static void color_from_neighbours(trw_soup *soup)
+{
+    for (size_t corner = 0; corner < corner_count(soup); corner++) {
+        trw_soup_vertex *vertex = &soup->vertices.items[trw_soup_corner(soup, corner)];
+        for (size_t k = 0; k < 3 && !vertex->has_color; k++) {
+            const trw_soup_vertex *other =
+                &soup->vertices.items[soup->faces.items[corner / 3].corners[k]];
+            vertex->color = other->color;
+            vertex->has_color = other->has_color;
+        }
+    }
+}
+
+// New vertices with no colour take a neighbour's, or else the mesh's usual one.
 static void settle_all(const follower *job)
 {
     trw_soup_vertex *vertices = job->edited->vertices.items;
@@ -188,6 +201,7 @@ static void settle_all(const follower *job)
             is_settled[number] = true;
         }
     }
+    color_from_neighbours(job->edited);
     trw_vec4 usual = mean_color(&job->old);
     for (size_t i = 0; is_settled && i < job->edited->vertices.count; i++) {
         if (!vertices[i].has_color)

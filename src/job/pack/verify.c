@@ -102,7 +102,7 @@ static const char *describe_mesh(trw_task *task, const trw_mesh *old, const trw_
     if (what & TRW_NEW_FACES)
         trw_put_format(&text, ", %zu triangles, from %zu", trw_triangle_count(stored),
                        trw_triangle_count(old));
-    for (size_t i = 0; i < TRW_COUNT(kinds); i++) {
+    for (size_t i = 0; i < TRW_COUNT(kinds) && !(what & TRW_NEW_FACES); i++) {
         if (what >> i & 1)
             trw_put_format(&text, ", new %s", kinds[i]);
     }
