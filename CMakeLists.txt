@@ -48,9 +48,10 @@ add_library(trowel_static STATIC ${library_sources})
 target_include_directories(trowel_static PUBLIC include src)
 target_link_libraries(trowel_static PUBLIC PkgConfig::needs Threads::Threads m)
 
+add_subdirectory(viewer)
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(trowel ${program_sources})
-target_link_libraries(trowel PRIVATE trowel_static)
+target_link_libraries(trowel PRIVATE trowel_viewer trowel_static)
 
 add_subdirectory(packaging)
 add_subdirectory(samples)

@@ -2,6 +2,7 @@
 
 COMMAND(convert)
 // Looking in a browser
+COMMAND(view)
 
 // Putting edits back
 COMMAND(pack)

@@ -1,0 +1,119 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "console.h"
+#include "server/server.h"
+
+// The options that change what an asset looks like, each as one word of a command.
+static trowel_strings words_to_copy(invocation *call)
+{
+    TRW_LIST(const char *) words = {0};
+    for (size_t i = 0; i < call->given.count; i++) {
+        const given_option *given = &call->given.items[i];
+        if (!trw_is_listed(given->option->name, "port no-open json quiet threads"))
+            trw_append(&call->task, &words,
+                       trw_format_text(&call->task, given->value ? "--%s=%s" : "--%s",
+                                       given->option->name, given->value));
+    }
+    return (trowel_strings){words.items, words.count};
+}
+
+// The browser gets a process group of its own, so that it outlives Ctrl-C, and no say on our
+// output.
+static bool open_browser(const char *address)
+{
+    char *arguments[] = {"xdg-open", (char *)address, NULL};
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    int failure = posix_spawnp(NULL, arguments[0], &actions, &attributes, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return !failure;
+}
+
+static void announce(console *out, const char *address)
+{
+    if (out->is_json) {
+        trw_json_text(console_json(out, "address"), "url", address);
+        console_print_json(out);
+    } else {
+        puts(address);
+    }
+    fflush(stdout);
+    bool is_opened = !has_option(out->call, "no-open") && open_browser(address);
+    if (!out->is_quiet)
+        fprintf(stderr, "%s Ctrl-C stops the viewer.\n",
+                is_opened ? "If no browser shows this address, open it in one."
+                          : "Open this address in a browser.");
+}
+
+static void serve_until(console *out, const viewer_setup *setup, const sigset_t *endings)
+{
+    viewer *server = viewer_start(setup);
+    if (!server) {
+        trw_set_failure(&out->call->task, TROWEL_SYSTEM,
+                        "cannot listen on port %u: %s; --port 0 picks a free one", setup->port,
+                        strerror(errno));
+        return;
+    }
+    announce(out, viewer_address(server));
+    sigwait(endings, &(int){0});
+    pthread_sigmask(SIG_UNBLOCK, endings, NULL); // a second one ends the program at once
+    viewer_stop(server);
+}
+
+static int run(invocation *call)
+{
+    viewer_setup setup = {
+        .input = call->arguments.items[0],
+        .options = session_options(call),
+        .words = words_to_copy(call),
+        .port = (uint16_t)option_number(call, "port", 0, UINT16_MAX),
+    };
+    setup.options.no_links = true; // one could lead out of the input
+
+    // Blocked before any thread starts, these reach none but the one that waits for them.
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &endings, NULL);
+
+    console out;
+    console_begin(&out, call);
+    if (console_open_with(&out, (trowel_strings){&setup.input, 1}, &setup.options)) {
+        setup.session = out.session;
+        serve_until(&out, &setup, &endings);
+    }
+    return console_end(&out);
+}
+
+const command view_command = {
+    .name = "view",
+    .usage = "INPUT",
+    .summary = "Look through a game in the browser, with nothing converted beforehand.\n"
+               "The first line of output is the address, which works on this computer only.",
+    .example = "game.cue",
+    .options =
+        (const option_rule[]){{"port", 0, "N", "The port to listen on; by default any free one"},
+                              {"no-open", 0, NULL, "Print the address, but start no browser"},
+                              {0}},
+    .shared = "all-lods join-chunks plain-skins opaque palette with recipe no-scan as",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,100 @@
+// The tab for a file's bytes, and the fields that its parser read from them.
+
+import { here, note } from "../address";
+import { type Field, getLines, ofType } from "../api";
+import { button, checkbox, empty, fill, h, onKeys, section, table } from "../dom";
+import { Scroller } from "../scroller";
+import type { Frame } from "../view";
+import { byteSize, counted, hex, parseWhole } from "../words";
+import { Dump, TINT_COUNT } from "./dump";
+import { Layout } from "./fields";
+
+function readNumbers(bytes: DataView, isLittle: boolean): [string, string][] {
+  const read = (size: number, get: () => number[]): string =>
+    bytes.byteLength < size ? "" : [...new Set(get())].join(" or ");
+  return [
+    ["8 bits", read(1, () => [bytes.getUint8(0), bytes.getInt8(0)])],
+    ["16 bits", read(2, () => [bytes.getUint16(0, isLittle), bytes.getInt16(0, isLittle)])],
+    ["32 bits", read(4, () => [bytes.getUint32(0, isLittle), bytes.getInt32(0, isLittle)])],
+    ["float", read(4, () => [Number(bytes.getFloat32(0, isLittle).toPrecision(7))])],
+  ];
+}
+
+function summarise({ fields, unexplained, size }: Layout): string {
+  if (fields.length === 0)
+    return "No field explains any of this file.";
+  const share = (100 * unexplained / size).toFixed(1);
+  return `${counted(fields.length, "field")}; ` +
+    (unexplained ? `${byteSize(unexplained)} (${share}%) unexplained` : "every byte is explained");
+}
+
+function makeFieldList(layout: Layout, dump: Dump, signal: AbortSignal): Scroller<number> {
+  const list = new Scroller<number>({ rowHeight: 24 }, (index) => {
+    const { offset, name, value } = layout.fields[index] as Field;
+    return h("div", {
+      className: "field", title: `0x${hex(offset)} ${name}: ${value}`, role: "option",
+      ariaSelected: String(index === dump.owner), onclick: () => { dump.select(offset); },
+    }, h("i", `tint-${index % TINT_COUNT}`), h("span", "name", name), h("span", "value", value));
+  }, signal);
+  Object.assign(list.element, { role: "listbox", ariaLabel: "Fields" });
+  return list;
+}
+
+export async function showBytes(frame: Frame): Promise<void> {
+  const { signal, item } = frame;
+  const { path, entry } = item.file ?? item;
+  if (!entry?.size) {
+    fill(frame.stage, empty("file", "No bytes", "This file is empty."));
+    return;
+  }
+  const inherits = ["all-lods", "palette", "with", "recipe", "as"];
+  frame.offer({ command: frame.commands.write("info", path, { "--fields": true }, inherits) });
+
+  const dump = new Dump(path, entry.size, signal);
+  const place = h("input", { type: "text", ariaLabel: "Offset", className: "number", spellcheck: false });
+  place.onchange = () => {
+    const offset = parseWhole(place.value);
+    dump.select(isNaN(offset) ? dump.cursor : offset);
+  };
+  const summary = h("span", "count", "Reading the fields");
+  const toolbar = h("div", "toolbar", h("label", "row", "Offset", place), summary);
+  fill(frame.stage, toolbar, dump.element);
+
+  const values = h("div");
+  const known: { layout?: Layout; list?: Scroller<number> } = {};
+  let isLittle = true;
+  const tell = dump.onChange = (): void => {
+    const { owner, cursor } = dump;
+    const field = known.layout?.fields[owner];
+    if (place !== document.activeElement)
+      place.value = `0x${hex(cursor)}`;
+    note({ offset: cursor ? String(cursor) : undefined });
+    fill(values, table([["field", field?.name ?? (known.layout ? "unexplained" : "")],
+      ["value", field?.value ?? ""], ...readNumbers(dump.ahead, isLittle)]));
+    if (field)
+      known.list?.reveal(owner);
+    known.list?.update((row, index) => { row.ariaSelected = String(index === owner); });
+  };
+  fill(frame.panel, section("At the cursor", values, checkbox("Big-endian", false, (isBig) => {
+    isLittle = !isBig;
+    tell();
+  })));
+  dump.select(parseWhole(here().offset ?? "") || parseWhole((await frame.facts).get("offset") ?? "") || 0);
+
+  const lines = await getLines("describe", { path, fields: 1 }, { signal });
+  const layout = known.layout = new Layout(ofType(lines, "field"), entry.size);
+  summary.textContent = summarise(layout);
+  if (layout.fields.length > 0) {
+    known.list = makeFieldList(layout, dump, signal);
+    frame.panel.append(Object.assign(section("Fields", known.list.element), { className: "rest" }));
+    known.list.setItems([...layout.fields.keys()]);
+  }
+  if (layout.fields.length > 0 && layout.unexplained > 0) {
+    const next = (): void => { dump.select(layout.gapAfter(dump.cursor)?.start ?? 0); };
+    const nextButton = Object.assign(button("Next unexplained", next), { title: "N" });
+    nextButton.prepend(h("i", "unexplained"));
+    toolbar.append(nextButton);
+    onKeys(document.body, { n: next }, signal);
+  }
+  dump.explain(layout);
+}

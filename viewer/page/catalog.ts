@@ -1,0 +1,177 @@
+// Everything that is known to lie in the input. It grows in the background, and on request.
+
+import { type Entry, type Kind, type Line, ofType, streamLines } from "./api";
+import type { IconName } from "./icons";
+import { messageOf, percent } from "./words";
+
+const NEWS_PERIOD = 200;
+
+export class Item {
+  readonly name: string;
+  readonly depth: number;
+  entry?: Entry; // a scan names items that have not been listed
+  children: Item[] = [];
+  isListed = false;
+  failure?: string;
+
+  constructor(readonly path: string, readonly kind: Kind, readonly parent?: Item) {
+    this.name = path.slice(path.lastIndexOf("/") + 1);
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
+
+  get isAsset(): boolean {
+    return this.kind === "picture" || this.kind === "model";
+  }
+
+  get isUnknown(): boolean {
+    return this.kind === "file" && !this.entry?.format && !this.entry?.part_of;
+  }
+
+  /** Itself, or the one asset that a file is shown as. */
+  get asset(): Item | undefined {
+    if (this.isAsset)
+      return this;
+    const only = this.children.length === 1 ? this.children[0] : undefined;
+    return only?.isAsset && this.entry?.format ? only : undefined;
+  }
+
+  /** The file whose bytes it is, or is made of. */
+  get file(): Item | undefined {
+    if (this.kind === "folder")
+      return undefined;
+    return this.lineage.reverse().find((each) => each.kind === "file");
+  }
+
+  /** From the input down to itself. */
+  get lineage(): Item[] {
+    return [...this.parent?.lineage ?? [], this];
+  }
+
+  get icon(): IconName {
+    const kind = this.asset?.kind ?? this.kind;
+    if (this.failure && this.children.length === 0)
+      return "failed";
+    return kind === "file" && this.entry?.format ? "archive" : kind;
+  }
+
+  /** What lies below it and passes the test, in order. A file stands for its only asset. */
+  gather(test: (item: Item) => boolean, found: Item[] = []): Item[] {
+    for (const child of this.children) {
+      if (test(child))
+        found.push(child);
+      if (!child.asset)
+        child.gather(test, found);
+    }
+    return found;
+  }
+}
+
+/** Sends "change" when it has learnt more. */
+export class Catalog extends EventTarget {
+  readonly root: Item;
+  /** What is being done in the background, if anything. */
+  activity = "Listing";
+  failure = "";
+  private readonly items = new Map<string, Item>();
+  private hasNews = false;
+
+  constructor(entry: Entry) {
+    super();
+    this.root = Object.assign(new Item(entry.path, entry.kind), { entry });
+    this.items.set(entry.path, this.root);
+  }
+
+  /** Lists what lies directly in an item. For an unknown file, that means a scan. */
+  async list(item: Item, signal?: AbortSignal): Promise<void> {
+    if (item.isListed || item.isAsset)
+      return;
+    const children: Item[] = [];
+    await streamLines("list", { path: item.path }, (lines) => {
+      this.learn(lines);
+      for (const entry of ofType(lines, "entry")) {
+        if (entry.path !== item.path)
+          children.push(this.reach(entry.path, entry.kind));
+      }
+    }, { signal });
+    item.children = children;
+    item.isListed = true;
+  }
+
+  /** The item at a path, in any letter case, listing the way to it where need be. */
+  async find(path: string, signal: AbortSignal): Promise<Item> {
+    const known = this.items.get(path);
+    if (known)
+      return known;
+    const same = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
+    if (!same(`${path}/`.slice(0, this.root.path.length + 1), `${this.root.path}/`))
+      throw new Error(`${path} is not within ${this.root.path}`);
+    let item = this.root;
+    for (const name of path.slice(item.path.length).split("/").filter((each) => each)) {
+      await this.list(item, signal);
+      const child = item.children.find((each) => same(each.name, name));
+      if (!child)
+        throw new Error(item.failure ?? `there is no ${name} in ${item.name}`);
+      item = child;
+    }
+    return item;
+  }
+
+  /** Lists every container, and then scans what is unknown, so that a search finds everything. */
+  async explore(scans: boolean): Promise<void> {
+    const path = this.root.path;
+    try {
+      await streamLines("list", { path, recursive: 1 }, (lines) => { this.learn(lines); });
+      if (scans && !this.root.isAsset) {
+        this.activity = "Scanning";
+        await streamLines("scan", { path }, (lines) => { this.learnFinds(lines); });
+      }
+    } catch (failure) {
+      this.failure = messageOf(failure);
+    }
+    this.activity = "";
+    this.announce();
+  }
+
+  private learn(lines: Line[]): void {
+    for (const line of lines) {
+      if (line.type === "entry")
+        this.reach(line.path, line.kind).entry = line;
+      const broken = line.type === "error" && this.items.get(line.path);
+      if (broken)
+        broken.failure ??= line.text;
+    }
+    this.announce();
+  }
+
+  private learnFinds(lines: Line[]): void {
+    for (const line of lines) {
+      if (line.type === "find")
+        this.reach(line.path, line.kind);
+      else if (line.type === "progress")
+        this.activity = `Scanning ${percent(line.share)}`;
+    }
+    this.announce();
+  }
+
+  private reach(path: string, kind: Kind): Item {
+    let item = this.items.get(path);
+    if (!item) {
+      const slash = path.lastIndexOf("/");
+      const parent = slash < 0 ? this.root : this.reach(path.slice(0, slash), "folder");
+      item = new Item(path, kind, parent);
+      parent.children.push(item);
+      this.items.set(path, item);
+    }
+    return item;
+  }
+
+  private announce(): void {
+    if (this.hasNews)
+      return;
+    this.hasNews = true;
+    setTimeout(() => {
+      this.hasNews = false;
+      this.dispatchEvent(new Event("change"));
+    }, this.items.size < 1000 ? 0 : NEWS_PERIOD);
+  }
+}

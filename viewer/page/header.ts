@@ -1,0 +1,71 @@
+// The top of the page: the way to the selection, the search, the theme and the keys.
+
+import { goTo, here, slideTo } from "./address";
+import type { Item } from "./catalog";
+import { button, fill, h, iconButton, onKeys, section, table } from "./dom";
+import { icon } from "./icons";
+
+const KEYS: Record<string, [string, string][]> = {
+  Everywhere: [["/", "Search"], ["[ ]", "Previous and next asset"], ["Esc", "Back to the grid, or up"],
+    ["Arrows, Enter", "Move in the tree and the grid"], ["?", "This list"]],
+  Models: [["Drag", "Orbit, or look around in flight"], ["Right drag", "Slide"],
+    ["Wheel", "Come nearer"], ["W A S D Q E", "Fly; Shift hurries"], ["F", "Frame the model"],
+    ["Space", "Play or pause"], [", .", "Previous and next animation"]],
+  Pictures: [["Wheel, + −", "Zoom"], ["1", "Life size"], ["F", "Fit"],
+    [", .", "Previous and next palette"]],
+  Bytes: [["Arrows", "Move the cursor"], ["N", "Next unexplained bytes"]],
+};
+
+function showKeys(): void {
+  const dialog = h("dialog", { ariaLabel: "Keys" },
+    ...Object.entries(KEYS).map(([title, rows]) => section(title, table(rows))),
+    button("Close", () => { dialog.close(); }));
+  dialog.onclose = () => { dialog.remove(); };
+  document.body.appendChild(dialog).showModal();
+}
+
+function setTheme(theme: string | null): void {
+  if (theme)
+    document.documentElement.dataset.theme = theme;
+}
+
+function switchTheme(): void {
+  const theme = getComputedStyle(document.documentElement).colorScheme === "dark" ? "light" : "dark";
+  setTheme(theme);
+  localStorage.setItem("theme", theme);
+}
+
+export class Header {
+  private readonly crumbs = h("nav", { className: "crumbs", ariaLabel: "Path" });
+  private readonly search = h("input", {
+    type: "search", placeholder: "Search by name", ariaLabel: "Search", spellcheck: false,
+  });
+  readonly element = h("header", {},
+    h("div", "brand", h("img", { src: "icon.svg", alt: "" }), "Trowel"), this.crumbs,
+    h("label", "search", icon("search"), this.search, h("kbd", {}, "/")),
+    iconButton("theme", "Dark or light", switchTheme), iconButton("keys", "Keys (?)", showKeys));
+
+  constructor() {
+    setTheme(localStorage.getItem("theme"));
+    this.search.oninput = () => {
+      (here().search ? slideTo : goTo)({ search: this.search.value, kind: here().kind });
+    };
+    this.search.onkeydown = (event) => {
+      if (["ArrowDown", "Enter"].includes(event.key)) {
+        event.preventDefault();
+        document.querySelector<HTMLElement>(".grid")?.focus();
+      } else if (event.key === "Escape" && !this.search.value) {
+        this.search.blur();
+      }
+    };
+    onKeys(document.body, { "/": () => { this.search.select(); }, "?": showKeys });
+  }
+
+  show(item: Item): void {
+    document.title = `${item.name} · Trowel`;
+    if (this.search !== document.activeElement)
+      this.search.value = here().search ?? "";
+    fill(this.crumbs, ...item.lineage.flatMap(({ path, name, parent }) => [parent && icon("right"),
+      h("button", { title: name, onclick: () => { goTo({ path }); } }, name)]));
+  }
+}

@@ -1,0 +1,76 @@
+// Puts the page together, and shows whatever the address names.
+
+import { followAddress, goTo, here } from "./address";
+import { getLines, ofType } from "./api";
+import { Tree } from "./browse/tree";
+import { Catalog } from "./catalog";
+import { Commands } from "./command";
+import { button, failed, fill, h, loading, onDrag } from "./dom";
+import { Header } from "./header";
+import { clamp, counted, messageOf } from "./words";
+import { Workspace } from "./workspace";
+
+function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
+  const status = h("footer", { role: "status" });
+  catalog.addEventListener("change", () => {
+    const assets = [catalog.root, ...catalog.root.asset ? [] : catalog.root.gather(() => true)];
+    const counts = ["picture", "model"].map((kind) =>
+      counted(assets.filter((item) => item.asset?.kind === kind).length, kind));
+    status.ariaBusy = String(Boolean(catalog.activity));
+    fill(status, h("span", {}, catalog.failure || counts.join(", ")), h("span", {}, catalog.activity));
+  });
+  const handle = h("div", "handle");
+  const sidebar = h("div", "sidebar", tree.element, status, handle);
+  onDrag(handle, (right) => {
+    sidebar.style.width = `${clamp(sidebar.offsetWidth + right, 160, innerWidth / 2)}px`;
+  });
+  return sidebar;
+}
+
+async function start(): Promise<void> {
+  const lines = await getLines("about", {});
+  const about = ofType(lines, "about")[0];
+  const entry = ofType(lines, "entry")[0];
+  if (!about || !entry)
+    throw new Error(ofType(lines, "error")[0]?.text);
+  const catalog = new Catalog(entry);
+  const commands = new Commands(about.input, entry.path, ofType(lines, "option").map(({ text }) => text));
+  const header = new Header();
+  const tree = new Tree(catalog);
+  const workspace = new Workspace(catalog, commands);
+  fill(document.body, header.element, makeSidebar(catalog, tree), workspace.element);
+
+  const show = async (signal: AbortSignal): Promise<void> => {
+    workspace.showState(loading("Opening"));
+    const found = await catalog.find(here().path ?? entry.path, signal);
+    if (found.parent && found.isAsset)
+      await catalog.list(found.parent, signal);
+    signal.throwIfAborted();
+    const item = found.parent?.asset ? found.parent : found;
+    header.show(item);
+    tree.select(item);
+    // Only its listing tells whether a file is an asset or a container.
+    if (!here().tab || !item.isUnknown) {
+      workspace.showState(loading(`${item.isUnknown ? "Scanning" : "Opening"} ${item.name}`));
+      await catalog.list(item, signal);
+    }
+    signal.throwIfAborted();
+    await workspace.show(item, signal);
+  };
+  let showing = new AbortController();
+  followAddress(() => {
+    showing.abort();
+    const { signal } = showing = new AbortController();
+    show(signal).catch((failure: unknown) => {
+      if (!signal.aborted)
+        workspace.showState(failed("This cannot be opened", messageOf(failure),
+          button("Go to the top", () => { goTo({}); })));
+    });
+  });
+  await catalog.explore(!commands.has("no-scan"));
+}
+
+fill(document.body, loading("Opening"));
+start().catch((failure: unknown) => {
+  fill(document.body, failed("The viewer cannot start", messageOf(failure)));
+});

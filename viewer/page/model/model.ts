@@ -1,0 +1,133 @@
+// A GLB in memory, and the ways to shade it.
+
+import {
+  type AnimationClip, Box3, type BufferGeometry, DoubleSide, type Material, Mesh, MeshBasicMaterial,
+  MeshLambertMaterial, MeshNormalMaterial, MeshStandardMaterial, type Object3D, Points,
+  PointsMaterial, SkinnedMesh, Texture,
+} from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+export const SHADINGS = {
+  textured: "Textured", colours: "Colours", normals: "Normals", wireframe: "Wire",
+};
+export type Shading = keyof typeof SHADINGS;
+
+export type Drawable = Mesh<BufferGeometry, Material> | Points<BufferGeometry, Material>;
+
+// These stand out from both the dark and the light background.
+const CLAY = 0xb5aca0;
+const WIRE = 0xc9803f;
+
+export function drawablesIn(object: Object3D): Drawable[] {
+  const found: Drawable[] = [];
+  object.traverse((each) => {
+    if (each instanceof Mesh || each instanceof Points)
+      found.push(each as Drawable);
+  });
+  return found;
+}
+
+// By layer, since `visible` would hide an object's children too.
+export function isShown(drawable: Drawable): boolean {
+  return drawable.layers.isEnabled(0);
+}
+
+export function setShown(drawable: Drawable, shows: boolean): void {
+  drawable.layers.set(shows ? 0 : 1);
+}
+
+export function boundsOf(drawables: Drawable[]): Box3 {
+  const bounds = new Box3();
+  for (const drawable of drawables) {
+    if (drawable instanceof SkinnedMesh)
+      drawable.computeBoundingBox();
+    const own = drawable instanceof SkinnedMesh ? drawable : drawable.geometry;
+    if (own.boundingBox)
+      bounds.union(own.boundingBox.clone().applyMatrix4(drawable.matrixWorld));
+  }
+  return bounds;
+}
+
+function makeMaterial(shading: Shading, hasColors: boolean, hasNormals: boolean): Material {
+  const surface = { side: DoubleSide, flatShading: !hasNormals };
+  if (shading === "wireframe")
+    return new MeshBasicMaterial({ color: WIRE, wireframe: true });
+  if (shading === "normals")
+    return new MeshNormalMaterial(surface);
+  return hasColors ? new MeshBasicMaterial({ side: DoubleSide, vertexColors: true })
+    : new MeshLambertMaterial({ ...surface, color: CLAY });
+}
+
+/** Makes what has no material of its own, or no colour at all, easy to see. */
+function adapt(material: Material): void {
+  if (material instanceof MeshStandardMaterial) {
+    material.metalness = 0;
+    if (material.map)
+      material.map.anisotropy = 4;
+  }
+  if (material instanceof PointsMaterial)
+    material.size = 3;
+  const isColored = material instanceof MeshStandardMaterial || material instanceof PointsMaterial;
+  if (isColored && !material.map && !material.vertexColors && material.color.getHex() === 0xffffff)
+    material.color.set(CLAY);
+}
+
+export class Model {
+  readonly drawables: Drawable[];
+  private readonly ownMaterials: Map<Drawable, Material>;
+  private readonly otherMaterials = new Map<string, Material>();
+
+  static async parse(glb: ArrayBuffer): Promise<Model> {
+    const { scene, animations } = await new GLTFLoader().parseAsync(glb, "");
+    return new Model(scene, animations);
+  }
+
+  private constructor(readonly root: Object3D, readonly animations: AnimationClip[]) {
+    this.drawables = drawablesIn(root);
+    this.ownMaterials = new Map(this.drawables.map((each) => [each, each.material]));
+    new Set(this.ownMaterials.values()).forEach(adapt);
+    // An animation takes a skin out of the bounds that it was measured in.
+    for (const drawable of this.drawables)
+      drawable.frustumCulled = !(drawable instanceof SkinnedMesh);
+  }
+
+  get hasSkeleton(): boolean {
+    return this.root.getObjectByProperty("isBone", true) !== undefined;
+  }
+
+  /** Of the parts on show, as they now stand. */
+  bounds(): Box3 {
+    this.root.updateMatrixWorld();
+    return boundsOf(this.drawables.filter(isShown));
+  }
+
+  shade(shading: Shading): void {
+    for (const [drawable, own] of this.ownMaterials) {
+      const keepsOwn = shading === "textured" || drawable instanceof Points;
+      drawable.material = keepsOwn ? own : this.materialFor(shading, drawable.geometry);
+    }
+  }
+
+  dispose(): void {
+    for (const drawable of this.drawables) {
+      drawable.geometry.dispose();
+      if (drawable instanceof SkinnedMesh)
+        drawable.skeleton.dispose();
+    }
+    for (const material of new Set([...this.ownMaterials.values(), ...this.otherMaterials.values()])) {
+      material.dispose();
+      for (const texture of Object.values(material).filter((value) => value instanceof Texture)) {
+        texture.dispose();
+        if (texture.image instanceof ImageBitmap)
+          texture.image.close();
+      }
+    }
+  }
+
+  private materialFor(shading: Shading, geometry: BufferGeometry): Material {
+    const needs = [shading, geometry.hasAttribute("color"), geometry.hasAttribute("normal")] as const;
+    const material = this.otherMaterials.get(needs.join()) ?? makeMaterial(...needs);
+    this.otherMaterials.set(needs.join(), material);
+    return material;
+  }
+}

@@ -1,0 +1,108 @@
+// Moves the camera by pointer and keys, and keeps it in the address.
+
+import { Vector3 } from "three";
+import { here, note } from "../address";
+import { Choice, isCommand, onDrag, onWheel } from "../dom";
+import { clamp } from "../words";
+import type { Studio } from "./studio";
+
+const RADIANS_A_PIXEL = 0.006;
+const DISTANCES_A_SECOND = 0.5;
+
+// By position on the keyboard, whatever its layout.
+const DIRECTIONS: Partial<Record<string, [number, number, number]>> = {
+  KeyW: [0, 0, -1], KeyS: [0, 0, 1], KeyA: [-1, 0, 0], KeyD: [1, 0, 0], KeyQ: [0, -1, 0],
+  KeyE: [0, 1, 0],
+};
+
+export class Pilot {
+  private flies = here().fly === "1";
+  readonly modes = new Choice("Camera", { orbit: "Orbit", fly: "Fly" },
+    this.flies ? "fly" : "orbit", (mode) => { this.setFlying(mode === "fly"); });
+  private readonly held = new Set<string>();
+  private hurries = false;
+
+  constructor(private readonly studio: Studio, surface: HTMLElement, signal: AbortSignal,
+              private readonly redraw: () => void) {
+    surface.oncontextmenu = (event) => { event.preventDefault(); };
+    onDrag(surface, (right, down, event) => {
+      if (event.buttons !== 1 || event.shiftKey)
+        this.slide(new Vector3(-right, down, 0).multiplyScalar(0.73 / surface.clientHeight));
+      else if (right || down)
+        this.turn(right, down);
+    });
+    onWheel(surface, (pixels) => { this.approach(Math.exp(clamp(pixels, -200, 200) * 0.0015)); });
+    window.addEventListener("keydown", (event) => {
+      this.hurries = event.shiftKey;
+      if (DIRECTIONS[event.code] && isCommand(event)) {
+        event.preventDefault();
+        this.held.add(event.code);
+        this.setFlying(true);
+        redraw();
+      }
+    }, { signal });
+    window.addEventListener("keyup", (event) => {
+      this.hurries = event.shiftKey;
+      this.held.delete(event.code);
+    }, { signal });
+    window.addEventListener("blur", () => { this.held.clear(); }, { signal });
+  }
+
+  /** Puts the camera where the address says, if it does. */
+  restore(): void {
+    const numbers = here().camera?.split(",").map(Number) ?? [];
+    const [x = 0, y = 0, z = 0, yaw = 0, pitch = 0, distance = 0] = numbers;
+    if (numbers.every(isFinite) && distance > 0) {
+      this.studio.camera.position.set(x, y, z);
+      this.studio.camera.rotation.set(pitch, yaw, 0);
+      this.studio.distance = distance;
+    }
+  }
+
+  /** Flies on while a key is held. */
+  advance(seconds: number): void {
+    const way = new Vector3();
+    for (const code of this.held)
+      way.add(new Vector3(...DIRECTIONS[code] ?? []));
+    if (this.held.size > 0)
+      this.slide(way.multiplyScalar(seconds * DISTANCES_A_SECOND * (this.hurries ? 4 : 1)));
+  }
+
+  moved(): void {
+    const { camera: { position, rotation }, distance } = this.studio;
+    const numbers = [...position, rotation.y, rotation.x, distance];
+    note({ camera: numbers.map((number) => Number(number.toPrecision(6))).join() });
+    this.redraw();
+  }
+
+  private setFlying(flies: boolean): void {
+    this.flies = flies;
+    this.modes.show(flies ? "fly" : "orbit");
+    note({ fly: flies ? "1" : undefined });
+  }
+
+  private turn(right: number, down: number): void {
+    const { camera: { rotation }, target } = this.studio;
+    const rate = this.flies ? RADIANS_A_PIXEL / 2 : RADIANS_A_PIXEL;
+    rotation.set(clamp(rotation.x - down * rate, -Math.PI / 2, Math.PI / 2),
+      (rotation.y - right * rate) % (2 * Math.PI), 0);
+    if (!this.flies)
+      this.studio.lookAt(target);
+    this.moved();
+  }
+
+  /** `way` is in the camera's axes, and in units of its distance. */
+  private slide(way: Vector3): void {
+    const { camera, distance } = this.studio;
+    camera.position.addScaledVector(way.applyQuaternion(camera.quaternion), distance);
+    this.moved();
+  }
+
+  /** Coming nearer also slows flight down, which suits looking at small things. */
+  private approach(factor: number): void {
+    const { target, radius } = this.studio;
+    this.studio.distance = clamp(this.studio.distance * factor, radius / 1e4, radius * 100);
+    this.studio.lookAt(target);
+    this.moved();
+  }
+}

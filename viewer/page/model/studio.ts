@@ -1,0 +1,80 @@
+// Lights and a camera, for the model's tab and for thumbnails alike.
+
+import {
+  type Box3, DirectionalLight, HemisphereLight, MathUtils, PerspectiveCamera, Scene, Sphere,
+  Vector3, WebGLRenderer,
+} from "three";
+
+const FIELD_OF_VIEW = 40;
+const USUAL_YAW = 0.55;
+const USUAL_PITCH = -0.35;
+
+/** Nothing, where there is no WebGL. */
+export function makeRenderer(canvas: HTMLCanvasElement | OffscreenCanvas): WebGLRenderer | undefined {
+  const options = { alpha: true, antialias: true };
+  const context = canvas.getContext("webgl2", options) as WebGL2RenderingContext | null;
+  return context ? new WebGLRenderer({ canvas, context, ...options }) : undefined;
+}
+
+export class Studio {
+  readonly scene = new Scene();
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  /** From the camera to the point that it orbits. */
+  distance = 1;
+  /** Holds all that there is to draw. */
+  private readonly extent = new Sphere();
+
+  constructor() {
+    const lamp = new DirectionalLight(0xffffff, 1.9);
+    lamp.position.set(-0.5, 0.7, 1);
+    this.camera.rotation.order = "YXZ";
+    this.camera.add(lamp, lamp.target);
+    this.scene.add(this.camera, new HemisphereLight(0xffffff, 0x8a8078, 1.5));
+  }
+
+  get target(): Vector3 {
+    return this.camera.position.clone().addScaledVector(this.ahead, this.distance);
+  }
+
+  get radius(): number {
+    return this.extent.radius > 0 ? this.extent.radius : 1;
+  }
+
+  private get ahead(): Vector3 {
+    return new Vector3(0, 0, -1).applyQuaternion(this.camera.quaternion);
+  }
+
+  include(bounds: Box3): void {
+    this.extent.union(bounds.getBoundingSphere(new Sphere()));
+  }
+
+  lookAt(target: Vector3): void {
+    this.camera.position.copy(target).addScaledVector(this.ahead, -this.distance);
+  }
+
+  /** Comes as near as shows every corner of the box. */
+  frame(bounds: Box3, yaw = USUAL_YAW, pitch = USUAL_PITCH): void {
+    if (bounds.isEmpty())
+      return;
+    this.include(bounds);
+    this.camera.rotation.set(pitch, yaw, 0);
+    const half = bounds.getSize(new Vector3()).divideScalar(2);
+    const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) / 1.06;
+    const toCamera = this.camera.quaternion.clone().invert();
+    const needs = [0, 1, 2, 3, 4, 5, 6, 7].map((corner) => {
+      const { x, y, z } = new Vector3(corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1)
+        .multiply(half).applyQuaternion(toCamera);
+      return z + Math.max(Math.abs(x) / this.camera.aspect, Math.abs(y)) / slope;
+    });
+    this.distance = Math.max(...needs) || 1;
+    this.lookAt(bounds.getCenter(new Vector3()));
+  }
+
+  render(renderer: WebGLRenderer): void {
+    const { camera } = this;
+    camera.far = camera.position.distanceTo(this.extent.center) + 8 * this.radius;
+    camera.near = Math.max(this.distance / 200, camera.far / 1e6);
+    camera.updateProjectionMatrix();
+    renderer.render(this.scene, camera);
+  }
+}

@@ -1,0 +1,154 @@
+// The 3D view with its controls. It draws only when something has changed.
+
+import { SkeletonHelper, type WebGLRenderer } from "three";
+import { here, note } from "../address";
+import { checkbox, Choice, empty, fill, h, iconButton, onKeys, onResize, section } from "../dom";
+import { Model, type Shading, SHADINGS } from "./model";
+import { canSpread, gather, PartList, type Part, partsOf, spread } from "./parts";
+import { Pilot } from "./pilot";
+import { Player } from "./player";
+import { makeRenderer, Studio } from "./studio";
+
+// A page may have only a few WebGL contexts, so every theatre uses this one.
+const canvas = h("canvas", { role: "img", ariaLabel: "Model" });
+const renderer = makeRenderer(canvas);
+
+const LONGEST_STEP = 0.25; // seconds
+
+export class Theatre {
+  readonly element = h("div", "theatre");
+  readonly panel = h("div");
+  private readonly surface = h("div", "surface", canvas);
+  private readonly studio = new Studio();
+  private readonly pilot: Pilot;
+  private shading = Object.keys(SHADINGS).find((each) => each === here().shading) as Shading | undefined;
+  private model?: Model;
+  private skeleton?: SkeletonHelper;
+  private player?: Player;
+  private showing = new AbortController();
+  private isDue = false;
+  private lastTime?: number;
+
+  /** Without WebGL it says so on the stage, and gives nothing. */
+  static open(stage: HTMLElement, signal: AbortSignal): Theatre | undefined {
+    if (!renderer)
+      fill(stage, empty("model", "The 3D view needs WebGL", "This browser has none, or it is " +
+        "switched off. You can still download the model, and everything else works."));
+    return renderer && new Theatre(renderer, stage, signal);
+  }
+
+  private constructor(private readonly renderer: WebGLRenderer, private readonly stage: HTMLElement,
+                      private readonly signal: AbortSignal) {
+    this.pilot = new Pilot(this.studio, this.surface, signal, () => { this.redraw(); });
+    onResize(this.surface, signal, () => {
+      this.measure();
+      this.studio.render(renderer);
+    });
+    onKeys(document.body, { f: () => { this.frame(); } }, signal);
+    canvas.addEventListener("webglcontextrestored", () => { this.redraw(); }, { signal });
+    signal.addEventListener("abort", () => { this.clear(); });
+  }
+
+  /** Takes the place of the model before, if any. */
+  async show(glb: ArrayBuffer, signal = this.signal): Promise<void> {
+    const model = await Model.parse(glb);
+    if (signal.aborted)
+      model.dispose();
+    signal.throwIfAborted();
+    this.clear();
+    this.model = model;
+    this.studio.scene.add(model.root);
+    model.shade(this.shading ?? "textured");
+    const parts = partsOf(model.root);
+    model.root.updateMatrixWorld();
+    if (here().spread && canSpread(parts))
+      spread(parts);
+    const bounds = model.bounds();
+
+    if (model.animations.length > 0)
+      this.player = new Player(model, this.showing.signal, () => { this.redraw(); });
+    fill(this.element, h("div", "area", this.surface, h("div", "hud tools", this.pilot.modes.element,
+      iconButton("fit", "Frame the model (F)", () => { this.frame(); }))), this.player?.element);
+    fill(this.stage, this.element);
+    this.fillPanel(model, parts);
+    this.measure();
+    this.studio.frame(bounds);
+    this.pilot.restore();
+    this.redraw();
+  }
+
+  private fillPanel(model: Model, parts: Part[]): void {
+    const shadings = new Choice("Shading", SHADINGS, this.shading ?? "textured", (shading) => {
+      model.shade(this.shading = shading);
+      note({ shading: shading === "textured" ? undefined : shading });
+      this.redraw();
+    });
+    const showSkeleton = (shows: boolean): void => {
+      this.skeleton ??= new SkeletonHelper(model.root);
+      this.skeleton.renderOrder = Infinity;
+      this.skeleton.frustumCulled = false;
+      this.studio.scene.add(Object.assign(this.skeleton, { visible: shows }));
+      this.redraw();
+    };
+    const setSpread = (spreads: boolean): void => {
+      (spreads ? spread : gather)(parts);
+      note({ spread: spreads ? "1" : undefined });
+      this.studio.frame(model.bounds(), ...spreads ? [0.2, -0.2] : []);
+      this.pilot.moved();
+    };
+    const list = parts.length > 1 && new PartList(model, parts, this.showing.signal, (reframes) => {
+      if (reframes)
+        this.frame();
+      this.redraw();
+    });
+    fill(this.panel, section("Display", shadings.element,
+      model.hasSkeleton && checkbox("Skeleton", false, showSkeleton),
+      canSpread(parts) && checkbox("Spread the parts out", Boolean(here().spread), setSpread)),
+    list && list.element);
+  }
+
+  private clear(): void {
+    this.showing.abort();
+    this.showing = new AbortController();
+    this.model?.root.removeFromParent();
+    this.model?.dispose();
+    this.skeleton?.removeFromParent().dispose();
+    this.model = this.skeleton = this.player = undefined;
+  }
+
+  private frame(): void {
+    const { x: pitch, y: yaw } = this.studio.camera.rotation;
+    if (this.model)
+      this.studio.frame(this.model.bounds(), yaw, pitch);
+    this.pilot.moved();
+  }
+
+  private measure(): void {
+    const width = Math.max(this.surface.clientWidth, 1);
+    const height = Math.max(this.surface.clientHeight, 1);
+    this.renderer.setDrawingBufferSize(width, height, devicePixelRatio);
+    this.studio.camera.aspect = width / height;
+  }
+
+  private redraw(): void {
+    if (!this.isDue)
+      requestAnimationFrame((time) => { this.draw(time); });
+    this.isDue = true;
+  }
+
+  private draw(time: number): void {
+    this.isDue = false;
+    if (this.signal.aborted)
+      return;
+    const seconds = Math.min((time - (this.lastTime ?? time)) / 1000, LONGEST_STEP);
+    // Whatever is still in motion asks for another frame.
+    this.pilot.advance(seconds);
+    this.player?.advance(seconds);
+    this.lastTime = this.isMoving() ? time : undefined;
+    this.studio.render(this.renderer);
+  }
+
+  private isMoving(): boolean {
+    return this.isDue;
+  }
+}

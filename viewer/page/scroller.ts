@@ -1,0 +1,85 @@
+// A list or grid of any length, of which only the cells in sight exist.
+
+import { h, onResize } from "./dom";
+
+const SPARE_ROWS = 1;
+
+interface Shape {
+  rowHeight: number;
+  /** Makes it a grid, with as many columns as fit. */
+  leastWidth?: number;
+}
+
+export class Scroller<T> {
+  readonly element = h("div", "scroller");
+  items: T[] = [];
+  columns = 1;
+  /** Hears which items are in sight. */
+  onShow?: (items: T[]) => void;
+  private readonly sheet = this.element.appendChild(h("div", "sheet"));
+  private cells = new Map<T, HTMLElement>();
+
+  constructor(private readonly shape: Shape, private readonly makeCell: (item: T) => HTMLElement,
+              signal?: AbortSignal) {
+    this.element.onscroll = () => { this.layOut(); };
+    onResize(this.element, signal, () => { this.layOut(); });
+  }
+
+  get pageSize(): number {
+    return Math.max(1, Math.floor(this.element.clientHeight / this.shape.rowHeight)) * this.columns;
+  }
+
+  /** Items that stay keep their cells. */
+  setItems(items: T[]): void {
+    this.items = items;
+    this.layOut();
+  }
+
+  cellOf(item: T): HTMLElement | undefined {
+    return this.cells.get(item);
+  }
+
+  /** Brings the cells in sight up to date, in place. */
+  update(change: (cell: HTMLElement, item: T) => void): void {
+    this.cells.forEach(change);
+  }
+
+  reveal(index: number): void {
+    const top = Math.floor(index / this.columns) * this.shape.rowHeight;
+    const lowest = top + this.shape.rowHeight + 2 * this.sheet.offsetTop - this.element.clientHeight;
+    this.element.scrollTop = Math.min(top, Math.max(this.element.scrollTop, lowest));
+    this.layOut();
+  }
+
+  private layOut(): void {
+    const { rowHeight, leastWidth = Infinity } = this.shape;
+    const { scrollTop, clientHeight } = this.element;
+    const columns = this.columns = Math.max(1, Math.floor(this.sheet.clientWidth / leastWidth));
+    const first = Math.max(0, Math.floor(scrollTop / rowHeight) - SPARE_ROWS) * columns;
+    const end = (Math.ceil((scrollTop + clientHeight) / rowHeight) + SPARE_ROWS) * columns;
+    const shown = this.items.slice(first, end);
+    this.sheet.style.height = `${Math.ceil(this.items.length / columns) * rowHeight}px`;
+
+    const cells = new Map(shown.map((item) => [item, this.cells.get(item) ?? this.makeCell(item)]));
+    for (const [item, cell] of this.cells) {
+      if (!cells.has(item))
+        cell.remove();
+    }
+    // In order, for screen readers, and without moving a cell that is being clicked.
+    let next = this.sheet.firstChild;
+    [...cells.values()].forEach((cell, index) => {
+      Object.assign(cell.style, {
+        top: `${Math.floor((first + index) / columns) * rowHeight}px`,
+        left: `${index % columns * 100 / columns}%`,
+        width: `${100 / columns}%`,
+        height: `${rowHeight}px`,
+      });
+      if (cell === next)
+        next = cell.nextSibling;
+      else
+        this.sheet.insertBefore(cell, next);
+    });
+    this.cells = cells;
+    this.onShow?.(shown);
+  }
+}

@@ -1,0 +1,27 @@
+// What each tab is given to fill.
+
+import type { Catalog, Item } from "./catalog";
+import type { Commands } from "./command";
+
+/** What the buttons at the top do. */
+export interface Offer {
+  command?: string;
+  download?: { name: string; data: BlobPart; label?: string };
+  warnings?: string[];
+}
+
+export interface Frame {
+  readonly catalog: Catalog;
+  readonly commands: Commands;
+  readonly item: Item;
+  readonly stage: HTMLElement;
+  readonly panel: HTMLElement;
+  /** Ends the view. */
+  readonly signal: AbortSignal;
+  /** The item's figures, by name. */
+  readonly facts: Promise<Map<string, string>>;
+  offer(offer: Offer): void;
+}
+
+/** A failure takes the view's place on the stage. */
+export type View = (frame: Frame) => Promise<void> | void;

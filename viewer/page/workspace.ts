@@ -1,0 +1,153 @@
+// The middle of the page: an item's tabs, its stage and its panel.
+
+import { goTo, here, slideTo } from "./address";
+import { getLines, ofType } from "./api";
+import { lastGrid, selectItems } from "./browse/selection";
+import type { Catalog, Item } from "./catalog";
+import type { Commands } from "./command";
+import {
+  button, failed, fill, h, iconButton, loading, onKeys, save, section, table, toast,
+} from "./dom";
+import { icon } from "./icons";
+import { firstTab, otherTabs, type Tab } from "./tabs";
+import type { Offer } from "./view";
+import { byteSize, grouped, hex, messageOf, percent } from "./words";
+
+async function copy(command: string): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(command);
+    toast(`Copied: ${command}`);
+  } catch {
+    prompt("Copy this command:", command);
+  }
+}
+
+function factText(name: string, value: string): string {
+  if (!/^\d+$/.test(value))
+    return name === "pixels" ? value.replace("x", " × ") : value;
+  return name === "bytes" ? byteSize(Number(value)) : grouped(Number(value));
+}
+
+async function fetchFacts({ path, isAsset }: Item, signal: AbortSignal,
+                          warn: (texts: string[]) => void): Promise<Map<string, string>> {
+  const [lines, scanned] = await Promise.all([getLines("describe", { path }, { signal }),
+    isAsset ? getLines("scan", { path }, { signal }) : []]);
+  warn(ofType(lines, "warning").map((warning) => warning.text));
+  const facts = new Map(ofType(lines, "fact").map(({ name, value }) => [name, value]));
+  const find = ofType(scanned, "find")[0];
+  if (find)
+    facts.set("offset", `0x${hex(find.offset)}`).set("confidence", percent(find.confidence));
+  return facts;
+}
+
+export class Workspace {
+  private readonly tabs = h("div", { className: "tabs", role: "tablist" });
+  private readonly pager = h("div", "pager");
+  private readonly actions = h("div", "actions");
+  private readonly body = h("div", "body");
+  readonly element = h("main", {}, h("div", "bar", this.tabs, this.pager, this.actions), this.body);
+
+  constructor(private readonly catalog: Catalog, private readonly commands: Commands) {}
+
+  showState(state: HTMLElement): void {
+    for (const part of [this.tabs, this.pager, this.actions])
+      fill(part);
+    fill(this.body, h("div", "stage", state));
+  }
+
+  async show(item: Item, signal: AbortSignal): Promise<void> {
+    const stage = h("div", "stage", loading(`Opening ${item.name}`));
+    const [notes, panel, figures] = [h("div", "notes"), h("div", "controls"), h("div")];
+    const first = firstTab(item);
+    const tab = otherTabs(item).find((each) => each.key === here().tab) ?? first;
+    const hasPanel = tab !== first || first.hasFacts;
+    fill(this.body, stage, hasPanel && h("aside", { ariaLabel: "Details" }, panel, figures, notes));
+    fill(this.actions);
+    this.showTabs(item, [first, ...otherTabs(item)], tab);
+    this.showPager(item, signal);
+
+    const warnings = { ofItem: [] as string[], ofView: [] as string[] };
+    const warn = (change: Partial<typeof warnings>): void => {
+      const texts = [...new Set(Object.values(Object.assign(warnings, change)).flat())];
+      fill(notes, texts.length > 0 &&
+        section("Warnings", ...texts.map((text) => h("p", "warning", icon("failed"), text))));
+    };
+    // The view itself tells of a failure.
+    const facts = hasPanel ? fetchFacts(item, signal, (ofItem) => { warn({ ofItem }); })
+      .catch(() => new Map<string, string>()) : Promise.resolve(new Map<string, string>());
+    void facts.then((all) => {
+      const rows = [...all].map(([name, value]): [string, string] => [name, factText(name, value)]);
+      fill(figures, tab.hasFacts && rows.length > 0 && section("Figures", table(rows)));
+    });
+
+    const offer = (offered: Offer): void => {
+      if (!signal.aborted)
+        this.showActions(offered);
+      warn({ ofView: offered.warnings ?? [] });
+    };
+    try {
+      const { catalog, commands } = this;
+      await tab.show({ catalog, commands, item, stage, panel, signal, facts, offer });
+    } catch (failure) {
+      fill(stage, failed(`${item.name} cannot be shown`, messageOf(failure), tab === first &&
+        item.file && button("Look at the bytes", () => { goTo({ path: item.path, tab: "bytes" }); })));
+    }
+  }
+
+  private showTabs(item: Item, tabs: Tab[], chosen: Tab): void {
+    const hadFocus = this.tabs.contains(document.activeElement);
+    fill(this.tabs, ...tabs.map(({ key, label }) => h("button", {
+      role: "tab", ariaSelected: String(key === chosen.key),
+      onclick: () => { goTo({ path: item.path, tab: key }); },
+    }, label)));
+    if (hadFocus)
+      this.tabs.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
+  }
+
+  /** Steps through the grid that the item was opened from, or else through every asset. */
+  private showPager(item: Item, signal: AbortSignal): void {
+    const neighbours = (): Item[] =>
+      lastGrid.items.includes(item) ? lastGrid.items : selectItems(this.catalog.root, {});
+    const step = (count: number) => (): void => {
+      const items = neighbours();
+      const next = items.includes(item) && items[items.indexOf(item) + count];
+      if (next) {
+        lastGrid.cursor = next;
+        slideTo({ path: next.path, tab: here().tab, shading: here().shading });
+      }
+    };
+    const leave = (): void => {
+      if (lastGrid.items.includes(item) && lastGrid.place.path !== item.path)
+        goTo(lastGrid.place);
+      else if (item.parent ?? here().search)
+        goTo({ path: item.parent?.path });
+    };
+    const arrows = { ArrowLeft: step(-1), ArrowRight: step(1) };
+    onKeys(document.body, { "[": step(-1), "]": step(1), "Escape": leave }, signal);
+    document.body.addEventListener("keydown", (event) => {
+      if (event.target === document.body && !event.altKey && !event.metaKey && event.key in arrows)
+        arrows[event.key as keyof typeof arrows]();
+    }, { signal });
+
+    const draw = (): void => {
+      const items = neighbours();
+      const index = items.indexOf(item);
+      position.textContent = `${grouped(index + 1)} of ${grouped(items.length)}`;
+      this.pager.hidden = index < 0 || items.length < 2;
+    };
+    const position = h("span");
+    fill(this.pager, iconButton("left", "Previous ([)", step(-1)), position,
+      iconButton("right", "Next (])", step(1)));
+    this.catalog.addEventListener("change", draw, { signal });
+    draw();
+  }
+
+  private showActions({ command, download }: Offer): void {
+    const kind = download?.name.slice(-3).toUpperCase();
+    const copier = command !== undefined && button("Copy command", () => void copy(command), "command");
+    const saver = download && button(download.label ?? `Download ${kind}`,
+      () => { save(download.name, download.data); }, "download");
+    saver?.classList.add("primary");
+    fill(this.actions, copier && Object.assign(copier, { title: command }), saver);
+  }
+}
