@@ -4,8 +4,10 @@
 #include <libdeflate.h>
 #include <lz4.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "format/disc/iso9660.h"
+#include "format/write.h"
 
 enum { HEADER_SIZE = 24, LARGEST_BLOCK = 1 << 20, LAST_VERSION = 2, BATCH_SIZE = 256 << 10 };
 #define INDEX_FLAG 0x80000000U
@@ -155,6 +157,79 @@ static bool open_image(trw_task *task, trw_file *file)
            trw_disc_open(task, file, file->node, &track);
 }
 
+// ---- Writing. A block that changes is stored as it is, and the others keep their bytes. ----
+
+static bool *find_changed_blocks(trw_task *task, const compressed_image *image,
+                                 const trw_source *changed, const trw_patches *patches,
+                                 uint64_t count)
+{
+    bool *is_changed = trw_new(task, bool, count);
+    for (size_t i = 0; is_changed && i < patches->count; i++) {
+        const trw_patch *patch = &patches->items[i];
+        for (uint64_t at = patch->offset - patch->offset % image->block_size;
+             at < patch->offset + patch->size && trw_ok(task); at += image->block_size) {
+            trw_task scratch = trw_task_begin(task);
+            uint64_t size = TRW_MIN(image->block_size, changed->size - at);
+            const trw_source *before = trw_slice(&scratch, &image->source, at, size);
+            const trw_source *after = trw_slice(&scratch, changed, at, size);
+            is_changed[at / image->block_size] =
+                before && after && !trw_same_bytes(&scratch, before, after);
+            trw_task_join(task, &scratch);
+        }
+    }
+    return trw_ok(task) ? is_changed : NULL;
+}
+
+static bool store_blocks(trw_task *task, trw_edit *edit, const compressed_image *image,
+                         const trw_source *blocks, const bool *is_changed, uint64_t count)
+{
+    const trw_node *node = edit->file->node;
+    uint64_t stored_size = trw_align_up(image->block_size, (uint64_t)1 << image->shift);
+    trw_reader old = trw_reader_load(task, image->stored, HEADER_SIZE, 4 * (count + 1), "index");
+    trw_buffer index = {.task = task};
+    uint64_t growth = 0; // it may wrap
+    for (uint64_t i = 0; i <= count && trw_ok(task); i++) {
+        uint32_t entry = trw_le32(old.data + 4 * i);
+        uint64_t start = position_of(image, entry);
+        uint32_t flag = entry & INDEX_FLAG;
+        if ((start + growth) >> image->shift >= INDEX_FLAG)
+            return trw_fail(task, TROWEL_REFUSED, "it would grow past what its index can address");
+        bool is_stored = i < count && is_changed[i];
+        if (is_stored)
+            flag = image->version < 2 ? INDEX_FLAG : 0;
+        trw_put_u32(&index, (uint32_t)((start + growth) >> image->shift) | flag);
+        if (is_stored) {
+            uint64_t size = position_of(image, trw_le32(old.data + 4 * i + 4)) - start;
+            trw_splice(task, edit, node, start, size,
+                       trw_slice(task, blocks, i * image->block_size, stored_size));
+            growth += stored_size - size;
+        }
+    }
+    return trw_ok(task) &&
+           trw_overwrite(task, edit, node, HEADER_SIZE, trw_buffer_bytes(&index), 32);
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    const compressed_image *image =
+        (const compressed_image *)((const trw_disc *)file->state)->track.image;
+    uint64_t count = trw_align_up(image->source.size, image->block_size) / image->block_size;
+    trw_patches patches = {0};
+    const trw_source *changed = trw_disc_patch_image(task, file, edits, &patches)
+                                    ? trw_apply_patches(task, &image->source, &patches)
+                                    : NULL;
+    const bool *is_changed =
+        changed ? find_changed_blocks(task, image, changed, &patches, count) : NULL;
+    size_t slack = image->block_size + ((size_t)1 << image->shift);
+    const trw_source *zeros =
+        trw_memory_source(task, (trw_bytes){trw_allocate(task, slack, 1), slack});
+    const trw_source *blocks =
+        is_changed && zeros
+            ? trw_join(task, (trw_range[]){{changed, 0, changed->size}, {zeros, 0, slack}}, 2)
+            : NULL;
+    return blocks && store_blocks(task, edits->items[0], image, blocks, is_changed, count);
+}
+
 const trw_format trw_format_cso = {
     .name = "disc-cso",
     .title = "CSO or ZSO compressed disc image",
@@ -165,4 +240,5 @@ const trw_format trw_format_cso = {
     .probe = probe,
     .open = open_image,
     .describe = trw_disc_describe,
+    .rebuild = rebuild,
 };

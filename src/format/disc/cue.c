@@ -141,6 +141,7 @@ const trw_format trw_format_cue = {
     .open = open_sheet,
     .describe = trw_disc_describe,
     .check = trw_disc_check,
+    .rebuild = trw_disc_rebuild,
     .claim_extensions = "cue",
     .claim = claim,
 };

@@ -85,6 +85,7 @@ const trw_format trw_format_iso = {
     .open = open_image,
     .describe = trw_disc_describe,
     .check = trw_disc_check,
+    .rebuild = trw_disc_rebuild,
 };
 
 static bool open_stream(trw_task *task, trw_file *file)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "format/disc/iso_record.h"
 
 enum {
     SECTOR = TRW_CD_DATA_SIZE,
@@ -11,24 +12,10 @@ enum {
     LAST_DESCRIPTOR = 255,
     MOST_DESCRIPTORS = 64,
 
-    IS_DIRECTORY = 0x02,
-    CONTINUES = 0x80,
-
-    XA_FIELD_SIZE = 14,
     XA_FORM_2_OR_MIXED = 0x3000,
     XA_AUDIO_TRACK = 0x4000,
     LONGEST_INTERLEAVE = 32,
 };
-
-typedef struct record {
-    uint64_t offset; // in the track's data
-    uint64_t sector;
-    uint32_t size;
-    uint8_t flags;
-    bool has_xa_field;
-    uint16_t xa_attributes;
-    const char *name; // NULL for "this" and "parent"
-} record;
 
 typedef struct listing {
     trw_task *task; // the file's; its memory holds the members
@@ -37,73 +24,22 @@ typedef struct listing {
     uint64_t base;
     trw_sector_runs owned;
     trw_map directory_sectors;
-    TRW_LIST(trw_range) extents; // of a file that continues in the next record
+    trw_extents extents; // of a file that continues in the next record
 } listing;
-
-static uint64_t sectors_for(uint64_t size)
-{
-    return trw_align_up(size, SECTOR) / SECTOR;
-}
 
 static void own(listing *list, uint64_t first, uint64_t size)
 {
     if (size > 0)
-        trw_append(list->task, &list->owned, (trw_sector_run){first, sectors_for(size)});
-}
-
-// ISO 9660 stores each number twice, the second time big-endian.
-static uint32_t read_both(trw_reader *reader, const char *name)
-{
-    uint32_t value = trw_read_u32(reader, name);
-    trw_read_array(reader, 1, sizeof value, "big-endian copy");
-    return value;
-}
-
-// "NOEXT.;1" is "NOEXT".
-static const char *plain_name(trw_task *task, const char *name)
-{
-    const char *version = strrchr(name, ';');
-    bool has_version = version && !version[1 + strspn(version + 1, "0123456789")];
-    size_t length = has_version ? (size_t)(version - name) : strlen(name);
-    if (length > 1 && name[length - 1] == '.' && name[length - 2] != '.')
-        length--;
-    return trw_format_text(task, "%.*s", (int)length, name);
-}
-
-static bool read_record(trw_reader *sector, uint64_t base, record *out)
-{
-    *out = (record){.offset = trw_reader_offset(sector)};
-    uint8_t length = trw_read_u8(sector, "record length");
-    if (length == 0)
-        return false;
-    trw_reader fields = trw_read_part(sector, length - 1U, "record");
-    uint8_t attribute_sectors = trw_read_u8(&fields, "attribute sectors");
-    out->sector = base + read_both(&fields, "sector") + attribute_sectors;
-    out->size = read_both(&fields, "size");
-    trw_read_array(&fields, 7, 1, "date");
-    out->flags = trw_read_u8(&fields, "flags");
-    trw_read_array(&fields, 6, 1, "interleave and volume");
-    uint8_t name_length = trw_read_u8(&fields, "name length");
-    const char *name = trw_read_text(&fields, name_length, "name");
-    if (name_length != 1 || (uint8_t)name[0] > 1)
-        out->name = plain_name(sector->task, name);
-
-    size_t padding = name_length % 2 == 0;
-    size_t left = trw_reader_left(&fields);
-    const uint8_t *extra = trw_read_array(&fields, left, 1, "system use");
-    if (extra && left >= padding + XA_FIELD_SIZE && memcmp(extra + padding + 6, "XA", 2) == 0) {
-        out->has_xa_field = true;
-        out->xa_attributes = trw_be16(extra + padding + 4);
-    }
-    return trw_reader_ok(sector);
+        trw_append(list->task, &list->owned, (trw_sector_run){first, trw_sectors_for(size)});
 }
 
 // The attributes are only a hint: a file whose sectors are all Form 1 is plain data.
-static bool is_xa_stream(trw_task *task, const trw_track *track, const record *file)
+static bool is_xa_stream(trw_task *task, const trw_track *track, const trw_iso_record *file)
 {
     if (file->has_xa_field && !(file->xa_attributes & XA_FORM_2_OR_MIXED))
         return false;
-    uint64_t count = TRW_MIN(sectors_for(file->size), file->has_xa_field ? LONGEST_INTERLEAVE : 1);
+    uint64_t count =
+        TRW_MIN(trw_sectors_for(file->size), file->has_xa_field ? LONGEST_INTERLEAVE : 1);
     for (uint64_t i = 0; i < count; i++) {
         if (trw_track_is_form_2(task, track, file->sector + i))
             return true;
@@ -112,10 +48,10 @@ static bool is_xa_stream(trw_task *task, const trw_track *track, const record *f
 }
 
 // Where the file's bytes lie. A stream's record counts 2048 bytes a sector, though it has more.
-static trw_range place_of(trw_task *task, const trw_track *track, const record *file,
+static trw_range place_of(trw_task *task, const trw_track *track, const trw_iso_record *file,
                           bool *is_stream)
 {
-    uint64_t count = sectors_for(file->size);
+    uint64_t count = trw_sectors_for(file->size);
     *is_stream = true;
     if (file->xa_attributes & XA_AUDIO_TRACK) {
         trw_range sound = {track->raw, file->sector * TRW_CD_RAW_SIZE, count * TRW_CD_RAW_SIZE};
@@ -137,30 +73,35 @@ static trw_entry *add_member(listing *list, const char *path, trw_range place)
     return member;
 }
 
-static void add_file(listing *list, const char *path, const record *file)
+// Makes one member of the extents that have been gathered.
+static trw_entry *add_joined(listing *list, const char *path)
+{
+    const trw_source *whole = trw_join(list->task, list->extents.items, list->extents.count);
+    trw_entry *member = whole ? add_member(list, path, (trw_range){whole, 0, whole->size}) : NULL;
+    if (member)
+        member->data = trw_copy(list->task, &list->extents, sizeof list->extents);
+    list->extents = (trw_extents){0};
+    return member;
+}
+
+static void add_file(listing *list, const char *path, const trw_iso_record *file)
 {
     trw_task *task = list->task;
     bool is_stream;
     trw_range place = place_of(task, &list->disc->track, file, &is_stream);
     own(list, file->sector, file->size);
-    if (file->flags & CONTINUES || list->extents.count > 0)
+    if (file->flags & TRW_ISO_CONTINUES || list->extents.count > 0)
         trw_append(task, &list->extents, place);
-    if (file->flags & CONTINUES)
+    if (file->flags & TRW_ISO_CONTINUES)
         return;
-    if (list->extents.count > 0) {
-        const trw_source *whole = trw_join(task, list->extents.items, list->extents.count);
-        list->extents.count = 0;
-        if (!whole) {
-            trw_blame(task, "%s", path);
-            trw_skip(task);
-            return;
-        }
-        place = (trw_range){whole, 0, whole->size};
-    }
-    trw_entry *member = add_member(list, path, place);
+    trw_entry *member =
+        list->extents.count ? add_joined(list, path) : add_member(list, path, place);
     if (member) {
         member->id = file->offset;
         member->format = is_stream ? &trw_format_cd_stream : NULL;
+    } else if (task->status == TROWEL_BROKEN) {
+        trw_blame(task, "%s", path);
+        trw_skip(task);
     }
 }
 
@@ -177,7 +118,7 @@ static trw_reader load_directory_sector(listing *list, uint64_t sector)
 }
 
 // `prefix` is empty or ends with a slash. A failure costs only the rest of this directory.
-static void list_directory(listing *list, const record *directory, const char *prefix,
+static void list_directory(listing *list, const trw_iso_record *directory, const char *prefix,
                            unsigned depth)
 {
     trw_task *task = list->task;
@@ -187,13 +128,13 @@ static void list_directory(listing *list, const record *directory, const char *p
                         "its %" PRIu32 " bytes at sector %" PRIu64
                         " run past the end; the image may be cut short",
                         directory->size, directory->sector);
-    for (uint64_t i = 0; i < sectors_for(directory->size) && trw_ok(task); i++) {
+    for (uint64_t i = 0; i < trw_sectors_for(directory->size) && trw_ok(task); i++) {
         trw_reader sector = load_directory_sector(list, directory->sector + i);
-        for (record each;
-             trw_reader_left(&sector) > 0 && read_record(&sector, list->base, &each);) {
+        for (trw_iso_record each;
+             trw_reader_left(&sector) > 0 && trw_iso_read_record(&sector, list->base, &each);) {
             if (!each.name)
                 continue;
-            if (each.flags & IS_DIRECTORY)
+            if (each.flags & TRW_ISO_IS_DIRECTORY)
                 list_directory(list, &each, trw_format_text(task, "%s%s/", prefix, each.name),
                                depth + 1);
             else
@@ -219,22 +160,23 @@ static const char *read_padded_text(trw_reader *reader, const char *name)
     return trw_format_text(reader->task, "%.*s", (int)length, text);
 }
 
-static bool read_primary(listing *list, trw_reader *descriptor, trw_volume *volume, record *root)
+static bool read_primary(listing *list, trw_reader *descriptor, trw_volume *volume,
+                         trw_iso_record *root)
 {
     trw_read_array(descriptor, 2, 1, "version");
     volume->system = read_padded_text(descriptor, "system");
     volume->name = read_padded_text(descriptor, "volume name");
     trw_seek(descriptor, 80, "volume size");
-    volume->sector_count = read_both(descriptor, "volume size");
+    volume->sector_count = trw_iso_read_both(descriptor, "volume size");
     trw_seek(descriptor, 132, "path table size");
-    uint32_t table_size = read_both(descriptor, "path table size");
+    uint32_t table_size = trw_iso_read_both(descriptor, "path table size");
     for (int i = 0; i < 4; i++) {
         descriptor->big_endian = i >= 2;
         uint32_t sector = trw_read_u32(descriptor, "path table sector");
         own(list, list->base + sector, sector ? table_size : 0);
     }
     descriptor->big_endian = false;
-    bool has_root = read_record(descriptor, list->base, root);
+    bool has_root = trw_iso_read_record(descriptor, list->base, root);
     return trw_require(descriptor, has_root, "there is no root directory");
 }
 
@@ -251,7 +193,7 @@ static bool list_volume(listing *list, uint64_t base, const char *prefix)
     trw_task *task = list->task;
     const trw_source *data = list->disc->track.data;
     trw_volume volume = {.base = list->base = base};
-    record root;
+    trw_iso_record root;
     uint64_t first = base + TRW_FIRST_DESCRIPTOR;
     own(list, base, TRW_FIRST_DESCRIPTOR * SECTOR);
     for (uint64_t at = first; at < first + MOST_DESCRIPTORS && has_descriptor(task, data, at);
@@ -302,10 +244,7 @@ static bool add_unowned_sectors(listing *list)
         }
         next = TRW_MAX(next, run->first + run->count);
     }
-    if (disc->unowned.count == 0)
-        return trw_ok(task);
-    const trw_source *all = trw_join(task, list->extents.items, list->extents.count);
-    return all && add_member(list, "unowned-sectors.bin", (trw_range){all, 0, all->size});
+    return disc->unowned.count ? add_joined(list, "unowned-sectors.bin") != NULL : trw_ok(task);
 }
 
 bool trw_disc_open(trw_task *task, trw_file *file, const trw_node *image, const trw_track *track)

@@ -3,6 +3,7 @@
 #ifndef TRW_FORMAT_DISC_ISO9660_H
 #define TRW_FORMAT_DISC_ISO9660_H
 
+#include "base/patch.h"
 #include "format/disc/track.h"
 #include "format/format.h"
 
@@ -21,7 +22,10 @@ typedef struct trw_volume {
     const char *name;
 } trw_volume;
 
-// The state of an open disc. A member's `id` is the offset of its record in the track's data.
+typedef TRW_LIST(trw_range) trw_extents;
+
+// The state of an open disc. A member's `id` is the offset of its record in the track's data. If it
+// lies in pieces, its `data` is their trw_extents.
 typedef struct trw_disc {
     trw_track track;
     const trw_node *image; // the file that holds the track
@@ -40,5 +44,10 @@ TRW_MUST_USE bool trw_disc_open(trw_task *task, trw_file *file, const trw_node *
 // The hooks of every disc format.
 void trw_disc_describe(trw_task *task, const trw_file *file, trw_facts *facts);
 void trw_disc_check(trw_task *task, const trw_file *file);
+bool trw_disc_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits);
+
+// What the edits change in the track's image, for a format that stores that in a way of its own.
+TRW_MUST_USE bool trw_disc_patch_image(trw_task *task, const trw_file *file, const trw_edits *edits,
+                                       trw_patches *patches);
 
 #endif

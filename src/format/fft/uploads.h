@@ -31,7 +31,7 @@ TRW_MUST_USE bool trw_read_uploads(trw_reader *file, trw_upload_stream *stream);
 
 // Both give NULL on failure.
 TRW_MUST_USE const uint8_t *trw_replay_into_vram(trw_task *task, const trw_upload_stream *stream);
-TRW_MUST_USE const uint8_t *trw_upload_cells(trw_task *task, const trw_upload_stream *stream,
-                                             const trw_upload *upload);
+TRW_MUST_USE uint8_t *trw_upload_cells(trw_task *task, const trw_upload_stream *stream,
+                                       const trw_upload *upload);
 
 #endif

@@ -21,6 +21,11 @@ static const trw_view whole_vram = {
 };
 // clang-format on
 
+bool trw_is_map_palette(trw_vram_area area)
+{
+    return memcmp(&area, &game_views[0].palettes, sizeof area) == 0;
+}
+
 // Rectangles decide, and not the file's hash, so that edited copies still work.
 static bool fills(const trw_upload *upload, trw_vram_area piece)
 {

@@ -4,6 +4,7 @@
 #define TRW_FORMAT_FFT_VIEWS_H
 
 #include "format/fft/uploads.h"
+#include "format/format.h"
 
 enum { TRW_MOST_PIECES = 4 };
 
@@ -34,5 +35,8 @@ typedef struct trw_wldtex {
 
 // The game's pictures whose rectangles are there, a guess for each other upload, and all of VRAM.
 TRW_MUST_USE bool trw_choose_views(trw_task *task, trw_wldtex *file);
+bool trw_is_map_palette(trw_vram_area area);
+
+bool trw_wldtex_write(trw_task *task, const trw_file *file, trw_edit *edit);
 
 #endif

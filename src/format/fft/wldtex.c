@@ -105,4 +105,5 @@ const trw_format trw_format_wldtex = {
     .open = list_pictures,
     .decode = decode,
     .describe = describe,
+    .write = trw_wldtex_write,
 };

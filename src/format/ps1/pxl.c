@@ -52,23 +52,36 @@ static const trw_node *palettes_for(trw_task *task, const trw_node *pixels)
     return twin && trw_node_format(task, twin) == &trw_format_clt ? twin : NULL;
 }
 
-static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+// The two halves as one TIM. Gives the one that holds the palettes.
+static const trw_file *join_halves(trw_task *task, const trw_file *file, trw_tim *tim)
 {
-    (void)entry;
-    trw_tim tim = *(const trw_tim *)file->state;
-    const trw_source *palette_source = file->source;
+    *tim = *(const trw_tim *)file->state;
     const trw_node *twin = file->format == &trw_format_pxl ? palettes_for(task, file->node) : NULL;
     const trw_file *clt = twin ? trw_node_open(task, twin) : NULL;
     if (clt) {
-        tim.palettes = ((const trw_tim *)clt->state)->palettes;
-        palette_source = clt->source;
+        tim->palettes = ((const trw_tim *)clt->state)->palettes;
     } else if (twin) {
         trw_blame(task, "%s", trw_node_name(twin));
         trw_forgive(task);
     }
+    return clt ? clt : file;
+}
+
+static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+{
+    (void)entry;
+    trw_tim tim;
+    const trw_file *palettes = join_halves(task, file, &tim);
     const char *lack =
         trw_format_text(task, "no %s.CLT gives its palette", trw_stem(task, file->name));
-    return trw_tim_decode(task, file, &tim, palette_source, lack, &asset->picture);
+    return trw_tim_decode(task, file, &tim, palettes->source, lack, &asset->picture);
+}
+
+static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    trw_tim tim;
+    const trw_file *palettes = join_halves(task, file, &tim);
+    return trw_tim_write(task, edit, &tim, palettes->node);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
@@ -93,6 +106,7 @@ const trw_format trw_format_pxl = {
     .open = open_half,
     .decode = decode,
     .describe = describe,
+    .write = write_picture,
     .claim_extensions = "pxl",
     .claim = claim,
 };
@@ -107,4 +121,5 @@ const trw_format trw_format_clt = {
     .open = open_half,
     .decode = decode,
     .describe = describe,
+    .write = write_picture,
 };

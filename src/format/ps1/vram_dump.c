@@ -4,9 +4,10 @@
 
 #include "base/text.h"
 #include "codec/vram.h"
+#include "format/write.h"
 #include "scan/scan.h"
 
-enum { LARGEST_STATE = 16 << 20 };
+enum { LARGEST_STATE = 16 << 20, GZIP_LEVEL = 6 };
 
 typedef struct emulator {
     const char *magic;
@@ -30,12 +31,17 @@ static const emulator *emulator_of(const trw_reader *start)
     return NULL;
 }
 
+static bool is_gzip(const trw_source *source, const uint8_t *start)
+{
+    return source->size != TRW_VRAM_SIZE && source->size >= 4 && start && trw_be16(start) == 0x1F8B;
+}
+
 // The whole file, less its gzip layer if it has one.
 static trw_reader load_state(trw_task *task, const trw_source *source)
 {
     trw_reader file =
         trw_reader_load(task, source, 0, TRW_MIN(source->size, LARGEST_STATE), "state");
-    if (source->size == TRW_VRAM_SIZE || file.size < 4 || trw_be16(file.data) != 0x1F8B)
+    if (!trw_ok(task) || !is_gzip(source, file.data))
         return file;
     size_t size = TRW_MIN(trw_le32(file.data + file.size - 4), LARGEST_STATE);
     uint8_t *state = trw_allocate_raw(task, size);
@@ -90,6 +96,42 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     return trw_ps1_decode(task, &image, &asset->picture);
 }
 
+static const trw_source *gzip(trw_task *task, const uint8_t *state, size_t size)
+{
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(GZIP_LEVEL);
+    if (!deflater) {
+        trw_set_failure(task, TROWEL_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    size_t room = libdeflate_gzip_compress_bound(deflater, size);
+    uint8_t *packed = trw_allocate_raw(task, room);
+    size = packed ? libdeflate_gzip_compress(deflater, state, size, packed, room) : 0;
+    libdeflate_free_compressor(deflater);
+    return trw_memory_source(task, (trw_bytes){packed, size});
+}
+
+static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const trw_picture *picture =
+        trw_fit_edit(task, edit, (trw_picture_rules){.nearest = trw_nearest_555});
+    uint8_t *cells = trw_copy(task, edit->entry->data, TRW_VRAM_SIZE);
+    if (!picture || !cells)
+        return false;
+    trw_ps1_encode_colors(cells, picture->colors, trw_pixel_count(picture));
+    if (!is_gzip(file->source, trw_source_load(task, file->source, 0, 2)))
+        return trw_overwrite(task, edit, file->node, edit->entry->id,
+                             (trw_bytes){cells, TRW_VRAM_SIZE}, 16);
+    if (memcmp(cells, edit->entry->data, TRW_VRAM_SIZE) == 0)
+        return true;
+    trw_reader old = load_state(task, file->source);
+    uint8_t *state = trw_copy(task, old.data, old.size);
+    if (!state || !trw_require(&old, trw_fits(edit->entry->id, TRW_VRAM_SIZE, old.size),
+                               "the file has changed"))
+        return false;
+    memcpy(state + edit->entry->id, cells, TRW_VRAM_SIZE);
+    return trw_splice(task, edit, file->node, 0, file->source->size, gzip(task, state, old.size));
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     trw_add_fact(task, facts, "VRAM at", "0x%zx", (size_t)file->entries.items[0].id);
@@ -106,4 +148,5 @@ const trw_format trw_format_vram_dump = {
     .open = open_dump,
     .decode = decode,
     .describe = describe,
+    .write = write_picture,
 };

@@ -1,0 +1,31 @@
+// A record in an ISO 9660 directory.
+
+#ifndef TRW_FORMAT_DISC_ISO_RECORD_H
+#define TRW_FORMAT_DISC_ISO_RECORD_H
+
+#include "base/reader.h"
+#include "codec/cd_sector.h"
+
+enum { TRW_ISO_IS_DIRECTORY = 0x02, TRW_ISO_CONTINUES = 0x80 };
+
+typedef struct trw_iso_record {
+    uint64_t offset; // in the track's data
+    uint64_t sector;
+    uint32_t size;
+    uint8_t flags;
+    bool has_xa_field;
+    uint16_t xa_attributes;
+    const char *name; // NULL for "this" and "parent"
+} trw_iso_record;
+
+// False where the sector's records end, too. `base` is the sector that the volume counts from.
+bool trw_iso_read_record(trw_reader *sector, uint64_t base, trw_iso_record *out);
+// ISO 9660 stores each number twice, the second time big-endian.
+uint32_t trw_iso_read_both(trw_reader *reader, const char *name);
+
+static inline uint64_t trw_sectors_for(uint64_t size)
+{
+    return trw_align_up(size, TRW_CD_DATA_SIZE) / TRW_CD_DATA_SIZE;
+}
+
+#endif
