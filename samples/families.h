@@ -11,6 +11,9 @@ FAMILY(rising)
 // PlayStation 2 meshes
 
 // PlayStation 2 pictures and containers
+FAMILY(ps2_texture)
+FAMILY(zip)
+FAMILY(kri)
 
 // Crash Twinsanity
 

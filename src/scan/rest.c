@@ -4,8 +4,6 @@
 
 enum { LEAST_FIND_SIZE = 48 };
 
-extern const trw_format trw_format_scan;
-
 bool trw_scan_rest(trw_task *task, trw_file *file, uint64_t end)
 {
     bool may_go_on =
@@ -18,10 +16,8 @@ bool trw_scan_rest(trw_task *task, trw_file *file, uint64_t end)
         trw_set_failure(&failure, task->status, "%s", task->message);
     trw_ignore(task);
     trw_scan *scan = trw_scan_file(task, file, (trw_scan_request){.offset = end});
-    for (size_t i = 0; scan && i < scan->finds.count; i++) {
-        if (trw_list_find(task, file, &scan->finds.items[i], NULL))
-            file->entries.items[file->entries.count - 1].format = &trw_format_scan;
-    }
+    for (size_t i = 0; scan && i < scan->finds.count; i++)
+        trw_list_find(task, file, &scan->finds.items[i], NULL);
     if (scan && scan->finds.count > 0)
         trw_skip(&failure);
     return trw_task_join(task, &failure);

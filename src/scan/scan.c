@@ -11,6 +11,8 @@
 #include "scan/finder_list.h"
 #undef FINDER
 
+extern const trw_format trw_format_scan;
+
 static const trw_finder *const FINDERS[] = {
     &trw_finder_meshes,
 #define FINDER(name) &trw_finder_##name,
@@ -128,6 +130,7 @@ bool trw_list_find(trw_task *task, trw_file *file, trw_find *find, const char *n
     if (!entry)
         return false;
     entry->data = find;
+    entry->format = &trw_format_scan;
     find->entry = file->entries.count - 1;
     return true;
 }

@@ -30,6 +30,10 @@ FORMAT(tim2)
 FORMAT(pcsx2_state)
 FORMAT(zip)
 
+// The Mark of Kri
+FORMAT(kri_wad)
+FORMAT(kri_data)
+
 // Crash Twinsanity
 FORMAT(twinsanity_archive)
 FORMAT(twinsanity_chunk)

@@ -1,0 +1,114 @@
+"""Zip files as Python's zipfile writes them, PCSX2 save states and RAM dumps."""
+
+import io
+import struct
+import zipfile
+
+import numpy
+
+from iso import make_iso
+from support import SAMPLES, TrowelTest, rgba
+from test_tim import COLOURS, SMALL
+
+MIB = 1 << 20
+
+
+class Pipe(io.BytesIO):
+    """Makes zipfile put the sizes after the data."""
+
+    def seek(self, *_):
+        raise OSError
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED, comment=b"", out=io.BytesIO):
+    archive = out()
+    with zipfile.ZipFile(archive, "w", method, compresslevel=1) as writer:
+        writer.comment = comment
+        for name, content in files.items():
+            writer.writestr(name, content)
+    return archive.getvalue()
+
+
+def patched(archive, offset, form, value):
+    """With another value in the first record of the directory."""
+    changed = bytearray(archive)
+    struct.pack_into(form, changed, archive.index(b"PK\1\2") + offset, value)
+    return bytes(changed)
+
+
+class Zip(TrowelTest):
+    def test_members_come_out_as_they_went_in(self):
+        files = {"a/": b"", "a/é.tim": SMALL, "empty": b"", "b.txt": b"text " * 999}
+        for i, options in enumerate([{}, {"method": zipfile.ZIP_STORED}, {"out": Pipe},
+                                     {"comment": b"PK\5\6" + b"x" * 30}]):
+            self.trowel("extract", self.write(f"{i}.dat", zipped(files, **options)), "-o", self.out)
+            folder = self.out / f"{i}.dat"
+            self.assertEqual({name: (folder / name).read_bytes() for name in self.outputs(folder)},
+                             {name: data for name, data in files.items() if name != "a/"})
+
+    def test_zstd_and_zip64(self):
+        path = SAMPLES / "extra/ps2/methods.zip"
+        self.trowel("extract", path, "-o", self.out)
+        with zipfile.ZipFile(path) as judge:
+            for name in judge.namelist():
+                self.assertEqual((self.out / "methods.zip" / name).read_bytes(),
+                                 judge.read("packed/deflate.tm2"))
+        self.assertIn("zip64 end offset", self.trowel("info", path, "--fields").stdout)
+
+    def test_a_path_runs_through_a_zip_in_a_zip(self):
+        self.write("a.zip", zipped({"b.zip": zipped({"c/d.tim": SMALL})}))
+        self.convert("a.zip/B.ZIP/c/d.tim")
+        self.assertSame(rgba(self.out / "a.zip/b.zip/c/d.tim.png"), [COLOURS])
+
+    def test_a_large_member_is_read_in_pieces_and_in_any_order(self):
+        noise = numpy.random.default_rng(3).bytes(4099)
+        files = {f"{i}.BIN": bytes([i]) + noise * 2700 for i in range(4)}
+        disc = make_iso({**files, "Z.TIM": SMALL})
+        archive = zipped({"a.iso": disc})
+        self.write("a.zip", archive)
+        self.trowel("extract", "a.zip", "-R", "-o", self.out, "--max-memory", "16M")
+        for name, data in files.items():
+            self.assertTrue((self.out / "a.zip/a.iso" / name).read_bytes() == data)
+        self.write("b.zip", patched(archive, 16, "<I", 5))
+        self.assertIn("checksum", self.trowel("check", "b.zip", "--no-scan", status=1).stdout)
+        self.write("c.zip", patched(archive, 20, "<I", len(archive) // 2))
+        self.assertIn("damaged", self.trowel("extract", "c.zip", "-o", self.out, status=1).stderr)
+
+    def test_one_bad_member_costs_only_itself(self):
+        archive = zipped({"a.tim": SMALL, "b.tim": SMALL})
+        for offset, form, value, words in [(8, "<H", 1, "encrypted"), (10, "<H", 14, "LZMA"),
+                                           (10, "<H", 77, "method 77"), (16, "<I", 5, "checksum"),
+                                           (24, "<I", 60, "cannot be unpacked"),
+                                           (24, "<I", 9 * MIB, "cannot unpack to"),
+                                           (42, "<I", 1, "magic")]:
+            self.write("a.zip", patched(archive, offset, form, value))
+            self.assertIn(words, self.convert("a.zip", status=1).stderr)
+            self.assertEqual(self.outputs(), ["a.zip/b.tim.png"])
+
+    def test_a_cut_file_says_so(self):
+        self.write("a.zip", zipped({"a.tim": SMALL})[:-1])
+        self.assertIn("cut short", self.convert("a.zip", status=1).stderr)
+
+    def test_members_count_against_the_limits(self):
+        self.write("a.zip", zipped({f"{i}": bytes(MIB) for i in range(9)}))
+        for option, value in ("--max-members", "8"), ("--max-unpacked", "4M"):
+            self.assertIn(option, self.trowel("ls", "a.zip", option, value, status=1).stderr)
+
+
+class Ram(TrowelTest):
+    RAM = (bytes(999) + SMALL + bytes(MIB) + SMALL + SMALL[:-1] + b"\x23").ljust(32 * MIB, b"\0")
+
+    def test_a_dump_loses_its_duplicates(self):
+        self.convert(self.write("ram.bin", self.RAM))
+        self.assertEqual(self.outputs(), ["ram.bin/000003e7.png", "ram.bin/0010046b.png"])
+
+    def test_a_state_with_deflate(self):
+        state = zipped({"PCSX2 Savestate Version.id": bytes(4), "eeMemory.bin": self.RAM})
+        self.convert(self.write("a.bak", state))
+        self.assertEqual(self.outputs(self.out / "a.bak/eeMemory.bin"),
+                         ["000003e7.png", "0010046b.png"])
+        self.assertIn("ps2-pcsx2-state", self.trowel("info", "a.bak").stdout)
+
+    def test_a_state_with_zstd(self):
+        self.convert(SAMPLES / "extra/ps2/state.p2s")
+        self.assertEqual(self.outputs(), ["state.p2s/eeMemory.bin/00000100.png"])
