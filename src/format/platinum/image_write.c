@@ -21,7 +21,8 @@ static bool has_holes(const trw_image *image)
 
 // ---- Smaller levels ----
 
-// Alpha is mostly no opacity, so it weighs nothing. But a hole has no colour to give.
+// Unlike in trw_redraw_mip, alpha weighs nothing, for here it is mostly specular strength. But a
+// hole has no colour to give.
 static void average(const level *from, bool skips_holes, const size_t *pixels, trw_color *out)
 {
     unsigned sums[TRW_CHANNELS] = {0};

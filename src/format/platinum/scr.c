@@ -50,11 +50,13 @@ static bool measure_models(trw_task *task, trw_scr *scr, uint64_t file_size)
     starts[count] = file_size;
     qsort(starts, count + 1, sizeof *starts, compare_offsets);
     trw_map next = {0};
+    trw_map first_at_offset = {0};
     for (size_t i = 0; i < count; i++)
         trw_map_set(task, &next, starts[i], i + 1);
     for (size_t i = 0; i < scr->models.count && trw_ok(task); i++) {
         trw_scr_model *model = &scr->models.items[i];
         model->size = starts[trw_map_get(&next, model->offset)] - model->offset;
+        model->first = trw_map_add(task, &first_at_offset, model->offset, i);
     }
     return trw_ok(task);
 }
@@ -113,13 +115,11 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     const trw_scr *scr = file->state;
     trw_stage stage = {task, &asset->model, .node = file->node};
     trw_actor *actors = trw_new(task, trw_actor, scr->models.count);
-    trw_map first_at_offset = {0};
     for (size_t i = 0; actors && i < scr->models.count && trw_ok(task); i++) {
         const trw_scr_model *model = &scr->models.items[i];
         // The member's name, unlike the model's, is unique.
         const char *name = trw_stem(task, trw_node_name(file->entries.items[i].node));
-        size_t first = trw_map_add(task, &first_at_offset, model->offset, i);
-        if (first == i) {
+        if (model->first == i) {
             actors[i] = (trw_actor){.node = file->node, .scenery_name = name};
             trw_stage_add_file(&stage, &actors[i],
                                trw_slice(task, file->source, model->offset, model->size));
@@ -127,7 +127,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
             trw_skip(task);
         }
         if (trw_ok(task))
-            trw_stage_place(&stage, &actors[first], name, model->transform);
+            trw_stage_place(&stage, &actors[model->first], name, model->transform);
     }
     return trw_stage_finish(&stage);
 }
@@ -149,4 +149,6 @@ const trw_format trw_format_scr = {
     .open = open_scenery,
     .decode = decode,
     .describe = describe,
+    .write = trw_scr_write,
+    .rebuild = trw_scr_rebuild,
 };

@@ -12,6 +12,7 @@ typedef struct trw_scr_model {
     uint32_t entry_at;
     uint32_t offset;
     uint64_t size; // up to whatever comes next, so with its padding
+    size_t first;  // of the models with this offset
     trw_transform transform;
 } trw_scr_model;
 
@@ -21,5 +22,9 @@ typedef struct trw_scr {
     uint32_t table_at;
     TRW_LIST(trw_scr_model) models;
 } trw_scr;
+
+// The hooks of trw_format.
+bool trw_scr_write(trw_task *task, const trw_file *file, trw_edit *edit);
+bool trw_scr_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "format/platinum/motions.h"
 #include "format/platinum/stage.h"
+#include "format/platinum/wmb_write.h"
 
 enum { ROOT = 0 }; // the object above all bones, which root motion moves
 
@@ -108,6 +109,12 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     return trw_stage_finish(&stage) && animate(task, &wmb, joints, file->node, stage.model);
 }
 
+static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const trw_source *bytes = trw_wmb_rewrite(task, edit, file->source, &(size_t){0});
+    return trw_splice(task, edit, file->node, 0, file->source->size, bytes);
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     trw_wmb wmb;
@@ -142,6 +149,7 @@ const trw_format trw_format_wmb4 = {
     .decode = decode,
     .describe = describe,
     .check = check,
+    .write = write,
 };
 
 // ---- Other games ----

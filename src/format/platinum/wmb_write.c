@@ -1,0 +1,163 @@
+#include "format/platinum/wmb_write.h"
+
+#include "format/platinum/wmb_rework.h"
+
+enum { SKIN_SIZE = 2 * TRW_INFLUENCES };
+
+// ---- With the same triangles, vertices change where they lie ----
+
+static bool has_new_weights(const trw_primitive *now, const trw_primitive *old, size_t vertex)
+{
+    return now->influences && old->influences &&
+           memcmp((const uint8_t *)&now->influences[vertex],
+                  (const uint8_t *)&old->influences[vertex], sizeof(trw_influences)) != 0;
+}
+
+static bool encode_in_set(const trw_rework *work, const trw_wmb_draw *draw,
+                          const trw_influences *influences, uint8_t *out)
+{
+    trw_wmb_weights weights = trw_wmb_round_weights(&work->wmb, influences);
+    return draw->bone_set != TRW_WMB_NO_SET && weights.shares[0] &&
+           trw_wmb_encode_weights(&weights, work->wmb.bone_sets.items[draw->bone_set], out);
+}
+
+static bool fits_in_place(const trw_rework *work, const trw_edited_part *edited)
+{
+    if (edited->mesh->primitives.count != edited->old->primitives.count)
+        return false;
+    for (size_t p = 0; p < edited->old->primitives.count; p++) {
+        const trw_primitive *now = &edited->mesh->primitives.items[p];
+        const trw_primitive *old = &edited->old->primitives.items[p];
+        const trw_wmb_draw *draw = trw_old_draw(work, edited, p);
+        bool is_shared = work->visible_uses[draw->batch] > (edited->part->list == 0);
+        if (now->material != old->material || now->vertex_count != old->vertex_count ||
+            now->index_count != old->index_count ||
+            (is_shared && now->positions != old->positions) ||
+            (now->index_count &&
+             memcmp(now->indices, old->indices, now->index_count * sizeof *now->indices) != 0))
+            return false;
+        for (size_t i = 0; i < now->vertex_count; i++) {
+            uint8_t trial[SKIN_SIZE];
+            if (has_new_weights(now, old, i) &&
+                !encode_in_set(work, draw, &now->influences[i], trial))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void change_in_place(trw_rework *work, const trw_edited_part *edited)
+{
+    for (size_t p = 0; p < edited->old->primitives.count; p++) {
+        const trw_primitive *now = &edited->mesh->primitives.items[p];
+        const trw_primitive *old = &edited->old->primitives.items[p];
+        const trw_wmb_draw *draw = trw_old_draw(work, edited, p);
+        const trw_wmb_vertex_format *format = trw_old_format(work, draw);
+        for (size_t i = 0; i < now->vertex_count; i++) {
+            uint8_t *const streams[] = {trw_old_vertex(work, draw->batch, i, TRW_WMB_MAIN),
+                                        trw_old_vertex(work, draw->batch, i, TRW_WMB_EXTRA)};
+            trw_wmb_encode_vertex(format, (trw_vertex){now, i}, (trw_vertex){old, i}, streams);
+            if (has_new_weights(now, old, i))
+                encode_in_set(work, draw, &now->influences[i],
+                              streams[TRW_WMB_MAIN] + format->skin.offset);
+            work->has_moved[draw->mesh] |= !trw_same_point(now->positions[i], old->positions[i]);
+        }
+    }
+}
+
+// ---- The whole ----
+
+static void warn_of_old_shape(const trw_rework *work)
+{
+    for (size_t list = 1; list < TRW_WMB_LISTS; list++) {
+        for (size_t i = 0; i < work->wmb.lists[list].count; i++) {
+            const trw_wmb_draw *draw = &work->wmb.lists[list].items[i];
+            bool is_new = work->annex.draws[list] && work->annex.draws[list][draw->mesh];
+            if (work->has_moved[draw->mesh] && !is_new && !work->visible_uses[draw->batch]) {
+                trw_warn(work->task,
+                         "%s keeps its old shape in shadows or from afar; convert with --all-lods "
+                         "to edit those meshes too",
+                         work->wmb.mesh_names.items[draw->mesh]);
+                return;
+            }
+        }
+    }
+}
+
+// Scenery leaves out a model that is damaged, and then the numbers of the meshes do not agree.
+static bool note_draws(trw_rework *work, const trw_edited_part *edited)
+{
+    bool agrees = edited->old->primitives.count == edited->part->draws.count;
+    for (size_t p = 0; agrees && p < edited->part->draws.count; p++) {
+        const trw_wmb_draw *draw = trw_old_draw(work, edited, p);
+        const trw_primitive *old = &edited->old->primitives.items[p];
+        agrees = old->vertex_count == work->wmb.batches.items[draw->batch].vertex_count;
+        work->visible_uses[draw->batch] += edited->part->list == 0;
+        trw_map_add(work->task, &work->stored_materials, old->material, draw->material);
+    }
+    return agrees;
+}
+
+static const trw_source *finish(trw_rework *work)
+{
+    bool any_has_moved = memchr(work->has_moved, true, work->wmb.mesh_names.count);
+    bool has_annex = false;
+    for (size_t list = 0; list < TRW_WMB_LISTS; list++)
+        has_annex |= work->annex.draws[list] != NULL;
+    if (!work->task->options->all_lods) {
+        if (work->annex.draws[0])
+            trw_follow_visible_list(work);
+        warn_of_old_shape(work);
+    }
+    if (has_annex && work->wmb.cutting_at)
+        trw_warn(work->task,
+                 "the cutting data describes the old faces, so cutting this model in the game will "
+                 "go wrong; it lasts only while vertices are moved, and none added or removed");
+    if (!trw_ok(work->task) ||
+        (has_annex && !trw_wmb_append(&work->wmb, &work->annex, &work->file)) ||
+        (any_has_moved && !trw_wmb_renew_boxes(&work->file, work->has_moved)))
+        return NULL;
+    return trw_memory_source(work->task, trw_buffer_bytes(&work->file));
+}
+
+const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const trw_source *source,
+                                  size_t *next_mesh)
+{
+    trw_rework work = {task, .edit = edit};
+    if (!trw_wmb_read(task, source, &work.wmb))
+        return NULL;
+    trw_wmb_parts parts = trw_wmb_list_parts(task, &work.wmb, NULL);
+    trw_edited_part *edited = trw_new(task, trw_edited_part, parts.count);
+    work.visible_uses = trw_new(task, size_t, work.wmb.batches.count);
+    work.has_moved = trw_new(task, bool, work.wmb.mesh_names.count);
+    if (!edited || !work.visible_uses || !work.has_moved)
+        return NULL;
+    size_t first = *next_mesh;
+    bool has_changes = false;
+    for (size_t i = 0; i < parts.count; i++, ++*next_mesh) {
+        if (*next_mesh < edit->old.model.meshes.count)
+            edited[i] =
+                (trw_edited_part){&parts.items[i], &edit->old.model.meshes.items[*next_mesh],
+                                  &edit->model.meshes.items[*next_mesh]};
+        if (!edited[i].part || !note_draws(&work, &edited[i])) {
+            trw_set_failure(task, TROWEL_REFUSED,
+                            "a damaged model was left out, so the others cannot go back");
+            return NULL;
+        }
+        has_changes |= edit->changes[*next_mesh].what != 0;
+    }
+    if (!has_changes)
+        return source;
+
+    work.file = (trw_buffer){task, .big_endian = work.wmb.file.big_endian};
+    work.annex.indices = work.annex.streams[TRW_WMB_MAIN] = work.annex.streams[TRW_WMB_EXTRA] =
+        work.file;
+    trw_put(&work.file, work.wmb.file.data, work.wmb.file.size);
+    for (size_t i = 0; i < parts.count && trw_ok(task); i++) {
+        if (edit->changes[first + i].what)
+            (fits_in_place(&work, &edited[i]) ? change_in_place : trw_rebatch_part)(&work,
+                                                                                    &edited[i]);
+        trw_blame(task, "mesh %s", edited[i].old->name);
+    }
+    return trw_ok(task) ? finish(&work) : NULL;
+}
