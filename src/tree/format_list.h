@@ -46,6 +46,9 @@ FORMAT(twinsanity_psf)
 FORMAT(lemmings_level)
 FORMAT(lemmings_archive)
 FORMAT(lemmings_object)
+FORMAT(lemmings_database) // before the exports, which it holds
+FORMAT(array_export)
+FORMAT(nitrofs)
 
 // Anything else
 FORMAT(vram_dump)

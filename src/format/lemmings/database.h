@@ -1,0 +1,33 @@
+// lemmings_level_object_database.c, where the releases of 2006 kept their textures: arrays, and a
+// table of { width, height, array } for each depth.
+
+#ifndef TRW_FORMAT_LEMMINGS_DATABASE_H
+#define TRW_FORMAT_LEMMINGS_DATABASE_H
+
+#include "format/arrays/arrays.h"
+#include "format/lemmings/texture.h"
+
+enum { TRW_TABLE_OF_16, TRW_TABLE_OF_256, TRW_TABLE_COUNT };
+
+extern const char *const trw_table_names[TRW_TABLE_COUNT];
+
+typedef struct trw_database_entry {
+    const trw_array *array;
+    trw_texels texels; // with no data
+    trw_span width_span, height_span;
+} trw_database_entry;
+
+typedef struct trw_database_table {
+    const trw_array *array; // NULL if the file lacks it
+    size_t count;
+    size_t needs_comma_at; // the end of a last entry that has none, or 0
+    size_t end;            // of whatever comes last before the closing brace; 0 if it is damaged
+} trw_database_table;
+
+// The state of an open file.
+typedef struct trw_database {
+    trw_array_file text;
+    trw_database_table tables[TRW_TABLE_COUNT];
+} trw_database;
+
+#endif

@@ -1,0 +1,36 @@
+// A Nintendo DS ROM, and the file system in it.
+
+#ifndef TRW_FORMAT_NDS_NITROFS_H
+#define TRW_FORMAT_NDS_NITROFS_H
+
+#include "format/format.h"
+
+enum {
+    TRW_ROM_CAPACITY_AT = 0x14,
+    TRW_ROM_USED_SIZE_AT = 0x80,
+    TRW_ROM_CRC_AT = 0x15E,
+    TRW_ROM_HEADER_SIZE = 0x160,
+    TRW_ROM_ALLOCATION_SIZE = 8,
+};
+
+typedef struct trw_rom_range {
+    uint32_t offset;
+    uint32_t size;
+} trw_rom_range;
+
+// The state of an open file. An entry's id is its file's number.
+typedef struct trw_rom {
+    const uint8_t *header;
+    const char *title, *game_code;
+    bool is_for_dsi;
+    trw_rom_range programs[2], overlay_tables[2];
+    trw_rom_range names, allocations;
+    uint32_t icon_offset;
+    uint32_t used_size;
+    trw_rom_range *files;
+    size_t file_count;
+} trw_rom;
+
+uint16_t trw_rom_header_crc(const uint8_t *header);
+
+#endif
