@@ -18,3 +18,5 @@ FAMILY(kri)
 // Crash Twinsanity
 
 // Nintendo DS
+FAMILY(lemmings)
+FAMILY(export)

@@ -37,11 +37,13 @@ static bool read_value(value_reader *reader, unsigned size)
         array->doubt = trw_format_text(
             reader->task, "line %zu: %" PRIu32 " does not fit the %u bits of %s, and is cut short",
             trw_token_line(token), value, 8 * size, array->name);
+    value = (is_negative ? 0 - value : value) & UINT32_MAX >> (32 - 8 * size);
     uint8_t bytes[sizeof value];
-    trw_set_le32(bytes, is_negative ? 0 - value : value);
+    trw_set_le32(bytes, value);
     trw_put(&reader->bytes, bytes, size);
     if (reader->places)
-        trw_append(reader->task, reader->places, (trw_value){{start, token->span.end}, size});
+        trw_append(reader->task, reader->places,
+                   (trw_value){{start, token->span.end}, size, value});
     array->value_count++;
     array->end = token->span.end;
     trw_next_code(token);
@@ -106,6 +108,7 @@ typedef struct parser {
     trw_token token;
     size_t after_previous;
     unsigned element_size; // by the words of this statement so far
+    trw_span size_note;    // the number in the comment after the last ".global NAME"
     trw_map headings_by_name;
 } parser;
 
@@ -205,10 +208,23 @@ static void try_assembler_array(parser *state, trw_token token)
     trw_next_code(&token);
     while (token.kind == TRW_TOKEN_NUMBER || trw_is_word(&token, ".align .balign .p2align"))
         trw_next_code(&token);
-    trw_array array = {
-        .is_assembler = true, .element_size = size_of_directive(&token), .first = token};
+    trw_array array = {.is_assembler = true,
+                       .element_size = size_of_directive(&token),
+                       .first = token,
+                       .count_span = state->size_note};
+    state->size_note = (trw_span){0};
     if (array.element_size)
         add_array(state, array, &state->token, false);
+}
+
+// .global NAME @ 32 bytes
+static trw_span find_size_note(trw_token token)
+{
+    trw_next_token(&token);
+    if (token.kind != TRW_TOKEN_COMMENT || token.text.data[token.span.start] != '@')
+        return (trw_span){0};
+    token = trw_inside_comment(&token);
+    return token.kind == TRW_TOKEN_NUMBER ? token.span : (trw_span){0};
 }
 
 static void read_word(parser *state)
@@ -220,6 +236,8 @@ static void read_word(parser *state)
         try_c_array(state, next);
     else if (trw_is_mark(&next, ':'))
         try_assembler_array(state, next);
+    else if (trw_is_word(&state->token, ".global"))
+        state->size_note = find_size_note(next);
     else if (size && (!state->element_size || size < state->element_size))
         state->element_size = size; // the least, as in "unsigned short int"
 }

@@ -14,7 +14,7 @@ typedef struct trw_array {
     bool is_assembler;
     unsigned element_size; // 0 if its type is no integer that we know
     uint64_t count;        // as declared, or else of its values
-    trw_span count_span;   // between the square brackets
+    trw_span count_span;   // between the square brackets, or in the comment after ".global"
     size_t after_previous; // the end of the statement before it
     trw_token first;       // after the opening brace, or the first directive
     size_t end;
@@ -67,6 +67,7 @@ TRW_MUST_USE uint8_t *trw_take_bytes(trw_task *task, const trw_array *array, trw
 typedef struct trw_value {
     trw_span span;
     unsigned size;
+    uint32_t number;
 } trw_value;
 
 typedef TRW_LIST(trw_value) trw_values;

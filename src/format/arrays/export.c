@@ -187,4 +187,6 @@ const trw_format trw_format_array_export = {
     .open = open_export,
     .decode = decode,
     .describe = describe,
+    .write = trw_write_export,
+    .rebuild = trw_rebuild_export,
 };

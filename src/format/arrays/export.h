@@ -60,7 +60,7 @@ typedef struct trw_export_parts {
     trw_bytes pixels, map, metatiles;
 } trw_export_parts;
 
-// Loads no more of an array than a picture can show, unless it is to be written back `whole`.
+// Loads no more of an array than a picture can show, unless it must be packed again `whole`.
 TRW_MUST_USE bool trw_load_export(trw_task *task, const trw_export *export, bool whole,
                                   trw_export_layout *layout, trw_export_parts *parts);
 trw_bytes trw_load_palette(trw_task *task, const trw_export *export, bool whole);
@@ -87,6 +87,17 @@ static inline unsigned trw_pixel_value(const uint8_t *pixels, size_t place, unsi
                       : (unsigned)pixels[bit / 8] >> bit % 8 & ((1U << bits) - 1);
 }
 
+static inline void trw_set_pixel_value(uint8_t *pixels, size_t place, unsigned bits, unsigned value)
+{
+    size_t bit = place * bits;
+    uint8_t *at = pixels + bit / 8;
+    if (bits == 16)
+        trw_set_le16(at, (uint16_t)value);
+    else
+        *at ^= (uint8_t)((trw_pixel_value(pixels, place, bits) ^ (value & ((1U << bits) - 1)))
+                         << bit % 8);
+}
+
 // ---- export_drawing.c ----
 
 TRW_MUST_USE bool trw_draw_export(trw_task *task, const trw_file *file, const trw_export *export,
@@ -94,5 +105,10 @@ TRW_MUST_USE bool trw_draw_export(trw_task *task, const trw_file *file, const tr
 
 // Whether the colours are those of export->colors, and not of --palette or greys.
 bool trw_shows_stored_palette(const trw_file *file, const trw_export *export);
+
+// ---- export_write.c ----
+
+bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit);
+bool trw_rebuild_export(trw_task *task, const trw_file *file, const trw_edits *edits);
 
 #endif

@@ -52,9 +52,13 @@ static bool color_in_rows(trw_task *task, const trw_file *file, const trw_export
                           bool mixes_rows, trw_picture *picture)
 {
     picture->palette_size = TRW_ROW_COLORS;
-    picture->palette_count = mixes_rows || trw_shows_stored_palette(file, export) ? 16 : 1;
+    bool is_stored = trw_shows_stored_palette(file, export);
+    bool is_given = trw_has_palette_for(file->node);
+    picture->palette_count = is_stored || (mixes_rows && is_given) ? 16 : 1;
     if (!fill_palettes(task, file, export, picture))
         return false;
+    if (mixes_rows && !is_stored && !is_given)
+        trw_warn(task, "the greys are one row of a palette, and the map's other rows are black");
     if (mixes_rows) {
         picture->palette_size = TRW_MAX_COLORS;
         picture->palette_count = 1;

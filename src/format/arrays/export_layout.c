@@ -58,14 +58,14 @@ uint32_t trw_cell_at(const trw_export_layout *layout, const trw_export_parts *pa
 
 // ---- Loading ----
 
-// At least `least` bytes of an array, and no more than that or `most`.
+// At least `least` bytes of an array, and no more than that or `most`, unless it is wanted whole.
 static trw_bytes load_part(trw_task *task, const trw_export *export, const trw_heading *heading,
-                           trw_part part, uint64_t least, uint64_t most)
+                           trw_part part, uint64_t least, uint64_t most, bool whole)
 {
     const trw_array *array = trw_part_of(export->file, heading, part);
     trw_bytes bytes = array->bytes;
     uint64_t size = trw_array_size(array);
-    most = TRW_MAX(least, most);
+    most = whole && heading->is_packed[part] ? UINT64_MAX : TRW_MAX(least, most);
     if (!trw_check_array(task, array))
         return (trw_bytes){0};
     if (heading->is_packed[part]) {
@@ -82,7 +82,7 @@ static trw_bytes load_part(trw_task *task, const trw_export *export, const trw_h
 trw_bytes trw_load_palette(trw_task *task, const trw_export *export, bool whole)
 {
     return load_part(task, export, export->colors, TRW_PART_PALETTE, 0,
-                     whole ? UINT64_MAX : TRW_MAX_COLORS * sizeof(uint16_t));
+                     TRW_MAX_COLORS * sizeof(uint16_t), whole);
 }
 
 // grit pads the rows to 4 pixels, or to 2 of 16 bits. Arrays that others have filled may not be.
@@ -99,8 +99,8 @@ static trw_bytes load_bitmap(trw_task *task, const trw_export *export, bool whol
                         : trw_array_size(array);
     bool is_tight = size < padded_size && size >= tight_size && size <= trw_align_up(tight_size, 4);
     layout->stride = is_tight ? heading->width : padded;
-    return load_part(task, export, heading, TRW_PART_BITMAP, is_tight ? tight_size : padded_size,
-                     whole ? UINT64_MAX : 0);
+    return load_part(task, export, heading, TRW_PART_BITMAP, is_tight ? tight_size : padded_size, 0,
+                     whole);
 }
 
 static bool check_heading(trw_task *task, const trw_export *export)
@@ -155,23 +155,23 @@ bool trw_load_export(trw_task *task, const trw_export *export, bool whole,
         return trw_blame(task, "line %zu", heading->line);
     *layout = lay_out(export);
     *parts = (trw_export_parts){0};
-    uint64_t all = whole ? UINT64_MAX : 0;
+
     if (layout->pixel_part == TRW_PART_BITMAP) {
         parts->pixels = load_bitmap(task, export, whole, layout);
     } else if (!trw_has_map(layout)) {
         uint64_t tiles =
             (uint64_t)layout->columns * layout->rows * layout->meta_width * layout->meta_height;
-        parts->pixels =
-            load_part(task, export, heading, TRW_PART_TILES, tiles * trw_tile_size(layout), all);
+        parts->pixels = load_part(task, export, heading, TRW_PART_TILES,
+                                  tiles * trw_tile_size(layout), 0, whole);
     } else {
         size_t last = trw_map_place(layout, layout->columns - 1, layout->rows - 1);
-        parts->map =
-            load_part(task, export, heading, layout->map_part, last + layout->map_item_size, all);
+        parts->map = load_part(task, export, heading, layout->map_part,
+                               last + layout->map_item_size, 0, whole);
         parts->pixels = load_part(task, export, export->pixels, TRW_PART_TILES, 0,
-                                  all | TRW_MOST_TILES * trw_tile_size(layout));
+                                  TRW_MOST_TILES * trw_tile_size(layout), whole);
         if (layout->map_part == TRW_PART_METAMAP)
             parts->metatiles = load_part(task, export, heading, TRW_PART_METATILES, 0,
-                                         all | TRW_MOST_TILES * trw_metatile_size(layout));
+                                         TRW_MOST_TILES * trw_metatile_size(layout), whole);
     }
     return trw_ok(task);
 }

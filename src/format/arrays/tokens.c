@@ -153,6 +153,14 @@ void trw_next_code(trw_token *token)
     while (token->kind == TRW_TOKEN_COMMENT);
 }
 
+trw_token trw_inside_comment(const trw_token *comment)
+{
+    trw_token token = {{comment->text.data, comment->span.end},
+                       .span.end = comment->span.start + 1};
+    trw_next_token(&token);
+    return token;
+}
+
 bool trw_is_word(const trw_token *token, const char *words)
 {
     size_t size = token->span.end - token->span.start;
@@ -161,6 +169,12 @@ bool trw_is_word(const trw_token *token, const char *words)
     char word[LONGEST_KEYWORD + 1] = {0};
     memcpy(word, token->text.data + token->span.start, size);
     return trw_is_listed(word, words);
+}
+
+bool trw_is_spelt(const trw_token *token, const char *letters)
+{
+    return token->span.end - token->span.start == strlen(letters) &&
+           has_at(token->text, token->span.start, letters);
 }
 
 bool trw_take_mark(trw_token *token, char mark)

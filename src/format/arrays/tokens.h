@@ -20,7 +20,7 @@ typedef enum trw_token_kind {
     TRW_TOKEN_COMMENT,
 } trw_token_kind;
 
-// A token, and the place from which the next is sought. (trw_token){text} stands before the first.
+// A token, and the place from which the next is sought. With only `text` it is before the first.
 typedef struct trw_token {
     trw_bytes text;
     trw_token_kind kind;
@@ -32,6 +32,9 @@ typedef struct trw_token {
 void trw_next_token(trw_token *token);
 // Passes over comments.
 void trw_next_code(trw_token *token);
+
+// The first token after the "@" or "#" that starts a comment. The last is the comment's own last.
+trw_token trw_inside_comment(const trw_token *comment);
 
 static inline size_t trw_token_line(const trw_token *token)
 {
@@ -45,6 +48,8 @@ static inline bool trw_is_mark(const trw_token *token, char mark)
 
 // Whether it is one of `words`, which have spaces between them, in any letter case.
 bool trw_is_word(const trw_token *token, const char *words);
+
+bool trw_is_spelt(const trw_token *token, const char *letters);
 
 // Steps over the token if it is this mark.
 bool trw_take_mark(trw_token *token, char mark);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "format/lemmings/texture.h"
+#include "format/lemmings/level.h"
 
 enum { OFFSETS_AT = 0x210, OFFSET_SIZE = 4 };
 
@@ -71,6 +71,17 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
                  set->count_16, set->count_256);
 }
 
+static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    return trw_write_record(task, file, edit, false);
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    const trw_texture_set *set = file->state;
+    return trw_mend_offsets(task, edits, OFFSETS_AT, set->records, (size_t)count_of(set));
+}
+
 const trw_format trw_format_lemmings_archive = {
     .name = "lemmings-archive",
     .title = "Lemmings DS texture archive",
@@ -84,4 +95,7 @@ const trw_format trw_format_lemmings_archive = {
     .open = open_archive,
     .decode = decode,
     .describe = describe,
+    .write = write,
+    .rebuild = rebuild,
+    .feeds = &trw_format_lemmings_level,
 };

@@ -186,4 +186,7 @@ const trw_format trw_format_lemmings_database = {
     .open = open_database,
     .decode = decode,
     .describe = describe,
+    .write = trw_write_database,
+    .rebuild = trw_rebuild_database,
+    .takes_new_pictures = true,
 };

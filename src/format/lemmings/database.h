@@ -30,4 +30,9 @@ typedef struct trw_database {
     trw_database_table tables[TRW_TABLE_COUNT];
 } trw_database;
 
+// ---- database_write.c ----
+
+bool trw_write_database(trw_task *task, const trw_file *file, trw_edit *edit);
+bool trw_rebuild_database(trw_task *task, const trw_file *file, const trw_edits *edits);
+
 #endif

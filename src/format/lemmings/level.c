@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "format/write.h"
 
 // What an entry is, unless it is an embedded texture.
 enum { TERRAIN = 1, WHOLE_LEVEL, THUMBNAIL };
@@ -122,6 +123,47 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     trw_add_fact(task, facts, "pieces", "%zu", level->piece_count);
 }
 
+static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    if (!edit->entry->data)
+        return trw_fail(task, TROWEL_REFUSED,
+                        "this picture is drawn from pieces, and cannot go back; edit the "
+                        "textures of the level or of its archive instead");
+    return trw_write_record(task, file, edit, false);
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    (void)file;
+    return trw_mend_offsets(task, edits, 0, NULL, 0);
+}
+
+static bool draw_thumbnail(trw_task *task, const trw_level *level, uint8_t *strips)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_picture terrain;
+    if (trw_draw_terrain(&scratch, level, &terrain))
+        trw_make_thumbnail(&terrain, strips);
+    return trw_task_join(task, &scratch);
+}
+
+// A thumbnail that the edits do not reach stays, even if it was out of date.
+static bool refresh(trw_task *task, const trw_file *before, trw_edit *edit)
+{
+    const trw_level *level = edit->file->state;
+    uint8_t old[TRW_THUMBNAIL_SIZE];
+    uint8_t new[TRW_THUMBNAIL_SIZE];
+    if (!draw_thumbnail(task, before->state, old) || !draw_thumbnail(task, level, new) ||
+        memcmp(old, new, sizeof new) == 0)
+        return trw_ok(task);
+    if (!level->lacks_archive)
+        return trw_overwrite(task, edit, edit->file->node, TRW_THUMBNAIL_AT,
+                             (trw_bytes){new, sizeof new}, 8);
+    trw_warn(task, "the thumbnail cannot be drawn again without the archive %s",
+             level->archive_name);
+    return trw_ok(task);
+}
+
 const trw_format trw_format_lemmings_level = {
     .name = "lemmings-level",
     .title = "Lemmings DS level",
@@ -134,4 +176,7 @@ const trw_format trw_format_lemmings_level = {
     .decode = decode,
     .describe = describe,
     .check = check,
+    .write = write,
+    .rebuild = rebuild,
+    .refresh = refresh,
 };

@@ -54,6 +54,7 @@ typedef struct trw_level {
     bool lacks_archive;
 } trw_level;
 
+extern const trw_format trw_format_lemmings_level, trw_format_lemmings_archive;
 extern const char *const trw_skill_names[TRW_SKILL_COUNT];
 
 // ---- level_layout.c ----

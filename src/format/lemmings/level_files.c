@@ -5,8 +5,6 @@
 #include "format/companions.h"
 #include "format/lemmings/level.h"
 
-extern const trw_format trw_format_lemmings_archive;
-
 // In the order in which they are tried. The last two of each are the converter's and the user's.
 static const char *const archive_folders[] = {
     "custom_texture_archives", "standard_texture_archives", "texture_archives", ".", NULL};

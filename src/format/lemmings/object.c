@@ -3,9 +3,10 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "format/write.h"
 
 enum { OFFSETS_AT = 0x70, OFFSET_SIZE = 4, NAME_SIZE = 16 };
-enum { KIND_AT = 0x08, FRAME_COUNT_AT = 0x14 };
+enum { KIND_AT = 0x08, WIDTH_AT = 0x0C, HEIGHT_AT = 0x10, FRAME_COUNT_AT = 0x14 };
 
 const char *const trw_object_kind_names[TRW_OBJECT_KINDS] = {"exit",   "entrance",      "trap",
                                                              "hazard", "uninteractive", "water"};
@@ -117,6 +118,32 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     trw_add_fact(task, facts, "anchor", "%" PRId32 ",%" PRId32, object->anchor_x, object->anchor_y);
 }
 
+static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    return trw_write_record(task, file, edit, true);
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    const trw_level_object *object = file->state;
+    trw_edit *first = edits->items[0];
+    const trw_texels *size = first->data;
+    for (size_t i = 0; i < edits->count; i++) {
+        const trw_texels *frame = edits->items[i]->data;
+        bool is_resized = frame->width != object->width || frame->height != object->height;
+        if (frame->width != size->width || frame->height != size->height ||
+            (is_resized && edits->count < object->frame_count))
+            return trw_fail(task, TROWEL_REFUSED,
+                            "%s is %" PRIu32 "x%" PRIu32 " pixels, but all the %" PRIu32
+                            " frames must have one size",
+                            edits->items[i]->origin, frame->width, frame->height,
+                            object->frame_count);
+    }
+    return trw_overwrite_number(task, first, file->node, WIDTH_AT, 4, false, size->width) &&
+           trw_overwrite_number(task, first, file->node, HEIGHT_AT, 4, false, size->height) &&
+           trw_mend_offsets(task, edits, OFFSETS_AT, object->frames, object->frame_count);
+}
+
 const trw_format trw_format_lemmings_object = {
     .name = "lemmings-object",
     .title = "Lemmings DS graphical object",
@@ -128,4 +155,6 @@ const trw_format trw_format_lemmings_object = {
     .open = open_object,
     .decode = decode,
     .describe = describe,
+    .write = write,
+    .rebuild = rebuild,
 };

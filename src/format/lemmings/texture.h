@@ -44,4 +44,19 @@ void trw_set_ds_palette(trw_picture *picture, const uint8_t *words, size_t count
 TRW_MUST_USE bool trw_decode_texture(trw_task *task, const trw_texture_set *set,
                                      const trw_entry *entry, trw_picture *picture);
 
+// ---- texture_write.c ----
+
+// The `write` hook for an entry whose data is a record. Sides are the record's own unless it is a
+// frame.
+bool trw_write_record(trw_task *task, const trw_file *file, trw_edit *edit, bool is_frame);
+// Once records have changed their size: the file's size, and a table of their offsets if `count` is
+// not 0.
+bool trw_mend_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
+                      const trw_texture_record *records, size_t count);
+
+// The edit's indices, with the palette as it is. Gives the new size in `texels`, and the pixels,
+// padded with zeros. At the old size a spare last nibble stays. The edit's `data` becomes a copy of
+// `texels`.
+TRW_MUST_USE bool trw_fit_texels(trw_task *task, trw_edit *edit, trw_texels *texels);
+
 #endif

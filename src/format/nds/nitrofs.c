@@ -212,4 +212,5 @@ const trw_format trw_format_nitrofs = {
     .open = open_rom,
     .describe = describe,
     .check = check,
+    .rebuild = trw_rebuild_rom,
 };

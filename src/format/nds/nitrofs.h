@@ -33,4 +33,6 @@ typedef struct trw_rom {
 
 uint16_t trw_rom_header_crc(const uint8_t *header);
 
+bool trw_rebuild_rom(trw_task *task, const trw_file *file, const trw_edits *edits);
+
 #endif
