@@ -11,6 +11,7 @@ enum { MOST_EXPORTS = 3, PATH_SIZE = 1024 };
 // Low limits keep each trial quick, and so a slow one is a finding.
 static const trowel_options options = {
     .all_lods = true,
+    .join_chunks = true,
     .threads = 1,
     .limits = {.members = 5000,
                .pixels = 1 << 20,

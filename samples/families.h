@@ -16,6 +16,7 @@ FAMILY(zip)
 FAMILY(kri)
 
 // Crash Twinsanity
+FAMILY(twinsanity)
 
 // Nintendo DS
 FAMILY(lemmings)
