@@ -266,6 +266,7 @@ typedef struct trowel_raw_layout {
     uint64_t palette_offset;    // in the session's `palette` file, or else in the pixels' own
     const char *palette_pixels; // the kind of each colour; NULL is the console's usual one
     bool has_plain_palette;     // PlayStation 2: 256 colours are in plain order, not CSM1
+    const char *palette;        // a path in the session, to take the place of its `palette`
 } trowel_raw_layout;
 
 // Reads pixels from the file `path`, or from the only input if that is NULL. The session's
@@ -286,8 +287,9 @@ typedef struct trowel_tiling {
     int32_t origin_y;
     int32_t scale_x; // 256 is life size; less than 0 runs backwards; 0 repeats one column
     int32_t scale_y;
-    bool swaps_axes;    // x and y change places
-    const uint8_t *map; // NULL, or a colour for each of 256 texel values; 0 is transparent
+    bool swaps_axes;     // x and y change places
+    const uint8_t *map;  // NULL, or a colour for each of 256 texel values; 0 is transparent
+    const char *palette; // a path in the session, to take the place of its `palette`
 } trowel_tiling;
 
 // Tiles an indexed picture, BMP or PNG: `path`, or the only input if that is NULL. The session's

@@ -106,9 +106,8 @@ bool trw_has_palette_for(const trw_node *file)
     return trw_palette_file(file) && !node;
 }
 
-bool trw_palette_is_a_picture(trw_task *task, const trw_node *any)
+bool trw_palette_is_a_picture(trw_task *task, const trw_node *node)
 {
-    const trw_node *node = trw_palette_file(any);
     return trw_node_kind(node) != TROWEL_FILE || trw_node_format(task, node) ||
            load_editors_file(task, node).size > 0;
 }
@@ -123,9 +122,8 @@ static void warn_of_missing_colors(trw_task *task, const trw_picture *picture, s
                  highest, count);
 }
 
-bool trw_take_given_palette(trw_task *task, const trw_node *any, trw_picture *picture)
+bool trw_take_given_palette(trw_task *task, const trw_node *node, trw_picture *picture)
 {
-    const trw_node *node = trw_palette_file(any);
     const given_palette *given = trw_cached(task, &cached_palette, node, 0);
     if (!given)
         return trw_blame(task, "--palette %s", trw_node_name(node));
@@ -141,7 +139,7 @@ bool trw_supply_palette(trw_task *task, const trw_file *file, trw_picture *pictu
                         const char *lack)
 {
     if (trw_has_palette_for(file->node))
-        return trw_take_given_palette(task, file->node, picture);
+        return trw_take_given_palette(task, trw_palette_file(file->node), picture);
     if (trw_palette_file(file->node))
         return trw_fail(task, TROWEL_NOT_FOUND, "%s, so it cannot serve as --palette", lack);
     for (uint32_t i = 0; i < picture->palette_count; i++)

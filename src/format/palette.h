@@ -12,12 +12,13 @@ TRW_MUST_USE bool trw_load_indexed_picture(trw_task *task, const trw_node *node,
 // Whether there is a --palette, and it lies outside this file.
 bool trw_has_palette_for(const trw_node *file);
 
-// Whether --palette names a BMP, a PNG or something that Trowel reads, rather than bare bytes.
-bool trw_palette_is_a_picture(trw_task *task, const trw_node *any);
+// Whether a node is a BMP, a PNG or something that Trowel reads, rather than bare bytes.
+bool trw_palette_is_a_picture(trw_task *task, const trw_node *node);
 
-// Fills the picture's palettes, end to end, from what --palette names: a BMP, an indexed PNG, or
-// any picture or palette that Trowel reads. The colours past its end are black.
-TRW_MUST_USE bool trw_take_given_palette(trw_task *task, const trw_node *any, trw_picture *picture);
+// Fills the picture's palettes, end to end, from the node that --palette names: a BMP, an indexed
+// PNG, or any picture or palette that Trowel reads. The colours past its end are black.
+TRW_MUST_USE bool trw_take_given_palette(trw_task *task, const trw_node *node,
+                                         trw_picture *picture);
 
 // As that. Without the option it uses greys, and warns: `lack` says what is missing, as in "it has
 // no palette".

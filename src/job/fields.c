@@ -4,6 +4,21 @@
 
 #include "tree/open.h"
 
+// A member is one field, from its first byte to its last, if those lie in the file itself.
+static void trace_member(const trw_trace *trace, const trw_file *file, const trw_entry *entry)
+{
+    uint64_t first = entry->offset;
+    uint64_t last = first + entry->size - 1;
+    const trw_source *source = entry->size > 0 ? entry->source : NULL;
+    while (source && source != file->source && source->locate) {
+        source->locate(source, &last);
+        source = source->locate(source, &first);
+    }
+    if (source == file->source && first <= last)
+        trace->field(trace->context,
+                     &(trowel_field){first, last + 1 - first, "member", entry->name});
+}
+
 void trw_trace_fields(trw_task *task, const trw_node *node, trw_trace trace)
 {
     const trw_node *holder = trw_is_asset(node) ? node->container : node;
@@ -13,6 +28,8 @@ void trw_trace_fields(trw_task *task, const trw_node *node, trw_trace trace)
         file = trw_node_open_traced(&opening, holder, &trace);
     for (size_t i = 0; file && i < file->entries.count; i++) {
         const trw_entry *entry = &file->entries.items[i];
+        if (entry->kind == TROWEL_FILE && holder == node)
+            trace_member(&trace, file, entry);
         if (entry->kind == TROWEL_FILE || (holder != node && entry->node != node))
             continue;
         trw_task decoding = trw_task_begin(&opening);
@@ -79,11 +96,6 @@ uint64_t trw_count_unexplained(trw_task *task, const trw_file *file)
     trw_task again = trw_task_begin(task);
     trw_trace_fields(&again, file->node, (trw_trace){.field = cover_field, .context = &known});
     trw_task_end(&again);
-    for (size_t i = 0; i < file->entries.count; i++) {
-        const trw_entry *entry = &file->entries.items[i];
-        if (entry->kind == TROWEL_FILE && entry->source == file->source)
-            cover(&known, entry->offset, entry->size);
-    }
     uint64_t gaps = count_gaps(&known, file->source->size);
     trw_task_join(task, &known.memory);
     return gaps;

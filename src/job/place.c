@@ -126,3 +126,12 @@ const trw_place *trw_find_place(trw_task *task, const trowel *session, const cha
         trw_set_failure(task, TROWEL_BAD_REQUEST, "this takes exactly one input");
     return trw_ok(task) ? places.items : NULL;
 }
+
+const trw_node *trw_find_palette(trw_task *task, const trowel *session, const char *path)
+{
+    if (!path || !trw_ok(task))
+        return session->tree->palette;
+    const trw_place *place = trw_find_place(task, session, path);
+    trw_blame(task, "the palette %s", path);
+    return place ? place->node : NULL;
+}

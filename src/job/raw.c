@@ -44,6 +44,7 @@ static const pixel_kind kinds[] = {
 
 typedef struct request {
     const trw_node *node;
+    const trw_node *palette; // or NULL
     const trowel_raw_layout *layout;
     const pixel_kind *pixels;
     const pixel_kind *colors;
@@ -137,7 +138,7 @@ static bool read_colors(trw_task *task, const request *raw, const trw_node *node
 
 static bool add_colors(trw_task *task, const request *raw, trw_picture *picture)
 {
-    const trw_node *given = trw_palette_file(raw->node);
+    const trw_node *given = raw->palette;
     bool has_offset = raw->layout->has_palette_offset;
     if (!picture->indices) {
         if (given || has_offset)
@@ -147,8 +148,8 @@ static bool add_colors(trw_task *task, const request *raw, trw_picture *picture)
             trw_ps2_widen_alpha(picture);
         return trw_ok(task);
     }
-    if (given && !has_offset && trw_palette_is_a_picture(task, raw->node))
-        return trw_take_given_palette(task, raw->node, picture);
+    if (given && !has_offset && trw_palette_is_a_picture(task, given))
+        return trw_take_given_palette(task, given, picture);
     if (given || has_offset)
         return read_colors(task, raw, given ? given : raw->node, picture);
     trw_fill_with_greys(picture->palettes, picture->palette_size);
@@ -171,7 +172,9 @@ trowel_status trowel_raw(trowel *session, const char *path, const trowel_raw_lay
     trw_task task = trw_call_task(&call);
     const trw_place *place = trw_find_place(&task, session, path);
     trw_bytes png;
-    if (place && make_png(&task, (request){place->node, .layout = layout}, &png))
+    const trw_node *palette = trw_find_palette(&task, session, layout->palette);
+    if (place && trw_ok(&task) &&
+        make_png(&task, (request){place->node, palette, .layout = layout}, &png))
         trw_output_picture(&task, &call, place, file, png);
     return trw_call_end_task(&call, &task, place ? place->path : path);
 }

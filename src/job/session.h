@@ -38,5 +38,7 @@ trw_places trw_find_places(trw_task *task, const trowel *session, const char *pa
 // As that, for calls that take exactly one place. NULL on failure.
 TRW_MUST_USE const trw_place *trw_find_place(trw_task *task, const trowel *session,
                                              const char *path);
+// What `path` leads to, or else what --palette names. NULL if there is neither, and on failure.
+const trw_node *trw_find_palette(trw_task *task, const trowel *session, const char *path);
 
 #endif

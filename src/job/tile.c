@@ -33,11 +33,11 @@ static uint32_t count_colors(const trw_picture *texture, const uint8_t *map)
     return count;
 }
 
-static bool color(trw_task *task, const trw_node *node, const trw_picture *texture,
+static bool color(trw_task *task, const trw_node *palette, const trw_picture *texture,
                   trw_picture *canvas)
 {
-    if (trw_palette_file(node)) {
-        if (!trw_take_given_palette(task, node, canvas))
+    if (palette) {
+        if (!trw_take_given_palette(task, palette, canvas))
             return false;
         trw_make_zero_transparent(canvas);
         return true;
@@ -54,8 +54,8 @@ static bool color(trw_task *task, const trw_node *node, const trw_picture *textu
     return trw_ok(task);
 }
 
-static bool make_png(trw_task *task, const trw_node *node, const trowel_tiling *tiling,
-                     trw_bytes *png)
+static bool make_png(trw_task *task, const trw_node *node, const trw_node *palette,
+                     const trowel_tiling *tiling, trw_bytes *png)
 {
     trw_picture texture;
     trw_picture canvas;
@@ -65,7 +65,7 @@ static bool make_png(trw_task *task, const trw_node *node, const trowel_tiling *
                                   count_colors(&texture, tiling->map), 1))
         return false;
     draw(&canvas, &texture, tiling);
-    return color(task, node, &texture, &canvas) && trw_encode_picture(task, &canvas, 0, png);
+    return color(task, palette, &texture, &canvas) && trw_encode_picture(task, &canvas, 0, png);
 }
 
 trowel_status trowel_tile(trowel *session, const char *path, const trowel_tiling *tiling,
@@ -75,7 +75,8 @@ trowel_status trowel_tile(trowel *session, const char *path, const trowel_tiling
     trw_task task = trw_call_task(&call);
     const trw_place *place = trw_find_place(&task, session, path);
     trw_bytes png;
-    if (place && make_png(&task, place->node, tiling, &png))
+    const trw_node *palette = trw_find_palette(&task, session, tiling->palette);
+    if (place && trw_ok(&task) && make_png(&task, place->node, palette, tiling, &png))
         trw_output_picture(&task, &call, place, file, png);
     return trw_call_end_task(&call, &task, place ? place->path : path);
 }
