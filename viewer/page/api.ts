@@ -38,6 +38,7 @@ export type Line =
   | { type: "fact"; name: string; value: string }
   | { type: "progress"; share: number }
   | { type: "about"; version: string; input: string }
+  | { type: "pixel_kind"; name: string; bits: number }
   | { type: "option"; text: string };
 
 export type Query = Record<string, string | number>;

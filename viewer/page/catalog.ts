@@ -1,6 +1,6 @@
 // Everything that is known to lie in the input. It grows in the background, and on request.
 
-import { type Entry, type Kind, type Line, ofType, streamLines } from "./api";
+import { type Entry, type Find, getLines, type Kind, type Line, ofType, streamLines } from "./api";
 import type { IconName } from "./icons";
 import { messageOf, percent } from "./words";
 
@@ -12,6 +12,10 @@ export class Item {
   entry?: Entry; // a scan names items that have not been listed
   children: Item[] = [];
   isListed = false;
+  /** Whether the listing of the whole input, which searches nothing, has named it. */
+  isIndexed = false;
+  /** Where and how a scan found it. */
+  find?: Find;
   failure?: string;
 
   constructor(readonly path: string, readonly kind: Kind, readonly parent?: Item) {
@@ -56,7 +60,11 @@ export class Item {
 
   /** What lies below it and passes the test, in order. A file stands for its only asset. */
   gather(test: (item: Item) => boolean, found: Item[] = []): Item[] {
+    // A texture set lists each texture twice: as an asset, and as the member that holds it.
+    const assetNames = new Set(this.children.filter((child) => child.isAsset).map(({ name }) => name));
     for (const child of this.children) {
+      if (!child.isAsset && assetNames.size > 0 && assetNames.has(child.name.replace(/\.\w+$/, "")))
+        continue;
       if (test(child))
         found.push(child);
       if (!child.asset)
@@ -97,6 +105,12 @@ export class Catalog extends EventTarget {
     item.isListed = true;
   }
 
+  /** Learns whether an asset is a find, should the scan in the background not have come so far. */
+  async trace({ path, find, isIndexed }: Item, signal: AbortSignal): Promise<void> {
+    if (!find && !isIndexed)
+      this.learnFinds(await getLines("scan", { path }, { signal }));
+  }
+
   /** The item at a path, in any letter case, listing the way to it where need be. */
   async find(path: string, signal: AbortSignal): Promise<Item> {
     const known = this.items.get(path);
@@ -120,7 +134,11 @@ export class Catalog extends EventTarget {
   async explore(scans: boolean): Promise<void> {
     const path = this.root.path;
     try {
-      await streamLines("list", { path, recursive: 1 }, (lines) => { this.learn(lines); });
+      await streamLines("list", { path, recursive: 1 }, (lines) => {
+        this.learn(lines);
+        for (const entry of ofType(lines, "entry"))
+          this.reach(entry.path, entry.kind).isIndexed = true;
+      });
       if (scans && !this.root.isAsset) {
         this.activity = "Scanning";
         await streamLines("scan", { path }, (lines) => { this.learnFinds(lines); });
@@ -146,11 +164,18 @@ export class Catalog extends EventTarget {
   private learnFinds(lines: Line[]): void {
     for (const line of lines) {
       if (line.type === "find")
-        this.reach(line.path, line.kind);
+        this.learnFind(line);
       else if (line.type === "progress")
         this.activity = `Scanning ${percent(line.share)}`;
     }
     this.announce();
+  }
+
+  // One that gives no asset has the path of its file.
+  private learnFind(find: Find): void {
+    const item = this.reach(find.path, find.kind);
+    if (item.isAsset)
+      item.find ??= find;
   }
 
   private reach(path: string, kind: Kind): Item {

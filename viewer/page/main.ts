@@ -2,6 +2,7 @@
 
 import { followAddress, goTo, here } from "./address";
 import { getLines, ofType } from "./api";
+import { selectItems } from "./browse/selection";
 import { Tree } from "./browse/tree";
 import { Catalog } from "./catalog";
 import { Commands } from "./command";
@@ -13,7 +14,7 @@ import { Workspace } from "./workspace";
 function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
   const status = h("footer", { role: "status" });
   catalog.addEventListener("change", () => {
-    const assets = [catalog.root, ...catalog.root.asset ? [] : catalog.root.gather(() => true)];
+    const assets = catalog.root.asset ? [catalog.root] : selectItems(catalog.root, {});
     const counts = ["picture", "model"].map((kind) =>
       counted(assets.filter((item) => item.asset?.kind === kind).length, kind));
     status.ariaBusy = String(Boolean(catalog.activity));
@@ -54,6 +55,8 @@ async function start(): Promise<void> {
       workspace.showState(loading(`${item.isUnknown ? "Scanning" : "Opening"} ${item.name}`));
       await catalog.list(item, signal);
     }
+    if (item.asset)
+      await catalog.trace(item.asset, signal);
     signal.throwIfAborted();
     await workspace.show(item, signal);
   };

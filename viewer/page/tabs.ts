@@ -6,6 +6,7 @@ import type { Item } from "./catalog";
 import { showModel } from "./model/view";
 import { showPicture } from "./picture/view";
 import type { View } from "./view";
+import { showRaw } from "./workbench/raw";
 import { showTile } from "./workbench/tile";
 
 export interface Tab {
@@ -28,6 +29,7 @@ export function otherTabs(item: Item): Tab[] {
   const mayTile = item.asset?.kind === "picture" || (item.file && /\.(bmp|png)$/i.test(item.name));
   return [
     item.file && { key: "bytes", label: "Bytes", show: showBytes },
+    item.kind === "file" && !item.asset && { key: "raw", label: "Raw pixels", show: showRaw },
     mayTile && { key: "tile", label: "Tile", show: showTile },
   ].filter((tab) => typeof tab === "object");
 }

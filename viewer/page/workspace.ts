@@ -28,15 +28,15 @@ function factText(name: string, value: string): string {
   return name === "bytes" ? byteSize(Number(value)) : grouped(Number(value));
 }
 
-async function fetchFacts({ path, isAsset }: Item, signal: AbortSignal,
+async function fetchFacts({ path, asset }: Item, signal: AbortSignal,
                           warn: (texts: string[]) => void): Promise<Map<string, string>> {
-  const [lines, scanned] = await Promise.all([getLines("describe", { path }, { signal }),
-    isAsset ? getLines("scan", { path }, { signal }) : []]);
+  const lines = await getLines("describe", { path }, { signal });
   warn(ofType(lines, "warning").map((warning) => warning.text));
   const facts = new Map(ofType(lines, "fact").map(({ name, value }) => [name, value]));
-  const find = ofType(scanned, "find")[0];
-  if (find)
-    facts.set("offset", `0x${hex(find.offset)}`).set("confidence", percent(find.confidence));
+  if (asset?.find) {
+    const { offset, reading, confidence } = asset.find;
+    facts.set("found at", `0x${hex(offset)}`).set("read as", reading).set("confidence", percent(confidence));
+  }
   return facts;
 }
 
@@ -73,11 +73,11 @@ export class Workspace {
         section("Warnings", ...texts.map((text) => h("p", "warning", icon("failed"), text))));
     };
     // The view itself tells of a failure.
-    const facts = hasPanel ? fetchFacts(item, signal, (ofItem) => { warn({ ofItem }); })
+    const facts = tab.hasFacts ? fetchFacts(item, signal, (ofItem) => { warn({ ofItem }); })
       .catch(() => new Map<string, string>()) : Promise.resolve(new Map<string, string>());
     void facts.then((all) => {
       const rows = [...all].map(([name, value]): [string, string] => [name, factText(name, value)]);
-      fill(figures, tab.hasFacts && rows.length > 0 && section("Figures", table(rows)));
+      fill(figures, rows.length > 0 && section("Figures", table(rows)));
     });
 
     const offer = (offered: Offer): void => {

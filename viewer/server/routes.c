@@ -112,6 +112,13 @@ static void serve_about(const request *asked)
         reply_put_text(out, "text", setup->words.items[i]);
         reply_close_line(out);
     }
+    trowel_pixel_kind kind;
+    for (size_t i = 0; trowel_get_pixel_kind(i, &kind); i++) {
+        reply_open_line(out, "pixel_kind");
+        reply_put_text(out, "name", kind.name);
+        reply_put_number(out, "bits", kind.bits);
+        reply_close_line(out);
+    }
     trowel_listener entry_only = {.user = out, .entry = out->listener.entry};
     trowel_describe(asked->session, NULL, 0, &entry_only);
 }
@@ -173,8 +180,30 @@ static void serve_recipe(const request *asked)
     trowel_scan(asked->session, asked->path, TROWEL_RECIPE, &asked->out->listener);
 }
 
+static void serve_raw(const request *asked)
+{
+    char pixels[VALUE_SIZE];
+    char palette[VALUE_SIZE];
+    char palette_pixels[VALUE_SIZE];
+    int64_t palette_offset = number_parameter(asked, "palette_offset", -1, 0, INT64_MAX);
+    trowel_raw_layout layout = {
+        .pixels = text_parameter(asked, "pixels", pixels),
+        .width = count_parameter(asked, "width"),
+        .height = count_parameter(asked, "height"),
+        .offset = offset_parameter(asked, "offset"),
+        .has_palette_offset = palette_offset >= 0,
+        .palette_offset = palette_offset >= 0 ? (uint64_t)palette_offset : 0,
+        .palette_pixels = text_parameter(asked, "palette_pixels", palette_pixels),
+        .has_plain_palette = is_set(asked, "plain_palette"),
+        .palette = text_parameter(asked, "palette", palette),
+    };
+    if (is_sound(asked))
+        trowel_raw(asked->session, asked->path, &layout, NULL, listen_for_asset(asked->out));
+}
+
 static void serve_tile(const request *asked)
 {
+    char palette[VALUE_SIZE];
     uint8_t map[COLOR_COUNT];
     map_parameter(asked, map);
     trowel_tiling tiling = {
@@ -186,6 +215,7 @@ static void serve_tile(const request *asked)
         .scale_y = signed_parameter(asked, "scale_y", LIFE_SIZE),
         .swaps_axes = is_set(asked, "swap_axes"),
         .map = map,
+        .palette = text_parameter(asked, "palette", palette),
     };
     if (is_sound(asked))
         trowel_tile(asked->session, asked->path, &tiling, NULL, listen_for_asset(asked->out));
@@ -199,7 +229,7 @@ typedef struct route {
 static const route routes[] = {
     {"api/about", serve_about},   {"api/list", serve_list}, {"api/describe", serve_describe},
     {"api/export", serve_export}, {"api/read", serve_read}, {"api/scan", serve_scan},
-    {"api/recipe", serve_recipe}, {"api/tile", serve_tile},
+    {"api/recipe", serve_recipe}, {"api/raw", serve_raw},   {"api/tile", serve_tile},
 };
 
 // ---- Requests ----

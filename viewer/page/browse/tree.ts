@@ -12,7 +12,7 @@ const INDENT = 14;
 function mayOpen(item: Item): boolean {
   if (item.asset || item.entry?.part_of)
     return false;
-  return item.children.length > 0 || (!item.isListed && !item.isUnknown && !item.failure);
+  return item.children.length > 0 || !(item.isListed || item.isIndexed || item.isUnknown || item.failure);
 }
 
 export class Tree {

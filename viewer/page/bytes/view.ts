@@ -2,6 +2,7 @@
 
 import { here, note } from "../address";
 import { type Field, getLines, ofType } from "../api";
+import type { Item } from "../catalog";
 import { button, checkbox, empty, fill, h, onKeys, section, table } from "../dom";
 import { Scroller } from "../scroller";
 import type { Frame } from "../view";
@@ -28,6 +29,16 @@ function summarise({ fields, unexplained, size }: Layout): string {
     (unexplained ? `${byteSize(unexplained)} (${share}%) unexplained` : "every byte is explained");
 }
 
+/** What a scan found counts as a field too. */
+async function fetchFields(file: Item, { signal, commands }: Frame): Promise<Field[]> {
+  const { path } = file;
+  const isScanned = (file.isUnknown && !commands.has("no-scan")) || file.children.some(({ find }) => find);
+  const [lines, scanned] = await Promise.all([getLines("describe", { path, fields: 1 }, { signal }),
+    isScanned ? getLines("scan", { path }, { signal }) : []]);
+  return ofType(lines, "field").concat(ofType(scanned, "find").map(({ offset, size, kind, reading }) =>
+    ({ type: "field", offset, size, name: `found ${kind}`, value: reading })));
+}
+
 function makeFieldList(layout: Layout, dump: Dump, signal: AbortSignal): Scroller<number> {
   const list = new Scroller<number>({ rowHeight: 24 }, (index) => {
     const { offset, name, value } = layout.fields[index] as Field;
@@ -42,7 +53,8 @@ function makeFieldList(layout: Layout, dump: Dump, signal: AbortSignal): Scrolle
 
 export async function showBytes(frame: Frame): Promise<void> {
   const { signal, item } = frame;
-  const { path, entry } = item.file ?? item;
+  const file = item.file ?? item;
+  const { path, entry } = file;
   if (!entry?.size) {
     fill(frame.stage, empty("file", "No bytes", "This file is empty."));
     return;
@@ -79,10 +91,9 @@ export async function showBytes(frame: Frame): Promise<void> {
     isLittle = !isBig;
     tell();
   })));
-  dump.select(parseWhole(here().offset ?? "") || parseWhole((await frame.facts).get("offset") ?? "") || 0);
+  dump.select(parseWhole(here().offset ?? String(item.asset?.find?.offset)) || 0);
 
-  const lines = await getLines("describe", { path, fields: 1 }, { signal });
-  const layout = known.layout = new Layout(ofType(lines, "field"), entry.size);
+  const layout = known.layout = new Layout(await fetchFields(file, frame), entry.size);
   summary.textContent = summarise(layout);
   if (layout.fields.length > 0) {
     known.list = makeFieldList(layout, dump, signal);

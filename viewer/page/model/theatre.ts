@@ -26,7 +26,7 @@ export class Theatre {
   private skeleton?: SkeletonHelper;
   private player?: Player;
   private showing = new AbortController();
-  private isDue = false;
+  private request = 0;
   private lastTime?: number;
 
   /** Without WebGL it says so on the stage, and gives nothing. */
@@ -131,24 +131,18 @@ export class Theatre {
   }
 
   private redraw(): void {
-    if (!this.isDue)
-      requestAnimationFrame((time) => { this.draw(time); });
-    this.isDue = true;
+    this.request ||= requestAnimationFrame((time) => { this.draw(time); });
   }
 
   private draw(time: number): void {
-    this.isDue = false;
+    this.request = 0;
     if (this.signal.aborted)
       return;
     const seconds = Math.min((time - (this.lastTime ?? time)) / 1000, LONGEST_STEP);
     // Whatever is still in motion asks for another frame.
     this.pilot.advance(seconds);
     this.player?.advance(seconds);
-    this.lastTime = this.isMoving() ? time : undefined;
+    this.lastTime = this.request ? time : undefined;
     this.studio.render(this.renderer);
-  }
-
-  private isMoving(): boolean {
-    return this.isDue;
   }
 }

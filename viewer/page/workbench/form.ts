@@ -2,6 +2,7 @@
 
 import { here, note } from "../address";
 import { getBytes, type Query } from "../api";
+import type { Item } from "../catalog";
 import { checkbox, dropdown, failed, fill, h, section } from "../dom";
 import { Easel } from "../picture/easel";
 import { readPng } from "../picture/png";
@@ -11,58 +12,78 @@ import { clamp, hex, messageOf, parseWhole } from "../words";
 interface Range {
   least: number;
   most: number;
-  /** For the arrow keys. Shift takes sixteen. */
-  step?: () => number;
+  /** How far an arrow key moves it with Shift. The slider keeps to such leaps too. */
+  leap?: () => number;
+  /** Gives it a slider. */
+  sliderEnd?: number;
   isHex?: boolean;
-  hasSlider?: boolean;
 }
 
 /** What to ask the server for, and the command that does the same. */
 export interface Trial { query: Query; command: string }
+
+const MOST_SUGGESTIONS = 200;
 
 export class Form {
   readonly element = h("div", "form");
   onChange?: () => void;
 
   text(key: string, label: string, usual: string, placeholder = ""): () => string {
-    const input = h("input", { type: "text", value: here()[key] ?? usual, placeholder, spellcheck: false });
-    input.oninput = () => { this.changed(key, input.value); };
-    this.add(label, input);
+    const input = this.addInput(key, label, usual, placeholder);
     return () => input.value.trim();
   }
 
   number(key: string, label: string, usual: number, range: Range): () => number {
-    const { least, most, step = (): number => 1, isHex, hasSlider } = range;
-    const read = this.text(key, label, isHex ? `0x${hex(usual)}` : String(usual));
-    const input = this.element.lastElementChild?.querySelector("input") as HTMLInputElement;
-    const slider = h("input", { type: "range", min: String(least), max: String(most), ariaLabel: `${label} slider` });
-    const set = (number: number): void => {
-      const value = slider.valueAsNumber = clamp(number, least, most);
-      input.value = isHex ? `0x${hex(value)}` : String(value);
+    const { least, most, leap = (): number => 8, sliderEnd, isHex } = range;
+    const write = (number: number): string => isHex ? `0x${hex(number)}` : String(number);
+    const input = this.addInput(key, label, write(usual), "");
+    const slider = h("input",
+      { type: "range", min: String(least), max: String(sliderEnd), ariaLabel: `${label} slider` });
+    const now = (): number => parseWhole(input.value) || 0;
+    const move = (distance: number): void => {
+      input.value = write(clamp(now() + distance, least, most));
       this.changed(key, input.value);
     };
+    const follow = (): void => { slider.valueAsNumber = now(); };
     input.className = "number";
+    input.onchange = follow;
     input.onkeydown = (event) => {
       const way = { ArrowUp: 1, ArrowDown: -1 }[event.key];
       if (way) {
         event.preventDefault();
-        set((parseWhole(read()) || 0) + way * step() * (event.shiftKey ? 16 : 1));
+        move(event.shiftKey ? way * leap() : way);
+        follow();
       }
     };
-    // By whole steps, so that what was lined up stays so.
     slider.oninput = () => {
-      const now = parseWhole(read()) || 0;
-      set(now + Math.trunc((slider.valueAsNumber - now) / step()) * step());
+      const distance = slider.valueAsNumber - now();
+      const leaps = Math.sign(distance) * Math.ceil(Math.abs(distance) / leap());
+      move(leaps * leap());
+      follow();
     };
-    input.onchange = () => { slider.valueAsNumber = parseWhole(read()) || 0; };
-    slider.valueAsNumber = parseWhole(read()) || 0;
-    if (hasSlider)
+    follow();
+    if (sliderEnd)
       this.element.append(slider);
     return () => {
-      const number = parseWhole(read());
+      const number = parseWhole(input.value);
       if (!(number >= least && number <= most))
         throw new Error(`${label} takes a whole number from ${least} to ${most}`);
       return number;
+    };
+  }
+
+  /** A path from the top, or the name of one of the item's neighbours. Gives "" for none. */
+  palette(item: Item): () => string {
+    const input = this.addInput("palette", "Palette from", "", "a neighbour, or a path");
+    const { path: top } = item.lineage[0] ?? item;
+    const neighbours = item.parent?.children.slice(0, MOST_SUGGESTIONS) ?? [];
+    this.element.append(h("datalist", { id: "neighbours" },
+      ...neighbours.map(({ name }) => h("option", { value: name }))));
+    input.setAttribute("list", "neighbours");
+    return () => {
+      const typed = input.value.trim().replaceAll("\\", "/");
+      const isWhole = !typed || `${typed}/`.toLowerCase().startsWith(`${top.toLowerCase()}/`);
+      return isWhole ? typed : `${item.parent?.path ?? top}/${typed}`;
     };
   }
 
@@ -78,6 +99,13 @@ export class Form {
       this.changed(key, isSet ? "1" : undefined);
     }));
     return () => Boolean(here()[key]);
+  }
+
+  private addInput(key: string, label: string, usual: string, placeholder: string): HTMLInputElement {
+    const input = h("input", { type: "text", value: here()[key] ?? usual, placeholder, spellcheck: false });
+    input.oninput = () => { this.changed(key, input.value); };
+    this.add(label, input);
+    return input;
   }
 
   private add(label: string, control: HTMLElement): void {
@@ -97,7 +125,7 @@ export async function preview(frame: Frame, route: string, title: string, form: 
   const easel = new Easel(signal);
   const state = h("div", "overlay");
   const colours = section("Colours", easel.swatches);
-  const hint = h("p", "hint", "↑ and ↓ step a number; Shift steps further.");
+  const hint = h("p", "hint", "↑ and ↓ step a number, and leap with Shift.");
   easel.element.append(state);
 
   const draw = async (): Promise<void> => {

@@ -6,7 +6,7 @@ import { Form, preview } from "./form";
 
 const LIFE_SIZE = 256;
 const SIZE = { least: 1, most: 4096 };
-const FIXED_POINT = { least: -(2 ** 31), most: 2 ** 31 - 1, step: (): number => 16 };
+const FIXED_POINT = { least: -(2 ** 31), most: 2 ** 31 - 1, leap: (): number => LIFE_SIZE / 4 };
 
 function parseMap(text: string): [number, number][] {
   return text.split(",").filter((pair) => pair.trim()).map((pair) => {
@@ -28,6 +28,7 @@ export async function showTile(frame: Frame): Promise<void> {
   const scaleX = form.number("scale_x", "Scale X", LIFE_SIZE, FIXED_POINT);
   const scaleY = form.number("scale_y", "Scale Y", LIFE_SIZE, FIXED_POINT);
   const map = form.text("map", "Map", "", "0=5,3=0");
+  const palette = form.palette(item);
   const swapsAxes = form.flag("swap_axes", "Swap the axes");
 
   await preview(frame, "tile", "Texture object, in 1/256 texel", form, () => {
@@ -38,6 +39,7 @@ export async function showTile(frame: Frame): Promise<void> {
       query: {
         path: item.path, width: width(), height: height(), origin_x: originX(), origin_y: originY(),
         scale_x: scaleX(), scale_y: scaleY(), swap_axes: Number(swapsAxes()), map: colors.join(""),
+        palette: palette(),
       },
       command: commands.write("tile", item.path, {
         "--size": `${width()}x${height()}`,
@@ -45,6 +47,7 @@ export async function showTile(frame: Frame): Promise<void> {
         "--scale": `${scaleX()},${scaleY()}`,
         "--swap-axes": swapsAxes(),
         "--map": pairs.length > 0 && pairs.map((pair) => pair.join("=")).join(),
+        "--palette": palette() !== "" && commands.onDisk(palette()),
         "-o": "tile.png",
       }, ["opaque", "palette", "with", "as"]),
     };
