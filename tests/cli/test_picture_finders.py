@@ -34,7 +34,7 @@ class Finders(PackTest):
         misses = [tim(8, PALETTE, block(1, 1, b"\x10\x32", length=2)), tim(0, NIBBLES),
                   tim(8, PALETTE, block(1, 1, b"\x10\x32", y=512)), tim2(bytes(48)),
                   upload(64, 64, bytes(48)), upload(4, 4, bytes(64), psm=0x13),
-                  registers(4, 4) + NOISE[:80], SMALL[:-1]]
+                  upload(16, 16, NOISE[:1024]), registers(4, 4) + NOISE[:80], SMALL[:-1]]
         self.assertEqual(self.finds(NOISE + NOISE.join(misses), status=1), [])
         self.assertIn("RAM dump", self.result.stderr)
 
@@ -63,6 +63,11 @@ class Finders(PackTest):
 
     def test_a_palette_after_swizzled_pixels(self):
         path = self.only_find(upload(32, 32, swizzled(CONE)) + PALETTE_UPLOAD)
+        self.assertSame(rgba(path), opaque(RAMP[CONE]))
+
+    def test_a_vif_command_that_breaks_the_alignment(self):
+        path = self.only_find(registers(32, 32, psm=0) + struct.pack("<I", 0x50000101)
+                              + image_tag(4096) + swizzled(CONE) + PALETTE_UPLOAD)
         self.assertSame(rgba(path), opaque(RAMP[CONE]))
 
     def test_a_palette_before_the_pixels(self):

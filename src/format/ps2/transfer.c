@@ -12,6 +12,7 @@ enum {
     SETUP_SIZE = 3 * TRW_QUADWORD, // the other three registers, in any order
 
     GIF_IMAGE = 2,
+    LAST_WORD_AT = 12,
     VIF_DIRECT = 0x50, // and DIRECTHL, 0x51
     MOST_FILLERS = 4,  // tags and commands before an image's own tag
     MOST_GAP = 192,    // from one transfer to the next one's TRXDIR
@@ -69,17 +70,17 @@ static uint32_t image_size(const uint8_t *tag)
     return is_image ? (trw_le16(tag) & 0x7FFFU) * TRW_QUADWORD : 0;
 }
 
-// The bytes that the last word passes to the GS, if that is a VIF command to do so.
-static uint32_t direct_size(const uint8_t *quadword)
+// The bytes that a word passes to the GS, if it is a VIF command to do so.
+static uint32_t direct_size(const uint8_t *word)
 {
-    bool is_direct = (quadword[15] & 0x7E) == VIF_DIRECT && quadword[14] == 0;
-    return is_direct ? trw_le16(quadword + 12) * (uint32_t)TRW_QUADWORD : 0;
+    bool is_direct = (word[3] & 0x7E) == VIF_DIRECT && word[2] == 0;
+    return is_direct ? trw_le16(word) * (uint32_t)TRW_QUADWORD : 0;
 }
 
 static bool is_filler(const uint8_t *quadword)
 {
     trw_dma_tag tag = trw_dma_tag_at(quadword);
-    return (tag.is_plain && tag.kind == TRW_DMA_CNT) || direct_size(quadword) > 0 ||
+    return (tag.is_plain && tag.kind == TRW_DMA_CNT) || direct_size(quadword + LAST_WORD_AT) > 0 ||
            trw_le64(quadword + ADDRESS_AT) == TEXFLUSH ||
            (trw_le64(quadword) == 0 && trw_le64(quadword + ADDRESS_AT) == 0);
 }
@@ -92,7 +93,7 @@ static bool place_part(trw_task *task, const trw_source *source, uint64_t *posit
     if (!peek(task, source, *position, next))
         return false;
     trw_dma_tag tag = trw_dma_tag_at(next);
-    bool has_commands = direct_size(next) == part->size;
+    bool has_commands = direct_size(next + LAST_WORD_AT) == part->size;
     bool is_tag = tag.is_plain && tag.size == part->size &&
                   (has_commands ||
                    (trw_le64(next + TRW_DMA_COMMANDS_AT) == 0 && tag.address % TRW_QUADWORD == 0 &&
@@ -115,6 +116,11 @@ static bool add_part(trw_task *task, const trw_source *source, trw_transfer *tra
     uint64_t position = transfer->end;
     uint8_t tag[TRW_QUADWORD];
     for (int i = 0; i <= MOST_FILLERS && peek(task, source, position, tag); i++) {
+        // A stream of VIF commands may be stored without the padding that aligns this one.
+        if (direct_size(tag) > 0) {
+            position += 4;
+            continue;
+        }
         position += TRW_QUADWORD;
         trw_range part = {.size = image_size(tag)};
         if (part.size == 0 && is_filler(tag))

@@ -182,8 +182,13 @@ static void examine(trw_task *task, const trw_source *source, uint64_t offset, t
     if (!trw_read_transfer(task, source, offset, run.items))
         return;
     size_t first = has_palette_first(&run);
-    size_t after = first || holds_colors(&run, run.items) ? 0 : find_palette_after(&run);
+    bool has_colors = holds_colors(&run, run.items);
+    size_t after = first || has_colors ? 0 : find_palette_after(&run);
     const trw_transfer *palette = first || after ? &run.items[after] : NULL;
+    // Tools pad files with stale memory, in which a palette's packet outlives its colours.
+    bool is_doubtful = !palette && trw_gs_bits(run.items[0].format) == 32 && !has_colors;
+    if (is_doubtful && palette_size_of(run.items) > 0)
+        return;
     // Without a palette to close it, a smaller upload may as well be a picture of its own.
     size_t end = after ? after : first + 1;
     while (first && is_next_level(&run.items[end - 1], transfer_at(&run, end)) &&
@@ -200,7 +205,9 @@ static void examine(trw_task *task, const trw_source *source, uint64_t offset, t
         .offset = run.items[0].start,
         .size = run.items[after ? after : end - 1].end - run.items[0].start,
         .reading = trw_format_text(task, "GS upload, %s", trw_ps2_summary(task, texture)),
-        .confidence = palette && texture->swizzle == TRW_GS_PLAIN ? 0.95 : 0.8,
+        .confidence = is_doubtful                        ? 0.4
+                      : texture->swizzle == TRW_GS_PLAIN ? 0.9
+                                                         : 0.8,
         .width = texture->width,
         .height = texture->height,
         .data = found,
