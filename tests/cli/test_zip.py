@@ -94,6 +94,26 @@ class Zip(TrowelTest):
         for option, value in ("--max-members", "8"), ("--max-unpacked", "4M"):
             self.assertIn(option, self.trowel("ls", "a.zip", option, value, status=1).stderr)
 
+    def test_members_go_back_at_any_size(self):
+        files = {"a/": b"", "a/b": b"old " * 99, "c": b"", "d/": b"", "e": b"kept " * 99, "f": b"f"}
+        edits = {"a/b": b"new", "c": b"grown " * 999, "f": b""}
+        for options in {}, {"method": zipfile.ZIP_STORED}, {"out": Pipe}:
+            self.write("a.zip", zipped(files, **options))
+            for name, content in edits.items():
+                self.write(f"edits/a.zip/{name}", content)
+            self.trowel("pack", "a.zip", "edits", "-o", "mod", "--force")
+            with zipfile.ZipFile(self.folder / "mod/a.zip") as judge:
+                self.assertEqual({name: judge.read(name) for name in judge.namelist()},
+                                 {**files, **edits})
+
+    def test_a_member_goes_back_into_zip64(self):
+        self.write("edits/methods.zip/stored.tm2", b"short")
+        self.write("edits/methods.zip/packed/zstd.tm2", b"long " * 99)
+        self.trowel("pack", SAMPLES / "extra/ps2/methods.zip", "edits", "-o", "mod")
+        with zipfile.ZipFile(self.folder / "mod/methods.zip") as judge:
+            self.assertIsNone(judge.testzip())
+            self.assertEqual(judge.read("packed/zstd.tm2"), b"long " * 99)
+
 
 class Ram(TrowelTest):
     RAM = (bytes(999) + SMALL + bytes(MIB) + SMALL + SMALL[:-1] + b"\x23").ljust(32 * MIB, b"\0")

@@ -7,16 +7,11 @@
 
 #include "base/text.h"
 #include "codec/inflate.h"
-#include "format/format.h"
-#include "format/zip/directory.h"
+#include "format/zip/zip.h"
 
 enum {
-    STORED = 0,
-    DEFLATE = 8,
-    ZSTD = 93,
+    ENCRYPTED = 1,
     MOST_DEFLATE_GROWTH = 1032,
-    LARGEST_LOADED = 32 << 20, // a PlayStation 2's RAM; larger members are read in pieces
-    PIECE_SIZE = 1 << 20,
     FIRST_NAME_AT = 30,
 };
 
@@ -37,14 +32,14 @@ static trw_confidence probe_state(trw_task *task, trw_candidate *file)
 }
 
 // A bomb is refused by its directory, before anything is unpacked.
-static bool check_totals(trw_task *task, const trw_zip_members *members, uint64_t file_size)
+static bool check_totals(trw_task *task, const trw_zip *zip, uint64_t file_size)
 {
     uint64_t packed = 0;
     uint64_t unpacked = 0;
-    for (size_t i = 0; i < members->count; i++) {
-        const trw_zip_member *member = &members->items[i];
-        packed += member->packed_size <= file_size ? member->packed_size : 0;
-        unpacked += TRW_MIN(member->size, UINT64_MAX - unpacked);
+    for (size_t i = 0; i < zip->members.count; i++) {
+        const trw_zip_member *member = &zip->members.items[i];
+        packed += member->packed_size.value <= file_size ? member->packed_size.value : 0;
+        unpacked += TRW_MIN(member->size.value, UINT64_MAX - unpacked);
     }
     uint64_t honest = trw_times(file_size, TRW_HONEST_GROWTH);
     if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, unpacked - TRW_MIN(unpacked, honest)))
@@ -55,20 +50,24 @@ static bool check_totals(trw_task *task, const trw_zip_members *members, uint64_
 
 static bool open_zip(trw_task *task, trw_file *file)
 {
-    trw_zip_members members = {0};
-    if (!trw_zip_read_directory(task, file->source, &members) ||
-        !check_totals(task, &members, file->source->size))
+    trw_zip *zip = trw_new(task, trw_zip, 1);
+    file->state = zip;
+    if (!zip || !trw_zip_read(task, file->source, zip) ||
+        !check_totals(task, zip, file->source->size))
         return false;
-    for (size_t i = 0; i < members.count; i++) {
-        const trw_zip_member *member = &members.items[i];
+    for (size_t i = 0; i < zip->members.count; i++) {
+        const trw_zip_member *member = &zip->members.items[i];
+        if (member->size.value == 0 && !*trw_base_name(member->name))
+            continue; // a folder
         uint64_t offset = trw_zip_find_data(task, file->source, member);
         trw_ignore(task); // it fails again when the member is read
-        trw_entry *entry = trw_add_member(task, file, member->name, offset, member->packed_size);
+        trw_entry *entry =
+            trw_add_member(task, file, member->name, offset, member->packed_size.value);
         if (!entry)
             return false;
         entry->data = member;
         entry->is_packed = true;
-        entry->unpacked_size = member->size;
+        entry->unpacked_size = member->size.value;
         if (file->format == &trw_format_pcsx2_state && !task->options->no_scan &&
             trw_same_ignoring_case(member->name, "eeMemory.bin"))
             entry->format = &trw_format_ps2_ram;
@@ -81,8 +80,14 @@ static bool open_zip(trw_task *task, trw_file *file)
 static const char *method_name(trw_task *task, unsigned method)
 {
     static const char *const names[] = {
-        [STORED] = "stored", [DEFLATE] = "deflate", [9] = "Deflate64", [12] = "bzip2",
-        [14] = "LZMA",       [ZSTD] = "zstd",       [95] = "xz",       [98] = "PPMd",
+        [TRW_ZIP_STORED] = "stored",
+        [TRW_ZIP_DEFLATE] = "deflate",
+        [9] = "Deflate64",
+        [12] = "bzip2",
+        [14] = "LZMA",
+        [TRW_ZIP_ZSTD] = "zstd",
+        [95] = "xz",
+        [98] = "PPMd",
     };
     return method < TRW_COUNT(names) && names[method] ? names[method]
                                                       : trw_format_text(task, "method %u", method);
@@ -90,16 +95,18 @@ static const char *method_name(trw_task *task, unsigned method)
 
 static bool is_readable(trw_task *task, const trw_zip_member *member)
 {
-    if (member->is_encrypted)
+    if (member->flags & ENCRYPTED)
         return trw_fail(task, TROWEL_UNSUPPORTED, "it is encrypted; unzip it first");
-    if (member->method != STORED && member->method != DEFLATE && member->method != ZSTD)
+    if (member->method != TRW_ZIP_STORED && member->method != TRW_ZIP_DEFLATE &&
+        member->method != TRW_ZIP_ZSTD)
         return trw_fail(task, TROWEL_UNSUPPORTED, "it is packed with %s; unzip it first",
                         method_name(task, member->method));
-    uint64_t most = trw_times(member->packed_size, MOST_DEFLATE_GROWTH);
-    if (member->method == STORED ? member->size != member->packed_size
-                                 : member->method == DEFLATE && member->size > most)
+    uint64_t most = trw_times(member->packed_size.value, MOST_DEFLATE_GROWTH);
+    if (member->method == TRW_ZIP_STORED
+            ? member->size.value != member->packed_size.value
+            : member->method == TRW_ZIP_DEFLATE && member->size.value > most)
         return trw_fail(task, TROWEL_BROKEN, "%" PRIu64 " bytes cannot unpack to %" PRIu64,
-                        member->packed_size, member->size);
+                        member->packed_size.value, member->size.value);
     return true;
 }
 
@@ -125,11 +132,12 @@ static bool unzstd_whole(trw_task *task, trw_bytes in, uint8_t *out, size_t size
 static bool unpack_whole(trw_task *task, const trw_source *packed, unsigned method, uint8_t *out,
                          size_t size)
 {
-    if (method == STORED)
+    if (method == TRW_ZIP_STORED)
         return trw_source_read(task, packed, 0, out, size);
     trw_task scratch = trw_task_begin(task);
     trw_bytes in = {trw_source_load(&scratch, packed, 0, packed->size), (size_t)packed->size};
-    if (in.data && !(method == ZSTD ? unzstd_whole : inflate_whole)(&scratch, in, out, size))
+    if (in.data &&
+        !(method == TRW_ZIP_ZSTD ? unzstd_whole : inflate_whole)(&scratch, in, out, size))
         trw_set_failure(&scratch, TROWEL_BROKEN, "it cannot be unpacked; the file is damaged");
     return trw_task_join(task, &scratch);
 }
@@ -144,15 +152,16 @@ static const trw_source *unpack(trw_task *task, const trw_file *file, const trw_
 {
     const trw_zip_member *member = entry->data;
     uint64_t offset = trw_zip_find_data(task, file->source, member);
-    const trw_source *packed = trw_slice(task, file->source, offset, member->packed_size);
+    const trw_source *packed = trw_slice(task, file->source, offset, member->packed_size.value);
     if (!packed || !is_readable(task, member))
         return NULL;
-    if (member->size == 0 || (member->method == STORED && member->size > LARGEST_LOADED))
-        return trw_slice(task, packed, 0, member->size);
-    if (member->method == DEFLATE && member->size > LARGEST_LOADED)
-        return trw_inflating_source(task, packed, member->size, member->crc);
-    size_t size = (size_t)member->size;
-    uint8_t *bytes = trw_allocate_raw(task, member->size);
+    if (member->size.value == 0 ||
+        (member->method == TRW_ZIP_STORED && member->size.value > TRW_ZIP_LARGEST_LOADED))
+        return trw_slice(task, packed, 0, member->size.value);
+    if (member->method == TRW_ZIP_DEFLATE && member->size.value > TRW_ZIP_LARGEST_LOADED)
+        return trw_inflating_source(task, packed, member->size.value, member->crc);
+    size_t size = (size_t)member->size.value;
+    uint8_t *bytes = trw_allocate_raw(task, member->size.value);
     return bytes && unpack_whole(task, packed, member->method, bytes, size) &&
                    require_crc(task, member, libdeflate_crc32(0, bytes, size))
                ? trw_memory_source(task, (trw_bytes){bytes, size})
@@ -162,20 +171,14 @@ static const trw_source *unpack(trw_task *task, const trw_file *file, const trw_
 // Smaller members have been tested when they were read.
 static void check(trw_task *task, const trw_file *file)
 {
-    uint8_t *piece = trw_allocate_raw(task, PIECE_SIZE);
-    for (size_t i = 0; piece && i < file->entries.count; i++) {
+    for (size_t i = 0; i < file->entries.count; i++) {
         const trw_entry *entry = &file->entries.items[i];
-        if (entry->unpacked_size <= LARGEST_LOADED)
+        if (entry->unpacked_size <= TRW_ZIP_LARGEST_LOADED)
             continue;
         trw_task scratch = trw_task_begin(task);
         const trw_source *bytes = unpack(&scratch, file, entry);
-        uint32_t crc = 0;
-        for (uint64_t at = 0; bytes && at < bytes->size && trw_ok(&scratch); at += PIECE_SIZE) {
-            size_t size = (size_t)TRW_MIN(bytes->size - at, PIECE_SIZE);
-            if (trw_source_read(&scratch, bytes, at, piece, size))
-                crc = libdeflate_crc32(crc, piece, size);
-        }
-        require_crc(&scratch, entry->data, crc);
+        if (bytes)
+            require_crc(&scratch, entry->data, trw_zip_crc(&scratch, bytes));
         trw_blame(&scratch, "%s", entry->name);
         trw_skip(&scratch);
         trw_task_join(task, &scratch);
@@ -201,6 +204,7 @@ const trw_format trw_format_zip = {
     .unpack = unpack,
     .describe = describe,
     .check = check,
+    .rebuild = trw_zip_rebuild,
 };
 
 const trw_format trw_format_pcsx2_state = {
@@ -215,4 +219,5 @@ const trw_format trw_format_pcsx2_state = {
     .unpack = unpack,
     .describe = describe,
     .check = check,
+    .rebuild = trw_zip_rebuild,
 };
