@@ -45,7 +45,8 @@ struct trw_edit {
 
     // A member: its new bytes, unpacked. They may be gigabytes, so splice them and never load them.
     const trw_source *bytes;
-    bool may_grow; // --grow
+    bool may_grow;   // --grow
+    bool is_altered; // set this if they will come back otherwise, as with a renewed checksum
 
     // An asset, as `decode` gives it.
     trw_asset old;

@@ -127,7 +127,7 @@ class Nesting(PackTest):
 
     def test_the_original_may_be_a_path_into_a_disc(self):
         self.start(SAMPLES / "demo.cue/MENU/WALL.TIM")
-        png = self.work / "WALL.TIM.png"
+        png = self.work / "demo.cue/MENU/WALL.TIM.png"
         set_indices(png, {(0, 0): int(indices(png)[0, 0]) ^ 1})
         self.pack()
         self.assertEqual(self.outputs(), ["demo.bin", "demo.cue"])

@@ -145,7 +145,7 @@ class Merging(PictureTest):
     def test_a_conflict_names_both_files(self):
         set_indices(self.first, {(0, 0): 1})
         set_indices(self.second, {(0, 0): 2})
-        self.assertRefused("a.tim.png and", "a.tim.palette1.png conflict", "pixel 0,0")
+        self.assertRefused("a.tim.palette1.png and", "a.tim.png conflict", "pixel 0,0")
 
     def test_a_member_and_its_picture_merge(self):
         self.write("work/a.tim", four_bit(self.PALETTES, [0, 0, 1, 1]))

@@ -251,6 +251,7 @@ bool trw_disc_patch_image(trw_task *task, const trw_file *file, const trw_edits 
                      .end = sectors_in_image(track)};
     for (size_t i = 0; i < edits->count && trw_ok(task); i++) {
         job.edit = edits->items[i];
+        edits->items[i]->is_altered = job.edit->entry->source == track->mode_2;
         put_member(&job);
         if (task->status == TROWEL_REFUSED && i + 1 < edits->count)
             trw_skip(task); // so that one run names every file that does not fit

@@ -63,6 +63,13 @@ static bool hand_over_patches(route *way, const trw_pending *pending)
     return true;
 }
 
+static void count_changes(trw_pack *job, const trw_node *node, size_t count)
+{
+    uint64_t key = trw_node_key(job->task, node);
+    size_t earlier = trw_map_add(job->task, &job->change_counts, key, 0);
+    trw_map_set(job->task, &job->change_counts, key, earlier + count);
+}
+
 // ---- The hooks ----
 
 static bool can_take(trw_task *task, const trw_edit *edit)
@@ -142,6 +149,8 @@ static void write_batch(route *way)
             trw_pack_report(job, pending->task, pending->node);
             is_well &= trw_ok(pending->task);
             changes |= pending->edit.patches.count > 0;
+            if (pending->edit.is_altered)
+                count_changes(job, pending->node, 1);
         }
         if (is_well && !changes)
             trw_warn(file->task, "%s differs, but in nothing that the file can store",
@@ -202,19 +211,12 @@ static void note_fed_format(trw_pack *job, const trw_format *format)
     trw_append(job->task, &job->fed_formats, format);
 }
 
-static void count_changes(trw_pack *job, const station *file)
-{
-    uint64_t key = trw_node_key(job->task, file->node);
-    size_t earlier = trw_map_add(job->task, &job->change_counts, key, 0);
-    trw_map_set(job->task, &job->change_counts, key, earlier + file->patches.count);
-}
-
 static void finish(route *way, station *file)
 {
     file->is_finished = true;
     if (file->patches.count == 0)
         return;
-    count_changes(way->job, file);
+    count_changes(way->job, file->node, file->patches.count);
     const trw_format *format = trw_node_format(file->task, file->node);
     const trw_source *old = trw_node_bytes(file->task, file->node);
     const trw_source *new = old ? trw_apply_patches(file->task, old, &file->patches) : NULL;
