@@ -156,7 +156,10 @@ static void add_file(table *files, trw_buffer *content, const sample *member, cp
     }
     trw_put_u16(cell(files, U16, "ID"), (uint16_t)files->row_count);
     trw_put_u32(cell(files, U32, "FileSize"), (uint32_t)stored.size);
-    trw_put_u32(cell(files, U32, "ExtractSize"), (uint32_t)member->bytes.size);
+    if (style == CPK_PLAIN)
+        cell(files, ALWAYS_ZERO, "ExtractSize");
+    else
+        trw_put_u32(cell(files, U32, "ExtractSize"), (uint32_t)member->bytes.size);
     files->row_count++;
     trw_put(content, stored.data, stored.size);
     trw_put_padding(content, ALIGNMENT);

@@ -86,7 +86,7 @@ static bool list_by_name(trw_task *task, trw_file *file, const trw_cpk *cpk)
         name = *name ? trw_format_text(task, "%s/%s", folder, name)
                      : trw_format_text(task, "%s/%05" PRIu64, folder, id);
         uint64_t offset = trw_utf_number(files, offsets, row) + cpk->origin;
-        add_member(task, file, name + !*folder, (trw_cpk_row){files, row, offset},
+        add_member(task, file, name + !*folder, (trw_cpk_row){NULL, row, offset},
                    trw_utf_number(files, sizes, row), trw_utf_number(files, unpacked_sizes, row));
     }
     return trw_ok(task);
@@ -107,13 +107,14 @@ static int compare_ids(const void *a, const void *b)
            (((const numbered_file *)a)->id < ((const numbered_file *)b)->id);
 }
 
-static void gather(trw_task *task, const trw_utf_table *table, numbered_files *files)
+static void gather(trw_task *task, const trw_utf_table *table, const char *blob,
+                   numbered_files *files)
 {
     const trw_utf_column *ids = trw_utf_find(table, "ID");
     const trw_utf_column *sizes = trw_utf_find(table, "FileSize");
     const trw_utf_column *unpacked_sizes = trw_utf_find(table, "ExtractSize");
     for (size_t row = 0; sizes && row < table->row_count && trw_ok(task); row++) {
-        numbered_file each = {.id = trw_utf_number(table, ids, row), .row = {table, row, 0}};
+        numbered_file each = {.id = trw_utf_number(table, ids, row), .row = {blob, row, 0}};
         each.size = trw_utf_number(table, sizes, row);
         each.unpacked_size = trw_utf_number(table, unpacked_sizes, row);
         trw_append(task, files, each);
@@ -124,12 +125,12 @@ static bool list_by_id(trw_task *task, trw_file *file, const trw_cpk *cpk)
 {
     static const char *const blobs[] = {"DataL", "DataH"}; // the small files, and the large
     numbered_files files = {0};
-    gather(task, &cpk->files, &files);
+    gather(task, &cpk->files, NULL, &files);
     for (size_t i = 0; i < TRW_COUNT(blobs); i++) {
         trw_reader blob = trw_utf_blob(&cpk->files, trw_utf_find(&cpk->files, blobs[i]), 0);
-        trw_utf_table *table = trw_new(task, trw_utf_table, 1);
-        if (table && blob.size && trw_utf_read(blob, table))
-            gather(task, table, &files);
+        trw_utf_table table;
+        if (blob.size && trw_utf_read(blob, &table))
+            gather(task, &table, blobs[i], &files);
     }
     if (files.count)
         qsort(files.items, files.count, sizeof *files.items, compare_ids);

@@ -8,7 +8,7 @@
 
 // The data of a member's entry: where the archive describes it.
 typedef struct trw_cpk_row {
-    const trw_utf_table *table;
+    const char *blob; // the column of `files` that holds its table, or NULL for `files` itself
     size_t number;
     uint64_t offset; // of the member, even if it is empty
 } trw_cpk_row;

@@ -10,48 +10,35 @@ typedef struct rewriting {
     trw_task *task;
     const trw_file *file;
     const trw_cpk *cpk;
-    trw_map users;          // how many members start at each offset
-    uint64_t end;           // of the file, with what has been appended
-    uint64_t stored_growth; // these wrap where the archive shrinks
+    trw_utf_table header, files; // copies
+    trw_map users;               // how many members start at each offset
+    uint64_t end;                // of the file, with what has been appended
+    uint64_t stored_growth;      // these wrap where the archive shrinks
     uint64_t unpacked_growth;
     uint64_t content_growth;
 } rewriting;
 
-static uint64_t get(const rewriting *work, trw_cpk_row at, const char *name)
+static uint64_t get(const trw_utf_table *table, size_t row, const char *name)
 {
-    trw_utf_table table = *at.table;
-    table.bytes.task = work->task;
-    return trw_utf_number(&table, trw_utf_find(&table, name), at.number);
+    return trw_utf_number(table, trw_utf_find(table, name), row);
 }
 
-// A table may lie in a blob of the archive's table of files, and so be under that one's mask too.
-static bool set(const rewriting *work, trw_edit *edit, trw_cpk_row at, const char *name,
-                uint64_t value)
+// With no names, a row lies in a table of its own within a blob, where it cannot grow.
+static bool set(rewriting *work, const trw_edit *edit, const char *name, uint64_t value)
 {
-    trw_utf_table table = *at.table;
-    table.bytes.task = work->task;
-    const trw_utf_column *column = trw_utf_find(&table, name);
-    if (!column || get(work, at, name) == value)
-        return trw_ok(work->task);
-    trw_reader cell = trw_utf_cell(&table, column, at.number);
-    if (!cell.size || (!column->is_in_rows && table.row_count > 1))
-        return trw_fail(work->task, TROWEL_REFUSED,
-                        "%s needs a %s of its own, but the archive keeps one for all its members",
-                        edit->origin, name);
-    if (cell.size < sizeof value && value >> 8 * cell.size)
-        return trw_fail(work->task, TROWEL_REFUSED,
-                        "%s needs a %s of %" PRIu64 ", but the archive has %zu bits for it",
-                        edit->origin, name, value, 8 * cell.size);
-    uint8_t bytes[sizeof value];
-    for (size_t i = 0; i < cell.size; i++)
-        bytes[i] = (uint8_t)(value >> 8 * (cell.size - 1 - i));
-    const trw_utf_table *outer = &work->cpk->files;
-    if (table.was_masked)
-        trw_utf_mask(bytes, cell.size, cell.base - table.bytes.base);
-    if (outer->was_masked && at.table != outer && at.table != &work->cpk->header)
-        trw_utf_mask(bytes, cell.size, cell.base - outer->bytes.base);
-    return trw_overwrite(work->task, edit, work->file->node, cell.base,
-                         (trw_bytes){bytes, cell.size}, 8 * (unsigned)cell.size);
+    const trw_cpk_row *row = edit->entry->data;
+    if (!row->blob)
+        return trw_utf_set(&work->files, row->number, name, value);
+    trw_reader blob = trw_utf_blob(&work->files, trw_utf_find(&work->files, row->blob), 0);
+    trw_utf_table inner;
+    if (!trw_utf_read(blob, &inner) || !trw_utf_set(&inner, row->number, name, value))
+        return false;
+    trw_bytes bytes = trw_utf_stored(&inner);
+    if (bytes.size != blob.size)
+        return trw_fail(work->task, TROWEL_REFUSED, "the archive keeps one %s for all its members",
+                        name);
+    memcpy((uint8_t *)blob.data, bytes.data, bytes.size);
+    return true;
 }
 
 static uint64_t padded(const rewriting *work, uint64_t size)
@@ -74,8 +61,7 @@ static bool place_by_name(rewriting *work, trw_edit *edit)
     trw_splice(task, edit, node, old_end, 0, edit->bytes);
     work->end = offset + size;
     work->content_growth += padded(work, size);
-    return set(work, edit, *(const trw_cpk_row *)member->data, "FileOffset",
-               offset - work->cpk->origin);
+    return set(work, edit, "FileOffset", offset - work->cpk->origin);
 }
 
 // With no names there are no offsets, so what follows has to move.
@@ -104,20 +90,45 @@ static bool is_unchanged(trw_task *task, const trw_edit *edit)
 
 static void replace(rewriting *work, trw_edit *edit)
 {
-    trw_cpk_row row = *(const trw_cpk_row *)edit->entry->data;
+    const trw_cpk_row *row = edit->entry->data;
     uint64_t size = edit->bytes->size;
     work->stored_growth += size - edit->entry->size;
     work->unpacked_growth += size - trw_node_size(edit->entry->node);
-    if (work->cpk->has_names ? place_by_name(work, edit) : place_by_id(work, edit)) {
-        set(work, edit, row, "FileSize", size);
-        set(work, edit, row, "ExtractSize", size);
-    }
-    if (get(work, row, "CRC"))
+    if (!row->blob && get(&work->files, row->number, "CRC"))
         trw_warn(work->task, "the archive's checksum of %s is left as it was", edit->entry->name);
+    if (work->cpk->has_names ? place_by_name(work, edit) : place_by_id(work, edit)) {
+        set(work, edit, "FileSize", size);
+        set(work, edit, "ExtractSize", size);
+    }
+    trw_blame(work->task, "%s", edit->origin);
+}
+
+// A table that has grown takes the padding after it.
+static bool store(const rewriting *work, trw_edit *edit, const trw_utf_table *old,
+                  const trw_utf_table *table)
+{
+    trw_task *task = work->task;
+    uint64_t start = old->bytes.base;
+    trw_bytes bytes = trw_utf_stored(table);
+    if (bytes.size > old->bytes.size) {
+        uint64_t end = start + old->bytes.size;
+        uint64_t room = TRW_MIN(padded(work, end), work->file->source->size) - end;
+        size_t growth = bytes.size - old->bytes.size;
+        trw_reader padding = trw_reader_load(task, work->file->source, end, room, "padding");
+        for (room = 0; room < padding.size && padding.data[room] == 0;)
+            room++;
+        if (growth > room)
+            return trw_fail(
+                task, TROWEL_REFUSED,
+                "its table of members must grow by %zu bytes, and has room for %" PRIu64, growth,
+                room);
+    }
+    return trw_overwrite_number(task, edit, work->file->node, start - 8, 8, false, bytes.size) &&
+           trw_overwrite(task, edit, work->file->node, start, bytes, 8);
 }
 
 // Totals that the archive leaves at zero stay so.
-static bool mend_header(const rewriting *work, const trw_edits *edits)
+static bool mend_header(rewriting *work, const trw_edits *edits)
 {
     static const char *const chunks[] = {"ItocOffset", "EtocOffset", "GtocOffset"};
     const struct {
@@ -125,23 +136,27 @@ static bool mend_header(const rewriting *work, const trw_edits *edits)
         uint64_t growth;
     } totals[] = {{"ContentSize", work->content_growth},
                   {"EnabledPackedSize", work->stored_growth},
-                  {"EnabledDataSize", work->unpacked_growth}};
-    trw_cpk_row header = {.table = &work->cpk->header};
+                  {"EnabledDataSize", work->unpacked_growth},
+                  {work->cpk->has_names ? "TocSize" : "ItocSize",
+                   (uint64_t)work->files.bytes.size - work->cpk->files.bytes.size}};
+    trw_utf_table *header = &work->header;
     for (size_t i = 0; i < TRW_COUNT(totals); i++) {
-        uint64_t total = get(work, header, totals[i].name);
+        uint64_t total = get(header, 0, totals[i].name);
         if (total)
-            set(work, edits->items[0], header, totals[i].name, total + totals[i].growth);
+            trw_utf_set(header, 0, totals[i].name, total + totals[i].growth);
     }
     const trw_shifts *shifts = trw_find_shifts(work->task, edits, work->file->node);
     for (size_t i = 0; shifts && i < TRW_COUNT(chunks); i++)
-        set(work, edits->items[0], header, chunks[i],
-            trw_shifted(shifts, get(work, header, chunks[i])));
+        trw_utf_set(header, 0, chunks[i], trw_shifted(shifts, get(header, 0, chunks[i])));
     return trw_ok(work->task);
 }
 
 bool trw_cpk_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
     rewriting work = {task, file, file->state, .end = file->source->size};
+    if (!trw_utf_copy(task, &work.cpk->header, &work.header) ||
+        !trw_utf_copy(task, &work.cpk->files, &work.files))
+        return false;
     for (size_t i = 0; i < file->entries.count && trw_ok(task); i++) {
         uint64_t offset = file->entries.items[i].offset;
         trw_map_set(task, &work.users, offset, trw_map_add(task, &work.users, offset, 0) + 1);
@@ -150,5 +165,7 @@ bool trw_cpk_rebuild(trw_task *task, const trw_file *file, const trw_edits *edit
         if (!is_unchanged(task, edits->items[i]))
             replace(&work, edits->items[i]);
     }
-    return trw_ok(task) && mend_header(&work, edits);
+    return trw_ok(task) && mend_header(&work, edits) &&
+           store(&work, edits->items[0], &work.cpk->files, &work.files) &&
+           store(&work, edits->items[0], &work.cpk->header, &work.header);
 }

@@ -20,14 +20,34 @@ bool trw_splice_zeros(trw_task *task, trw_edit *edit, const trw_node *node, uint
                                trw_memory_source(task, (trw_bytes){zeros, (size_t)count}));
 }
 
+// The least alignment that would explain a gap.
+static uint64_t alignment_for(uint64_t gap)
+{
+    uint64_t alignment = 1;
+    while (alignment <= gap && alignment < TRW_PAGE_SIZE)
+        alignment *= 2;
+    return alignment;
+}
+
+// A few members may share a small alignment by chance, so a gap has to speak for it.
+static uint64_t find_common_alignment(trw_slot *const *sorted, size_t count)
+{
+    uint64_t common = TRW_PAGE_SIZE;
+    uint64_t widest_gap = 0;
+    for (size_t i = 0; i < count; i++) {
+        while (sorted[i]->offset % common)
+            common /= 2;
+        uint64_t end = i ? sorted[i - 1]->offset + sorted[i - 1]->size : UINT64_MAX;
+        widest_gap = TRW_MAX(widest_gap, sorted[i]->offset - TRW_MIN(end, sorted[i]->offset));
+    }
+    return common == TRW_PAGE_SIZE ? common : TRW_MIN(common, alignment_for(widest_gap));
+}
+
 // The largest that the place has, of those that have a reason: a gap before it is one.
 static uint64_t alignment_at(const shuffle *work, uint64_t offset, uint64_t wanted)
 {
-    uint64_t past_gap = 1;
-    while (past_gap <= offset - work->reached && past_gap < TRW_PAGE_SIZE)
-        past_gap *= 2;
-    const uint64_t choices[] = {wanted, past_gap, work->common_alignment,
-                                work->slots->least_alignment};
+    const uint64_t choices[] = {wanted, alignment_for(offset - work->reached),
+                                work->common_alignment, work->slots->least_alignment};
     uint64_t best = 1;
     for (size_t i = 0; i < TRW_COUNT(choices); i++)
         best = choices[i] > best && offset % choices[i] == 0 ? choices[i] : best;
@@ -102,12 +122,9 @@ static int compare_offsets(const void *first, const void *second)
 
 bool trw_fill_slots(trw_task *task, const trw_slots *slots)
 {
-    shuffle work = {task, slots, trw_node_bytes(task, slots->node),
-                    .common_alignment = TRW_PAGE_SIZE};
+    shuffle work = {task, slots, .old = trw_node_bytes(task, slots->node)};
     TRW_LIST(trw_slot *) sorted = {0};
     for (trw_slot *slot = slots->items; slot < slots->items + slots->count; slot++) {
-        while (slot->size && slot->offset % work.common_alignment)
-            work.common_alignment /= 2;
         if (slot->size)
             trw_append(task, &sorted, slot);
         else if (slot->content && slot->content->size)
@@ -117,6 +134,7 @@ bool trw_fill_slots(trw_task *task, const trw_slots *slots)
         return false;
     if (sorted.count)
         qsort(sorted.items, sorted.count, sizeof(trw_slot *), compare_offsets);
+    work.common_alignment = find_common_alignment(sorted.items, sorted.count);
     for (size_t i = 0; i < sorted.count && trw_ok(task); i++)
         fill(&work, sorted.items[i],
              i + 1 < sorted.count ? sorted.items[i + 1]->offset : UINT64_MAX);

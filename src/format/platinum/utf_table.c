@@ -3,9 +3,6 @@
 #include <inttypes.h>
 
 enum {
-    ORIGIN = 8, // from which the table's offsets count
-    IS_CONSTANT = 0x20,
-    IS_IN_ROWS = 0x40,
     TYPE_BITS = 0x0F,
     LAST_INTEGER = 7,
     STRING = 10,
@@ -13,16 +10,13 @@ enum {
     LONGEST_STRING = 1024,
     MASK_START = 0x5F,
     MASK_FACTOR = 0x15,
-    MASK_PERIOD = 64,
 };
 
 static const uint8_t type_sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8, [STRING] = 4, [BLOB] = 8};
 
-void trw_utf_mask(uint8_t *bytes, size_t size, uint64_t offset)
+void trw_utf_mask(uint8_t *bytes, size_t size)
 {
     uint8_t mask = MASK_START;
-    for (size_t i = 0; i < offset % MASK_PERIOD; i++)
-        mask = (uint8_t)(mask * MASK_FACTOR);
     for (size_t i = 0; i < size; i++, mask = (uint8_t)(mask * MASK_FACTOR))
         bytes[i] ^= mask;
 }
@@ -41,14 +35,15 @@ static void read_columns(trw_utf_table *table, trw_reader *header, size_t count)
     for (size_t i = 0; i < count; i++) {
         trw_reader_label(header, "column", i);
         uint8_t flags = trw_read_u8(header, "flags");
-        trw_utf_column column = {.type = flags & TYPE_BITS, .is_in_rows = flags & IS_IN_ROWS};
-        column.is_constant = (flags & IS_CONSTANT) && !column.is_in_rows;
+        trw_utf_column column = {.type = flags & TYPE_BITS, .is_in_rows = flags & TRW_UTF_IN_ROWS};
+        column.described_at = header->field_position;
+        column.is_constant = (flags & TRW_UTF_CONSTANT) && !column.is_in_rows;
         if (!trw_require(header, column.type < TRW_COUNT(type_sizes), "%u is no known type",
                          column.type))
             return;
         column.name = string_at(table, trw_read_u32(header, "offset of the name"), "column name");
         column.offset = column.is_in_rows ? row_size : header->position;
-        if (flags & IS_CONSTANT)
+        if (flags & TRW_UTF_CONSTANT)
             trw_read_array(header, type_sizes[column.type], 1, "constant");
         row_size += column.is_in_rows ? type_sizes[column.type] : 0;
         trw_require(header, row_size <= table->row_size, "it lies past the end of a row");
@@ -64,16 +59,16 @@ bool trw_utf_read(trw_reader stored, trw_utf_table *table)
     table->was_masked = stored.size >= 4 && memcmp(stored.data, "@UTF", 4) != 0;
     uint8_t *unmasked = table->was_masked ? trw_copy(task, stored.data, stored.size) : NULL;
     if (unmasked) {
-        trw_utf_mask(unmasked, stored.size, 0);
+        trw_utf_mask(unmasked, stored.size);
         table->bytes.data = unmasked;
     }
     trw_reader header = table->bytes;
     trw_read_magic(&header, "@UTF", 4);
     trw_read_u32(&header, "table size");
     trw_read_u16(&header, "encoding");
-    table->rows_at = ORIGIN + (size_t)trw_read_u16(&header, "offset of the rows");
-    table->strings_at = ORIGIN + (size_t)trw_read_u32(&header, "offset of the strings");
-    table->blobs_at = ORIGIN + (size_t)trw_read_u32(&header, "offset of the blobs");
+    table->rows_at = TRW_UTF_ORIGIN + (size_t)trw_read_u16(&header, "offset of the rows");
+    table->strings_at = TRW_UTF_ORIGIN + (size_t)trw_read_u32(&header, "offset of the strings");
+    table->blobs_at = TRW_UTF_ORIGIN + (size_t)trw_read_u32(&header, "offset of the blobs");
     trw_read_u32(&header, "offset of the table's name");
     uint16_t column_count = trw_read_u16(&header, "column count");
     table->row_size = trw_read_u16(&header, "row size");
@@ -83,6 +78,7 @@ bool trw_utf_read(trw_reader stored, trw_utf_table *table)
                     trw_fits(table->rows_at, (uint64_t)row_count * table->row_size, stored.size),
                 "%" PRIu32 " rows cannot fit in the table", row_count);
     read_columns(table, &header, column_count);
+    table->columns_end = header.position;
     table->row_count = trw_ok(task) ? row_count : 0;
     table->columns.count = trw_ok(task) ? table->columns.count : 0;
     return trw_ok(task);
@@ -95,6 +91,11 @@ const trw_utf_column *trw_utf_find(const trw_utf_table *table, const char *name)
             return &table->columns.items[i];
     }
     return NULL;
+}
+
+size_t trw_utf_width(const trw_utf_column *column)
+{
+    return type_sizes[column->type];
 }
 
 trw_reader trw_utf_cell(const trw_utf_table *table, const trw_utf_column *column, size_t row)
