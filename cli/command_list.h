@@ -12,6 +12,7 @@ COMMAND(ls)
 COMMAND(info)
 COMMAND(extract)
 // Unknown data
+COMMAND(scan)
 
 // Headerless pixels
 COMMAND(raw)

@@ -237,13 +237,14 @@ TROWEL_API trowel_status trowel_check(trowel *session, const trowel_listener *li
 
 enum {
     TROWEL_READINGS = 4, // trowel_scan: after each find, the readings of its layouts, best first
-    TROWEL_RECIPE = 8,   // trowel_scan: at the end, the chosen readings as the bytes of a recipe
+    TROWEL_RECIPE = 8,   // trowel_scan: at the end, the chosen readings as a recipe
 };
 
 // A find for each mesh and picture in the unknown data at or below `path`, or in each input if it
 // is NULL. To read a mesh in another way, open a session with a changed recipe as `recipe_text`.
+// With TROWEL_RECIPE, the recipe goes to `file`, or as bytes to the listener if that is NULL.
 TROWEL_API trowel_status trowel_scan(trowel *session, const char *path, unsigned flags,
-                                     const trowel_listener *listener);
+                                     const char *file, const trowel_listener *listener);
 
 // ---- Headerless pixels ----
 

@@ -86,11 +86,11 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
     return trw_task_join(task, &scratch);
 }
 
-bool trw_output_picture(trw_task *task, trw_call *call, const trw_place *place, const char *path,
-                        trw_bytes png)
+bool trw_output_single(trw_task *task, trw_call *call, const trw_place *place, const char *path,
+                       trowel_kind kind, trw_bytes bytes)
 {
     if (!path) {
-        trw_tell(call, bytes, png.data, png.size);
+        trw_tell(call, bytes, bytes.data, bytes.size);
         return true;
     }
     const char *slash = strrchr(path, '/');
@@ -100,8 +100,7 @@ bool trw_output_picture(trw_task *task, trw_call *call, const trw_place *place, 
                         path);
     trw_output_folder folder = {
         call, .path = slash ? trw_format_text(task, "%.*s", (int)(slash - path), path) : "."};
-    trw_output_file file = {name, place->path, TROWEL_PICTURE,
-                            .content = trw_memory_source(task, png)};
+    trw_output_file file = {name, place->path, kind, .content = trw_memory_source(task, bytes)};
     trowel_outcome outcome;
     return file.content && trw_output_write(task, &folder, &file, &outcome);
 }

@@ -175,6 +175,6 @@ trowel_status trowel_raw(trowel *session, const char *path, const trowel_raw_lay
     const trw_node *palette = trw_find_palette(&task, session, layout->palette);
     if (place && trw_ok(&task) &&
         make_png(&task, (request){place->node, palette, .layout = layout}, &png))
-        trw_output_picture(&task, &call, place, file, png);
+        trw_output_single(&task, &call, place, file, TROWEL_PICTURE, png);
     return trw_call_end_task(&call, &task, place ? place->path : path);
 }

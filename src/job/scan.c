@@ -1,13 +1,50 @@
 // trowel_scan: what lies in bytes of no known format, and how it was read.
 
 #include "scan/scan.h"
+#include "base/json_in.h"
+#include "job/output.h"
 #include "job/walk.h"
+#include "scan/mesh/found.h"
+#include "scan/mesh/meshes.h"
 #include "tree/open.h"
 
 typedef struct scan_job {
     unsigned flags;
     size_t find_count;
+    trw_task *task; // holds the recipe; the walk visits one node at a time
+    trw_recipe recipe;
 } scan_job;
+
+// `choice` is the rule to tell of, among the rules that a recipe would then have.
+static void tell_reading(trw_task *task, const trw_walk *walk, const char *path,
+                         const trw_rules *rules, const trw_rule *choice, bool is_chosen)
+{
+    trw_buffer json = {.task = task};
+    trw_put_rules(&json, rules);
+    trowel_reading told = {path,
+                           rules->key,
+                           trw_reading_in_words(task, choice),
+                           trw_json_compact(task, trw_json_parse(task, trw_buffer_bytes(&json))),
+                           choice->confidence,
+                           is_chosen};
+    if (trw_ok(task))
+        trw_tell(walk->call, reading, &told);
+}
+
+static void tell_readings(trw_task *task, const trw_walk *walk, const char *path,
+                          const trw_rules *rules)
+{
+    trw_task scratch = trw_task_begin(task);
+    for (size_t i = 0; i < rules->list.count; i++)
+        tell_reading(&scratch, walk, path, rules, &rules->list.items[i], true);
+    for (size_t i = 0; i < rules->others.count; i++) {
+        trw_rules other = *rules;
+        other.list.items = &rules->others.items[i];
+        other.list.count = 1;
+        tell_reading(&scratch, walk, path, &other, other.list.items, false);
+    }
+    trw_task_join(task, &scratch);
+}
 
 static void tell_finds(trw_task *task, const trw_walk *walk, const trw_place *place,
                        const trw_file *file, const trw_node *only)
@@ -24,6 +61,13 @@ static void tell_finds(trw_task *task, const trw_walk *walk, const trw_place *pl
                             find->size, find->reading, find->confidence};
         trw_tell(walk->call, find, &told);
         job->find_count++;
+        const trw_found_meshes *found = find->finder == &trw_finder_meshes ? find->data : NULL;
+        for (size_t own = 0; found && own < found->layouts.count; own++) {
+            if (job->flags & TROWEL_READINGS)
+                tell_readings(task, walk, path, found->layouts.items[own]);
+            if (job->flags & TROWEL_RECIPE)
+                trw_merge_rules(job->task, &job->recipe, found->layouts.items[own]);
+        }
     }
 }
 
@@ -41,14 +85,22 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
     return wanted;
 }
 
-trowel_status trowel_scan(trowel *session, const char *path, unsigned flags,
+trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, const char *file,
                           const trowel_listener *listener)
 {
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
-    scan_job job = {.flags = flags};
+    scan_job job = {flags, .task = &task};
     trw_walk walk = {&call, visit_node, &job, .is_in_order = true};
-    trw_walk_places(&walk, trw_find_places(&task, session, path));
+    trw_places places = trw_find_places(&task, session, path);
+    trw_walk_places(&walk, places);
+    if (flags & TROWEL_RECIPE && job.find_count > 0 && !call.is_cancelled) {
+        trw_buffer json = {.task = &task};
+        trw_put_recipe(&json, &job.recipe);
+        if (trw_ok(&task))
+            trw_output_single(&task, &call, places.items, file, TROWEL_FILE,
+                              trw_buffer_bytes(&json));
+    }
     if (job.find_count == 0 && call.status == TROWEL_OK)
         trw_set_failure(&task, TROWEL_NOT_FOUND,
                         "no mesh or picture was found in unknown data; if the game compresses its "

@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "job/call.h"
 #include "job/place.h"
+#include "scan/mesh/recipe.h"
 #include "tree/formats.h"
 #include "tree/open.h"
 #include "tree/path.h"
@@ -48,8 +49,10 @@ static bool load_recipe(trw_task *task, trowel *session)
                                      : (trw_bytes){(const uint8_t *)options->recipe_text,
                                                    strlen(options->recipe_text)};
     const cJSON *recipe = trw_json_parse(task, text);
-    if (recipe)
+    if (recipe) {
         options->recipe_text = trw_json_compact(task, recipe);
+        trw_read_recipe(task, options->recipe_text, &(trw_recipe){0});
+    }
     return trw_blame(task, "%s", options->recipe ? options->recipe : "the recipe");
 }
 

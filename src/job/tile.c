@@ -77,6 +77,6 @@ trowel_status trowel_tile(trowel *session, const char *path, const trowel_tiling
     trw_bytes png;
     const trw_node *palette = trw_find_palette(&task, session, tiling->palette);
     if (place && trw_ok(&task) && make_png(&task, place->node, palette, tiling, &png))
-        trw_output_picture(&task, &call, place, file, png);
+        trw_output_single(&task, &call, place, file, TROWEL_PICTURE, png);
     return trw_call_end_task(&call, &task, place ? place->path : path);
 }

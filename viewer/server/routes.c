@@ -171,13 +171,13 @@ static void serve_scan(const request *asked)
 {
     unsigned flags = is_set(asked, "readings") ? TROWEL_READINGS : 0;
     if (is_sound(asked))
-        trowel_scan(asked->session, asked->path, flags, &asked->out->listener);
+        trowel_scan(asked->session, asked->path, flags, NULL, &asked->out->listener);
 }
 
 static void serve_recipe(const request *asked)
 {
     reply_begin_bytes(asked->out, "application/json");
-    trowel_scan(asked->session, asked->path, TROWEL_RECIPE, &asked->out->listener);
+    trowel_scan(asked->session, asked->path, TROWEL_RECIPE, NULL, &asked->out->listener);
 }
 
 static void serve_raw(const request *asked)

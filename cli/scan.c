@@ -1,0 +1,98 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "console.h"
+
+static const option_rule OPTIONS[] = {
+    {"readings", 0, NULL, "Also list each layout's reading, and the runners-up"},
+    {"save-recipe", 0, "FILE", "Write the readings down, to correct and to give to --recipe"},
+    {NULL},
+};
+
+typedef struct report {
+    uint64_t counts[TROWEL_MODEL + 1];
+    bool has_heading;
+} report;
+
+static void on_find(void *user, const trowel_find *find)
+{
+    console *out = user;
+    report *sums = out->context;
+    sums->counts[find->kind]++;
+    if (out->is_json) {
+        trw_buffer *json = console_json(out, "find");
+        trw_json_text(json, "path", find->path);
+        trw_json_text(json, "kind", kind_name(find->kind));
+        trw_json_integer(json, "offset", find->offset);
+        trw_json_integer(json, "size", find->size);
+        trw_json_text(json, "reading", find->reading);
+        trw_json_float(json, "confidence", (float)find->confidence);
+        console_print_json(out);
+        return;
+    }
+    console_hide_bar(out);
+    if (!sums->has_heading)
+        printf("%10s %9s %10s  %-7s  %s\n", "offset", "size", "confidence", "kind",
+               "path and reading");
+    sums->has_heading = true;
+    printf("0x%08" PRIx64 " %9" PRIu64 " %9.0f%%  %-7s  %s\n%42s%s\n", find->offset, find->size,
+           100 * find->confidence, kind_name(find->kind), find->path, "", find->reading);
+}
+
+static void on_reading(void *user, const trowel_reading *reading)
+{
+    console *out = user;
+    if (!out->is_json) {
+        printf("%20s %9.0f%%  %-7s  [%s] %s\n", "", 100 * reading->confidence,
+               reading->is_chosen ? "chosen" : "other", reading->layout, reading->text);
+        return;
+    }
+    trw_buffer *json = console_json(out, "reading");
+    trw_json_text(json, "path", reading->path);
+    trw_json_text(json, "layout", reading->layout);
+    trw_json_text(json, "text", reading->text);
+    trw_json_float(json, "confidence", (float)reading->confidence);
+    trw_json_bool(json, "chosen", reading->is_chosen);
+    trw_json_raw(json, "item", reading->json);
+    console_print_json(out);
+}
+
+static int run(invocation *call)
+{
+    report sums = {0};
+    console out;
+    console_begin(&out, call);
+    out.context = &sums;
+    out.listener.find = on_find;
+    out.listener.reading = on_reading;
+    const char *recipe = option_text(call, "save-recipe");
+    if (console_open(&out)) {
+        console_catch_interrupts();
+        unsigned flags =
+            (has_option(call, "readings") ? TROWEL_READINGS : 0) | (recipe ? TROWEL_RECIPE : 0);
+        console_note(&out, trowel_scan(out.session, NULL, flags, recipe, &out.listener));
+        uint64_t models = sums.counts[TROWEL_MODEL];
+        uint64_t pictures = sums.counts[TROWEL_PICTURE];
+        bool is_saved = out.outcomes[TROWEL_WRITTEN] + out.outcomes[TROWEL_UNCHANGED] > 0;
+        console_hide_bar(&out);
+        if (!out.is_json && !out.is_quiet && models + pictures > 0)
+            printf("Found %" PRIu64 " model%s and %" PRIu64 " picture%s%s%s\n", models,
+                   plural(models), pictures, plural(pictures),
+                   is_saved ? "; the recipe is in " : "",
+                   is_saved ? trw_printable(&call->task, recipe) : "");
+    }
+    return console_end(&out);
+}
+
+const command scan_command = {
+    .name = "scan",
+    .usage = "INPUT...",
+    .summary = "List the meshes and pictures that unknown data hides, and how each was read.",
+    .example = "DATA.BIN --save-recipe game.json",
+    .options = OPTIONS,
+    .shared = "recipe as force",
+    .least_arguments = 1,
+    .most_arguments = SIZE_MAX,
+    .run = run,
+};

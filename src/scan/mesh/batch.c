@@ -1,0 +1,257 @@
+#include "scan/mesh/batch.h"
+
+#include "scan/mesh/step.h"
+
+enum { MASKED = 0x10, FOUR_WORDS = 0x6C, MOST_UPLOADS = 256, MATRIX_ROWS = 4, LEFT_OUT = 0xFF };
+
+typedef struct unpacker {
+    trw_task *task;
+    trw_window *window;
+    const trw_chain *chain;
+    trw_batches *batches;
+    uint32_t batch_count;
+    // The walk does not unpack, so it cannot know what accumulating has made of ROW.
+    trw_quadword row_as_set;
+    trw_quadword row_now;
+} unpacker;
+
+static unsigned stride_of(const trw_upload *upload)
+{
+    const trw_vif *vif = &upload->vif;
+    return vif->write_length == 1   ? vif->cycle_length
+           : vif->cycle_length == 1 ? vif->write_length
+                                    : 1;
+}
+
+static bool are_alike(const trw_upload *a, const trw_upload *b)
+{
+    return a->command.type == b->command.type && a->command.is_masked == b->command.is_masked &&
+           (a->command.row_count == 1) == (b->command.row_count == 1);
+}
+
+static unsigned address_after(const trw_upload *upload)
+{
+    return upload->command.address + upload->command.data_count * stride_of(upload);
+}
+
+// Whether `next` is more of the array whose last piece is `last`.
+static bool goes_on(const trw_upload *last, const trw_upload *next, unsigned most_rows)
+{
+    if (last->command.type != next->command.type ||
+        last->command.is_masked != next->command.is_masked)
+        return false;
+    unsigned stride = stride_of(next);
+    unsigned rows = next->command.data_count;
+    if (stride > 1 && stride == stride_of(last) && next->command.address >= address_after(last) &&
+        (next->command.address - address_after(last)) % stride == 0 &&
+        (last->command.data_count > 1 || next->command.address == address_after(last)))
+        return true;
+    // Matrices and tags come in any number, which is not to make a new layout of each.
+    return rows == last->command.data_count && stride == 1 && stride_of(last) == 1 &&
+           rows <= (next->command.type == FOUR_WORDS ? MATRIX_ROWS : 2) &&
+           (rows <= 2 || most_rows > 2 * rows);
+}
+
+static void unpack_piece(unpacker *work, const trw_upload *upload, trw_array *array)
+{
+    trw_vif vif = upload->vif;
+    trw_vif_command command = upload->command;
+    command.data = trw_look(work->window, upload->offset, command.size);
+    if (!command.data)
+        return;
+    if (memcmp(&vif.row, &work->row_as_set, sizeof vif.row) == 0 && vif.mode == TRW_VIF_ACCUMULATE)
+        vif.row = work->row_now;
+    trw_quadword rows[TRW_VIF_MOST_ROWS];
+    trw_vif_unpack(&vif, &command, rows);
+    work->row_as_set = upload->vif.row;
+    work->row_now = vif.row;
+
+    unsigned first_lane = 0; // of a single value, which a mask may send to any lane
+    while (command.lane_count == 1 && first_lane + 1 < TRW_LANES &&
+           trw_vif_origin_of(&vif, &command, 0, first_lane) != TRW_VIF_FROM_DATA)
+        first_lane++;
+    array->pieces[array->piece_count++] =
+        (trw_piece){upload->offset, array->row_count, vif.mode == TRW_VIF_ACCUMULATE};
+    uint32_t *out = array->values + (size_t)array->row_count * array->lane_count;
+    bool is_filling = command.data_count < command.row_count;
+    for (unsigned i = 0; i < command.row_count; i++) {
+        if (is_filling && i % vif.write_length >= vif.cycle_length)
+            continue;
+        for (unsigned lane = 0; lane < array->lane_count; lane++)
+            *out++ = rows[i].lanes[first_lane + lane];
+    }
+    array->row_count += command.data_count;
+}
+
+static trw_array array_for(const trw_upload *upload)
+{
+    const trw_vif_command *command = &upload->command;
+    return (trw_array){.code = command->type | (command->is_masked ? MASKED : 0),
+                       .lane_count = command->lane_count,
+                       .bits = command->bits,
+                       .is_unsigned = command->is_unsigned && command->bits < 32,
+                       .has_row_added = upload->vif.mode != TRW_VIF_PLAIN,
+                       .address = command->address,
+                       .stride = (uint16_t)stride_of(upload)};
+}
+
+// Gives each upload its array, and each array its counts of rows and pieces.
+static uint8_t plan_arrays(const trw_upload *uploads, size_t count, trw_array *arrays,
+                           uint8_t *owners)
+{
+    const trw_upload *lasts[TRW_MOST_ARRAYS];
+    unsigned most_rows = 0;
+    for (size_t i = 0; i < count; i++)
+        most_rows = TRW_MAX(most_rows, uploads[i].command.data_count);
+    uint8_t array_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const trw_upload *upload = &uploads[i];
+        uint8_t owner = 0;
+        while (owner < array_count && !goes_on(lasts[owner], upload, most_rows))
+            owner++;
+        owners[i] = LEFT_OUT;
+        if (upload->is_lost || upload->command.data_count == 0 || owner == TRW_MOST_ARRAYS)
+            continue;
+        if (owner == array_count)
+            arrays[array_count++] = array_for(upload);
+        if (arrays[owner].row_count + upload->command.data_count > TRW_VU_ROWS)
+            continue;
+        owners[i] = owner;
+        lasts[owner] = upload;
+        arrays[owner].row_count += upload->command.data_count;
+        arrays[owner].piece_count++;
+    }
+    return array_count;
+}
+
+static int column_of(const trw_array *array, const trw_array *first)
+{
+    return (array->address + TRW_VU_ROWS * array->stride - first->address) % array->stride;
+}
+
+// Where pieces fill a table, they come in any order; their column in it is what stays the same.
+static void sort_columns(trw_array *arrays, size_t count)
+{
+    size_t first = 0;
+    while (first < count && arrays[first].stride == 1)
+        first++;
+    bool is_in_pieces = false;
+    for (size_t i = first + 1; i < count && arrays[i].stride == arrays[first].stride; i++) {
+        trw_array moved = arrays[i];
+
+        size_t place = i;
+        is_in_pieces |= arrays[i - 1].piece_count > 1;
+        for (; is_in_pieces &&
+               column_of(&arrays[place - 1], &arrays[first]) > column_of(&moved, &arrays[first]);
+             place--)
+            arrays[place] = arrays[place - 1];
+        arrays[place] = moved;
+    }
+}
+
+static bool may_hold_vertices(const trw_array *arrays, size_t count)
+{
+    size_t matrices = 0;
+    bool is_long_enough = false;
+    for (size_t i = 0; i < count; i++) {
+        matrices += arrays[i].code == FOUR_WORDS && arrays[i].row_count == MATRIX_ROWS;
+        is_long_enough |= arrays[i].row_count >= TRW_LEAST_VERTICES && arrays[i].lane_count > 1;
+    }
+    return is_long_enough && (matrices < count || count <= TRW_LANES);
+}
+
+static void add_batch(unpacker *work, const trw_upload *uploads, size_t count)
+{
+    trw_array arrays[TRW_MOST_ARRAYS];
+    uint8_t owners[MOST_UPLOADS];
+    trw_batch batch = {.array_count = plan_arrays(uploads, count, arrays, owners),
+                       .itop = uploads->itop,
+                       .chain = work->chain->offset,
+                       .evidence = work->chain->evidence};
+    if (!may_hold_vertices(arrays, batch.array_count))
+        return;
+    for (size_t i = 0; i < batch.array_count; i++) {
+        trw_array *array = &arrays[i];
+        array->pieces = trw_new(work->task, trw_piece, array->piece_count);
+        array->values =
+            trw_allocate_raw(work->task, sizeof(uint32_t) * array->row_count * array->lane_count);
+        batch.row_count = TRW_MAX(batch.row_count, array->row_count);
+        array->row_count = array->piece_count = 0;
+    }
+    for (size_t i = 0; i < count && trw_ok(work->task); i++) {
+        if (owners[i] != LEFT_OUT)
+            unpack_piece(work, &uploads[i], &arrays[owners[i]]);
+    }
+    sort_columns(arrays, batch.array_count);
+    batch.arrays = trw_copy(work->task, arrays, batch.array_count * sizeof *arrays);
+    batch.number = work->batch_count++;
+    if (batch.arrays && trw_ok(work->window->task))
+        trw_append(work->task, work->batches, batch);
+}
+
+// Whether the uploads are one group of arrays over and over, each group with vertices of its own.
+static bool repeats(const trw_upload *uploads, size_t count, size_t period)
+{
+    bool is_varied = false;
+    bool has_new_counts = false;
+    bool has_vertices = false;
+    for (size_t i = 0; i < count; i++) {
+        is_varied |= !are_alike(&uploads[i], uploads);
+        has_vertices |= uploads[i].command.lane_count >= 3 && uploads[i].command.bits >= 16 &&
+                        uploads[i].command.row_count > 1;
+        if (i < period)
+            continue;
+        const trw_upload *before = &uploads[i - period];
+        if (!are_alike(&uploads[i], before) ||
+            (stride_of(before) > 1 && uploads[i].command.address == address_after(before)))
+            return false;
+        has_new_counts |= uploads[i].command.row_count != before->command.row_count;
+    }
+    // Twice the same counts are more likely positions and normals, or two sets of UVs.
+    return has_vertices &&
+           (has_new_counts || uploads->command.row_count == 1 || (is_varied && count > 2 * period));
+}
+
+// Some games send several strips for one run, each with all its arrays. Each is a batch here.
+static void add_batches(unpacker *work, const trw_upload *uploads, size_t count)
+{
+    for (size_t lead = 0; lead < TRW_MIN(count, 3); lead++) {
+        size_t rest = count - lead;
+        for (size_t period = 2; period <= TRW_MIN(rest / 2, TRW_MOST_ARRAYS / 2); period++) {
+            if (rest % period != 0 || !repeats(uploads + lead, rest, period))
+                continue;
+            for (size_t start = lead; start < count; start += period)
+                add_batch(work, uploads + start, period);
+            return;
+        }
+        if (uploads[lead].command.row_count > MATRIX_ROWS)
+            break;
+    }
+    add_batch(work, uploads, count);
+}
+
+void trw_unpack_chain(trw_task *task, trw_window *window, const trw_chain *chain,
+                      trw_batches *batches)
+{
+    unpacker work = {task, window, chain, .batches = batches};
+    for (size_t start = 0, i = 0; i < chain->uploads.count && trw_ok(task); i++) {
+        if (chain->uploads.items[i].ends_batch) {
+            add_batches(&work, chain->uploads.items + start, i + 1 - start);
+            start = i + 1;
+        }
+    }
+}
+
+void trw_layout_key(const trw_batch *batch, char key[TRW_LAYOUT_KEY_SIZE])
+{
+    static const char digits[] = "0123456789ABCDEF";
+    for (size_t i = 0; i < batch->array_count; i++) {
+        if (i > 0)
+            *key++ = ' ';
+        *key++ = digits[batch->arrays[i].code >> 4];
+        *key++ = digits[batch->arrays[i].code & 15];
+        if (batch->arrays[i].is_unsigned)
+            *key++ = 'u';
+    }
+    *key = '\0';
+}

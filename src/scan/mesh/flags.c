@@ -1,0 +1,272 @@
+// Which bit or value marks where strips end. There are thousands of candidates, so each is first
+// weighed by its pattern alone, and only the best few by the surface that they give.
+
+#include "scan/mesh/search.h"
+
+enum {
+    MOST_ENTRIES = 2048, // that are weighed
+    MOST_VALUES = 6,     // in a lane that holds nothing but flags
+    WEIGHED_TWINS = 128,
+    MOST_FLAGS = 4,
+    MOST_WASTE = 12, // one in so many entries may be left undrawn
+};
+
+// What each turn of the pattern adds to a flag's evidence.
+static const float OPENING = 2; // a batch opens as a strip does
+static const float NO_OPENING = -0.5F;
+static const float STRIP = 0.7F;
+static const float SKIPPED_ONE = -0.1F;
+static const float WASTED_ENTRY = -1.5F;
+
+// What it costs to assume a flag: in a lane of few values, in a usual bit, or in any other.
+static const float OWN_LANE_COST = 1;
+static const float USUAL_BIT_COST = 6;
+static const float ODD_BIT_COST = 12;
+static const float DOUBT = 3; // evidence against a flag weighs more than evidence for it
+
+typedef struct column {
+    uint32_t numbers[MOST_ENTRIES];
+    bool is_repeat[MOST_ENTRIES]; // its triangle has two equal corners, so its flag tells nothing
+                                  // Pairs of entries with the same point.
+    uint16_t twins[MOST_ENTRIES][2];
+    unsigned twin_count;
+    const trw_view *views[TRW_MOST_SPECIMENS];
+    uint16_t ends[TRW_MOST_SPECIMENS];
+    unsigned batch_count;
+    unsigned count;
+} column;
+
+typedef struct weighed {
+    trw_flag flag;
+    float evidence;
+} weighed;
+
+typedef struct shortlist {
+    weighed items[MOST_FLAGS]; // the best first
+    unsigned count;
+} shortlist;
+
+static void survey(trw_sample *sample, column *out)
+{
+    uint16_t last_entries[TRW_MOST_POINTS];
+    memset(last_entries, 0xFF, sample->point_count * sizeof *last_entries);
+    out->count = out->batch_count = out->twin_count = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_view *view = &specimen->view;
+        if (!specimen->fits || out->count + view->entry_count > MOST_ENTRIES)
+            continue;
+        out->views[out->batch_count] = view;
+        for (unsigned i = 0; i < view->entry_count; i++, out->count++) {
+            uint16_t point = trw_point_of(specimen, i);
+            out->is_repeat[out->count] =
+                i >= 2 &&
+                (point == trw_point_of(specimen, i - 1) || point == trw_point_of(specimen, i - 2) ||
+                 trw_point_of(specimen, i - 1) == trw_point_of(specimen, i - 2));
+            if (point == TRW_NO_VERTEX)
+                continue;
+            if (last_entries[point] != TRW_NO_VERTEX) {
+                out->twins[out->twin_count][0] = last_entries[point];
+                out->twins[out->twin_count++][1] = (uint16_t)out->count;
+            }
+            last_entries[point] = (uint16_t)out->count;
+        }
+        out->ends[out->batch_count++] = (uint16_t)out->count;
+    }
+}
+
+static bool is_flagged(const column *entries, const trw_flag *flag, int entry)
+{
+    return ((entries->numbers[entry] & flag->mask) == flag->value) != flag->is_inverted;
+}
+
+// A bit of a vertex's own data may follow a regular pattern too, but it is the same wherever that
+// vertex comes again. This is 0 for such a bit, and 1 for one that belongs to the entry.
+static float independence_of(const column *entries, const trw_flag *flag)
+{
+    unsigned counts[3] = {0}; // of twins, by how many of the two are flagged
+    for (unsigned i = 0; i < entries->twin_count; i += 1 + entries->twin_count / WEIGHED_TWINS)
+        counts[is_flagged(entries, flag, entries->twins[i][0]) +
+               is_flagged(entries, flag, entries->twins[i][1])]++;
+    float share =
+        4 * ((float)counts[1] + 1) / ((float)(counts[1] + 2 * TRW_MIN(counts[0], counts[2])) + 4);
+    return TRW_MIN(share * share, 1);
+}
+
+typedef struct pattern {
+    float evidence;
+    unsigned waste;
+    unsigned flagged_count;
+} pattern;
+
+// Takes a batch's entries as `step` leads from `first`. Read backwards, a flag that leads is one
+// that skips, and a flag that ends a strip is one that starts it.
+static void weigh_batch(const column *entries, const trw_flag *flag, int first, int step, int count,
+                        pattern *sums)
+{
+    bool comes_in_pairs = flag->meaning == TRW_FLAG_SKIPS || flag->meaning == TRW_FLAG_LEADS;
+    int run = 0;  // of flagged entries
+    int gap = -1; // since the last of them
+    bool opens = false;
+    for (int i = 0, at = first; i <= count; i++, at += step) {
+        if (i < count && is_flagged(entries, flag, at)) {
+            sums->flagged_count += i >= 2 && !entries->is_repeat[at];
+            if (comes_in_pairs) {
+                sums->waste +=
+                    ++run > 2 && !entries->is_repeat[at] && !entries->is_repeat[at - step];
+                continue;
+            }
+            bool is_short = (i > 0 && i - TRW_MAX(gap, 0) < 3) || count - i < 3;
+            sums->waste += 2 * is_short;
+            sums->evidence += i > 0 && !is_short ? STRIP / 4 : 0;
+            opens |= i == 0;
+            gap = i;
+        } else if (run > 0) {
+            opens |= run == i && run == 2;
+            sums->evidence += run == 1 ? SKIPPED_ONE : run == 2 && run < i ? STRIP : 0;
+            run = 0;
+        }
+    }
+    sums->evidence += opens ? OPENING : NO_OPENING;
+}
+
+static void weigh(const column *entries, trw_flag flag, float cost, float trust, shortlist *list)
+{
+    for (flag.meaning = TRW_FLAG_SKIPS; flag.meaning <= TRW_FLAG_LEADS; flag.meaning++) {
+        bool is_backwards = flag.meaning >= TRW_FLAG_ENDS;
+        pattern sums = {0};
+        bool is_wasteful = false;
+        for (int i = 0, start = 0; i < (int)entries->batch_count && !is_wasteful;
+             start = entries->ends[i++]) {
+            int end = entries->ends[i];
+            weigh_batch(entries, &flag, is_backwards ? end - 1 : start, is_backwards ? -1 : 1,
+                        end - start, &sums);
+            is_wasteful = sums.waste > (unsigned)end / MOST_WASTE + 4;
+        }
+        if (is_wasteful || sums.flagged_count == 0)
+            continue;
+
+        weighed own = {flag, sums.evidence * (sums.evidence > 0 ? trust : 1) +
+                                 WASTED_ENTRY * (float)sums.waste -
+                                 (flag.meaning == TRW_FLAG_SKIPS ? cost : cost + 3)};
+        unsigned place = 0;
+        while (place < list->count && list->items[place].evidence >= own.evidence)
+            place++;
+        // Other bits of the same lane often tell the very same.
+        if (place == MOST_FLAGS || (place > 0 && list->items[place - 1].evidence == own.evidence))
+            continue;
+        list->count = TRW_MIN(list->count + 1, MOST_FLAGS);
+        memmove(list->items + place + 1, list->items + place,
+                (list->count - place - 1) * sizeof own);
+        list->items[place] = own;
+    }
+}
+
+// Gives more than MOST_VALUES if there are more.
+static unsigned list_values(const column *entries, uint32_t mask, uint32_t *values)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < entries->count && count <= MOST_VALUES; i++) {
+        values[count] = entries->numbers[i] & mask;
+        unsigned place = 0;
+        while (values[place] != values[count])
+            place++;
+        count += place == count;
+    }
+    return count;
+}
+
+static void weigh_both_ways(const column *entries, trw_flag flag, float cost, shortlist *list)
+{
+    float trust = independence_of(entries, &flag);
+    if (cost < USUAL_BIT_COST)
+        trust = TRW_MAX(trust, 0.5F);
+    else if (trust < (cost < ODD_BIT_COST ? 0.02F : 0.3F))
+        return;
+    weigh(entries, flag, cost, trust, list);
+    flag.is_inverted = true;
+    weigh(entries, flag, cost + 0.5F, trust, list);
+}
+
+static void weigh_cell(trw_sample *sample, column *entries, const trw_field *field, shortlist *list)
+{
+    for (unsigned batch = 0, at = 0; batch < entries->batch_count; batch++) {
+        for (unsigned i = 0; at < entries->ends[batch]; i++)
+            entries->numbers[at++] = trw_entry_number(entries->views[batch], field, 0, i);
+    }
+    const trw_array *array = trw_array_in(sample, field->cells[0].array);
+    unsigned bits = array->bits == 5 ? 8 : array->bits;
+    uint32_t all = UINT32_MAX >> (32 - bits);
+    uint32_t varying = 0;
+    for (unsigned i = 1; i < entries->count; i++)
+        varying |= entries->numbers[i] ^ entries->numbers[0];
+
+    uint32_t values[MOST_VALUES + 1];
+    unsigned value_count = list_values(entries, all, values);
+    for (unsigned bit = bits; bit-- > 0;) {
+        bool is_usual = bit == 0 || bit == 15 || bit == bits - 1;
+        float cost = value_count <= MOST_VALUES ? OWN_LANE_COST
+                     : is_usual                 ? USUAL_BIT_COST
+                                                : ODD_BIT_COST;
+        if (varying >> bit & 1)
+            weigh_both_ways(entries, (trw_flag){*field, 1U << bit, .value = 1U << bit}, cost, list);
+    }
+    // Several bits may make one code, in the whole lane or in one of its bytes.
+    for (unsigned part = 0; part < bits / 8; part++) {
+        uint32_t mask = value_count <= MOST_VALUES ? all : 0xFFU << 8 * part;
+        unsigned count = list_values(entries, mask, values);
+        for (unsigned i = 0; count > 2 && count <= MOST_VALUES && i < count; i++)
+            weigh_both_ways(entries, (trw_flag){*field, mask, .value = values[i]},
+                            1 + (mask == all ? OWN_LANE_COST : USUAL_BIT_COST), list);
+        if (mask == all)
+            break;
+    }
+}
+
+// Where no vertex is drawn twice, an array is as long as the vertices and the entries alike.
+static bool may_be_per_entry(trw_sample *sample, trw_row row)
+{
+    return row.array != sample->reading.position.cells[0].array &&
+           trw_likeness_of(sample, row.array, true) >= trw_likeness_of(sample, row.array, false);
+}
+
+void trw_try_flags(trw_search *search, const trw_trial *from)
+{
+    trw_sample *sample = search->sample;
+    shortlist list = {.count = 0};
+    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    if (!trw_order_sample(sample, &from->reading))
+        return;
+    column entries;
+    survey(sample, &entries);
+    bool is_indexed = from->reading.order == TRW_BY_INDEX;
+    const trw_field *ordering = &from->reading.ordering.field;
+    if (ordering->cell_count)
+        weigh_cell(sample, &entries, &(trw_field){1, {ordering->cells[0]}, .unit = 1}, &list);
+    for (unsigned i = 0, count = trw_list_rows(sample, rows); i < count; i++) {
+        for (uint8_t lane = 0;
+             lane < rows[i].lane_count && (!is_indexed || may_be_per_entry(sample, rows[i]));
+             lane++) {
+            trw_cell cell = {rows[i].array, rows[i].row, lane};
+            if (!ordering->cell_count || !trw_same_cell(cell, ordering->cells[0]))
+                weigh_cell(sample, &entries,
+                           &(trw_field){1, {cell}, .is_per_entry = is_indexed, .unit = 1}, &list);
+        }
+    }
+
+    trw_trial best = *from;
+    best.worth = -INFINITY;
+    // A pattern that is beyond chance leaves no room for those that are not.
+    for (unsigned i = 0;
+         i < list.count && (list.items[0].evidence < 30 || list.items[i].evidence > 0); i++) {
+        trw_trial trial = *from;
+        trial.reading.flag = list.items[i].flag;
+        trial.evidence += list.items[i].evidence * (list.items[i].evidence < 0 ? DOUBT : 1);
+        trw_consider(search, &trial);
+        best = trial.worth > best.worth ? trial : best;
+    }
+    trw_flag_meaning meaning = best.reading.flag.meaning;
+    best.reading.runs_on = meaning == TRW_FLAG_SKIPS;
+    best.reading.drawing = meaning == TRW_FLAG_SKIPS ? TRW_STRIPS : TRW_FANS;
+    best.evidence -= 2;
+    trw_consider(search, &best);
+}

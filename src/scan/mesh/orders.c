@@ -1,0 +1,229 @@
+// In what order vertices are drawn: as stored, by indices or addresses, or by slots of their own.
+
+#include "scan/mesh/search.h"
+
+enum { MOST_ORDERS = 5, MOST_STEP = 16, MOST_SKIPPED = 4, SLOT_BITS = 10 };
+
+// For each vertex, where a list of numbers names nearly all vertices and nothing else.
+static const float INDEX_EVIDENCE = 0.6F;
+static const float SLOT_EVIDENCE = 0.15F;
+
+typedef struct span {
+    int64_t least;
+    int64_t most;
+} span;
+
+typedef struct attempt {
+    trw_search *search;
+    const trw_trial *from;
+    unsigned count; // of the orders that have been tried
+} attempt;
+
+// Of the numbers other than zero and all ones, which may be padding and marks.
+static span span_of(const trw_array *array, const trw_numbers *numbers)
+{
+    const trw_field *field = &numbers->field;
+    span found = {INT64_MAX, 0};
+    for (unsigned row = numbers->skip / field->cell_count; row < array->row_count; row++) {
+        for (unsigned i = 0; i < field->cell_count; i++) {
+            uint32_t number = array->values[row * array->lane_count + field->cells[i].lane];
+            int64_t value = number & numbers->mask;
+            if (value != 0 && (~number & numbers->mask & 0xFF || value < 0x7F)) {
+                found.least = TRW_MIN(found.least, value);
+                found.most = TRW_MAX(found.most, value);
+            }
+        }
+    }
+    return found;
+}
+
+static float share_of_named_vertices(trw_sample *sample, float *entries_per_vertex)
+{
+    unsigned named = 0;
+    unsigned entries = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_view *view = &specimen->view;
+        bool is_named[TRW_VU_ROWS] = {false};
+        for (unsigned i = 0; specimen->fits && i < view->entry_count; i++) {
+            unsigned vertex = view->vertices[i];
+            named += vertex != TRW_NO_VERTEX && !is_named[vertex];
+            is_named[vertex % TRW_VU_ROWS] = true;
+            entries++;
+        }
+    }
+    *entries_per_vertex = (float)entries / (float)sample->vertex_count;
+    return (float)named / (float)sample->vertex_count;
+}
+
+static bool try_order(attempt *work, trw_order order, const trw_numbers *numbers)
+{
+    trw_sample *sample = work->search->sample;
+    trw_trial trial = *work->from;
+    trial.reading.order = order;
+    trial.reading.ordering = *numbers;
+    trial.reading.ends_at_runs = false;
+    if (order == TRW_BY_INDEX)
+        trial.reading.shapes[numbers->field.cells[0].array] = (trw_shape){0};
+    float entries;
+    if (work->count == MOST_ORDERS || !trw_order_sample(sample, &trial.reading))
+        return false;
+    float named = share_of_named_vertices(sample, &entries);
+    if (named < (order == TRW_BY_INDEX ? 0.7F : 0.97F))
+        return false;
+    if (order == TRW_BY_SLOT) {
+        unsigned strips = 0;
+        TRW_EACH_SPECIMEN (specimen, sample) {
+            for (unsigned i = 0; specimen->fits && i < specimen->view.entry_count; i++)
+                strips += specimen->view.starts_strip[i];
+        }
+        if (3 * (float)strips > entries * (float)sample->vertex_count)
+            return false;
+    }
+    trial.evidence += (order == TRW_BY_INDEX ? INDEX_EVIDENCE : SLOT_EVIDENCE) * named * named *
+                          (float)sample->vertex_count -
+                      (float)numbers->skip - 3;
+    // One lane of a list of triangles names most vertices too.
+    work->count += named > 0.95F;
+    trw_try_cuts(work->search, &trial);
+    return true;
+}
+
+// The highest index is that of the last vertex, or nearly so, in most batches.
+static unsigned count_agreeing(trw_sample *sample, const span *spans, const trw_numbers *numbers)
+{
+    unsigned points = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_array *positions =
+            &specimen->batch->arrays[sample->reading.position.cells[0].array];
+        int64_t last = spans[specimen - sample->specimens].most - numbers->base -
+                       (numbers->is_address ? positions->address : 0);
+        int64_t spare = (int64_t)specimen->view.vertex_count - 1 - last / numbers->step;
+        if (specimen->is_placed && last > 0 && spare >= 0 && spare <= 3)
+            points += spare == 0 ? 2 : 1;
+    }
+    return points;
+}
+
+// Works out the base and the step that make these numbers indices, if any do.
+static bool try_indices(attempt *work, trw_numbers numbers)
+{
+    trw_sample *sample = work->search->sample;
+    span spans[TRW_MOST_SPECIMENS];
+    int64_t least = INT32_MAX;
+    int64_t least_from_address = INT32_MAX;
+    unsigned placed = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_array *arrays = specimen->batch->arrays;
+        span own = spans[specimen - sample->specimens] =
+            span_of(&arrays[numbers.field.cells[0].array], &numbers);
+        if (!specimen->is_placed)
+            continue;
+        placed++;
+        least = TRW_MIN(least, own.least);
+        least_from_address =
+            TRW_MIN(least_from_address,
+                    own.least - arrays[sample->reading.position.cells[0].array].address);
+    }
+    const int32_t bases[] = {0, 0, (int32_t)least, (int32_t)least_from_address};
+    trw_numbers best = {0};
+    unsigned most_points = placed - 1;
+    for (size_t i = 0; i < TRW_COUNT(bases); i++) {
+        numbers.base = bases[i];
+        numbers.is_address = i % 2;
+        for (numbers.step = 1; numbers.step <= MOST_STEP; numbers.step++) {
+            unsigned points = count_agreeing(sample, spans, &numbers);
+            best = points > most_points ? numbers : best;
+            most_points = TRW_MAX(most_points, points);
+        }
+    }
+    return best.step && try_order(work, TRW_BY_INDEX, &best);
+}
+
+static void try_indices_in(attempt *work, uint8_t index, unsigned first_lane, unsigned lane_count)
+{
+    const trw_array *array = trw_array_in(work->search->sample, index);
+    trw_numbers numbers = {.field = {(uint8_t)lane_count, .is_per_entry = true, .unit = 1}};
+    for (unsigned i = 0; i < lane_count; i++)
+        numbers.field.cells[i] = (trw_cell){index, 0, (uint8_t)(first_lane + i)};
+    // The bits above an index are often flags, and the list may open with a header.
+    static const uint32_t masks[] = {0x7FFF, 0x3FF, 0xFF, 0x7F, 0x3F};
+    for (unsigned skip = 0; skip <= MOST_SKIPPED;
+         skip += lane_count == 1 ? MOST_SKIPPED : lane_count) {
+        numbers.skip = (uint8_t)skip;
+        for (size_t i = array->bits == 8 && !array->has_row_added ? 2 : 0; i < TRW_COUNT(masks);
+             i++) {
+            numbers.mask = masks[i];
+            if (try_indices(work, numbers))
+                return;
+        }
+    }
+}
+
+// The least gap between two slots of the first batch.
+static unsigned step_of_slots(trw_sample *sample, const trw_numbers *numbers)
+{
+    const trw_specimen *specimen = sample->specimens;
+    while (!specimen->is_placed)
+        specimen++;
+    bool is_taken[1 << SLOT_BITS] = {false};
+    for (unsigned i = 0; i < specimen->view.vertex_count; i++) {
+        for (unsigned cell = 0; cell < numbers->field.cell_count; cell++)
+            is_taken[trw_number_of(&specimen->view, numbers->field.cells[cell], i) &
+                     numbers->mask] = true;
+    }
+    unsigned step = UINT8_MAX;
+    unsigned taken = is_taken[0];
+    for (unsigned slot = 1, last = 0; slot <= numbers->mask; slot++) {
+        step = is_taken[slot] && last ? TRW_MIN(step, slot - last) : step;
+        last = is_taken[slot] ? slot : last;
+        taken += is_taken[slot];
+    }
+    return taken >= specimen->view.vertex_count ? step : UINT8_MAX;
+}
+
+static void try_slots_in(attempt *work, trw_row row, unsigned first_lane, unsigned lane_count)
+{
+    trw_sample *sample = work->search->sample;
+    trw_order_sample(sample, &work->from->reading);
+    trw_numbers numbers = {.field = trw_field_in(sample, row, first_lane, lane_count)};
+    numbers.field.is_float = false;
+    bool is_byte = trw_array_in(sample, row.array)->bits == 8;
+    for (unsigned bits = is_byte ? 8 : SLOT_BITS, last = bits - 1; bits >= last; bits--) {
+        numbers.mask = (1U << bits) - 1;
+        numbers.step = (uint8_t)step_of_slots(sample, &numbers);
+        if (numbers.step <= MOST_STEP && try_order(work, TRW_BY_SLOT, &numbers))
+            return;
+    }
+}
+
+void trw_try_orders(trw_search *search, const trw_trial *from)
+{
+    trw_sample *sample = search->sample;
+    const trw_reading *reading = &from->reading;
+    attempt work = {search, from, 0};
+    trw_try_cuts(search, from);
+
+    trw_cell position = reading->position.cells[0];
+    for (uint8_t i = 0; i < sample->specimens->batch->array_count; i++) {
+        unsigned lanes = trw_array_in(sample, i)->lane_count;
+        if (i == position.array ||
+            (reading->normal.cell_count && i == reading->normal.cells[0].array))
+            continue;
+        for (unsigned count = lanes; count >= 3 || (count == 2 && lanes == 2); count--)
+            try_indices_in(&work, i, 0, count);
+        for (unsigned lane = 0; lane < lanes; lane++)
+            try_indices_in(&work, i, lane, 1);
+    }
+
+    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    trw_order_sample(sample, reading);
+    for (unsigned i = 0, count = trw_list_rows(sample, rows); i < count; i++) {
+        for (unsigned first = 0; first < rows[i].lane_count; first++) {
+            for (unsigned last = first;
+                 last < rows[i].lane_count &&
+                 !trw_reading_uses(reading, (trw_cell){rows[i].array, rows[i].row, (uint8_t)last});
+                 last++)
+                try_slots_in(&work, rows[i], first, last - first + 1);
+        }
+    }
+}

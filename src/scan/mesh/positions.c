@@ -1,0 +1,146 @@
+// Which numbers are the positions. Normals, UVs and colours all make a fair surface too, so each
+// candidate is first weighed by how much it looks like one of those.
+
+#include "scan/mesh/search.h"
+
+enum { MOST_CANDIDATES = 6, BRIGHTEST = 255 };
+
+static const float HOPELESS_GAP = 1.2F; // in prior, below the best reading so far
+
+typedef struct candidates {
+    trw_trial items[MOST_CANDIDATES]; // the likeliest first; `worth` holds the likelihood
+    unsigned count;
+} candidates;
+
+static void insert(trw_trial *trials, unsigned *count, unsigned most, const trw_trial *trial)
+{
+    unsigned place = 0;
+    while (place < *count && trials[place].worth >= trial->worth)
+        place++;
+    if (place == most)
+        return;
+    *count = TRW_MIN(*count + 1, most);
+    memmove(trials + place + 1, trials + place, (*count - place - 1) * sizeof *trials);
+    trials[place] = *trial;
+}
+
+void trw_consider(trw_search *search, trw_trial *trial)
+{
+    trw_sample *sample = search->sample;
+    trial->worth = -INFINITY;
+    if (!trw_order_sample(sample, &trial->reading))
+        return;
+    trial->score = trw_score_sample(sample);
+    if (trial->score.triangle_count == 0)
+        return;
+    // Whatever the surface, a reading that fits more batches is the better for it.
+    float merit = trial->score.quality + trial->prior + trial->evidence / (float)sample->row_count;
+    trial->worth = trial->score.fit * TRW_MAX(merit + 2, 0) + TRW_MIN(merit + 2, 0);
+    insert(search->best, &search->count, TRW_MOST_TRIALS, trial);
+}
+
+static bool is_constant(const trw_profile *profile, unsigned lane)
+{
+    return profile->least[lane] == profile->most[lane];
+}
+
+static float prior_by_values(const trw_profile *profile, const trw_array *array)
+{
+    bool is_like_color = true;
+    unsigned constant_lanes = 0;
+    float change = 0;
+    for (unsigned lane = 0; lane < 3; lane++) {
+        is_like_color &= profile->least[lane] >= 0 && profile->most[lane] <= BRIGHTEST;
+        constant_lanes += is_constant(profile, lane);
+        change = TRW_MAX(change, profile->change[lane]);
+    }
+    float prior = 0;
+    prior -= profile->unit_share > 0.9F ? 3 : 0;
+    prior -= profile->weight_share > 0.9F ? 3 : 0;
+    prior -= constant_lanes > 1 ? 3 : 0;
+    prior -= is_like_color ? 0.6F : 0;
+    prior -= change < 0.5F ? 4 * (0.5F - change) : 0;
+    prior -= array->bits < 16 && !array->has_row_added ? 1.2F : 0;
+    // UVs come with a third number of 1 or 0, or with a second pair.
+    prior -= is_constant(profile, 2) ? (profile->most[2] == 1 ? 1.2F : 0.6F) : 0;
+    prior -= array->lane_count == 4 && profile->change[3] > 0.8F ? 0.2F : 0;
+    return prior;
+}
+
+static float prior_by_company(trw_sample *sample, trw_row own)
+{
+    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    unsigned count = trw_list_rows(sample, rows);
+    float prior = sample->reading.runs.are_counted ? 0.2F : 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (rows[i].array != own.array && !sample->reading.shapes[rows[i].array].extra_rows)
+            prior = 0.4F;
+    }
+    trw_shape shape = sample->reading.shapes[own.array];
+    return prior - 0.08F * (float)shape.extra_rows - 0.01F * (float)(own.array + own.row);
+}
+
+static void add_candidate(trw_sample *sample, candidates *list, uint8_t index,
+                          trw_division division, unsigned row, unsigned first_lane)
+{
+    const trw_array *array = trw_array_in(sample, index);
+    trw_row own = {index, (uint8_t)row, array->lane_count, false};
+    trw_trial trial = {
+        .reading = {.runs = division.runs, .ends_at_runs = division.runs.are_counted}};
+    trial.reading.shapes[index] = division.shape;
+    trial.reading.position.cells[0].array = index;
+    sample->reading = trial.reading;
+    TRW_EACH_SPECIMEN (specimen, sample)
+        specimen->fits = trw_view_vertices(&specimen->view, specimen->batch, &sample->reading);
+    trial.reading.position = trw_field_in(sample, own, first_lane, 3);
+    if (!trw_place_sample(sample, &trial.reading))
+        return;
+    trw_field whole = trial.reading.position;
+    whole.cells[3] = (trw_cell){index, own.row, first_lane ? 0 : 3};
+    whole.cell_count = array->lane_count;
+    trw_profile profile = trw_profile_of(sample, &whole);
+    if (first_lane > 0 && profile.change[3] >= profile.change[2])
+        return;
+    trw_shape_other_arrays(sample);
+    trial.reading = sample->reading;
+    trial.prior =
+        prior_by_values(&profile, array) + prior_by_company(sample, own) - (first_lane ? 0.5F : 0);
+    trial.worth = trial.prior + 2 * sample->placed_share;
+    insert(list->items, &list->count, MOST_CANDIDATES, &trial);
+}
+
+static void list_candidates(trw_sample *sample, candidates *list)
+{
+    for (uint8_t index = 0; index < sample->specimens->batch->array_count; index++) {
+        const trw_array *array = trw_array_in(sample, index);
+        if (array->lane_count < 3 || array->bits < 8)
+            continue;
+        trw_division divisions[TRW_MOST_DIVISIONS];
+        unsigned count = trw_list_divisions(sample, index, divisions);
+        for (unsigned i = 0; i < count; i++) {
+            for (unsigned row = 0; row <= divisions[i].shape.extra_rows; row++) {
+                for (unsigned lane = 0; lane + 3 <= array->lane_count; lane++)
+                    add_candidate(sample, list, index, divisions[i], row, lane);
+            }
+        }
+    }
+}
+
+void trw_search_readings(trw_search *search)
+{
+    trw_sample *sample = search->sample;
+    candidates list;
+    list.count = search->count = 0;
+    list_candidates(sample, &list);
+    for (unsigned i = 0; i < list.count; i++) {
+        trw_trial *trial = &list.items[i];
+        const trw_trial *best = search->best;
+        if (search->count > 0 && best->score.quality > 0.5F && best->score.fit > 0.9F &&
+            trial->prior < best->prior - HOPELESS_GAP)
+            continue;
+        trw_place_sample(sample, &trial->reading);
+        trial->reading.normal = trw_find_unit_vectors(sample);
+        trw_weld_sample(sample, &trial->reading.normal);
+        trw_try_orders(search, trial);
+    }
+}

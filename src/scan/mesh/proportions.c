@@ -1,0 +1,84 @@
+// With the right scale s, every edge e lies across its normal n. So s is the direction in which the
+// sum of (n . (s * e))^2 is least, which inverse iteration finds.
+
+#include "scan/mesh/found.h"
+
+enum { NEARLY_FULL = 32700, ITERATIONS = 24 };
+
+static const float RESTRAINT = 0.004F; // keeps an axis as it is where the normals tell nothing
+static const float FLATTEST = 0.02F;
+
+static trw_vec3 product(trw_vec3 a, trw_vec3 b)
+{
+    return (trw_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+static bool fills_range(const trw_mesh *mesh)
+{
+    unsigned reached = 0; // a bit for each end of each axis
+    for (size_t p = 0; p < mesh->primitives.count; p++) {
+        const trw_primitive *primitive = &mesh->primitives.items[p];
+        for (size_t i = 0; i < primitive->vertex_count; i++) {
+            trw_vec3 at = primitive->positions[i];
+            const float values[] = {at.x, -at.x, at.y, -at.y, at.z, -at.z};
+            for (unsigned end = 0; end < TRW_COUNT(values); end++) {
+                if (values[end] > -(float)INT16_MIN || !primitive->normals)
+                    return false;
+                reached |= values[end] >= NEARLY_FULL ? 1U << end : 0;
+            }
+        }
+    }
+    return reached == 0x3F;
+}
+
+static void add_edges(const trw_primitive *primitive, trw_vec3 rows[3], trw_vec3 *weights)
+{
+    for (size_t i = 0; i < primitive->index_count; i++) {
+        uint32_t from = primitive->indices[i];
+        uint32_t to = primitive->indices[i % 3 == 2 ? i - 2 : i + 1];
+        trw_vec3 along = trw_normalize(
+            trw_subtract(primitive->positions[to], primitive->positions[from]), (trw_vec3){0});
+        trw_vec3 terms = product(along, trw_add(primitive->normals[from], primitive->normals[to]));
+        rows[0] = trw_add(rows[0], trw_scale(terms, terms.x));
+        rows[1] = trw_add(rows[1], trw_scale(terms, terms.y));
+        rows[2] = trw_add(rows[2], trw_scale(terms, terms.z));
+        *weights = trw_add(*weights, product(terms, terms));
+    }
+}
+
+trw_vec3 trw_restore_proportions(trw_mesh *mesh)
+{
+    trw_vec3 scale = {1, 1, 1};
+    if (!fills_range(mesh))
+        return scale;
+    trw_vec3 rows[3] = {{0}};
+    trw_vec3 weights = {0};
+    size_t edge_count = 0;
+    for (size_t p = 0; p < mesh->primitives.count; p++) {
+        add_edges(&mesh->primitives.items[p], rows, &weights);
+        edge_count += mesh->primitives.items[p].index_count;
+    }
+    float restraint = RESTRAINT * (float)edge_count;
+    weights = trw_add(weights, (trw_vec3){restraint, restraint, restraint});
+    rows[0].x += restraint;
+    rows[1].y += restraint;
+    rows[2].z += restraint;
+    for (size_t i = 0; i < ITERATIONS; i++) {
+        trw_vec3 wanted = trw_normalize(product(weights, scale), scale);
+        trw_vec3 solved = {fabsf(trw_dot(trw_cross(rows[1], rows[2]), wanted)),
+                           fabsf(trw_dot(trw_cross(rows[2], rows[0]), wanted)),
+                           fabsf(trw_dot(trw_cross(rows[0], rows[1]), wanted))};
+        float most = TRW_MAX(TRW_MAX(solved.x, solved.y), solved.z);
+        if (!(most > 0) || !isfinite(most))
+            break;
+        solved = trw_scale(solved, 1 / most);
+        scale = (trw_vec3){TRW_MAX(solved.x, FLATTEST), TRW_MAX(solved.y, FLATTEST),
+                           TRW_MAX(solved.z, FLATTEST)};
+    }
+    for (size_t p = 0; p < mesh->primitives.count; p++) {
+        trw_primitive *primitive = &mesh->primitives.items[p];
+        for (size_t i = 0; i < primitive->vertex_count; i++)
+            primitive->normals[i] = product(primitive->normals[i], scale);
+    }
+    return scale;
+}

@@ -1,0 +1,210 @@
+// A reading says what a layout's arrays mean: where the vertices are, in what order they are drawn,
+// and where strips end. The search enumerates readings, and a recipe writes them down.
+
+#ifndef TRW_SCAN_MESH_READING_H
+#define TRW_SCAN_MESH_READING_H
+
+#include "asset/math.h"
+#include "scan/mesh/batch.h"
+
+enum {
+    TRW_MOST_ENTRIES = 2048,
+    TRW_MOST_RECORD_ROWS = 8,
+    TRW_MOST_RULES = 8,
+    TRW_COUNT_MASK = 0x7FFF, // a GIF tag's NLOOP, and most other counts
+    TRW_NO_VERTEX = UINT16_MAX,
+};
+
+// One number in each record of an array.
+typedef struct trw_cell {
+    uint8_t array;
+    uint8_t row; // within the record
+    uint8_t lane;
+} trw_cell;
+
+typedef struct trw_field {
+    uint8_t cell_count; // 0 if there is no such field
+    trw_cell cells[TRW_LANES];
+    bool is_float;
+    bool is_per_entry; // of the drawing order, rather than per vertex
+    float unit;        // the stored number that stands for 1
+} trw_field;
+
+// How an array divides into records. All zeros is a record in each row.
+typedef struct trw_shape {
+    uint8_t header;     // rows before the first record
+    uint8_t extra_rows; // in each record, after its first
+    uint8_t footer;     // rows after the last
+} trw_shape;
+
+// The positions' array may hold several runs of records, each after a header that counts them.
+typedef struct trw_runs {
+    bool are_counted;
+    bool counts_rows; // rather than records
+    bool are_planar;  // all first rows come first, then all second rows, and so on
+    uint8_t count_lane;
+} trw_runs;
+
+// How stored numbers give indices, slots or lengths: ((number & mask) - base) / step.
+typedef struct trw_numbers {
+    trw_field field; // its cells are taken in turn, record after record
+    uint8_t skip;    // so many come before the first that counts
+    uint32_t mask;
+    int32_t base;
+    bool is_address; // the positions' address in VU memory is added to the base
+    uint8_t step;
+} trw_numbers;
+
+typedef enum trw_order {
+    TRW_AS_STORED,
+    TRW_BY_INDEX, // each entry names its vertex
+    TRW_BY_SLOT,  // each vertex names its entries; a gap between them ends a strip
+} trw_order;
+
+typedef enum trw_drawing {
+    TRW_STRIPS,
+    TRW_TRIANGLES,
+    TRW_FANS,
+    TRW_QUADS, // strips of four
+    TRW_POINTS,
+    TRW_NOTHING,
+} trw_drawing;
+
+// What a flagged entry is.
+typedef enum trw_flag_meaning {
+    TRW_FLAG_SKIPS,  // the last corner of no triangle, as with the hardware's ADC bit
+    TRW_FLAG_STARTS, // the first of a strip
+    TRW_FLAG_ENDS,   // the last of a strip
+    TRW_FLAG_LEADS,  // the first corner of no triangle
+} trw_flag_meaning;
+
+// An entry is flagged if (number & mask) == value, or if not, when inverted.
+typedef struct trw_flag {
+    trw_field field;
+    uint32_t mask;
+    uint32_t value;
+    bool is_inverted;
+    trw_flag_meaning meaning;
+} trw_flag;
+
+typedef struct trw_reading {
+    trw_shape shapes[TRW_MOST_ARRAYS];
+    trw_runs runs;
+    trw_field position;
+    trw_field normal;
+    trw_field uv;
+    trw_field color;
+
+    trw_order order;
+    trw_numbers ordering;
+    // Arrays may be padded. Then ITOP or a number in a header counts the entries.
+    bool is_counted_by_itop;
+    trw_field count;
+
+    trw_drawing drawing;
+    trw_flag flag;
+    trw_numbers lengths;
+    bool lengths_are_starts; // they tell where each strip starts, rather than how long it is
+    bool ends_at_runs;       // and where the pieces of the positions' array meet
+    bool runs_on;            // a strip goes on from the batch before
+} trw_reading;
+
+// A layout is read by the first of its rules whose condition holds and whose reading fits.
+typedef struct trw_rule {
+    trw_field when; // a number in a header, if there is a condition
+    uint32_t is;
+    trw_reading reading;
+    float confidence;
+} trw_rule;
+
+typedef struct trw_rules {
+    const char *key;
+    TRW_LIST(trw_rule) list;
+    TRW_LIST(trw_rule) others; // the runners-up, for people to choose from
+    trw_vec3 scale;            // for the node
+    bool is_z_up;
+    bool is_from_recipe;
+    bool is_proven; // by a chain that can be no accident
+} trw_rules;
+
+// ---- A batch as a reading sees it: view.c ----
+
+typedef struct trw_view {
+    const trw_batch *batch;
+    const trw_reading *reading;
+
+    unsigned vertex_count;
+    uint16_t rows[TRW_VU_ROWS];      // each vertex's first, in the positions' array
+    uint16_t row_steps[TRW_VU_ROWS]; // from there to its next
+    bool starts_run[TRW_VU_ROWS];
+
+    unsigned entry_count;
+    uint16_t vertices[TRW_MOST_ENTRIES]; // or TRW_NO_VERTEX
+    uint32_t numbers[TRW_MOST_ENTRIES];  // the stored index or slot
+    bool starts_strip[TRW_MOST_ENTRIES];
+} trw_view;
+
+// The two steps of reading a batch. Each is false if the batch does not fit the reading.
+bool trw_view_vertices(trw_view *view, const trw_batch *batch, const trw_reading *reading);
+bool trw_view_entries(trw_view *view);
+// A part of the second step: how many strips the lengths start within the batch, or -1 if they do
+// not fit it. It marks them, unless `starts_strip` is NULL.
+int trw_cut_by_lengths(const trw_view *view, bool *starts_strip);
+// Whether nearly all the vertices are points.
+bool trw_has_sane_positions(const trw_view *view);
+// Takes both with the rule that reads the batch, if one does.
+const trw_rule *trw_view_by_rules(trw_view *view, const trw_batch *batch, const trw_rules *rules);
+
+// How many records an array has, other than that of the positions.
+unsigned trw_record_count(const trw_array *array, trw_shape shape);
+// Where a record's cell is in its array's values, or -1 if the array is too short.
+int trw_place_of(const trw_view *view, trw_cell cell, unsigned record);
+// A number at a fixed place, whatever the array's shape. False if it is not there.
+bool trw_header_number(const trw_batch *batch, trw_cell cell, uint32_t *number);
+// A cell of a field, for one entry.
+uint32_t trw_entry_number(const trw_view *view, const trw_field *field, unsigned cell,
+                          unsigned entry);
+
+// Zero if it is not there.
+static inline uint32_t trw_number_of(const trw_view *view, trw_cell cell, unsigned record)
+{
+    int place = trw_place_of(view, cell, record);
+    return place < 0 ? 0 : view->batch->arrays[cell.array].values[place];
+}
+
+static inline float trw_value_of(uint32_t number, bool is_float)
+{
+    return is_float ? trw_float_from_bits(number) : (float)(int32_t)number;
+}
+
+// Whether the bits are a float that a mesh could hold. Zero may have a flag in its lowest bit.
+static inline bool trw_is_sane_float(uint32_t number)
+{
+    const uint32_t least = 0x00800000;
+    const uint32_t most = 0x4CBEBC20; // 1e8
+    uint32_t size = number & INT32_MAX;
+    return size <= 1 || (size >= least && size <= most);
+}
+
+// False if a record's first three cells make no point.
+bool trw_vector_of(const trw_view *view, const trw_field *field, unsigned record, trw_vec3 *vector);
+
+static inline bool trw_same_cell(trw_cell a, trw_cell b)
+{
+    return a.array == b.array && a.row == b.row && a.lane == b.lane;
+}
+
+// Whether a cell is part of any field but the flag, which takes only some of its bits.
+bool trw_reading_uses(const trw_reading *reading, trw_cell cell);
+
+// ---- triangles.c ----
+
+// Corners are entries. Where a strip runs on, -2 and -1 are the last two of the batch before.
+typedef struct trw_triangle {
+    int16_t corners[3];
+} trw_triangle;
+
+// Writes at most one triangle for each entry, and gives their count.
+unsigned trw_list_triangles(const trw_view *view, trw_triangle *triangles);
+
+#endif

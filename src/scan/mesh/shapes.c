@@ -1,0 +1,223 @@
+// How arrays divide into headers and records. The right division is the one under which the array
+// would compress best, each record being told by how it differs from the next.
+
+#include "scan/mesh/search.h"
+
+enum {
+    MOST_HEADER_ROWS = 6,
+    MOST_FOOTER_ROWS = 2,
+    JUDGED_SPECIMENS = 8,
+    SPARE_ROW_BITS = 6, // what it costs to call a row a header
+    COUNT_BITS = 12,    // what it saves when a header gives the count
+    MOST_PADDING = 15,
+};
+
+static const uint32_t ZEROS[TRW_LANES];
+
+static int bits_between(const trw_array *array, unsigned row, const uint32_t *other)
+{
+    const uint32_t *own = array->values + (size_t)row * array->lane_count;
+    int bits = 0;
+    for (unsigned lane = 0; lane < array->lane_count; lane++) {
+        uint32_t change = own[lane] - other[lane];
+        // The exponent of a float is the length of the integer that it was made from.
+        bits += (int)(trw_float_bits((float)(TRW_MIN(change, 0 - change) | 1)) >> 23) - 127;
+    }
+    return bits;
+}
+
+// A header is like the one in the batch before, or it holds small numbers.
+static int cost_of_spare_row(const trw_array *array, const trw_array *before, unsigned row)
+{
+    int bits = bits_between(array, row, ZEROS);
+    if (before && row < before->row_count) {
+        int change = bits_between(array, row, before->values + (size_t)row * array->lane_count);
+        bits = TRW_MIN(bits, change);
+    }
+    return bits + bits / 2 + SPARE_ROW_BITS;
+}
+
+static int cost_of(const trw_view *view, uint8_t index, const trw_array *before)
+{
+    const trw_array *array = &view->batch->arrays[index];
+    unsigned record_rows = view->reading->shapes[index].extra_rows + 1U;
+    bool is_covered[TRW_VU_ROWS];
+    memset(is_covered, 0, array->row_count);
+    int bits = 0;
+    for (unsigned i = 0; i < view->vertex_count; i++) {
+        unsigned next = i + 1 < view->vertex_count ? i + 1 : i - 1;
+        for (unsigned part = 0; part < record_rows; part++) {
+            unsigned row = view->rows[i] + part * view->row_steps[i];
+            size_t other = view->rows[next] + (size_t)part * view->row_steps[next];
+            bits += bits_between(array, row, array->values + other * array->lane_count);
+            is_covered[row] = true;
+        }
+        bits -= view->reading->runs.are_counted && view->starts_run[i] ? COUNT_BITS : 0;
+    }
+    for (unsigned row = 0; row < array->row_count; row++)
+        bits += is_covered[row] ? 0 : cost_of_spare_row(array, before, row);
+    return bits;
+}
+
+typedef struct contest {
+    trw_sample *sample;
+    uint8_t array;
+    unsigned stride; // between the specimens that are judged
+    int plain_costs[TRW_MOST_SPECIMENS];
+    // For each size of record, the best division without counts and the best with them.
+    trw_division winners[2][TRW_MOST_RECORD_ROWS];
+    int savings[2][TRW_MOST_RECORD_ROWS];
+} contest;
+
+static void enter(contest *all, trw_division division)
+{
+    trw_sample *sample = all->sample;
+    sample->reading.shapes[all->array] = division.shape;
+    sample->reading.runs = division.runs;
+    bool is_plain = !division.shape.header && !division.shape.extra_rows && !division.shape.footer;
+    int saving = 0;
+    for (unsigned i = 0; i < sample->count; i += all->stride) {
+        trw_specimen *specimen = &sample->specimens[i];
+        if (!trw_view_vertices(&specimen->view, specimen->batch, &sample->reading))
+            continue;
+        const trw_specimen *other = i > 0 ? specimen - 1 : specimen + 1;
+        int cost = cost_of(&specimen->view, all->array,
+                           sample->count > 1 ? &other->batch->arrays[all->array] : NULL);
+        all->plain_costs[i] = is_plain ? cost : all->plain_costs[i];
+        saving += all->plain_costs[i] - cost;
+    }
+    int *best = &all->savings[division.runs.are_counted][division.shape.extra_rows];
+    if (saving > *best) {
+        *best = saving;
+        all->winners[division.runs.are_counted][division.shape.extra_rows] = division;
+    }
+}
+
+static void enter_all(contest *all, uint8_t extra_rows)
+{
+    for (uint8_t header = 0; header <= MOST_HEADER_ROWS; header++) {
+        for (uint8_t footer = 0; footer <= MOST_FOOTER_ROWS; footer++)
+            enter(all, (trw_division){.shape = {header, extra_rows, footer}});
+        for (uint8_t lane = 0;
+             header > 0 && lane < trw_array_in(all->sample, all->array)->lane_count; lane++) {
+            for (unsigned way = 0; way < (extra_rows ? 3U : 1U); way++)
+                enter(all,
+                      (trw_division){{header, extra_rows, 0}, {true, way == 1, way == 2, lane}});
+        }
+    }
+}
+
+unsigned trw_list_divisions(trw_sample *sample, uint8_t array,
+                            trw_division divisions[TRW_MOST_DIVISIONS])
+{
+    unsigned count = 0;
+    divisions[count++] = (trw_division){0};
+    if (trw_array_in(sample, array)->bits < 16)
+        return count;
+    contest all = {sample, array,
+                   .stride = (sample->count + JUDGED_SPECIMENS - 1) / JUDGED_SPECIMENS};
+    sample->reading = (trw_reading){.position.cells[0].array = array};
+    for (uint8_t extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++)
+        enter_all(&all, extra_rows);
+
+    // Along a strip every second vertex is the nearer, so twice the true size often does better.
+    for (size_t counted = 0; counted < 2; counted++) {
+        const int *savings = all.savings[counted];
+        unsigned best = 0;
+        for (unsigned i = 1; i < TRW_MOST_RECORD_ROWS; i++)
+            best = savings[i] > savings[best] ? i : best;
+        for (unsigned i = 0; i <= best && count < TRW_MOST_DIVISIONS; i++) {
+            if (savings[i] > 0 && (i == best || (!counted && (best + 1) % (i + 1) == 0)))
+                divisions[count++] = all.winners[counted][i];
+        }
+    }
+    return count;
+}
+
+static bool has_shape(trw_sample *sample, unsigned array, trw_shape shape)
+{
+    unsigned first_count = 0;
+    bool counts_vary = false;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        unsigned count = specimen->view.vertex_count;
+        if (!specimen->is_placed)
+            continue;
+        if (specimen->batch->arrays[array].row_count !=
+            shape.header + count * (shape.extra_rows + 1U))
+            return false;
+        counts_vary |= first_count && count != first_count;
+        first_count = count;
+    }
+    return counts_vary || !shape.header; // or the spare rows may as well be padding
+}
+
+void trw_shape_other_arrays(trw_sample *sample)
+{
+    const trw_specimen *first = sample->specimens;
+    while (!first->is_placed)
+        first++;
+    for (unsigned i = 0; i < first->batch->array_count; i++) {
+        unsigned rows = first->batch->arrays[i].row_count;
+        unsigned record_rows = rows / first->view.vertex_count;
+        unsigned header = rows % first->view.vertex_count;
+        trw_shape shape = {(uint8_t)header, (uint8_t)(record_rows - 1), 0};
+        if (i != sample->reading.position.cells[0].array &&
+            record_rows - 1 < TRW_MOST_RECORD_ROWS && header <= MOST_HEADER_ROWS &&
+            has_shape(sample, i, shape))
+            sample->reading.shapes[i] = shape;
+    }
+}
+
+unsigned trw_likeness_of(trw_sample *sample, unsigned array, bool is_per_entry)
+{
+    unsigned points = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        unsigned wanted = is_per_entry ? specimen->view.entry_count : specimen->view.vertex_count;
+        unsigned count =
+            trw_record_count(&specimen->batch->arrays[array], sample->reading.shapes[array]);
+        if (specimen->fits)
+            points +=
+                (unsigned)(count == wanted) + (count + TRW_MIN(wanted / 4, 3) >= wanted &&
+                                               count <= wanted + TRW_MIN(wanted, MOST_PADDING));
+    }
+    return points;
+}
+
+unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MOST_ROWS_OF_RECORDS])
+{
+    const trw_reading *reading = &sample->reading;
+    unsigned fitting = 0;
+    TRW_EACH_SPECIMEN (specimen, sample)
+        fitting += specimen->fits;
+    unsigned count = 0;
+    for (uint8_t i = 0; i < sample->specimens->batch->array_count; i++) {
+        bool has_positions = i == reading->position.cells[0].array;
+        unsigned per_vertex = has_positions ? 2 * fitting : trw_likeness_of(sample, i, false);
+        unsigned per_entry = reading->order == TRW_BY_INDEX ? trw_likeness_of(sample, i, true) : 0;
+        if (5 * TRW_MAX(per_vertex, per_entry) < 4 * fitting)
+            continue;
+        for (uint8_t row = 0;
+             row <= reading->shapes[i].extra_rows && count < TRW_MOST_ROWS_OF_RECORDS; row++)
+            rows[count++] =
+                (trw_row){i, row, trw_array_in(sample, i)->lane_count, per_entry > per_vertex};
+    }
+    return count;
+}
+
+trw_field trw_field_in(trw_sample *sample, trw_row row, unsigned first_lane, unsigned lane_count)
+{
+    trw_field field = {(uint8_t)lane_count, .is_per_entry = row.is_per_entry, .unit = 1};
+    for (unsigned i = 0; i < lane_count; i++)
+        field.cells[i] = (trw_cell){row.array, row.row, (uint8_t)(first_lane + i)};
+    // Adding ROW can make floats of narrow integers.
+    const trw_array *array = trw_array_in(sample, row.array);
+    int votes = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        for (unsigned i = 0; specimen->fits && i < 3 * lane_count; i++) {
+            uint32_t number = trw_number_of(&specimen->view, field.cells[i / 3], i % 3);
+            votes += number <= 1 ? 0 : trw_is_sane_float(number) ? 1 : -1;
+        }
+    }
+    field.is_float = array->bits == 32 ? votes >= 0 : array->has_row_added && votes > 0;
+    return field;
+}

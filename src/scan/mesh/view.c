@@ -1,0 +1,298 @@
+// Reads a batch as a reading says: first its vertices, then the order in which they are drawn.
+
+#include <stdlib.h>
+
+#include "scan/mesh/reading.h"
+#include "scan/mesh/step.h"
+
+enum {
+    LONGEST_PREAMBLE = 4, // rows that may look like anything, before the first run
+    MOST_STRAYS = 8,      // one in so many vertices or indices may be nonsense, such as padding
+};
+
+unsigned trw_record_count(const trw_array *array, trw_shape shape)
+{
+    unsigned spare = (unsigned)shape.header + shape.footer;
+    return array->row_count > spare ? (array->row_count - spare) / (shape.extra_rows + 1U) : 0;
+}
+
+int trw_place_of(const trw_view *view, trw_cell cell, unsigned record)
+{
+    const trw_array *array = &view->batch->arrays[cell.array];
+    trw_shape shape = view->reading->shapes[cell.array];
+    unsigned row = shape.header + record * (shape.extra_rows + 1U) + cell.row;
+    if (cell.array == view->reading->position.cells[0].array)
+        row = record < view->vertex_count
+                  ? view->rows[record] + (unsigned)cell.row * view->row_steps[record]
+                  : TRW_VU_ROWS;
+    return row < array->row_count ? (int)(row * array->lane_count + cell.lane) : -1;
+}
+
+bool trw_header_number(const trw_batch *batch, trw_cell cell, uint32_t *number)
+{
+    const trw_array *array = &batch->arrays[cell.array];
+    if (cell.row >= array->row_count)
+        return false;
+    *number = array->values[cell.row * array->lane_count + cell.lane];
+    return true;
+}
+
+uint32_t trw_entry_number(const trw_view *view, const trw_field *field, unsigned cell,
+                          unsigned entry)
+{
+    const trw_reading *reading = view->reading;
+    if (reading->order != TRW_AS_STORED &&
+        trw_same_cell(field->cells[cell], reading->ordering.field.cells[0]))
+        return view->numbers[entry];
+    return trw_number_of(view, field->cells[cell],
+                         field->is_per_entry ? entry : view->vertices[entry]);
+}
+
+bool trw_vector_of(const trw_view *view, const trw_field *field, unsigned record, trw_vec3 *vector)
+{
+    float values[3];
+    bool is_sane = true;
+    for (size_t i = 0; i < 3; i++) {
+        uint32_t number = trw_number_of(view, field->cells[i], record);
+        is_sane &= field->is_float ? trw_is_sane_float(number) : number + (1U << 27) < 1U << 28;
+        values[i] = trw_value_of(number, field->is_float);
+    }
+    *vector = (trw_vec3){values[0], values[1], values[2]};
+    return is_sane;
+}
+
+// ---- Vertices ----
+
+static void add_run(trw_view *view, unsigned row, unsigned count, unsigned record_rows)
+{
+    bool is_planar = view->reading->runs.are_planar;
+    for (unsigned i = 0; i < count; i++) {
+        view->rows[view->vertex_count] = (uint16_t)(row + (is_planar ? i : i * record_rows));
+        view->row_steps[view->vertex_count] = (uint16_t)(is_planar ? count : 1);
+        view->starts_run[view->vertex_count++] = i == 0;
+    }
+}
+
+// Whether a row could be a vertex's, which a run would then have had to cover.
+static bool is_busy(const trw_array *array, unsigned row)
+{
+    unsigned busy = 0;
+    for (unsigned lane = 0; lane < TRW_MIN(array->lane_count, 3U); lane++) {
+        uint32_t number = array->values[row * array->lane_count + lane];
+        busy += array->bits < 32 ? number != 0 : number << 1 > 2 && trw_is_sane_float(number);
+    }
+    return busy > 1;
+}
+
+static bool add_counted_runs(trw_view *view, const trw_array *array, trw_shape shape)
+{
+    trw_runs runs = view->reading->runs;
+    unsigned record_rows = shape.extra_rows + 1U;
+    for (unsigned row = 0; row < array->row_count;) {
+        uint32_t number = array->values[row * array->lane_count + runs.count_lane];
+        unsigned count = array->bits == 32 && number > UINT16_MAX ? 0 : number & TRW_COUNT_MASK;
+        if (runs.counts_rows)
+            count = count % record_rows ? 0 : count / record_rows;
+        unsigned end = row + shape.header + count * record_rows;
+        if (count >= TRW_LEAST_VERTICES && end <= array->row_count) {
+            add_run(view, row + shape.header, count, record_rows);
+            row = end;
+        } else if (is_busy(array, row++) && (view->vertex_count > 0 || row > LONGEST_PREAMBLE)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool trw_view_vertices(trw_view *view, const trw_batch *batch, const trw_reading *reading)
+{
+    view->batch = batch;
+    view->reading = reading;
+    view->vertex_count = view->entry_count = 0;
+    uint8_t index = reading->position.cells[0].array;
+    const trw_array *array = &batch->arrays[index];
+    trw_shape shape = reading->shapes[index];
+    if (reading->runs.are_counted)
+        return add_counted_runs(view, array, shape) && view->vertex_count >= TRW_LEAST_VERTICES;
+
+    unsigned count = trw_record_count(array, shape);
+    unsigned record_rows = shape.extra_rows + 1U;
+    if (count < TRW_LEAST_VERTICES ||
+        shape.header + count * record_rows + shape.footer != array->row_count)
+        return false;
+    add_run(view, shape.header, count, record_rows);
+    for (size_t i = 1; i < array->piece_count; i++)
+        view->starts_run[TRW_MIN(array->pieces[i].first_row / record_rows, count - 1)] = true;
+    return true;
+}
+
+// ---- Entries ----
+
+// The stored number at a position in the sequence of a field's cells. False past its end.
+static bool number_in_turn(const trw_view *view, const trw_numbers *numbers, unsigned turn,
+                           uint32_t *number)
+{
+    const trw_field *field = &numbers->field;
+    turn += numbers->skip;
+    trw_cell cell = field->cells[turn % field->cell_count];
+    int place = trw_place_of(view, cell, turn / field->cell_count);
+    *number = place < 0 ? 0 : view->batch->arrays[cell.array].values[place];
+    return place >= 0;
+}
+
+// Negative if the number lies below the base.
+static int64_t meaning_of(const trw_view *view, const trw_numbers *numbers, uint32_t number)
+{
+    int64_t value = (int64_t)(number & numbers->mask) - numbers->base;
+    if (numbers->is_address)
+        value -= view->batch->arrays[view->reading->position.cells[0].array].address;
+    return value < 0 ? -1 : value / numbers->step;
+}
+
+static void add_entry(trw_view *view, unsigned vertex, uint32_t number, bool starts_strip)
+{
+    view->vertices[view->entry_count] = (uint16_t)vertex;
+    view->numbers[view->entry_count] = number;
+    view->starts_strip[view->entry_count++] = starts_strip;
+}
+
+static bool add_indexed_entries(trw_view *view)
+{
+    const trw_numbers *indices = &view->reading->ordering;
+    unsigned strays = 0;
+    uint32_t number;
+    while (view->entry_count < TRW_MOST_ENTRIES &&
+           number_in_turn(view, indices, view->entry_count, &number)) {
+        int64_t index = meaning_of(view, indices, number);
+        bool is_vertex = index >= 0 && index < view->vertex_count;
+        // All ones is the usual mark between strips, and zeros are padding.
+        strays += !is_vertex && number != 0 && (~number & indices->mask & 0xFF) != 0;
+        add_entry(view, is_vertex ? (unsigned)index : TRW_NO_VERTEX, number, false);
+    }
+    return strays * MOST_STRAYS <= view->entry_count;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void add_slotted_entries(trw_view *view)
+{
+    const trw_numbers *slots = &view->reading->ordering;
+    unsigned cell_count = slots->field.cell_count;
+    uint64_t sorted[TRW_MOST_ENTRIES]; // the slot, and below it the turn
+    size_t count = 0;
+    uint32_t number;
+    for (unsigned turn = 0; turn < TRW_MIN(view->vertex_count * cell_count, TRW_MOST_ENTRIES) &&
+                            number_in_turn(view, slots, turn, &number);
+         turn++) {
+        // A vertex that is drawn only once has zero for its further slots, or the first again.
+        if ((number & slots->mask) != 0 || turn % cell_count == 0)
+            sorted[count++] = (uint64_t)(number & slots->mask) << 32 | turn;
+    }
+    qsort(sorted, count, sizeof *sorted, by_size);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t gap = i > 0 ? (sorted[i] >> 32) - (sorted[i - 1] >> 32) : UINT64_MAX;
+        uint32_t turn = (uint32_t)sorted[i];
+        if (gap > 0 && number_in_turn(view, slots, turn, &number))
+            add_entry(view, turn / cell_count, number, gap > slots->step);
+    }
+}
+
+static bool drop_padding(trw_view *view)
+{
+    const trw_reading *reading = view->reading;
+    uint32_t count = reading->is_counted_by_itop ? view->batch->itop : view->entry_count;
+    if (reading->count.cell_count &&
+        !trw_header_number(view->batch, reading->count.cells[0], &count))
+        return false;
+    if ((count & TRW_COUNT_MASK) > view->entry_count)
+        return false;
+    view->entry_count = count & TRW_COUNT_MASK;
+    return true;
+}
+
+int trw_cut_by_lengths(const trw_view *view, bool *starts_strip)
+{
+    int cuts = 0;
+    const trw_numbers *lengths = &view->reading->lengths;
+    bool are_starts = view->reading->lengths_are_starts;
+    int64_t end = 0;
+    uint32_t number;
+    for (unsigned turn = 0; end < view->entry_count && number_in_turn(view, lengths, turn, &number);
+         turn++) {
+        // Where the mask keeps the sign, that tells the winding.
+        bool is_negative = (int32_t)(number & lengths->mask) < 0;
+        int64_t value = meaning_of(view, lengths, is_negative ? 0 - number : number);
+        if (are_starts && value <= end && (turn > 0 || value != 0))
+            return turn > 0 ? cuts : -1;
+        int64_t length = are_starts ? value - end : value;
+        if (length < TRW_LEAST_VERTICES && !(are_starts && value == 0))
+            return -1;
+        end += length;
+        cuts += end > 0 && end < view->entry_count;
+        if (starts_strip && end < view->entry_count)
+            starts_strip[end] = true;
+    }
+    return end == view->entry_count || (are_starts && end < view->entry_count) ? cuts : -1;
+}
+
+bool trw_view_entries(trw_view *view)
+{
+    const trw_reading *reading = view->reading;
+    view->entry_count = 0;
+    if (reading->order == TRW_BY_INDEX && !add_indexed_entries(view))
+        return false;
+    if (reading->order == TRW_BY_SLOT)
+        add_slotted_entries(view);
+    for (unsigned i = 0; reading->order == TRW_AS_STORED && i < view->vertex_count; i++)
+        add_entry(view, i, 0, reading->ends_at_runs && view->starts_run[i] && i > 0);
+    if (!drop_padding(view) || view->entry_count == 0 ||
+        (reading->lengths.field.cell_count && trw_cut_by_lengths(view, view->starts_strip) < 0))
+        return false;
+    unsigned group = reading->drawing == TRW_TRIANGLES ? 3 : reading->drawing == TRW_QUADS ? 4 : 1;
+    return view->entry_count % group == 0 || reading->order == TRW_BY_INDEX;
+}
+
+bool trw_has_sane_positions(const trw_view *view)
+{
+    unsigned strays = 0;
+    trw_vec3 position;
+    for (unsigned i = 0; i < view->vertex_count; i++)
+        strays += !trw_vector_of(view, &view->reading->position, i, &position);
+    return strays * MOST_STRAYS <= view->vertex_count;
+}
+
+const trw_rule *trw_view_by_rules(trw_view *view, const trw_batch *batch, const trw_rules *rules)
+{
+    for (size_t i = 0; i < rules->list.count; i++) {
+        const trw_rule *rule = &rules->list.items[i];
+        uint32_t number;
+        if (rule->when.cell_count &&
+            !(trw_header_number(batch, rule->when.cells[0], &number) && number == rule->is))
+            continue;
+        if (rule->reading.drawing == TRW_NOTHING)
+            return NULL;
+        if (trw_view_vertices(view, batch, &rule->reading) && trw_view_entries(view) &&
+            trw_has_sane_positions(view))
+            return rule;
+    }
+    return NULL;
+}
+
+bool trw_reading_uses(const trw_reading *reading, trw_cell cell)
+{
+    const trw_field *fields[] = {
+        &reading->position, &reading->normal,         &reading->uv,
+        &reading->color,    &reading->ordering.field, &reading->lengths.field};
+    for (size_t i = 0; i < TRW_COUNT(fields); i++) {
+        for (size_t part = 0; part < fields[i]->cell_count; part++) {
+            if (trw_same_cell(fields[i]->cells[part], cell))
+                return true;
+        }
+    }
+    return false;
+}
