@@ -186,8 +186,10 @@ typedef uint8_t stamp_map[TRW_MAX_COLORS];
 static bool share_palette(trw_picture *terrain, const stamp_list *stamps, stamp_map *maps)
 {
     bool is_taken[TRW_MAX_COLORS] = {0};
-    for (size_t i = 0; i < TRW_LEVEL_WIDTH * TRW_LEVEL_HEIGHT; i++)
-        is_taken[terrain->indices[i]] = true;
+    for (size_t i = 0; i < trw_pixel_count(terrain); i += sizeof(uint64_t)) {
+        for (uint64_t eight = trw_le64(terrain->indices + i); eight; eight >>= 8) // most are empty
+            is_taken[eight & 0xFF] = true;
+    }
     for (size_t i = 0; i < stamps->count; i++) {
         for (size_t value = 1; value < TRW_OBJECT_COLORS; value++) {
             maps[i][value] =

@@ -51,6 +51,18 @@ static void fetch_inks(uint8_t *restrict inks, const trw_piece *piece, size_t ro
     }
 }
 
+// Nearly every real piece is a 16-colour texture at its own size, whose texels come in pairs.
+static void fetch_ink_pairs(uint8_t *restrict inks, const trw_piece *piece, size_t first,
+                            size_t count)
+{
+    const uint8_t *pairs = piece->texture.data + first / 2;
+    const uint8_t *map = piece->map;
+    for (size_t i = 0; i < count / 2; i++) {
+        inks[2 * i] = map[pairs[i] & 15];
+        inks[2 * i + 1] = map[pairs[i] >> 4];
+    }
+}
+
 // Masks in place of branches, so that this becomes vector code.
 static void apply_inks(uint8_t *restrict pixels, const uint8_t *restrict inks, size_t count,
                        uint32_t flags)
@@ -81,14 +93,19 @@ static void draw_strip(trw_picture *canvas, const trw_piece *piece, int64_t left
     axis downwards = swaps ? x : y;
 
     size_t columns[STRIP_WIDTH];
-    for (size_t i = 0; i < width; i++)
+    bool has_pairs = texture->has_nibbles && width % 2 == 0;
+    for (size_t i = 0; i < width; i++) {
         columns[i] = take_step(&rightwards);
+        has_pairs &= columns[i] == columns[0] + i;
+    }
 
     uint8_t inks[STRIP_WIDTH];
     size_t fetched = 0;
     for (int64_t line = top; line <= bottom; line++) {
         size_t row = take_step(&downwards);
-        if (line == top || row != fetched)
+        if (has_pairs && (row + columns[0]) % 2 == 0)
+            fetch_ink_pairs(inks, piece, row + columns[0], width);
+        else if (line == top || row != fetched)
             fetch_inks(inks, piece, row, columns, width);
         fetched = row;
         apply_inks(canvas->indices + line * canvas->width + left, inks, width, piece->flags);

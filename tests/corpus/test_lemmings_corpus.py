@@ -1,0 +1,45 @@
+"""The writers of Lemmings DS files, array exports and DS ROMs, on other people's files."""
+
+import re
+import unittest
+
+import numpy
+import test_arrays_pack
+from nds import save_indexed
+from support import ROOT, indices
+
+CORPUS = ROOT.parent / "shared/corpus/lemmings"
+GAME = CORPUS / "game/LemmingsDS"
+
+
+@unittest.skipUnless(CORPUS.is_dir(), "there is no corpus")
+class Corpus(test_arrays_pack.RoundTrip):
+    def is_to_edit(self, path):
+        return path.stem not in ("Multilayer", "RotBackgrounds")  # the maps show their tiles
+
+    def test_unedited_pictures_and_members_give_the_same_bytes(self):
+        report = self.trowel("check", CORPUS).stdout
+        rows = {name: [int(number) for number in numbers.split()] for name, numbers
+                in re.findall(r"^(\S+)((?: +\d+){6}) ", report, re.MULTILINE)}
+        for name in ("lemmings-archive", "lemmings-object", "lemmings-database", "grit-export"):
+            _, pictures, _, failures, rewritten, _ = rows[name]
+            self.assertEqual((failures, rewritten), (0, pictures), name)
+        levels, pictures, _, _, rewritten, _ = rows["lemmings-level"]
+        self.assertEqual(rewritten, pictures - 2 * levels)
+        self.assertEqual(rows["nds-rom"][4], rows["nds-rom"][0])
+        self.assertNotIn("thumbnail", report)
+
+    def test_random_edits_of_every_export_come_back(self):
+        random = numpy.random.default_rng(8)
+        for original in sorted(CORPUS.glob("arrays/*/*.[cs]")):
+            with self.subTest(original.name):
+                self.check_edits_come_back(random, original)
+
+    def test_levels_agree_with_an_edited_archive(self):
+        self.fresh(GAME, "--only", "*Brick.LTA*")
+        for path in self.out.rglob("texture16_00*.png"):
+            save_indexed(path, indices(path)[::-1, :-1])
+        mod = self.pack(GAME)
+        self.assertGreater(len(list(mod.rglob("*.lds"))), 0)
+        result = self.trowel("check", mod, "--with", GAME)
+        self.assertIn("0 errors, 0 warnings", result.stdout)
