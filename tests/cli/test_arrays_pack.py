@@ -130,6 +130,8 @@ class Exports(RoundTrip):
         text = self.mapped([flat], [0, 0x1000], halves(colours))
         self.assertEqual(self.painted(text, numpy.s_[:, :8], GREEN),
                          self.mapped([flat], [0x1000, 0x1000], halves(colours)))
+        self.assertEqual(self.painted(text, numpy.s_[:, 8:], RED),
+                         self.mapped([flat], [0, 0], halves(colours)))
         marked = flat.copy()
         marked[0, 0], colours[18] = 2, 0x7C00
         self.assertEqual(self.painted(text, (0, 8), BLUE),

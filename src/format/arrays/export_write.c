@@ -17,6 +17,14 @@ static bool owns_palette(const trw_export *export)
            (export->is_swatch || (!export->shares_palette && export->heading->bits <= 8));
 }
 
+static bool has_first_row_alone(const trw_picture *picture)
+{
+    uint8_t all = 0;
+    for (size_t i = 0; i < trw_pixel_count(picture); i++)
+        all |= picture->indices[i];
+    return all < TRW_ROW_COLORS;
+}
+
 bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     (void)file;
@@ -35,8 +43,11 @@ bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit)
     if (owns_palette(export))
         rules.color_count = (uint32_t)trw_load_palette(task, export, false).size / 2;
     const trw_picture *new = trw_fit_edit(task, edit, rules);
-    if (new && !export->is_swatch && heading->bits == 4 && old->palette_size > TRW_ROW_COLORS)
+    if (new && !export->is_swatch && heading->bits == 4 && old->palette_size > TRW_ROW_COLORS) {
         new = edit->fitted = trw_confine_to_rows(task, old, new, rules.color_count);
+        // With the other rows painted out, it comes back as a picture of 16 colours.
+        edit->is_lossy = new &&has_first_row_alone(new);
+    }
     edit->data = new;
     return new != NULL;
 }
