@@ -66,28 +66,36 @@ static inline void decode_mixed_alphas(const uint8_t *block, trw_color *out, siz
     }
 }
 
-static inline void decode_block(trw_bcn kind, const uint8_t *block, trw_color *out, size_t stride)
+void trw_bcn_decode_row(trw_bcn kind, const uint8_t *blocks, size_t count, trw_color *out,
+                        size_t stride)
 {
-    decode_colors(kind == TRW_BC1 ? block : block + 8, kind == TRW_BC1, out, stride);
-    if (kind == TRW_BC2)
-        decode_plain_alphas(block, out, stride);
-    if (kind == TRW_BC3)
-        decode_mixed_alphas(block, out, stride);
+    for (size_t i = 0; i < count; i++, blocks += trw_bcn_block_size(kind), out += TRW_BCN_SIDE) {
+        decode_colors(kind == TRW_BC1 ? blocks : blocks + 8, kind == TRW_BC1, out, stride);
+        if (kind == TRW_BC2)
+            decode_plain_alphas(blocks, out, stride);
+        if (kind == TRW_BC3)
+            decode_mixed_alphas(blocks, out, stride);
+    }
 }
 
 void trw_bcn_decode(trw_bcn kind, const uint8_t *blocks, trw_picture *picture)
 {
+    trw_bcn_row_decoder *decode_row = trw_bcn_fastest(kind);
     size_t width = picture->width;
+    size_t block_size = trw_bcn_block_size(kind);
     for (size_t y = 0; y < picture->height; y += TRW_BCN_SIDE) {
+        trw_color *out = picture->colors + y * width;
         size_t rows = TRW_MIN(picture->height - y, TRW_BCN_SIDE);
-        for (size_t x = 0; x < width; x += TRW_BCN_SIDE, blocks += trw_bcn_block_size(kind)) {
-            size_t columns = TRW_MIN(width - x, TRW_BCN_SIDE);
-            trw_color *corner = picture->colors + y * width + x;
+        size_t whole = rows == TRW_BCN_SIDE ? width / TRW_BCN_SIDE : 0;
+        decode_row(kind, blocks, whole, out, width);
+        blocks += whole * block_size;
+        // Blocks that reach past the edge
+        for (size_t x = whole * TRW_BCN_SIDE; x < width; x += TRW_BCN_SIDE, blocks += block_size) {
             trw_color edge[TRW_BCN_PIXELS];
-            bool is_whole = rows * columns == TRW_BCN_PIXELS;
-            decode_block(kind, blocks, is_whole ? corner : edge, is_whole ? width : TRW_BCN_SIDE);
-            for (size_t row = 0; !is_whole && row < rows; row++)
-                memcpy(corner + row * width, edge + row * TRW_BCN_SIDE, columns * sizeof *edge);
+            decode_row(kind, blocks, 1, edge, TRW_BCN_SIDE);
+            for (size_t row = 0; row < rows; row++)
+                memcpy(out + row * width + x, edge + row * TRW_BCN_SIDE,
+                       TRW_MIN(width - x, TRW_BCN_SIDE) * sizeof *out);
         }
     }
 }

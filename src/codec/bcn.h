@@ -27,4 +27,11 @@ void trw_bcn_decode(trw_bcn kind, const uint8_t *blocks, trw_picture *picture);
 // colours change, and the other way round. In BC1, an alpha below 128 is a hole.
 void trw_bcn_update(trw_bcn kind, const trw_color *colors, uint8_t *block);
 
+// Decodes blocks that lie side by side into four rows of pixels, `stride` pixels apart.
+typedef void trw_bcn_row_decoder(trw_bcn kind, const uint8_t *blocks, size_t count, trw_color *out,
+                                 size_t stride);
+
+trw_bcn_row_decoder trw_bcn_decode_row;             // in plain C
+trw_bcn_row_decoder *trw_bcn_fastest(trw_bcn kind); // for this processor
+
 #endif

@@ -1,6 +1,7 @@
 #include "format/platinum/slots.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct shuffle {
     trw_task *task;
@@ -54,15 +55,22 @@ static uint64_t alignment_at(const shuffle *work, uint64_t offset, uint64_t want
     return best;
 }
 
-// A gap that is more than padding may hold anything, so it is kept whole.
+static bool is_blank(const shuffle *work, uint64_t size)
+{
+    uint8_t bytes[TRW_PAGE_SIZE + 1] = {0};
+    return trw_source_read(work->task, work->old, work->reached, bytes + 1, (size_t)size) &&
+           memcmp(bytes, bytes + 1, (size_t)size) == 0;
+}
+
+// A gap that is more than padding may hold anything, so only zeros are taken from it.
 static void mend_gap(shuffle *work, uint64_t end, uint64_t alignment)
 {
     uint64_t gap = end - work->reached;
-    uint64_t padding = gap < alignment ? gap : 0;
+    uint64_t padding = gap < alignment || is_blank(work, gap % alignment) ? gap % alignment : 0;
     uint64_t start = end - padding + work->shift;
     uint64_t new_padding = trw_align_up(start, alignment) - start;
     if (new_padding != padding)
-        trw_splice_zeros(work->task, work->slots->edit, work->slots->node, end - padding, padding,
+        trw_splice_zeros(work->task, work->slots->edit, work->slots->node, work->reached, padding,
                          new_padding);
     work->shift += new_padding - padding;
     work->reached = end;
