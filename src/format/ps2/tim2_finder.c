@@ -7,7 +7,11 @@ enum { MAGIC = 'T' | 'I' << 8 | 'M' << 16 | '2' << 24 };
 
 static bool is_promising(const uint8_t *at)
 {
-    return at[4] > 0 && at[5] <= 1 && trw_le16(at + 6) > 0;
+    const uint8_t *picture = at + (at[5] ? 128 : 16);
+    uint32_t header_size = trw_le16(picture + 12);
+    uint8_t level_count = picture[17];
+    return at[4] > 0 && at[5] <= 1 && trw_le16(at + 6) > 0 && header_size >= 48 &&
+           level_count <= TRW_PS2_MOST_LEVELS;
 }
 
 static bool add_find(trw_task *task, uint64_t start, const trw_tim2_picture *picture,
