@@ -29,7 +29,7 @@ export interface Reading {
   path: string;
   layout: string;
   text: string;
-  item: object;
+  item: { layout: string };
   confidence: number;
   is_chosen: boolean;
 }

@@ -7,6 +7,7 @@ import { showModel } from "./model/view";
 import { showPicture } from "./picture/view";
 import type { View } from "./view";
 import { showRaw } from "./workbench/raw";
+import { showRecipe } from "./workbench/recipe";
 import { showTile } from "./workbench/tile";
 
 export interface Tab {
@@ -30,6 +31,7 @@ export function otherTabs(item: Item): Tab[] {
   return [
     item.file && { key: "bytes", label: "Bytes", show: showBytes },
     item.kind === "file" && !item.asset && { key: "raw", label: "Raw pixels", show: showRaw },
+    item.asset?.kind === "model" && item.asset.find && { key: "recipe", label: "Recipe", show: showRecipe },
     mayTile && { key: "tile", label: "Tile", show: showTile },
   ].filter((tab) => typeof tab === "object");
 }

@@ -20,7 +20,7 @@ function open(item: Item): void {
 function captionOf(item: Item, scope: Item): string {
   const entry = (item.asset ?? item).entry;
   if (item.parent && item.parent !== scope)
-    return item.parent.name;
+    return item.isUnknown ? `${byteSize(entry?.size ?? 0)} · ${item.parent.name}` : item.parent.name;
   if (entry?.width)
     return `${entry.width} × ${entry.height}`;
   return item.entry?.size ? byteSize(item.entry.size) : item.kind;
@@ -93,8 +93,8 @@ function listenForKeys(grid: Scroller<Item>): void {
     grid.reveal(index);
     grid.update((cell, item) => { cell.ariaSelected = String(item === lastGrid.cursor); });
   };
-  grid.element.onfocus = () => {
-    if (grid.element.matches(":focus-visible"))
+  grid.element.onfocus = ({ relatedTarget }) => {
+    if (relatedTarget && grid.element.matches(":focus-visible"))
       step(0);
   };
   onKeys(grid.element, {

@@ -50,7 +50,8 @@ export class Theatre {
   }
 
   /** Takes the place of the model before, if any. */
-  async show(glb: ArrayBuffer, signal = this.signal): Promise<void> {
+  async show(glb: ArrayBuffer): Promise<void> {
+    const { signal } = this;
     const model = await Model.parse(glb);
     if (signal.aborted)
       model.dispose();

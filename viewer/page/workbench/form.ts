@@ -118,7 +118,23 @@ export class Form {
   }
 }
 
-/** Shows what `route` makes of the form, one request at a time, however fast the form changes. */
+/** However often the result is called, `work` never overlaps itself, and runs after the last call. */
+export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
+  let last = Promise.resolve();
+  let isQueued = false;
+  return () => {
+    if (!isQueued) {
+      last = last.then(() => {
+        isQueued = false;
+        return work();
+      });
+    }
+    isQueued = true;
+    return last;
+  };
+}
+
+/** Shows what `route` makes of the form, as it changes. */
 export async function preview(frame: Frame, route: string, title: string, form: Form,
                               describe: () => Trial): Promise<void> {
   const { signal } = frame;
@@ -128,7 +144,7 @@ export async function preview(frame: Frame, route: string, title: string, form: 
   const hint = h("p", "hint", "↑ and ↓ step a number, and leap with Shift.");
   easel.element.append(state);
 
-  const draw = async (): Promise<void> => {
+  const draw = oneAtATime(async () => {
     try {
       const { query, command } = describe();
       const { data, warnings } = await getBytes(route, query, { signal });
@@ -140,19 +156,9 @@ export async function preview(frame: Frame, route: string, title: string, form: 
       frame.offer({});
     }
     colours.hidden = state.hasChildNodes() || !easel.swatches.hasChildNodes();
-  };
-  let last = draw();
-  let isQueued = false;
-  form.onChange = () => {
-    if (isQueued)
-      return;
-    isQueued = true;
-    last = last.then(() => {
-      isQueued = false;
-      return draw();
-    });
-  };
-  await last;
+  });
+  form.onChange = () => void draw();
+  await draw();
   signal.throwIfAborted();
   fill(frame.stage, easel.element);
   fill(frame.panel, section(title, form.element, hint), colours);
