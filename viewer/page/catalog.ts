@@ -58,19 +58,27 @@ export class Item {
     return kind === "file" && this.entry?.format ? "archive" : kind;
   }
 
-  /** What lies below it and passes the test, in order. A file stands for its only asset. */
-  gather(test: (item: Item) => boolean, found: Item[] = []): Item[] {
-    // A texture set lists each texture twice: as an asset, and as the member that holds it.
-    const assetNames = new Set(this.children.filter((child) => child.isAsset).map(({ name }) => name));
+  /**
+   * What lies below it and passes the test, in order. A file stands for its only asset. Where a file
+   * has assets of its own, its members are but their pieces, and are left out as `convert` does.
+   */
+  gather(test: (item: Item) => boolean, found: Item[] = [], takesFiles = true): Item[] {
+    const takes = this.kind === "file" ? !this.hasOwnAssets() : takesFiles;
     for (const child of this.children) {
-      if (!child.isAsset && assetNames.size > 0 && assetNames.has(child.name.replace(/\.\w+$/, "")))
+      if (child.kind === "file" && !takes)
         continue;
       if (test(child))
         found.push(child);
       if (!child.asset)
-        child.gather(test, found);
+        child.gather(test, found, takes);
     }
     return found;
+  }
+
+  // Finds do not count: they may lie between a container's members.
+  private hasOwnAssets(): boolean {
+    return this.children.some((child) =>
+      child.kind === "folder" ? child.hasOwnAssets() : child.isAsset && child.isIndexed);
   }
 }
 

@@ -19,8 +19,10 @@ function open(item: Item): void {
 
 function captionOf(item: Item, scope: Item): string {
   const entry = (item.asset ?? item).entry;
-  if (item.parent && item.parent !== scope)
-    return item.isUnknown ? `${byteSize(entry?.size ?? 0)} · ${item.parent.name}` : item.parent.name;
+  // "textures" says less than the name of the level that they are in.
+  const holder = item.isAsset && item.file && item.file.depth > scope.depth ? item.file : item.parent;
+  if (holder && holder !== scope)
+    return item.isUnknown ? `${byteSize(entry?.size ?? 0)} · ${holder.name}` : holder.name;
   if (entry?.width)
     return `${entry.width} × ${entry.height}`;
   return item.entry?.size ? byteSize(item.entry.size) : item.kind;

@@ -108,14 +108,14 @@ export class Model {
     }
   }
 
+  /** Materials stay: they hold only their shaders, which the next model would compile again. */
   dispose(): void {
     for (const drawable of this.drawables) {
       drawable.geometry.dispose();
       if (drawable instanceof SkinnedMesh)
         drawable.skeleton.dispose();
     }
-    for (const material of new Set([...this.ownMaterials.values(), ...this.otherMaterials.values()])) {
-      material.dispose();
+    for (const material of new Set(this.ownMaterials.values())) {
       for (const texture of Object.values(material).filter((value) => value instanceof Texture)) {
         texture.dispose();
         if (texture.image instanceof ImageBitmap)

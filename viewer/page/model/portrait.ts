@@ -5,9 +5,6 @@ import { makeRenderer, Studio } from "./studio";
 
 const canvas = new OffscreenCanvas(1, 1);
 const renderer = makeRenderer(canvas);
-// Shaders go when their last material does. Holding on to a few models spares compiling them again.
-const recent: Model[] = [];
-const KEPT = 3;
 
 export async function portrait(glb: ArrayBuffer, size: number): Promise<ImageBitmap | undefined> {
   if (!renderer)
@@ -18,7 +15,6 @@ export async function portrait(glb: ArrayBuffer, size: number): Promise<ImageBit
   studio.frame(model.bounds());
   renderer.setSize(size, size, false);
   studio.render(renderer);
-  if (recent.push(model) > KEPT)
-    recent.shift()?.dispose();
+  model.dispose();
   return canvas.transferToImageBitmap();
 }

@@ -74,7 +74,7 @@ export class Form {
 
   /** A path from the top, or the name of one of the item's neighbours. Gives "" for none. */
   palette(item: Item): () => string {
-    const input = this.addInput("palette", "Palette from", "", "a neighbour, or a path");
+    const input = this.addInput("palette", "Palette from", "", "name or path");
     const { path: top } = item.lineage[0] ?? item;
     const neighbours = item.parent?.children.slice(0, MOST_SUGGESTIONS) ?? [];
     this.element.append(h("datalist", { id: "neighbours" },

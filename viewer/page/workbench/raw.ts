@@ -5,7 +5,7 @@ import type { Frame } from "../view";
 import { hex, parseWhole } from "../words";
 import { Form, preview } from "./form";
 
-const USUAL_COLORS = "the console's usual";
+const USUAL_COLORS = "usual";
 
 export async function showRaw(frame: Frame): Promise<void> {
   const { item, commands, signal } = frame;

@@ -1,0 +1,280 @@
+"""The viewer's server. Its routes and their keys are a promise to users: add, but never change."""
+
+import contextlib
+import http.client
+import io
+import json
+import os
+import signal
+import socket
+import subprocess
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import unquote, urlencode, urlsplit
+
+from iso import make_iso
+from support import SAMPLES, TROWEL, TrowelTest, indices, rgba
+from test_tim import block, cells, tim
+
+DEMO = SAMPLES / "demo.cue"
+RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
+# Indices 1, 2, 0, 1, with a palette of red and green and another of blue and red.
+TWO_PALETTES = tim(8, block(16, 2, cells(0, 0x1f, 0x3e0, *[0] * 13, 0, 0x7c00, 0x1f, *[0] * 13)),
+                   block(1, 1, cells(0x1021)))
+
+
+class Server:
+    def __init__(self, *arguments, **options):
+        self.process = subprocess.Popen([TROWEL, "view", *map(str, arguments)], encoding="utf-8",
+                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+        self.first_line = self.process.stdout.readline().rstrip("\n")
+        is_json = "--json" in arguments
+        self.url = urlsplit(json.loads(self.first_line)["url"] if is_json else self.first_line)
+
+    def stop(self, how=signal.SIGINT):
+        self.process.send_signal(how)
+        _, errors = self.process.communicate(timeout=60)
+        assert self.process.returncode == 0 and "Sanitizer" not in errors, errors
+
+    def connect(self):
+        return contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.url.port, timeout=60))
+
+    def send(self, target, method="GET", body=None, headers={}):
+        with self.connect() as connection:
+            connection.request(method, target, body, headers)
+            response = connection.getresponse()
+            response.data = response.read()
+            return response
+
+    def get(self, route, status=200, recipe=None, **query):
+        response = self.send(f"{self.url.path}api/{route}?{urlencode(query)}",
+                             "POST" if recipe else "GET", recipe)
+        assert response.status == status, (response.status, response.data[:500])
+        return response
+
+    def lines(self, route, status=200, **query):
+        lines = map(json.loads, self.get(route, status, **query).data.splitlines())
+        return [line for line in lines if line["type"] != "progress"]
+
+    def picture(self, route, **query):
+        response = self.get(route, **query)
+        assert response.getheader("Content-Type") == "image/png"
+        return io.BytesIO(response.data)
+
+
+class ViewTest(TrowelTest):
+    def view(self, *arguments):
+        server = Server(*arguments, "--no-open", cwd=self.folder)
+        self.addCleanup(server.stop)
+        return server
+
+
+class Routes(ViewTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.demo = Server(DEMO, "--no-open", "--port", 0)
+        cls.addClassCleanup(cls.demo.stop)
+
+    def test_the_page_and_all_that_it_names_come_from_the_program(self):
+        page = self.demo.send(self.demo.url.path)
+        self.assertEqual(page.getheader("Content-Type"), "text/html; charset=utf-8")
+        self.assertIn("default-src 'self'", page.getheader("Content-Security-Policy"))
+        for name in ["main.js", "page.css", "icon.svg"]:
+            self.assertIn(f'"{name}"', page.data.decode())
+            self.assertEqual(self.demo.send(self.demo.url.path + name).status, 200)
+
+    def test_lists_and_descriptions_are_what_json_prints(self):
+        self.assertEqual(self.demo.lines("list"), self.json_lines("ls", DEMO))
+        self.assertEqual(self.demo.lines("list", recursive=1), self.json_lines("ls", "-R", DEMO))
+        self.assertEqual(self.demo.lines("describe", path="demo.cue/menu/wall.tim", fields=1),
+                         self.json_lines("info", "--fields", f"{DEMO}/MENU/WALL.TIM"))
+
+    def test_assets_are_what_convert_writes_even_when_asked_for_at_once(self):
+        outputs = [line for line in self.json_lines("convert", DEMO, "-o", self.out)
+                   if line["type"] == "output" and line["kind"] != "file"]
+        fresh = self.view(DEMO)
+        with ThreadPoolExecutor(6) as pool:
+            answers = list(pool.map(lambda line: fresh.get("export", path=line["source"]), outputs))
+        types = {"picture": "image/png", "model": "model/gltf-binary"}
+        self.assertEqual({line["kind"] for line in outputs}, set(types))
+        for line, answer in zip(outputs, answers):
+            self.assertEqual(answer.getheader("Content-Type"), types[line["kind"]])
+            self.assertTrue(answer.data == (self.folder / line["file"]).read_bytes(), line["file"])
+
+    def test_the_keys_of_each_line(self):
+        self.write("game/a.tim", TWO_PALETTES)
+        self.write("game/data.bin", bytes(range(64)) + TWO_PALETTES)
+        server = self.view("game", "--opaque", "--max-depth", 9)
+        version = self.trowel("--version").stdout.split()[1]
+        about = server.lines("about")
+        self.assertEqual(about[:4], [{"type": "about", "version": version, "input": "game"},
+                                     {"type": "option", "text": "--opaque"},
+                                     {"type": "option", "text": "--max-depth=9"},
+                                     {"type": "pixel_kind", "name": "ps1-4", "bits": 4}])
+        self.assertEqual(about[-1], {"type": "entry", "path": "game", "name": "game", "size": 0,
+                                     "kind": "folder", "format": None, "part_of": None,
+                                     "width": 0, "height": 0})
+        described = server.lines("describe", path="game/a.tim", fields=1)
+        self.assertIn({"type": "fact", "name": "palettes", "value": "2"}, described)
+        self.assertIn({"type": "field", "offset": 4, "size": 4, "name": "flags", "value": "8"},
+                      described)
+        (find,) = server.lines("scan")
+        self.assertTrue(find.pop("reading") and 0 < find.pop("confidence") <= 1)
+        self.assertEqual(find, {"type": "find", "path": "game/data.bin/00000040", "offset": 64,
+                                "kind": "picture", "size": len(TWO_PALETTES)})
+
+    def test_palettes_bytes_raw_pixels_and_tiles(self):
+        self.write("game/a.tim", TWO_PALETTES)
+        self.write("game/raw.bin", b"\xff\x21\x10" + cells(0, 0x7c00, 0x3e0, *[0] * 13))
+        server = self.view("game")
+        self.assertSame(rgba(server.picture("export", path="game/a.tim", palette=1)),
+                        [[BLUE, RED, CLEAR, BLUE]])
+        self.assertEqual(server.get("read", path="game/raw.bin", offset=1, size=2).data, b"\x21\x10")
+        self.assertEqual(server.get("read", path="game/raw.bin", offset=1 << 40).data, b"")
+
+        raw = dict(path="game/raw.bin", pixels="ps1-4", width=4, height=1, offset=1)
+        self.assertSame(rgba(server.picture("raw", **raw, palette_offset=3)),
+                        [[BLUE, GREEN, CLEAR, BLUE]])
+        self.assertSame(rgba(server.picture("raw", **raw, palette="game/a.tim")),
+                        [[RED, GREEN, CLEAR, RED]])
+        warning = json.loads(unquote(server.get("raw", **raw).getheader("Trowel-Warnings")))
+        self.assertEqual((warning["type"], warning["path"]), ("warning", "game/raw.bin"))
+        self.assertIn("drawn in greys", warning["text"])
+
+        tile = dict(path="game/a.tim", width=6, height=1, origin_x=256, scale_x=128)
+        self.assertSame(indices(server.picture("tile", **tile)), [[2, 2, 0, 0, 1, 1]])
+        self.assertSame(indices(server.picture("tile", **tile, map="0503")), [[2, 2, 5, 5, 3, 3]])
+        self.assertSame(indices(server.picture("tile", path="game/a.tim", width=1, height=4,
+                                               swap_axes=1)), [[1], [2], [0], [1]])
+
+    def test_a_containers_members_are_among_its_fields(self):
+        image = make_iso({"A.TIM": TWO_PALETTES})
+        server = self.view(self.write("a.iso", image))
+        self.assertIn({"type": "field", "offset": image.index(TWO_PALETTES), "name": "member",
+                       "size": len(TWO_PALETTES), "value": "A.TIM"},
+                      server.lines("describe", fields=1))
+
+    def test_a_wrong_request_is_told_why(self):
+        wall = "demo.cue/MENU/WALL.TIM"
+        for route, query, status, words in [
+            ("nothing", {}, 404, "no such route"),
+            ("list", {"path": "demo.cue/NONE"}, 404, "there is no NONE"),
+            ("list", {"path": "x" * 9000}, 400, "path must be text"),
+            ("list", {"path": "demo.cue\0/MENU"}, 400, "path must be text"),
+            ("list", {"recursive": "yes"}, 400, "recursive must be a whole number from 0 to 1"),
+            ("export", {"path": wall, "palette": 99}, 404, "no palette 99"),
+            ("read", {"path": wall, "offset": -1}, 400, "offset must be"),
+            ("read", {"path": wall, "size": 1 << 30}, 400, "size must be"),
+            ("raw", {"path": wall, "width": 1, "height": 1}, 400, "ps1-4"),
+            ("tile", {"path": wall, "map": "0g"}, 400, "map must be"),
+            ("tile", {"path": wall, "width": 1 << 30, "height": 1 << 30}, 422, "pixels"),
+            ("export", {"path": wall, "recipe": "{"}, None, "recipe"),
+        ]:
+            with self.subTest(route=route, words=words):
+                (line,) = self.demo.lines(route, status or 422, **query)
+                self.assertEqual(list(line), ["type", "path", "text"])
+                self.assertEqual(line["type"], "error")
+                self.assertIn(words, line["text"])
+
+    def test_a_broken_asset_stops_no_other(self):
+        self.write("game/cut.tim", TWO_PALETTES[:-1])
+        self.write("game/whole.tim", TWO_PALETTES)
+        server = self.view("game")
+        self.assertIn("runs past the end", server.lines("export", 422, path="game/cut.tim")[0]["text"])
+        self.assertSame(indices(server.picture("export", path="game/whole.tim")), [[1, 2, 0, 1]])
+
+    def test_stalled_requests_block_no_other(self):
+        self.write("game/a.tim", TWO_PALETTES)
+        self.write("game/big.bin", bytes(16 << 20))
+        server = self.view("game")
+        with server.connect() as deaf, server.connect() as mute:
+            deaf.request("GET", f"{server.url.path}api/read?path=game/big.bin")
+            unread = deaf.getresponse()
+            mute.request("POST", f"{server.url.path}api/list", "{", {"Content-Length": "100"})
+            self.assertEqual(len(server.lines("list")), 2)
+            self.assertEqual(server.get("read", path="game/big.bin", size=1).data, b"\0")
+            self.assertEqual(len(unread.read()), 16 << 20)
+
+    def test_one_connection_serves_many_requests(self):
+        with self.demo.connect() as connection:
+            for route in ["api/list?recursive=1", "api/read?size=4", "none", "api/about"] * 2:
+                connection.request("GET", self.demo.url.path + route)
+                response = connection.getresponse()
+                self.assertTrue(response.read())
+                self.assertEqual(response.status, 404 if route == "none" else 200)
+
+
+class Safety(ViewTest):
+    def test_only_its_own_address_is_served(self):
+        server = self.view(DEMO)
+        self.assertRegex(server.first_line, r"^http://127\.0\.0\.1:\d+/[0-9a-f]{32}/$")
+        self.assertNotEqual(self.view(DEMO).url.path, server.url.path)
+        port, prefix = server.url.port, server.url.path
+        near_miss = prefix[:-2] + ("1/" if prefix[-2] == "0" else "0/")
+        for target in ["/", "/api/list", near_miss, near_miss + "api/list", prefix[:-2]]:
+            self.assertEqual(server.send(target).status, 403, target)
+        for name, value, status in [
+            ("Host", f"localhost:{port}", 200), ("Origin", f"http://127.0.0.1:{port}", 200),
+            ("Host", f"example.test:{port}", 403), ("Host", f"127.0.0.1.example.test:{port}", 403),
+            ("Host", "127.0.0.1", 403), ("Origin", "http://example.test", 403),
+            ("Origin", f"http://127.0.0.1:{port}0", 403), ("Origin", "null", 403),
+        ]:
+            self.assertEqual(server.send(prefix + "api/list", headers={name: value}).status, status,
+                             value)
+        for method in ["PUT", "DELETE"]:
+            self.assertEqual(server.send(prefix + "api/list", method).status, 405)
+        self.assertEqual(server.send(prefix + "api/list", "POST",
+                                     headers={"Content-Length": str(1 << 30)}).status, 413)
+
+    @unittest.skipUnless(os.path.exists("/proc/net/tcp"), "needs Linux's table of sockets")
+    def test_it_listens_on_loopback_alone(self):
+        port = self.view(DEMO).url.port
+        with open("/proc/net/tcp") as table:
+            listening = [row[1] for row in map(str.split, table) if row[3] == "0A"]
+        self.assertEqual([each for each in listening if each.endswith(f":{port:04X}")],
+                         [f"0100007F:{port:04X}"])
+
+    def test_nothing_outside_the_input_is_served_and_nothing_is_written(self):
+        secret = self.write("outside/secret.tim", TWO_PALETTES)
+        self.write("game/a.tim", TWO_PALETTES)
+        (self.folder / "game/file").symlink_to(secret)
+        (self.folder / "game/folder").symlink_to(secret.parent)
+        before = self.outputs(self.folder)
+        server = self.view("game")
+        self.assertEqual([line["name"] for line in server.lines("list")], ["a.tim"])
+        for path in ["game/file", "game/folder/secret.tim", "game/../outside/secret.tim", secret,
+                     "game\\..\\outside\\secret.tim", "../outside/secret.tim", "outside/secret.tim"]:
+            for route in ["list", "describe", "export", "read", "scan", "tile"]:
+                server.get(route, 404, path=path)
+            server.get("tile", 404, path="game/a.tim", palette=path)
+        self.assertNotEqual(server.send(server.url.path + "../outside/secret.tim").status, 200)
+        self.assertEqual(self.outputs(self.folder), before)
+
+    def test_a_path_into_a_disc_hides_the_rest_of_it(self):
+        server = self.view(f"{DEMO}/MENU")
+        server.get("export", path="demo.cue/MENU/WALL.TIM")
+        server.get("read", 404, path="demo.cue/WORLD/WLDTEX.TM2")
+        server.get("read", 404, path="demo.cue")
+
+    def test_any_name_survives_the_json(self):
+        name = 'a "b" \\ \t é'
+        self.write(f"{name}/a.tim", TWO_PALETTES)
+        self.assertEqual(self.view(name).lines("about")[0]["input"], name)
+
+
+class Command(ViewTest):
+    def test_it_opens_a_browser_and_ends_on_sigterm(self):
+        os.mkfifo(self.folder / "opened")
+        self.write("bin/xdg-open", '#!/bin/sh\necho noise; echo "$1" >opened\n').chmod(0o755)
+        server = Server(DEMO, "--json", cwd=self.folder, env={**os.environ, "PATH": "bin"})
+        self.addCleanup(server.stop, signal.SIGTERM)
+        self.assertEqual(json.loads(server.first_line),
+                         {"type": "address", "url": (self.folder / "opened").read_text().strip()})
+
+    def test_a_port_in_use_or_a_missing_input_is_named(self):
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            port = taken.getsockname()[1]
+            result = self.trowel("view", DEMO, "--no-open", "--port", port, status=1)
+        self.assertIn(f"cannot listen on port {port}: Address already in use", result.stderr)
+        self.assertIn("none.iso", self.trowel("view", "none.iso", status=1).stderr)
+        self.trowel("view", DEMO, "--port", 65536, status=2)
