@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,8 +73,7 @@ static void serve_until(console *out, const viewer_setup *setup, const sigset_t 
     }
     announce(out, viewer_address(server));
     sigwait(endings, &(int){0});
-    pthread_sigmask(SIG_UNBLOCK, endings, NULL); // a second one ends the program at once
-    viewer_stop(server);
+    exit(STATUS_DONE); // with the session open, since requests may be under way
 }
 
 static int run(invocation *call)

@@ -113,7 +113,7 @@ static bool on_progress(void *user, double share)
         reply_flush(out);
         out->next_progress_time = seconds_now() + PROGRESS_PERIOD;
     }
-    return !out->is_lost && !*out->is_stopping;
+    return !out->is_lost;
 }
 
 void listen_for_lines(reply *out)

@@ -36,9 +36,9 @@ static void close_memory(memory_file *memory)
     free(memory->data);
 }
 
-bool reply_begin(reply *out, struct mg_connection *connection, const atomic_bool *is_stopping)
+bool reply_begin(reply *out, struct mg_connection *connection)
 {
-    *out = (reply){.connection = connection, .is_stopping = is_stopping, .status = HTTP_OK};
+    *out = (reply){.connection = connection, .status = HTTP_OK};
     listen_for_lines(out);
     return open_memory(&out->lines) && open_memory(&out->bytes);
 }

@@ -4,7 +4,6 @@
 #define VIEWER_REPLY_H
 
 #include <civetweb.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <trowel.h>
 
@@ -27,7 +26,6 @@ typedef struct memory_file {
 
 typedef struct reply {
     struct mg_connection *connection;
-    const atomic_bool *is_stopping;
     trowel_listener listener; // passes on all that it hears
     memory_file lines;
     memory_file bytes;
@@ -40,7 +38,7 @@ typedef struct reply {
 } reply;
 
 // End it even if this fails.
-bool reply_begin(reply *out, struct mg_connection *connection, const atomic_bool *is_stopping);
+bool reply_begin(reply *out, struct mg_connection *connection);
 // Sends what is left, and gives the HTTP status.
 int reply_end(reply *out);
 

@@ -2,7 +2,6 @@
 
 #include "server.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +15,6 @@ enum { PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1 };
 
 struct viewer {
     viewer_setup setup;
-    struct mg_context *context;
-    atomic_bool is_stopping;
     char prefix[PREFIX_LENGTH + 1]; // the token, between slashes
     char address[sizeof "http://127.0.0.1:65535" + PREFIX_LENGTH];
 };
@@ -88,7 +85,7 @@ static int on_request(struct mg_connection *connection)
 {
     viewer *server = mg_get_request_info(connection)->user_data;
     reply out;
-    if (reply_begin(&out, connection, &server->is_stopping))
+    if (reply_begin(&out, connection))
         serve(server, &out);
     return reply_end(&out);
 }
@@ -100,10 +97,10 @@ static bool start_listening(viewer *server)
     // Each open connection holds a thread, and a browser opens six.
     const char *options[] = {"listening_ports",   place, "num_threads", "32", "tcp_nodelay", "1",
                              "enable_keep_alive", "yes", "decode_url",  "no", NULL};
-    server->context =
+    const struct mg_context *context =
         mg_start(&(struct mg_callbacks){.begin_request = on_request}, server, options);
     struct mg_server_port bound;
-    if (!server->context || mg_get_server_ports(server->context, 1, &bound) != 1)
+    if (!context || mg_get_server_ports(context, 1, &bound) != 1)
         return false;
     snprintf(server->address, sizeof server->address, "http://127.0.0.1:%u%s", (uint16_t)bound.port,
              server->prefix);
@@ -122,21 +119,11 @@ viewer *viewer_start(const viewer_setup *setup)
     mg_init_library(0);
     if (start_listening(server))
         return server;
-    int cause = errno;
-    viewer_stop(server);
-    errno = cause;
+    free(server);
     return NULL;
 }
 
 const char *viewer_address(const viewer *server)
 {
     return server->address;
-}
-
-void viewer_stop(viewer *server)
-{
-    server->is_stopping = true;
-    mg_stop(server->context);
-    mg_exit_library();
-    free(server);
 }

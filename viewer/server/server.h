@@ -7,7 +7,7 @@
 
 typedef struct viewer viewer;
 
-// Everything here must outlive the viewer.
+// What this points to must last as long as the program.
 typedef struct viewer_setup {
     trowel *session;
     const char *input;      // what the session was opened on,
@@ -16,10 +16,9 @@ typedef struct viewer_setup {
     uint16_t port;          // 0 picks one
 } viewer_setup;
 
-// Serves on threads of its own. Gives NULL, with errno set, if it cannot listen.
+// Serves on threads of its own, until the program ends: nothing is written, so there is nothing to
+// finish. Gives NULL, with errno set, if it cannot listen.
 viewer *viewer_start(const viewer_setup *setup);
 const char *viewer_address(const viewer *server);
-// Cancels the requests that are under way, and waits for them.
-void viewer_stop(viewer *server);
 
 #endif
