@@ -220,12 +220,25 @@ void *trw_copy(trw_task *task, const void *data, size_t size)
     return memory && size ? memcpy(memory, data, size) : memory;
 }
 
+const char *trw_copy_text(trw_task *task, const char *text, size_t length)
+{
+    char *copy = trw_allocate_raw(task, (uint64_t)length + 1);
+    if (!copy)
+        return "";
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
 const char *trw_format_text_v(trw_task *task, const char *format, va_list values)
 {
+    char brief[256]; // most text fits, and is then formatted only once
     va_list again;
     va_copy(again, values);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    size_t size = (size_t)vsnprintf(brief, sizeof brief, format, again) + 1;
     va_end(again);
+    if (size > 0 && size <= sizeof brief)
+        return trw_copy_text(task, brief, size - 1);
     char *text = size ? trw_allocate_raw(task, size) : NULL;
     if (!text)
         return "";

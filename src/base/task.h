@@ -105,6 +105,7 @@ TRW_MUST_USE void *trw_copy(trw_task *task, const void *data, size_t size);
 #define trw_new(task, type, count) ((type *)trw_allocate(task, count, sizeof(type)))
 
 // Never NULL: a task that has failed gets "".
+const char *trw_copy_text(trw_task *task, const char *text, size_t length);
 const char *trw_format_text(trw_task *task, const char *format, ...) TRW_PRINTF(2, 3);
 const char *trw_format_text_v(trw_task *task, const char *format, va_list values) TRW_PRINTF(2, 0);
 

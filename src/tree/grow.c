@@ -56,7 +56,7 @@ static trw_node *add_child(trw_node *parent, const char *name, trowel_kind kind)
         return NULL;
     *child = (trw_node){.tree = tree, .parent = parent, .kind = kind};
     trw_node *first = trw_writable(trw_listed_child(parent, name));
-    child->name = trw_format_text(memory, "%s", name);
+    child->name = trw_copy_text(memory, name, strlen(name));
     while (first && trw_ok(memory) && trw_listed_child(parent, child->name))
         child->name = trw_numbered_name(memory, name, ++first->namesakes + 1);
     return enlist(parent->listing, child) ? child : NULL;
@@ -106,8 +106,8 @@ const trw_node *trw_tree_reach(trw_task *task, trw_tree *tree, const char *path)
     const trw_node *node = tree->root;
     trw_lock_acquire(&tree->lock);
     for (const char *rest = path + strspn(path, "/"); *rest && node && trw_ok(task);) {
-        int length = (int)strcspn(rest, "/");
-        const char *name = trw_format_text(task, "%.*s", length, rest);
+        size_t length = strcspn(rest, "/");
+        const char *name = trw_copy_text(task, rest, length);
         const char *safe_name = trw_file_name(task, name);
         rest += length;
         const trw_node *child = disk_child(node, name, safe_name);
@@ -196,10 +196,10 @@ static trw_node *add_entry(trw_task *task, trw_map *folders, trw_node *file, con
     const char *rest = entry->name;
     while (parent && parent->depth < task->options->limits.depth) {
         rest += strspn(rest, "/\\");
-        int length = (int)strcspn(rest, "/\\");
+        size_t length = strcspn(rest, "/\\");
         if (!rest[length])
             break;
-        const char *name = trw_format_text(task, "%.*s", length, rest);
+        const char *name = trw_copy_text(task, rest, length);
         if (strcmp(name, ".") != 0)
             parent = inner_folder(task, folders, parent, trw_file_name(task, name));
         rest += length;

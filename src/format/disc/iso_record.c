@@ -19,7 +19,7 @@ static const char *plain_name(trw_task *task, const char *name)
     size_t length = has_version ? (size_t)(version - name) : strlen(name);
     if (length > 1 && name[length - 1] == '.' && name[length - 2] != '.')
         length--;
-    return trw_format_text(task, "%.*s", (int)length, name);
+    return trw_copy_text(task, name, length);
 }
 
 bool trw_iso_read_record(trw_reader *sector, uint64_t base, trw_iso_record *out)
