@@ -1,6 +1,5 @@
 """The viewer's server. Its routes and their keys are a promise to users: add, but never change."""
 
-import contextlib
 import http.client
 import io
 import json
@@ -10,6 +9,7 @@ import socket
 import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from urllib.parse import unquote, urlencode, urlsplit
 
 from iso import make_iso
@@ -37,7 +37,7 @@ class Server:
         assert self.process.returncode == 0 and "Sanitizer" not in errors, errors
 
     def connect(self):
-        return contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.url.port, timeout=60))
+        return closing(http.client.HTTPConnection("127.0.0.1", self.url.port, timeout=60))
 
     def send(self, target, method="GET", body=None, headers={}):
         with self.connect() as connection:
@@ -129,7 +129,8 @@ class Routes(ViewTest):
         server = self.view("game")
         self.assertSame(rgba(server.picture("export", path="game/a.tim", palette=1)),
                         [[BLUE, RED, CLEAR, BLUE]])
-        self.assertEqual(server.get("read", path="game/raw.bin", offset=1, size=2).data, b"\x21\x10")
+        self.assertEqual(server.get("read", path="game/raw.bin", offset=1, size=2).data,
+                         b"\x21\x10")
         self.assertEqual(server.get("read", path="game/raw.bin", offset=1 << 40).data, b"")
 
         raw = dict(path="game/raw.bin", pixels="ps1-4", width=4, height=1, offset=1)
@@ -168,10 +169,10 @@ class Routes(ViewTest):
             ("raw", {"path": wall, "width": 1, "height": 1}, 400, "ps1-4"),
             ("tile", {"path": wall, "map": "0g"}, 400, "map must be"),
             ("tile", {"path": wall, "width": 1 << 30, "height": 1 << 30}, 422, "pixels"),
-            ("export", {"path": wall, "recipe": "{"}, None, "recipe"),
+            ("export", {"path": wall, "recipe": "{"}, 422, "recipe"),
         ]:
             with self.subTest(route=route, words=words):
-                (line,) = self.demo.lines(route, status or 422, **query)
+                (line,) = self.demo.lines(route, status, **query)
                 self.assertEqual(list(line), ["type", "path", "text"])
                 self.assertEqual(line["type"], "error")
                 self.assertIn(words, line["text"])
@@ -180,7 +181,8 @@ class Routes(ViewTest):
         self.write("game/cut.tim", TWO_PALETTES[:-1])
         self.write("game/whole.tim", TWO_PALETTES)
         server = self.view("game")
-        self.assertIn("runs past the end", server.lines("export", 422, path="game/cut.tim")[0]["text"])
+        (failure,) = server.lines("export", 422, path="game/cut.tim")
+        self.assertIn("runs past the end", failure["text"])
         self.assertSame(indices(server.picture("export", path="game/whole.tim")), [[1, 2, 0, 1]])
 
     def test_stalled_requests_block_no_other(self):
@@ -243,7 +245,7 @@ class Safety(ViewTest):
         server = self.view("game")
         self.assertEqual([line["name"] for line in server.lines("list")], ["a.tim"])
         for path in ["game/file", "game/folder/secret.tim", "game/../outside/secret.tim", secret,
-                     "game\\..\\outside\\secret.tim", "../outside/secret.tim", "outside/secret.tim"]:
+                     "game\\..\\outside\\secret.tim", "../outside/secret.tim", "outside"]:
             for route in ["list", "describe", "export", "read", "scan", "tile"]:
                 server.get(route, 404, path=path)
             server.get("tile", 404, path="game/a.tim", palette=path)
