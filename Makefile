@@ -7,7 +7,7 @@ PYTHON ?= /usr/bin/python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(OPTIONS)
 
-.PHONY: all demo test bench fuzz lint format install package clean
+.PHONY: all demo test test-browser bench fuzz lint format install package clean
 
 all:
 	@$(CONFIGURE)
@@ -24,6 +24,12 @@ test:
 	@$(CONFIGURE) -DTROWEL_TESTS=ON
 	@cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(if $(ONLY),-R '$(ONLY)')
+
+test-browser:
+	@tools/need build test browser
+	@$(CONFIGURE)
+	@cmake --build $(BUILD) --target trowel samples
+	tests/browser/run $(BUILD) '$(ONLY)'
 
 bench:
 	@tools/need build test bench

@@ -1,0 +1,5 @@
+// One program, so that one browser serves every test.
+
+import "./browse";
+import "./models";
+import "./pictures";

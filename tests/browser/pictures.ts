@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
+import { type Color, DEMO, eventually, hasText, Shot, SMALL_TIM, visiting } from "./support";
+
+const [RED, GREEN, BLUE]: [Color, Color, Color] = [[255, 0, 0], [0, 255, 0], [0, 0, 255]];
+
+/** Checks one row of pixels at the fitted zoom of 16. Nothing stands for the chequerboard. */
+function showsRow(page: Page, colors: (Color | undefined)[]): Promise<void> {
+  return eventually(async () => {
+    const shot = await Shot.of(page.locator(".easel canvas"));
+    assert.equal(shot.width, 16 * colors.length);
+    colors.forEach((color, x) => {
+      const [first, last] = [shot.at(16 * x, 0), shot.at(16 * x + 15, 0)];
+      if (color)
+        assert.deepEqual([first, last], [color, color]);
+      else
+        assert.notDeepEqual(first, last);
+    });
+  });
+}
+
+visiting("a picture is crisp, tells its indices and changes palette", async (visit, page) => {
+  visit.write("a.tim", SMALL_TIM);
+  await visit.open("a.tim");
+  await showsRow(page, [RED, GREEN, undefined, RED]);
+  await page.locator(".easel canvas").hover({ position: { x: 20, y: 4 } });
+  await hasText(page.locator(".readout"), /^1, 0 · index 2 · #00ff00ff$/);
+  assert.equal(await page.locator(".swatches > :nth-child(3).marked").count(), 1);
+
+  await page.getByLabel("Palette", { exact: true }).selectOption("Palette 1");
+  await showsRow(page, [BLUE, RED, undefined, BLUE]);
+  const { name, data } = await visit.download("Download PNG");
+  await visit.runCommand();
+  assert.deepEqual(visit.read(`work/${name}`), data);
+  assert.equal(name, "a.tim.palette1.png");
+});
+
+visiting("the demo's title zooms and slides, and a reload keeps the view", async (visit, page) => {
+  await visit.open(DEMO, "path=demo.cue/MENU/TITLE.TIM");
+  await hasText(page.locator("aside"), /320 × 240/);
+  const canvas = page.locator(".easel canvas");
+  await canvas.waitFor();
+  await page.keyboard.press("1");
+  const shot = await Shot.of(canvas);
+  await canvas.hover({ position: { x: 100.5, y: 60.5 } });
+  const color = Buffer.from(shot.at(100, 60)).toString("hex");
+  await hasText(page.locator(".readout"), new RegExp(`^100, 60 · #${color}ff$`));
+
+  await page.mouse.wheel(0, -100);
+  await hasText(page.locator(".zoom"), /^200%$/);
+  const before = await canvas.boundingBox();
+  await visit.drag(page.locator(".easel"), 30, 0);
+  const moved = await canvas.boundingBox();
+  assert(before);
+  assert.deepEqual(moved, { x: before.x + 30, y: before.y, width: 640, height: 480 });
+  await eventually(async () => { assert.match(await page.evaluate(() => location.hash), /camera=11\d/); });
+  await page.reload();
+  assert.deepEqual(await canvas.boundingBox(), moved);
+});
+
+visiting("bytes are coloured by field, and the unexplained are marked", async (visit, page) => {
+  visit.write("a.tim", Buffer.concat([SMALL_TIM, Buffer.from("tail")]));
+  await visit.open("a.tim", "tab=bytes");
+  await hasText(page.locator(".count"), /4 bytes \(3.9%\) unexplained/);
+  const byte = (offset: number): ReturnType<Page["locator"]> => page.locator(`.digits [data-at="${offset}"]`);
+  const tint = async (offset: number): Promise<Color> => (await Shot.of(byte(offset))).at(3, 2);
+  await byte(6).click();
+  await hasText(page.locator("aside dl"), /field\s+flags\s+value\s+8/);
+  assert.deepEqual(await tint(5), await tint(7));
+  assert.notDeepEqual(await tint(7), await tint(9));
+  await hasText(page.locator(".characters .unexplained"), /^t\na\ni\nl$/);
+  await visit.button("Next unexplained").click();
+  assert.equal(await page.getByLabel("Offset").inputValue(), "0x62");
+  await hasText(page.locator("aside dl"), /unexplained[^]*16 bits\s+24948/);
+});
+
+visiting("the hex view reaches the far end of the demo disc", async (visit, page) => {
+  await visit.open(DEMO.replace(/cue$/, "bin"), "tab=bytes");
+  await page.getByLabel("Offset").fill(String(16 * 2352 + 25));
+  await page.keyboard.press("Enter");
+  await hasText(page.locator(".characters .current"), /^C\nD\n0\n0\n1$/);
+  await page.getByLabel("Bytes", { exact: true }).press("End");
+  await eventually(async () => {
+    assert.equal((Number(await page.locator(".digits .cursor").getAttribute("data-at")) + 1) % 2352, 0);
+  });
+});
+
+visiting("raw pixels follow their controls, and the command agrees", async (visit, page) => {
+  visit.write("game/a.tim", SMALL_TIM);
+  visit.write("game/data.bin", Buffer.from([0xff, 0x12, 0x20]));
+  await visit.open("game", "path=game/data.bin");
+  await visit.button("Try it as raw pixels").click();
+  await hasText(page.getByRole("alert"), /the file has only 3/);
+  await page.getByLabel("Pixels", { exact: true }).selectOption("ps1-4");
+  await page.getByLabel("Width", { exact: true }).fill("4");
+  await page.getByLabel("Offset", { exact: true }).press("ArrowUp");
+  await hasText(page.locator(".warning"), /drawn in greys/);
+  await page.getByLabel("Palette from").fill("A.TIM");
+  await showsRow(page, [GREEN, RED, undefined, GREEN]);
+  await page.getByLabel("Palette offset").fill("0x34");
+  await showsRow(page, [RED, BLUE, undefined, RED]);
+  await visit.runCommand();
+  assert.deepEqual(visit.read("raw.png"), (await visit.download("Download PNG")).data);
+});
+
+visiting("a tile follows its controls, and the command agrees", async (visit, page) => {
+  visit.write("a.tim", SMALL_TIM);
+  await visit.open("a.tim", "tab=tile&width=5&height=1");
+  await showsRow(page, [RED, GREEN, undefined, RED, RED]);
+  await page.getByLabel("Scale X").fill("-128");
+  await page.getByLabel("Origin X").fill("384");
+  await showsRow(page, [GREEN, GREEN, RED, RED, RED]);
+  await page.getByLabel("Map").fill("1=");
+  await hasText(page.getByRole("alert"), /Map takes pairs/);
+  await page.getByLabel("Map").fill("1=2, 2=0");
+  await showsRow(page, [undefined, undefined, GREEN, GREEN, GREEN]);
+  await visit.runCommand();
+  assert.deepEqual(visit.read("tile.png"), (await visit.download("Download PNG")).data);
+});
