@@ -1,9 +1,12 @@
 // Crash Twinsanity, CRASH.BH and CRASH.BD: an index of paths, and the members end to end.
 
+#include <stdlib.h>
+
 #include "base/map.h"
 #include "base/text.h"
 #include "format/companions.h"
 #include "format/twinsanity/fields.h"
+#include "format/write.h"
 
 enum { MAGIC = 0x501, LONGEST_PATH = 1024, LARGEST_INDEX = 16 << 20 };
 
@@ -135,6 +138,79 @@ static void claim(trw_task *task, const trw_node *owner)
     trw_claim(owner, index_beside(task, owner));
 }
 
+// ---- Putting members back ----
+
+static int by_offset(const void *left, const void *right)
+{
+    const record *a = left;
+    const record *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+// The records that share bytes with another, by their positions.
+static trw_map find_sharers(trw_task *task, const archive *pair)
+{
+    trw_map sharers = {0};
+    size_t count = pair->records.count;
+    record *sorted = trw_copy(task, pair->records.items, count * sizeof *sorted);
+    if (!sorted)
+        return sharers;
+    qsort(sorted, count, sizeof *sorted, by_offset);
+    uint64_t reach = 0;
+    for (const record *each = sorted, *furthest = sorted; each < sorted + count; each++) {
+        if (each->size > 0 && each->offset < reach) {
+            trw_map_set(task, &sharers, each->position, 0);
+            trw_map_set(task, &sharers, furthest->position, 0);
+        }
+        if ((uint64_t)each->offset + each->size > reach) {
+            reach = (uint64_t)each->offset + each->size;
+            furthest = each;
+        }
+    }
+    return sharers;
+}
+
+static void set_word(trw_task *task, trw_edit *edit, uint64_t position, uint64_t value)
+{
+    const archive *pair = edit->file->state;
+    trw_overwrite_number(task, edit, pair->index_node, position, sizeof(uint32_t), false, value);
+}
+
+// A member changes size where it lies. One that has no bytes of its own goes to the end.
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    const archive *pair = file->state;
+    trw_map sharers = find_sharers(task, pair);
+    trw_map places_in_tail = {0};
+    TRW_LIST(trw_range) tail = {0};
+    uint64_t tail_size = 0;
+    for (size_t i = 0; i < edits->count && trw_ok(task); i++) {
+        trw_edit *edit = edits->items[i];
+        const record *own = &pair->records.items[edit->entry->id];
+        const trw_source *old = trw_slice(task, pair->data, own->offset, own->size);
+        if (old && own->size > 0 && trw_map_get(&sharers, own->position) == TRW_ABSENT) {
+            trw_splice(task, edit, pair->data_node, own->offset, own->size, edit->bytes);
+        } else if (old && !trw_same_bytes(task, old, edit->bytes)) {
+            trw_map_set(task, &places_in_tail, own->position, (size_t)tail_size);
+            trw_append(task, &tail, (trw_range){edit->bytes, 0, edit->bytes->size});
+            tail_size += edit->bytes->size;
+        }
+        set_word(task, edit, own->position + sizeof own->offset, edit->bytes->size);
+    }
+    const trw_shifts *shifts = trw_find_shifts(task, edits, pair->data_node);
+    for (size_t i = 0; shifts && i < pair->records.count && trw_ok(task); i++) {
+        const record *each = &pair->records.items[i];
+        size_t in_tail = trw_map_get(&places_in_tail, each->position);
+        uint64_t offset = in_tail == TRW_ABSENT ? trw_shifted(shifts, each->offset)
+                                                : trw_shifted(shifts, pair->data->size) + in_tail;
+        if (offset != each->offset)
+            set_word(task, edits->items[0], each->position, offset);
+    }
+    return tail.count == 0 ? trw_ok(task)
+                           : trw_splice(task, edits->items[0], pair->data_node, pair->data->size, 0,
+                                        trw_join(task, tail.items, tail.count));
+}
+
 const trw_format trw_format_twinsanity_archive = {
     .name = "twinsanity-bd",
     .title = "Crash Twinsanity archive (BH and BD)",
@@ -147,4 +223,5 @@ const trw_format trw_format_twinsanity_archive = {
     .describe = describe,
     .claim_extensions = "bd",
     .claim = claim,
+    .rebuild = rebuild,
 };

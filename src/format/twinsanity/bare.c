@@ -5,6 +5,7 @@
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/geometry.h"
 #include "format/twinsanity/models.h"
+#include "format/twinsanity/write.h"
 
 enum { MOST_PARTS = 4096, LARGEST = 64 << 20 };
 
@@ -75,30 +76,29 @@ static bool open_item(trw_task *task, trw_file *file)
 }
 
 // Each part gets a material, so that it can be told from the others.
-bool trw_twin_build_bare(trw_twin_build *build)
+void trw_twin_add_bare(trw_twin_build *build)
 {
     trw_task *task = build->task;
     uint32_t number = trw_twin_mesh_of(build, build->chunk->items.items);
     if (number == TRW_NONE)
-        return false;
+        return;
     trw_mesh *mesh = &build->model->meshes.items[number];
     for (size_t i = 0; i < mesh->primitives.count; i++) {
         trw_material *material =
             trw_model_add_material(task, build->model, trw_format_text(task, "part_%zu", i));
         if (!material)
-            return false;
+            return;
         material->is_double_sided = true;
         mesh->primitives.items[i].material = trw_last(build->model->materials);
         mesh->primitives.items[i].influences = NULL;
     }
     trw_twin_add_object(build, NULL, TRW_NONE, number, TRW_NO_TRANSFORM);
-    return trw_ok(task);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
-    (void)entry;
-    return trw_twin_build_bare(&(trw_twin_build){task, &asset->model, .chunk = file->state});
+    return trw_twin_build_entry(&(trw_twin_build){task, &asset->model, .chunk = file->state},
+                                entry);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
@@ -124,4 +124,5 @@ const trw_format trw_format_twinsanity_model = {
     .open = open_item,
     .decode = decode,
     .describe = describe,
+    .write = trw_twin_write_model,
 };

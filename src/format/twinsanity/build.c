@@ -105,7 +105,7 @@ bool trw_twin_settle(trw_twin_build *build, const trw_twin_item *item)
     trw_task *task = build->task;
     if (task->status != TROWEL_BROKEN && task->status != TROWEL_UNSUPPORTED)
         return trw_ok(task);
-    if (!*item->path) // it is the whole file
+    if (trw_twin_is_bare(item))
         return false;
     trw_blame(task, "%s", item->path);
     if (item->chunk != build->chunk)
@@ -143,6 +143,7 @@ static trw_material *add_material(trw_twin_build *build, const char *name, uint3
 {
     if (!*name || !is_new(build, trw_hash(name, strlen(name))))
         name = trw_format_text(build->task, "%s_%08" PRIx32, *name ? name : "material", id);
+    trw_append(build->task, &build->material_ids, id);
     return trw_model_add_material(build->task, build->model, trw_printable(build->task, name));
 }
 
@@ -164,7 +165,7 @@ static uint32_t make_material(trw_twin_build *build, const trw_twin_item *item)
 
 static uint32_t material_of(trw_twin_build *build, const trw_twin_item *from, uint32_t id)
 {
-    if (!*from->path) // a bare skin
+    if (trw_twin_is_bare(from))
         return TRW_NONE;
     return trw_twin_make_once(build, trw_twin_find(build, from, TRW_TWIN_MATERIAL, id),
                               make_material);
@@ -202,7 +203,7 @@ static bool read_primitives(trw_twin_build *build, const trw_twin_item *item, tr
 
 static const char *name_of(trw_task *task, const trw_twin_item *item)
 {
-    if (!*item->path)
+    if (trw_twin_is_bare(item))
         return trw_stem(task, item->chunk->file->name);
     return trw_format_text(task, "%s_%08" PRIx32, trw_extension(item->path), item->id);
 }

@@ -27,6 +27,7 @@ typedef struct trw_twin_build {
     trw_model *model;
     const trw_twin_chunk *chunk;
     TRW_LIST(trw_twin_origin) origins; // one for each mesh
+    TRW_LIST(uint32_t) material_ids;   // likewise, for each material
     bool wants_boxes;
     TRW_LIST(trw_twin_box) boxes;
 

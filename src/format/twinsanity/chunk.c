@@ -10,11 +10,9 @@
 #include "format/twinsanity/pictures.h"
 #include "format/twinsanity/scenery.h"
 #include "format/twinsanity/texture.h"
+#include "format/twinsanity/write.h"
 
 enum { SM2_GRAPHICS = 6, RM2_GRAPHICS = 11, MOST_ROOT_ENTRIES = 32, SCENERY_HEADER_SIZE = 2048 };
-
-// An entry's id. Its data is the item, or the character.
-typedef enum model_kind { LEVEL, SKY, WORLD, COLLISION, CHARACTER } model_kind;
 
 extern const trw_format trw_format_twinsanity_texture, trw_format_twinsanity_model;
 
@@ -57,8 +55,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
 
 static void list_member(trw_task *task, trw_file *file, const trw_twin_item *item)
 {
-    trw_entry *member =
-        trw_add_member(task, file, item->path, item->size ? item->offset : 0, item->size);
+    trw_entry *member = trw_add_member(task, file, item->path, item->offset, item->size);
     if (!member)
         return;
     member->data = item;
@@ -81,12 +78,12 @@ static void list_texture(trw_task *task, trw_file *file, trw_twin_item *item)
     trw_task_join(task, &scratch);
 }
 
-static void list_model(trw_task *task, trw_file *file, const char *name, model_kind kind,
+static void list_model(trw_task *task, trw_file *file, const char *name, trw_twin_subject subject,
                        const void *data)
 {
     trw_entry *entry = trw_add_model(task, file, name);
     if (entry) {
-        entry->id = kind;
+        entry->id = subject;
         entry->data = data;
     }
 }
@@ -104,11 +101,11 @@ static void list_level(trw_task *task, trw_file *file, const trw_twin_chunk *chu
 {
     const trw_twin_item *scenery = trw_twin_item_in(chunk, TRW_TWIN_SCENERY, 0);
     if (scenery || trw_twin_item_in(chunk, TRW_TWIN_MOVING_SCENERY, 0))
-        list_model(task, file, "level", LEVEL, NULL);
+        list_model(task, file, "level", TRW_TWIN_AS_LEVEL, NULL);
     if (scenery && sky_of(task, scenery))
-        list_model(task, file, "sky", SKY, scenery);
+        list_model(task, file, "sky", TRW_TWIN_AS_SKY, scenery);
     if (task->options->join_chunks && trw_twin_heads_a_world(task, file->node))
-        list_model(task, file, "world", WORLD, NULL);
+        list_model(task, file, "world", TRW_TWIN_AS_WORLD, NULL);
 }
 
 // Only game objects have names, and only they say which animation belongs to which OGI.
@@ -152,8 +149,8 @@ static void list_character(trw_task *task, trw_file *file, const trw_twin_item *
     character.ogi = ogi;
     character.name = character.name ? trw_printable(task, character.name)
                                     : trw_format_text(task, "ogi_%04" PRIx32, ogi->id);
-    list_model(task, file, trw_format_text(task, "objects/%s", character.name), CHARACTER,
-               trw_copy(task, &character, sizeof character));
+    list_model(task, file, trw_format_text(task, "objects/%s", character.name),
+               TRW_TWIN_AS_CHARACTER, trw_copy(task, &character, sizeof character));
 }
 
 static void list_objects(trw_task *task, trw_file *file, const trw_twin_chunk *chunk)
@@ -161,7 +158,7 @@ static void list_objects(trw_task *task, trw_file *file, const trw_twin_chunk *c
     const trw_twin_item *items = chunk->items.items;
     const trw_twin_item *collision = trw_twin_item_in(chunk, TRW_TWIN_COLLISION, 0);
     if (collision && trw_twin_is_collision_mesh(task, collision))
-        list_model(task, file, "collision", COLLISION, collision);
+        list_model(task, file, "collision", TRW_TWIN_AS_COLLISION, collision);
     trw_twin_character *characters = trw_new(task, trw_twin_character, chunk->items.count);
     trw_map pairs = {0};
     for (size_t i = 0; characters && i < chunk->items.count; i++) {
@@ -210,20 +207,23 @@ static bool open_chunk(trw_task *task, trw_file *file)
 
 bool trw_twin_build_entry(trw_twin_build *build, const trw_entry *entry)
 {
-    switch ((model_kind)entry->id) {
-    case LEVEL:
+    switch ((trw_twin_subject)entry->id) {
+    case TRW_TWIN_AS_BARE:
+        trw_twin_add_bare(build);
+        break;
+    case TRW_TWIN_AS_LEVEL:
         trw_twin_add_level(build, TRW_NONE);
         break;
-    case SKY:
+    case TRW_TWIN_AS_SKY:
         trw_twin_add_sky(build, entry->data, sky_of(build->task, entry->data));
         break;
-    case WORLD:
+    case TRW_TWIN_AS_WORLD:
         trw_twin_add_world(build);
         break;
-    case COLLISION:
+    case TRW_TWIN_AS_COLLISION:
         trw_twin_add_collision(build, entry->data);
         break;
-    case CHARACTER:
+    case TRW_TWIN_AS_CHARACTER:
         trw_twin_add_character(build, entry->data);
         break;
     }
@@ -237,6 +237,16 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
                                     entry);
     trw_reader bytes = trw_twin_load(task, entry->data);
     return trw_twin_decode_texture(&bytes, &asset->picture);
+}
+
+static bool write_asset(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    if (edit->entry->kind == TROWEL_PICTURE)
+        return trw_twin_write_picture(task, file, edit);
+    if (edit->entry->id == TRW_TWIN_AS_WORLD)
+        return trw_fail(task, TROWEL_REFUSED,
+                        "joined chunks cannot be put back; edit the level of one chunk");
+    return trw_twin_write_model(task, file, edit);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
@@ -280,4 +290,6 @@ const trw_format trw_format_twinsanity_chunk = {
     .decode = decode,
     .describe = describe,
     .check = trw_twin_check_chunk,
+    .write = write_asset,
+    .rebuild = trw_twin_rebuild_chunk,
 };

@@ -12,7 +12,7 @@
 #define TRW_TWIN_GAME "Crash Twinsanity"
 #define TRW_TWIN_CAVEAT "no such file from the retail game has been read yet"
 
-enum { TRW_TWIN_VECTOR_SIZE = 16, TRW_TWIN_MATRIX_SIZE = 64 };
+enum { TRW_TWIN_VECTOR_SIZE = 16, TRW_TWIN_BOX_SIZE = 32, TRW_TWIN_MATRIX_SIZE = 64 };
 
 // Its own inverse. Subtracting keeps a zero positive.
 static inline trw_vec3 trw_twin_mirror(trw_vec3 point)

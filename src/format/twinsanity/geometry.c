@@ -26,9 +26,7 @@ trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part, size
 void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b, size_t c)
 {
     const trw_twin_vertex *all = part->vertices.items;
-    if (trw_same_point(all[a].position, all[b].position) ||
-        trw_same_point(all[b].position, all[c].position) ||
-        trw_same_point(all[a].position, all[c].position))
+    if (trw_twin_is_sliver(&all[a], &all[b], &all[c]))
         return;
     uint32_t *corners = part->corners.items + part->corners.count;
     corners[0] = (uint32_t)a;
@@ -37,17 +35,36 @@ void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b, size_t c)
     part->corners.count += 3;
 }
 
-static void read_model_part(trw_reader *reader, const trw_twin_geometry *geometry,
-                            trw_twin_part *part)
+void trw_twin_extend(trw_twin_extent *extent, trw_vec3 point)
+{
+    trw_vec3 low = extent->low;
+    trw_vec3 high = extent->high;
+    *extent =
+        (trw_twin_extent){{fminf(low.x, point.x), fminf(low.y, point.y), fminf(low.z, point.z)},
+                          {fmaxf(high.x, point.x), fmaxf(high.y, point.y), fmaxf(high.z, point.z)}};
+}
+
+trw_twin_extent trw_twin_extent_of(const trw_twin_geometry *geometry)
+{
+    trw_twin_extent extent = TRW_TWIN_NO_EXTENT;
+    for (size_t p = 0; p < geometry->parts.count; p++) {
+        const trw_twin_part *part = &geometry->parts.items[p];
+        for (size_t i = 0; i < part->vertices.count; i++)
+            trw_twin_extend(&extent, part->vertices.items[i].position);
+    }
+    return extent.low.x <= extent.high.x ? extent : (trw_twin_extent){{0, 0, 0}, {0, 0, 0}};
+}
+
+static void read_model_part(trw_reader *reader, trw_twin_geometry *geometry, trw_twin_part *part)
 {
     trw_read_u32(reader, "vertex count");
     trw_reader packet = trw_read_part(reader, trw_read_u32(reader, "packet size"), "packet");
     trw_twin_read_packet(&packet, geometry, part);
-    trw_read_array(reader, trw_read_u32(reader, "extra size"), 1, "extra");
+    part->extra.size = trw_read_u32(reader, "extra size");
+    part->extra.data = trw_read_array(reader, part->extra.size, 1, "extra");
 }
 
-static void read_skin_packet(trw_reader *reader, const trw_twin_geometry *geometry,
-                             trw_twin_part *part)
+static void read_skin_packet(trw_reader *reader, trw_twin_geometry *geometry, trw_twin_part *part)
 {
     uint32_t size = trw_read_u32(reader, "packet size");
     trw_read_u32(reader, "vertex count");
@@ -56,9 +73,9 @@ static void read_skin_packet(trw_reader *reader, const trw_twin_geometry *geomet
 }
 
 // The shapes of the vertices from `first` on.
-static void read_shapes(trw_reader *reader, uint32_t shape_count, trw_vec3 factor,
-                        trw_twin_part *part, size_t first)
+static void read_shapes(trw_reader *reader, uint32_t shape_count, trw_twin_part *part, size_t first)
 {
+    trw_vec3 factor = part->factor;
     for (uint32_t shape = 0; shape < shape_count && trw_reader_ok(reader); shape++) {
         uint64_t size = (uint64_t)trw_read_u32(reader, "shape size") * TRW_TWIN_VECTOR_SIZE;
         uint32_t count = trw_read_u32(reader, "shape vertex count");
@@ -73,19 +90,17 @@ static void read_shapes(trw_reader *reader, uint32_t shape_count, trw_vec3 facto
     }
 }
 
-static void read_blend_part(trw_reader *reader, const trw_twin_geometry *geometry,
-                            trw_twin_part *part)
+static void read_blend_part(trw_reader *reader, trw_twin_geometry *geometry, trw_twin_part *part)
 {
     uint32_t count = trw_read_count(reader, LEAST_PIECE_SIZE, "piece count");
     part->material = trw_read_u32(reader, "material id");
-    trw_vec3 factor = {0};
     for (uint32_t piece = 0; piece < count && trw_reader_ok(reader); piece++) {
         size_t first = part->vertices.count;
         read_skin_packet(reader, geometry, part);
         const uint8_t *own_factor = trw_read_array(reader, 3, sizeof(float), "shape factor");
         if (own_factor && piece == 0) // the game looks at no other
-            factor = trw_twin_point_at(own_factor);
-        read_shapes(reader, geometry->shape_count, factor, part, first);
+            part->factor = trw_twin_point_at(own_factor);
+        read_shapes(reader, geometry->shape_count, part, first);
     }
 }
 

@@ -7,7 +7,7 @@
 
 enum { TRW_TWIN_INFLUENCES = 3, TRW_TWIN_PACKET_KIND = 0x6000 };
 
-// In glTF's space. There is no padding, so vertices can be hashed and compared as bytes.
+// In glTF's space. Up to `base` there is no padding, so vertices can be compared as bytes.
 typedef struct trw_twin_vertex {
     trw_vec3 position;
     trw_vec3 normal;
@@ -16,9 +16,11 @@ typedef struct trw_twin_vertex {
     uint8_t joints[TRW_TWIN_INFLUENCES + 1];
     float weights[TRW_TWIN_INFLUENCES];
 
-    // A PlayStation 2 model's, which glTF has no place for
-    trw_color light;
-    uint32_t q_and_flag; // Q's upper 24 bits, and the blend flag
+    // What a PlayStation 2 packet has besides
+    trw_color base, light; // as stored
+    float q;
+    bool starts_batch;
+    bool is_silent; // it completes no triangle
 } trw_twin_vertex;
 
 // Triangles with one material, their vertices repeated as in the file.
@@ -29,13 +31,24 @@ typedef struct trw_twin_part {
     TRW_LIST(trw_twin_vertex) vertices;
     TRW_LIST(uint32_t) corners; // three a triangle, counter-clockwise
     TRW_LIST(trw_vec3) offsets; // for each vertex, one for each shape
-    trw_bytes stored;
+    trw_vec3 factor;            // the size of a step in those
+    trw_bytes extra;            // after a model's packet
+    trw_bytes stored;           // all of it
 } trw_twin_part;
+
+// A skin's numbers are (value + row) * scale: first those with its position, then those with its
+// UV.
+typedef struct trw_twin_grid {
+    float scales[2];
+    int32_t rows[2][4];
+} trw_twin_grid;
 
 typedef struct trw_twin_geometry {
     trw_twin_kind kind;
-    bool is_xbox; // on the way in, a guess for items that are too empty to tell
+    bool is_xbox;         // on the way in, a guess for items that are too empty to tell
+    bool pads_with_words; // as NTSC files do
     uint32_t shape_count;
+    trw_twin_grid grid; // of the first batch
     TRW_LIST(trw_twin_part) parts;
 } trw_twin_geometry;
 
@@ -51,6 +64,29 @@ TRW_MUST_USE bool trw_twin_read_part(trw_reader *reader, trw_twin_geometry *geom
 TRW_MUST_USE bool trw_twin_weld(trw_task *task, const trw_twin_geometry *geometry,
                                 const trw_twin_part *part, trw_primitive *primitive);
 
+// Makes the corners name the first of each set of vertices that look alike.
+TRW_MUST_USE bool trw_twin_join_alike(trw_task *task, const trw_twin_geometry *geometry,
+                                      trw_twin_part *part);
+
+typedef struct trw_twin_extent {
+    trw_vec3 low, high;
+} trw_twin_extent;
+
+#define TRW_TWIN_NO_EXTENT                                                                         \
+    ((trw_twin_extent){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+void trw_twin_extend(trw_twin_extent *extent, trw_vec3 point);
+// The origin, if it has no vertices.
+trw_twin_extent trw_twin_extent_of(const trw_twin_geometry *geometry);
+
+// Whether two corners of a triangle are in one place.
+static inline bool trw_twin_is_sliver(const trw_twin_vertex *a, const trw_twin_vertex *b,
+                                      const trw_twin_vertex *c)
+{
+    return trw_same_point(a->position, b->position) || trw_same_point(b->position, c->position) ||
+           trw_same_point(a->position, c->position);
+}
+
 // ---- For the two consoles' readers ----
 
 // Appends `count` cleared vertices, with their offsets.
@@ -59,8 +95,7 @@ TRW_MUST_USE trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_par
 // Takes corners that the last call made room for. A triangle with two in one place is dropped.
 void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b, size_t c);
 
-bool trw_twin_read_packet(trw_reader *packet, const trw_twin_geometry *geometry,
-                          trw_twin_part *part);
+bool trw_twin_read_packet(trw_reader *packet, trw_twin_geometry *geometry, trw_twin_part *part);
 bool trw_twin_is_packet_part(const trw_reader *reader, trw_twin_kind kind);
 bool trw_twin_is_xbox_part(const trw_reader *reader, const trw_twin_geometry *geometry);
 bool trw_twin_read_xbox_part(trw_reader *reader, const trw_twin_geometry *geometry,

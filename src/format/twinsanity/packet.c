@@ -10,7 +10,7 @@
 typedef struct batch {
     size_t counts[TRW_TWIN_ADDRESS_COUNT];
     trw_quadword rows[TRW_TWIN_ADDRESS_COUNT][TRW_VIF_MOST_ROWS];
-    float position_scale, uv_scale; // a skin's; they last until others are sent
+    trw_twin_grid grid; // a skin's; it lasts until another is sent
 } batch;
 
 // An array that is absent or short reads as zeros.
@@ -50,7 +50,9 @@ static void take_model_vertex(const batch *sent, size_t i, trw_twin_vertex *vert
     vertex->color = (trw_color){add_light(base.red, light.red), add_light(base.green, light.green),
                                 add_light(base.blue, light.blue), trw_twin_brighten(base.alpha)};
     vertex->light = light;
-    vertex->q_and_flag = (packed[2] & ~0xFFU) | (base.alpha & TRW_TWIN_BLEND_FLAG);
+    vertex->base = base;
+    vertex->q = trw_float_from_bits(packed[2] & ~0xFFU);
+    vertex->is_silent = packed[3] & TRW_TWIN_NO_TRIANGLE;
 }
 
 // The normal rides in the lanes that the position and the UV leave free.
@@ -60,42 +62,41 @@ static void take_skin_vertex(const batch *sent, size_t i, trw_twin_vertex *verte
     float rest[TRW_LANES];
     for (size_t lane = 0; lane < TRW_LANES; lane++) {
         place[lane] =
-            (float)(int32_t)lanes_of(sent, TRW_TWIN_POSITIONS, i)[lane] * sent->position_scale;
-        rest[lane] = (float)(int32_t)lanes_of(sent, TRW_TWIN_UVS, i)[lane] * sent->uv_scale;
+            (float)(int32_t)lanes_of(sent, TRW_TWIN_POSITIONS, i)[lane] * sent->grid.scales[0];
+        rest[lane] = (float)(int32_t)lanes_of(sent, TRW_TWIN_UVS, i)[lane] * sent->grid.scales[1];
     }
     vertex->position = trw_twin_mirror((trw_vec3){place[0], place[1], place[2]});
     vertex->normal = trw_twin_mirror((trw_vec3){place[3], rest[2], rest[3]});
     vertex->uv = (trw_vec2){rest[0], 1 - rest[1]};
-    vertex->color = i < sent->counts[TRW_TWIN_COLORS]
-                        ? color_of(sent->rows[TRW_TWIN_COLORS][i].lanes)
-                        : (trw_color){255, 255, 255, 127};
+    vertex->color = vertex->base = i < sent->counts[TRW_TWIN_COLORS]
+                                       ? color_of(sent->rows[TRW_TWIN_COLORS][i].lanes)
+                                       : (trw_color){255, 255, 255, 127};
     vertex->color.alpha = trw_twin_brighten(vertex->color.alpha);
     const uint32_t *bonds = lanes_of(sent, TRW_TWIN_JOINTS, i);
+    vertex->is_silent = bonds[3] & TRW_TWIN_NO_TRIANGLE;
     for (size_t k = 0; k < TRW_MIN(bonds[3] & 0xFF, TRW_TWIN_INFLUENCES); k++) {
         vertex->joints[k] = (uint8_t)((bonds[k] & TRW_TWIN_JOINT_BITS) / TRW_TWIN_JOINT_STEP);
         vertex->weights[k] = trw_float_from_bits(bonds[k] & ~(uint32_t)TRW_TWIN_JOINT_BITS);
     }
 }
 
-// A model's triangles turn over by their place in the batch, and a skin's by that in their strip.
-static void add_triangles(const batch *sent, bool is_skin, trw_twin_part *part, size_t first)
+static void add_triangles(trw_twin_part *part, size_t first, bool is_skin)
 {
-    trw_twin_address flags = is_skin ? TRW_TWIN_JOINTS : TRW_TWIN_UVS;
     size_t strip = 0;
     size_t last_drawn = 0;
-    for (size_t k = 2; k < sent->counts[TRW_TWIN_POSITIONS]; k++) {
-        if (lanes_of(sent, flags, k)[3] & TRW_TWIN_NO_TRIANGLE)
+    for (size_t k = 2; first + k < part->vertices.count; k++) {
+        if (part->vertices.items[first + k].is_silent)
             continue;
         if (k - last_drawn > 2)
             strip = k - 2;
         last_drawn = k;
-        bool is_turned = is_skin ? (k - strip) % 2 == 0 : k % 2 == 1;
+        bool is_turned = trw_twin_is_turned(is_skin, k, strip);
         trw_twin_add_triangle(part, first + k - 2 + is_turned, first + k - 1 - is_turned,
                               first + k);
     }
 }
 
-static void finish_batch(trw_task *task, batch *sent, const trw_twin_geometry *geometry,
+static void finish_batch(trw_task *task, batch *sent, trw_twin_geometry *geometry,
                          trw_twin_part *part)
 {
     size_t count = sent->counts[TRW_TWIN_POSITIONS];
@@ -110,7 +111,10 @@ static void finish_batch(trw_task *task, batch *sent, const trw_twin_geometry *g
             else
                 take_model_vertex(sent, i, &vertices[i]);
         }
-        add_triangles(sent, is_skin, part, first);
+        vertices->starts_batch = true;
+        add_triangles(part, first, is_skin);
+        if (geometry->grid.scales[0] == 0)
+            geometry->grid = sent->grid;
         part->has_normals |= is_skin || sent->counts[TRW_TWIN_NORMALS];
         part->has_light |= !is_skin && sent->counts[TRW_TWIN_LIGHT];
     }
@@ -123,14 +127,13 @@ static void take_array(trw_vif *vif, const trw_vif_command *unpack, batch *sent)
     unsigned address = unpack->address < TRW_TWIN_ADDRESS_COUNT ? unpack->address : TRW_TWIN_SIZES;
     trw_vif_unpack(vif, unpack, sent->rows[address]);
     sent->counts[address] = unpack->row_count;
-    if (address == TRW_TWIN_SCALES) {
-        sent->position_scale = trw_float_from_bits(sent->rows[address]->lanes[0]);
-        sent->uv_scale = trw_float_from_bits(sent->rows[address]->lanes[1]);
-    }
+    if (address == TRW_TWIN_SCALES)
+        memcpy(sent->grid.scales, sent->rows[address]->lanes, sizeof sent->grid.scales);
+    if (address == TRW_TWIN_POSITIONS || address == TRW_TWIN_UVS)
+        memcpy(sent->grid.rows[address - TRW_TWIN_POSITIONS], vif->row.lanes, sizeof vif->row);
 }
 
-bool trw_twin_read_packet(trw_reader *packet, const trw_twin_geometry *geometry,
-                          trw_twin_part *part)
+bool trw_twin_read_packet(trw_reader *packet, trw_twin_geometry *geometry, trw_twin_part *part)
 {
     if (packet->size == 0)
         return trw_reader_ok(packet);
@@ -139,10 +142,11 @@ bool trw_twin_read_packet(trw_reader *packet, const trw_twin_geometry *geometry,
     trw_require(packet, trw_read_u16(packet, "DMA tag") == TRW_TWIN_PACKET_KIND,
                 "this is not how a packet starts");
     trw_read_u32(packet, "DMA address");
+    geometry->pads_with_words |= packet->size >= end + 3 * sizeof(uint32_t);
 
     batch sent;
     memset(sent.counts, 0, sizeof sent.counts);
-    sent.position_scale = sent.uv_scale = 0;
+    sent.grid = (trw_twin_grid){.scales = {0, 0}};
     trw_vif vif = TRW_VIF_AT_RESET;
     trw_vif_command command;
     while (packet->position < end && trw_reader_left(packet) >= sizeof(uint32_t) &&

@@ -3,6 +3,8 @@
 #ifndef TRW_FORMAT_TWINSANITY_PACKET_H
 #define TRW_FORMAT_TWINSANITY_PACKET_H
 
+#include "base/basics.h"
+
 // An array's address in VU memory says what it is.
 typedef enum trw_twin_address {
     TRW_TWIN_GIF_TAG, // starts a batch
@@ -21,9 +23,15 @@ typedef enum trw_twin_address {
 
 enum {
     TRW_TWIN_NO_TRIANGLE = 0x8000,
-    TRW_TWIN_BLEND_FLAG = 0x80,
     TRW_TWIN_JOINT_BITS = 0x1FF, // below a weight
     TRW_TWIN_JOINT_STEP = 4,
 };
+
+// Whether vertex k makes the triangle (k - 1, k - 2, k) in glTF's space, and not (k - 2, k - 1, k).
+// A model's triangles turn over by their place in the batch, and a skin's by that in their strip.
+static inline bool trw_twin_is_turned(bool is_skin, size_t k, size_t strip_start)
+{
+    return is_skin ? (k - strip_start) % 2 == 0 : k % 2 == 1;
+}
 
 #endif

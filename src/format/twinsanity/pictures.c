@@ -6,6 +6,7 @@
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/material.h"
 #include "format/twinsanity/texture.h"
+#include "format/twinsanity/write.h"
 
 enum {
     IDS_SIZE = 8,
@@ -193,6 +194,7 @@ const trw_format trw_format_twinsanity_texture = {
     .open = open_texture,
     .decode = trw_twin_decode_picture,
     .describe = describe,
+    .write = trw_twin_write_picture,
 };
 
 const trw_format trw_format_twinsanity_psm = {
@@ -206,6 +208,7 @@ const trw_format trw_format_twinsanity_psm = {
     .open = open_psm,
     .decode = trw_twin_decode_picture,
     .describe = describe,
+    .write = trw_twin_write_picture,
 };
 
 const trw_format trw_format_twinsanity_psf = {
@@ -219,4 +222,5 @@ const trw_format trw_format_twinsanity_psf = {
     .open = open_psf,
     .decode = trw_twin_decode_picture,
     .describe = describe,
+    .write = trw_twin_write_picture,
 };

@@ -18,7 +18,6 @@ enum {
 
     CHILDREN = 8,
     DEEPEST = 32, // cells would by then be smaller than a float can tell apart
-    BOX_SIZE = 2 * TRW_TWIN_VECTOR_SIZE,
     HAS_DOORWAY = 0x80000,
     LEAST_LINK_SIZE = 12 + 2 * TRW_TWIN_MATRIX_SIZE,
 };
@@ -67,14 +66,15 @@ static void read_placements(trw_reader *reader, trw_twin_scenery *scenery)
     size_t mesh_count = trw_read_u16(reader, "mesh count");
     size_t count = mesh_count + trw_read_u16(reader, "LOD count");
     uint64_t boxes_at = trw_reader_offset(reader);
-    trw_read_array(reader, count, BOX_SIZE, "culling boxes");
+    trw_read_array(reader, count, TRW_TWIN_BOX_SIZE, "culling boxes");
     const uint8_t *ids = trw_read_array(reader, count, sizeof(uint32_t), "mesh and LOD ids");
     const uint8_t *matrices = trw_read_array(reader, count, TRW_TWIN_MATRIX_SIZE, "matrices");
     for (size_t i = 0; ids && matrices && i < count; i++)
         trw_append(reader->task, &scenery->placements,
                    (trw_twin_placement){trw_le32(ids + i * sizeof(uint32_t)), i >= mesh_count,
                                         trw_twin_matrix_at(matrices + i * TRW_TWIN_MATRIX_SIZE),
-                                        boxes_at + i * BOX_SIZE, trw_reader_offset(reader)});
+                                        boxes_at + i * TRW_TWIN_BOX_SIZE,
+                                        trw_reader_offset(reader)});
 }
 
 static void read_node(trw_reader *reader, trw_twin_scenery *scenery, bool is_branch, unsigned depth)
@@ -127,7 +127,7 @@ static bool read_piece(trw_reader *reader, trw_twin_piece *piece)
     piece->is_lod = trw_read_u8(reader, "is a LOD");
     piece->id = trw_read_u32(reader, "mesh or LOD id");
     piece->box_at = trw_reader_offset(reader);
-    return trw_read_array(reader, 1, BOX_SIZE, "culling box") != NULL;
+    return trw_read_array(reader, 1, TRW_TWIN_BOX_SIZE, "culling box") != NULL;
 }
 
 bool trw_twin_read_moving_scenery(trw_reader *reader, trw_twin_pieces *pieces)

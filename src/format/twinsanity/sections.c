@@ -170,7 +170,7 @@ static trw_twin_item *read_table(trw_task *task, const trw_twin_item *section, u
     trw_reader table = load_within(task, *section, TRW_TWIN_SECTION_HEADER_SIZE, size);
     for (uint32_t i = 0; i < *count; i++) {
         trw_reader_label(&table, "entry", i);
-        entries[i] = (trw_twin_item){.chunk = section->chunk, .section = section->offset};
+        entries[i] = (trw_twin_item){.chunk = section->chunk};
         entries[i].record = trw_reader_offset(&table);
         entries[i].offset = section->offset + trw_read_u32(&table, "offset");
         entries[i].size = trw_read_u32(&table, "size");
@@ -237,6 +237,7 @@ static bool read_section(trw_task *task, trw_twin_chunk *chunk, trw_twin_item se
     uint64_t end = section.offset + section.size;
     uint64_t used = start;
     uint32_t seen = 0;
+    size_t place = chunk->items.count ? chunk->items.count - 1 : TRW_ABSENT;
     for (uint32_t i = 0, next = 0; i < count && trw_ok(task); i++) {
         trw_twin_item entry = entries[i];
         const shape *inner = classify(task, section.path, own, &entry, &seen);
@@ -247,7 +248,9 @@ static bool read_section(trw_task *task, trw_twin_chunk *chunk, trw_twin_item se
         else
             keep_within(task, chunk, &entry, start, end,
                         "run past the section's end; the file may be cut short");
-        used = entry.size ? entry.offset + entry.size : used;
+        entry.offset = entry.size ? entry.offset : used;
+        entry.parent = place;
+        used = entry.offset + entry.size;
         add_item(task, chunk, entry);
         if (inner && entry.size > 0 && trw_ok(task) && !read_section(task, chunk, entry, inner)) {
             chunk->is_damaged = true;
@@ -261,7 +264,7 @@ static bool read_section(trw_task *task, trw_twin_chunk *chunk, trw_twin_item se
     if (used < end)
         add_item(task, chunk,
                  (trw_twin_item){chunk, TRW_TWIN_TRAILER, .path = path, .offset = used,
-                                 .section = section.offset, .size = end - used});
+                                 .size = end - used, .parent = place});
     return trw_task_join(task, &scratch);
 }
 

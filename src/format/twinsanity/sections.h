@@ -37,11 +37,11 @@ typedef struct trw_twin_item {
     trw_twin_kind kind;
     uint32_t id;
     const char *path; // within the file
-    uint64_t offset;  // these three count from the file's start
-    uint64_t record;
-    uint64_t section;
+    uint64_t offset;  // in the file; an empty item's is where it would go
     uint64_t size;
-    size_t picture; // a texture's place among the file's entries
+    uint64_t record; // where its section's table has it
+    size_t parent;   // that section's place among the items; TRW_ABSENT for the root
+    size_t picture;  // a texture's place among the file's entries
 } trw_twin_item;
 
 typedef struct trw_twin_chunk {
@@ -58,6 +58,12 @@ typedef struct trw_twin_chunk {
 static inline bool trw_twin_is_geometry(trw_twin_kind kind)
 {
     return kind == TRW_TWIN_MODEL || kind == TRW_TWIN_SKIN || kind == TRW_TWIN_BLEND_SKIN;
+}
+
+// An item that is a file of its own has no path, and no others to refer to.
+static inline bool trw_twin_is_bare(const trw_twin_item *item)
+{
+    return !*item->path;
 }
 
 bool trw_twin_is_section_magic(uint32_t word);

@@ -4,7 +4,7 @@
 #include "format/twinsanity/geometry.h"
 
 // Beyond this many collisions a vertex is left unwelded, so that no file makes welding quadratic.
-enum { MOST_PROBES = 64, SHOWN_SIZE = offsetof(trw_twin_vertex, light) };
+enum { MOST_PROBES = 64, SHOWN_SIZE = offsetof(trw_twin_vertex, base) };
 
 typedef struct welder {
     const trw_twin_part *part;
@@ -81,32 +81,50 @@ static bool fill_arrays(trw_task *task, const welder *work, bool is_skin, trw_pr
     return true;
 }
 
+// Gives each corner the number of its welded vertex. `indices` may be the part's own corners.
+static bool weld(trw_task *scratch, welder *work, uint32_t *indices)
+{
+    const trw_twin_part *part = work->part;
+    size_t count = part->vertices.count;
+    size_t capacity = 4;
+    while (capacity < 2 * count)
+        capacity *= 2;
+    work->mask = capacity - 1;
+    work->slots = trw_new(scratch, uint32_t, capacity);
+    work->sources = trw_new(scratch, uint32_t, count);
+    uint32_t *numbers = trw_new(scratch, uint32_t, count); // plus one, like the slots
+    if (!indices || !work->slots || !work->sources || !numbers)
+        return false;
+    for (size_t i = 0; i < part->corners.count; i++) {
+        uint32_t source = part->corners.items[i];
+        if (!numbers[source])
+            numbers[source] = weld_vertex(work, source) + 1;
+        indices[i] = numbers[source] - 1;
+    }
+    return true;
+}
+
 bool trw_twin_weld(trw_task *task, const trw_twin_geometry *geometry, const trw_twin_part *part,
                    trw_primitive *primitive)
 {
     *primitive = (trw_primitive){.material = TRW_NONE, .index_count = part->corners.count};
     if (part->corners.count == 0)
         return trw_ok(task);
-    uint32_t *indices = trw_allocate_raw(task, part->corners.count * sizeof *indices);
-    primitive->indices = indices;
-
+    primitive->indices = trw_allocate_raw(task, part->corners.count * sizeof(uint32_t));
     trw_task scratch = trw_task_begin(task);
-    size_t count = part->vertices.count;
-    size_t capacity = 4;
-    while (capacity < 2 * count)
-        capacity *= 2;
-    welder work = {part, geometry->shape_count, .mask = capacity - 1};
-    work.slots = trw_new(&scratch, uint32_t, capacity);
-    work.sources = trw_new(&scratch, uint32_t, count);
-    uint32_t *numbers = trw_new(&scratch, uint32_t, count); // plus one, like the slots
-    if (indices && work.slots && work.sources && numbers) {
-        for (size_t i = 0; i < part->corners.count; i++) {
-            uint32_t source = part->corners.items[i];
-            if (!numbers[source])
-                numbers[source] = weld_vertex(&work, source) + 1;
-            indices[i] = numbers[source] - 1;
-        }
+    welder work = {part, .shape_count = geometry->shape_count};
+    if (weld(&scratch, &work, primitive->indices))
         fill_arrays(task, &work, geometry->kind != TRW_TWIN_MODEL, primitive);
+    return trw_task_join(task, &scratch);
+}
+
+bool trw_twin_join_alike(trw_task *task, const trw_twin_geometry *geometry, trw_twin_part *part)
+{
+    trw_task scratch = trw_task_begin(task);
+    welder work = {part, .shape_count = geometry->shape_count};
+    if (weld(&scratch, &work, part->corners.items)) {
+        for (size_t i = 0; i < part->corners.count; i++)
+            part->corners.items[i] = work.sources[part->corners.items[i]];
     }
     return trw_task_join(task, &scratch);
 }

@@ -1,0 +1,200 @@
+// Each changed mesh of a model replaces the model, skin or blend skin item that it was made from.
+
+#include "format/twinsanity/boxes.h"
+#include "format/twinsanity/models.h"
+#include "format/twinsanity/reshape.h"
+#include "format/twinsanity/strips.h"
+#include "format/twinsanity/write.h"
+
+// A part past the old ones. It carries on one of them, or else has a material that is new here.
+typedef struct addition {
+    size_t continues;
+    uint32_t material;
+} addition;
+
+typedef TRW_LIST(addition) additions;
+
+typedef struct writer {
+    trw_task *task;
+    trw_edit *edit;
+    const trw_twin_chunk *chunk;
+    const trw_twin_build *build;
+    trw_twin_replacements replaced;
+    trw_map by_item;
+    const trw_twin_growth **growths;
+} writer;
+
+static bool replace(writer *work, const trw_twin_item *item, trw_bytes bytes)
+{
+    trw_task *task = work->task;
+    size_t at = trw_map_add(task, &work->by_item, (uintptr_t)item, work->replaced.count);
+    if (at == work->replaced.count)
+        return trw_append(task, &work->replaced, (trw_twin_replacement){item, bytes}) &&
+               trw_splice(task, work->edit, work->edit->file->node, item->offset, item->size,
+                          trw_memory_source(task, bytes));
+    if (at == TRW_ABSENT)
+        return false;
+    trw_bytes earlier = work->replaced.items[at].bytes;
+    return (earlier.size == bytes.size && memcmp(earlier.data, bytes.data, bytes.size) == 0) ||
+           trw_fail(task, TROWEL_REFUSED,
+                    "another mesh is also made from %s, and changes it in another way; edit only "
+                    "one of them",
+                    item->path);
+}
+
+// The old parts keep their places, since meshes give materials by place.
+static trw_bytes encode(trw_task *task, const trw_twin_geometry *geometry, size_t old_count,
+                        additions *added)
+{
+    trw_buffer out = {.task = task};
+    trw_buffer later = {.task = task};
+    trw_put_u32(&out, 0);
+    if (geometry->kind == TRW_TWIN_BLEND_SKIN)
+        trw_put_u32(&out, geometry->shape_count);
+    for (size_t i = 0; i < geometry->parts.count; i++) {
+        const trw_twin_part *part = &geometry->parts.items[i];
+        size_t next = part->stored.size ? part->vertices.count : 0;
+        if (part->stored.size)
+            trw_put(&out, part->stored.data, part->stored.size);
+        else if (i < old_count)
+            next = trw_twin_put_part(&out, geometry, part, 0);
+        while (next < part->vertices.count &&
+               trw_append(task, added, (addition){i < old_count ? i : TRW_ABSENT, part->material}))
+            next = trw_twin_put_part(&later, geometry, part, next);
+    }
+    trw_put(&out, later.data, later.size);
+    trw_patch_u32(&out, 0, (uint32_t)(old_count + added->count));
+    return trw_buffer_bytes(&out);
+}
+
+static void extend_user(writer *work, const trw_twin_item *user, const trw_twin_item *model,
+                        size_t old_count, const additions *added)
+{
+    trw_reader bytes = trw_twin_load(work->task, user);
+    trw_twin_ids ids;
+    if (trw_twin_read_mesh(&bytes, &ids) != model->id || ids.count == 0 || !trw_ok(work->task)) {
+        trw_ignore(work->task); // a broken mesh uses nothing
+        return;
+    }
+    trw_buffer out = {.task = work->task};
+    trw_put(&out, bytes.data, sizeof(uint32_t));
+    trw_put_u32(&out, (uint32_t)(old_count + added->count));
+    for (size_t i = 0; i < old_count + added->count; i++) {
+        addition part = i < old_count ? (addition){.continues = i} : added->items[i - old_count];
+        trw_put_u32(&out, part.continues == TRW_ABSENT
+                              ? part.material
+                              : trw_twin_id_at(ids, TRW_MIN(part.continues, ids.count - 1)));
+    }
+    size_t model_id_at = bytes.position - sizeof(uint32_t);
+    trw_put(&out, bytes.data + model_id_at, bytes.size - model_id_at);
+    if (trw_ok(work->task))
+        replace(work, user, trw_buffer_bytes(&out));
+}
+
+static bool extend_users(writer *work, const trw_twin_item *model, size_t old_count,
+                         const additions *added)
+{
+    if (trw_twin_is_bare(model))
+        return trw_fail(work->task, TROWEL_REFUSED,
+                        "it needs more parts than its %zu, which only its chunk can give "
+                        "materials; edit it there",
+                        old_count);
+    for (size_t i = 0; i < work->chunk->items.count && trw_ok(work->task); i++) {
+        const trw_twin_item *user = &work->chunk->items.items[i];
+        if (user->size > 0 && (user->kind == TRW_TWIN_MESH || user->kind == TRW_TWIN_RIGID_MODEL))
+            extend_user(work, user, model, old_count, added);
+    }
+    return trw_ok(work->task);
+}
+
+static trw_mesh unbaked(trw_task *task, const trw_mesh *mesh, const trw_matrix *baked)
+{
+    trw_matrix inverse;
+    if (!baked)
+        return *mesh;
+    trw_mesh copy = {.name = mesh->name};
+    if (!trw_matrix_invert(baked, &inverse))
+        trw_set_failure(task, TROWEL_REFUSED, "its placement flattens it; edit another copy");
+    for (size_t i = 0; i < mesh->primitives.count && trw_ok(task); i++) {
+        trw_primitive primitive = trw_twin_bake(task, &mesh->primitives.items[i], &inverse);
+        trw_append(task, &copy.primitives, primitive);
+    }
+    return copy;
+}
+
+static bool can_write(const writer *work, const trw_twin_item *item, bool has_new_faces)
+{
+    trw_task *task = work->task;
+    if (!item)
+        return trw_fail(
+            task, TROWEL_REFUSED, "%s",
+            work->chunk->holds_scenery
+                ? "it is only a copy of an object, and must be left as it is; edit that "
+                  "object's own GLB, in the folder of its RM2"
+                : "collision cannot be put back");
+    if (item->chunk != work->chunk)
+        return trw_fail(task, TROWEL_REFUSED, "it is stored in %s; edit it there",
+                        item->chunk->file->name);
+    if (trw_twin_is_bare(item) && item->kind != TRW_TWIN_MODEL && has_new_faces)
+        return trw_fail(task, TROWEL_REFUSED,
+                        "a skin takes new faces only with its skeleton; edit its object's GLB");
+    return true;
+}
+
+static bool write_mesh(writer *work, size_t number)
+{
+    trw_task *task = work->task;
+    const trw_edit *edit = work->edit;
+    trw_twin_origin origin = work->build->origins.items[number];
+    const trw_twin_item *item = origin.geometry;
+    bool has_new_faces = edit->changes[number].new_topology != NULL;
+    if (!can_write(work, item, has_new_faces))
+        return false;
+    trw_reader bytes = trw_twin_load(task, item);
+    trw_twin_geometry geometry = {item->kind, .is_xbox = item->chunk->is_xbox};
+    if (!trw_twin_read_geometry(&bytes, &geometry))
+        return false;
+    if (geometry.is_xbox)
+        return trw_fail(task, TROWEL_UNSUPPORTED, "the Xbox's models cannot be put back");
+
+    size_t old_count = geometry.parts.count;
+    trw_twin_growth growth = {.before = trw_twin_extent_of(&geometry)};
+    trw_mesh old = unbaked(task, &edit->old.model.meshes.items[number], origin.baked);
+    trw_mesh new = unbaked(task, &edit->model.meshes.items[number], origin.baked);
+    if (!trw_ok(task) || !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces,
+                                           work->build->material_ids.items))
+        return false;
+    growth.after = trw_twin_extent_of(&geometry);
+    work->growths[item - work->chunk->items.items] = trw_copy(task, &growth, sizeof growth);
+
+    additions added = {0};
+    trw_bytes parts = encode(task, &geometry, old_count, &added);
+    trw_buffer out = {.task = task};
+    trw_put(&out, parts.data, parts.size);
+    trw_put(&out, bytes.data + bytes.position, trw_reader_left(&bytes));
+    return trw_ok(task) && replace(work, item, trw_buffer_bytes(&out)) &&
+           (item->kind != TRW_TWIN_MODEL || added.count == 0 ||
+            extend_users(work, item, old_count, &added));
+}
+
+bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const trw_twin_chunk *chunk = file->state;
+    // The model is made again, to learn where its meshes came from. Its warnings have been given.
+    trw_task again = trw_task_begin(task);
+    trw_model model = {0};
+    trw_twin_build build = {&again, &model, chunk, .wants_boxes = true};
+    writer work = {task, edit, chunk, &build,
+                   .growths = trw_new(task, const trw_twin_growth *, chunk->items.count)};
+    if (trw_twin_build_entry(&build, edit->entry) && work.growths) {
+        for (size_t i = 0; i < build.origins.count && trw_ok(task); i++) {
+            if (edit->changes[i].what && !write_mesh(&work, i))
+                trw_blame(task, "the mesh \"%s\"", edit->old.model.meshes.items[i].name);
+        }
+        if (trw_ok(task) && trw_twin_grow_boxes(task, edit, &build, work.growths))
+            edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);
+    }
+    again.notes = NULL;
+    again.note_count = 0;
+    return trw_task_join(task, &again);
+}
