@@ -69,8 +69,8 @@ def make_game(folder: Path, count: int) -> Path:
 def scaling(scratch: Path) -> None:
     small, large = (measure_into(scratch / "out", "convert", make_game(scratch / "game", count))
                     for count in (100, 1000))
-    report("a folder of 1,000 characters takes as long as one of 100", large.seconds / small.seconds,
-           "times", at_most=11)
+    report("a folder of 1,000 characters takes as long as one of 100",
+           large.seconds / small.seconds, "times", at_most=11)
 
 
 def run(scratch: Path) -> None:

@@ -26,7 +26,8 @@ class Archives(TrowelTest):
     def test_a_dat_in_both_byte_orders_with_empty_and_repeated_names(self):
         for order in "<>":
             self.write("a.dat", dat([("a.exp", b"one"), ("b.bin", b""), ("a.exp", b"two")], order))
-            self.assertEqual(self.extract("a.dat"), {"a.exp": b"one", "b.bin": b"", "a~2.exp": b"two"})
+            self.assertEqual(self.extract("a.dat"),
+                             {"a.exp": b"one", "b.bin": b"", "a~2.exp": b"two"})
 
     def test_a_member_past_the_end_costs_only_itself(self):
         self.write("a.dat", dat([("a.bin", b"one"), ("b.bin", bytes(64))])[:-8])
@@ -53,7 +54,8 @@ class Archives(TrowelTest):
     def test_a_cpk_with_names_or_without(self):
         cube = (EXTRA / "cube.dds").read_bytes()
         named = self.extract(EXTRA / "named.cpk")
-        self.assertEqual((sorted(named), named["art/cube.dds"]), (["art/cube.dds", "post.wmb"], cube))
+        self.assertEqual(sorted(named), ["art/cube.dds", "post.wmb"])
+        self.assertEqual(named["art/cube.dds"], cube)
         nameless = self.extract(EXTRA / "nameless.cpk")
         self.assertEqual((nameless["00000"], nameless["00001"]), (cube, named["post.wmb"]))
 
@@ -61,7 +63,8 @@ class Archives(TrowelTest):
         content = (EXTRA / "game.cpk").read_bytes()
         self.assertNotIn(b"@UTF", content)
         self.assertNotIn(b"CRILAYLA", content)
-        self.assertEqual({name: data[:4] for name, data in self.extract(EXTRA / "game.cpk").items()},
+        members = self.extract(EXTRA / "game.cpk")
+        self.assertEqual({name: data[:4] for name, data in members.items()},
                          dict.fromkeys(["ba/ba001f.dat", "r1/r100.dat", "r1/r100.dtt"], b"DAT\0"))
 
     def test_a_member_is_unpacked_only_when_it_is_needed(self):
@@ -87,5 +90,6 @@ class Archives(TrowelTest):
     def test_info_gives_each_formats_facts(self):
         for name, fact in (("game.cpk", "masked, with names"), ("xbox.dat", "big-endian"),
                            ("xbox.dat/post.wmb", "triangle strips"), ("sway.mot", "21, at 60"),
-                           ("console_room.scr", "big-endian"), ("console_props.ly2", "1 of ba001f")):
+                           ("console_room.scr", "big-endian"),
+                           ("console_props.ly2", "1 of ba001f")):
             self.assertIn(fact, self.trowel("info", EXTRA / name).stdout)

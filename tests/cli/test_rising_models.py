@@ -49,7 +49,8 @@ class Geometry(ModelTest):
 
     def test_strips_alternate_restart_and_drop_what_is_degenerate(self):
         vertices = [vertex(i, i % 2, 0, order=">") for i in range(5)]
-        glb = self.model(wmb(vertices, (0, 1, 2, 3, 0xFFFF, 2, 3, 4, 4), has_strips=True, order=">"))
+        indices = (0, 1, 2, 3, 0xFFFF, 2, 3, 4, 4)
+        glb = self.model(wmb(vertices, indices, has_strips=True, order=">"))
         self.assertEqual(corners(glb), [[0, 2, 1], [2, 3, 1], [2, 4, 3]])
 
     def test_the_second_uv_of_format_337_is_found_with_or_without_a_colour(self):
@@ -113,7 +114,8 @@ class Materials(ModelTest):
     def test_the_shader_gives_the_blend_mode(self):
         for shader, mode in (("ois00_xbceX", "OPAQUE"), ("ois10_xbceX", "OPAQUE"),
                              ("ois01_xbceX", "MASK"), ("siv23_sxxex", "BLEND"),
-                             ("skn03_xbXXX", "OPAQUE"), ("har01_sbXtX", "BLEND"), ("ois", "OPAQUE")):
+                             ("skn03_xbXXX", "OPAQUE"), ("har01_sbXtX", "BLEND"),
+                             ("ois", "OPAQUE")):
             material = self.model(wmb(shader=shader)).json["materials"][0]
             self.assertEqual(material.get("alphaMode", "OPAQUE"), mode, shader)
 
@@ -171,7 +173,8 @@ class Rooms(TrowelTest):
         self.assertEqual(len(props.json["images"]), len(scenery.json["images"]))
 
     def test_a_missing_prop_leaves_an_empty_node_in_its_place(self):
-        self.assertIn("1 prop is missing (ba001f)", self.convert(EXTRA / "console_props.ly2").stderr)
+        result = self.convert(EXTRA / "console_props.ly2")
+        self.assertIn("1 prop is missing (ba001f)", result.stderr)
         self.assertEqual(self.places(Glb(self.out / "console_props.ly2.glb")),
                          [("ba001f", [1, 2, 3], 2, 0.707)])
 

@@ -118,6 +118,11 @@ class Remodel(TrowelTest):
         new = self.round_trip(EXTRA / "post_00137.wmb", lambda arrays: arrays.update(material=0), 1)
         self.assertEqual((Wmb(new).lists[0][1][2], Wmb(new).meshes[1][4]), (0, [0]))
 
+    def test_materials_keep_their_names_when_one_falls_out_of_use(self):
+        self.round_trip(EXTRA / "post_00137.wmb", lambda arrays: arrays.update(material=1))
+        self.assertEqual(Glb(self.out / "post_00137.wmb.glb").names("materials"),
+                         ["material1_ois01_sbxeX"])
+
     def test_a_bone_outside_the_old_set_gets_a_new_one(self):
         new = Wmb(self.round_trip(self.write("a.wmb", chain_of(3)),
                                   lambda arrays: arrays["JOINTS_0"][0].put(0, 2)))
@@ -140,7 +145,8 @@ class Remodel(TrowelTest):
         old = (EXTRA / "post_cuttable.wmb").read_bytes()
         for change, warns in ((raise_a_vertex, False), (drop_a_triangle, True)):
             new = self.round_trip(EXTRA / "post_cuttable.wmb", change)
-            self.assertEqual(new[0x6C:0x70] + new[len(old) - 72:len(old)], old[0x6C:0x70] + old[-72:])
+            self.assertEqual(new[0x6C:0x70] + new[len(old) - 72:len(old)],
+                             old[0x6C:0x70] + old[-72:])
             self.assertEqual("cutting" in self.messages, warns)
 
     def test_weights_that_the_format_cannot_hold_are_refused(self):

@@ -41,12 +41,14 @@ class Textures(TrowelTest):
         faces = b"".join(struct.pack("<HHI", blue, 0, 0) + bytes(16) for blue in range(1, 7))
         self.convert(self.write("a.dds", dds(4, 4, faces, levels=3, cube=True)))
         self.assertEqual([rgba(self.out / f"a.dds/picture_{face}.png")[0, 0, 2]
-                          for face in ("px", "nx", "py", "ny", "pz", "nz")], [8, 16, 24, 33, 41, 49])
+                          for face in ("px", "nx", "py", "ny", "pz", "nz")],
+                         [8, 16, 24, 33, 41, 49])
 
     def test_what_cannot_be_read_is_named(self):
         for content, message in ((dds(4, 4, bytes(16), b"ATI2"), '"ATI2"'),
                                  (dds(4, 4, words(98, 3, 0, 1, 0), b"DX10"), "DXGI format 98"),
-                                 (dds(0, 4, b""), "cannot be 0x4"), (dds(8, 8, bytes(9)), "pixels")):
+                                 (dds(0, 4, b""), "cannot be 0x4"),
+                                 (dds(8, 8, bytes(9)), "pixels")):
             self.assertIn(message, self.convert(self.write("a.dds", content), status=1).stderr)
 
     def test_the_consoles_show_what_the_pc_does(self):

@@ -49,7 +49,8 @@ class Characters(TrowelTest):
         old = corners_of(path)
         blender("--python", ROOT / "tests/corpus/blender_edit.py", "--",
                 path, edited, "stretch,spike", path, path, "resave")
-        self.assertIn("nothing to pack", self.trowel("pack", original, self.out, "-o", "mod").stderr)
+        result = self.trowel("pack", original, self.out, "-o", "mod")
+        self.assertIn("nothing to pack", result.stderr)
 
         expected = corners_of(edited.replace(path), ["POSITION"])
         self.trowel("pack", original, self.out, "-o", "mod")

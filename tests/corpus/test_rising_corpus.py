@@ -35,7 +35,8 @@ class Writers(TrowelTest):
         for original in sorted(CORPUS.rglob("*.dat")):
             contents = {path: path.read_bytes() for path in self.members(original)}
             for number, (path, content) in enumerate(contents.items()):
-                path.write_bytes(content and content + b"sixteen letters." * (1 + 77 * number % 400))
+                more = b"sixteen letters." * (1 + 77 * number % 400)
+                path.write_bytes(content and content + more)
             larger = self.pack(original, "larger")
             for path in self.members(larger):
                 path.write_bytes(contents[path])

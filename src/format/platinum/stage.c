@@ -126,15 +126,16 @@ static uint32_t add_material(trw_stage *stage, const trw_actor *actor, size_t in
     const trw_node *occlusion = takes_occlusion(stored->shader)
                                     ? picture_in_slot(stage, actor, stored, OCCLUSION_SLOT)
                                     : NULL;
-    // One model's materials stay apart, so that an edit can be put back with the right one.
+    // A single model's materials stay apart and keep their numbers, however it is edited.
+    bool is_single = actor->node == stage->node && !actor->scenery_name;
     const uint64_t contents[] = {trw_hash(extras, strlen(extras)), (uintptr_t)color,
-                                 (uintptr_t)normal, (uintptr_t)occlusion,
-                                 actor->node == stage->node && !actor->scenery_name ? index : 0};
+                                 (uintptr_t)normal, (uintptr_t)occlusion, is_single ? index : 0};
     size_t next = stage->model->materials.count;
     size_t known = trw_map_add(task, &stage->materials, trw_hash(contents, sizeof contents), next);
     if (known != next)
         return (uint32_t)known;
-    const char *name = trw_format_text(task, "material%zu_%s", next, stored->shader);
+    const char *name =
+        trw_format_text(task, "material%zu_%s", is_single ? index : next, stored->shader);
     trw_material *material = trw_model_add_material(task, stage->model, name);
     if (!material)
         return TRW_NONE;
