@@ -1,4 +1,4 @@
-add_library(trowel_trials STATIC seeds.c trial.c)
+add_library(trowel_trials STATIC edits.c seeds.c trial.c)
 target_include_directories(trowel_trials PUBLIC .)
 target_link_libraries(trowel_trials PUBLIC trowel_samples)
 

@@ -7,6 +7,7 @@
 
 #include "base/system.h"
 #include "base/text.h"
+#include "edits.h"
 
 void overwrite_file(const char *path, trw_bytes bytes)
 {
@@ -73,5 +74,6 @@ seed_list plant_seeds(trw_task *task)
     plant_list(task, &seeds, folder, "demo/", &samples.demo);
     for (size_t i = 0; i < seeds.count; i++)
         seeds.items[i].inputs = with_companions(task, &seeds, &seeds.items[i]);
+    plant_edits(task, &seeds, folder);
     return seeds;
 }

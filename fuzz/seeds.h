@@ -11,6 +11,7 @@ typedef struct seed {
     trw_bytes bytes;
     trowel_strings inputs; // the game file that it is or concerns, and that file's companions
     const char *scratch;   // a folder that a trial may make
+    const char *edits;     // with this folder, the trial packs it into the inputs
 } seed;
 
 typedef TRW_LIST(seed) seed_list;

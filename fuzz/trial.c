@@ -1,9 +1,11 @@
 #include "trial.h"
 
+#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/endian.h"
 #include "base/text.h"
 
 enum { MOST_EXPORTS = 3, PATH_SIZE = 1024 };
@@ -93,11 +95,48 @@ static void read_everything(trial *run)
         note(run, trowel_export(run->session, run->assets[i], 0, &run->listener));
 }
 
+static void on_change(void *user, const trowel_change *change)
+{
+    (void)user;
+    require_printable(change->file);
+    require_printable(change->path);
+    require_printable(change->text);
+}
+
+static void pack(trial *run, const seed *original, unsigned flags)
+{
+    run->listener.change = on_change;
+    note(run, trowel_pack(run->session, original->edits, original->scratch, flags | TROWEL_GROW,
+                          &run->listener));
+}
+
+// With its checksums mended, a changed PNG gets past libpng.
+static void plant_bytes(const char *path, trw_bytes bytes)
+{
+    enum { FIRST_CHUNK = 8, FRAME_SIZE = 12 };
+    overwrite_file(path, bytes);
+    FILE *file = trw_has_extension(path, "png") ? fopen(path, "r+b") : NULL;
+    for (size_t at = FIRST_CHUNK; file && at + FRAME_SIZE <= bytes.size;) {
+        size_t size = trw_be32(bytes.data + at);
+        if (!trw_fits(at + FRAME_SIZE, size, bytes.size))
+            break;
+        uint32_t sum = libdeflate_crc32(0, bytes.data + at + 4, size + 4);
+        at += FRAME_SIZE + size;
+        fseek(file, (long)at - 4, SEEK_SET);
+        for (int shift = 24; shift >= 0; shift -= 8)
+            fputc((int)(sum >> shift & 255), file);
+    }
+    if (file)
+        fclose(file);
+}
+
 trowel_status run_trial(const seed *original, trw_bytes bytes)
 {
-    overwrite_file(original->file, bytes);
+    plant_bytes(original->file, bytes);
     trial run;
-    if (begin(&run, original))
+    if (begin(&run, original) && original->edits)
+        pack(&run, original, TROWEL_DRY_RUN);
+    else if (run.session)
         read_everything(&run);
     trowel_close(run.session);
     overwrite_file(original->file, original->bytes);
@@ -107,7 +146,11 @@ trowel_status run_trial(const seed *original, trw_bytes bytes)
 trowel_status run_writing_trial(const seed *original)
 {
     trial run;
-    if (begin(&run, original)) {
+    if (begin(&run, original) && original->edits) {
+        pack(&run, original, 0);
+        pack(&run, original, TROWEL_PATCH);
+        remove_folder((char *)original->scratch);
+    } else if (run.session) {
         note(&run, trowel_convert(run.session, original->scratch, &run.listener));
         remove_folder((char *)original->scratch);
         note(&run, trowel_extract(run.session, original->scratch, TROWEL_RECURSIVE, &run.listener));

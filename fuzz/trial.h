@@ -10,7 +10,7 @@
 // Gives the first failure. It aborts where the library breaks a promise of its header.
 trowel_status run_trial(const seed *original, trw_bytes bytes);
 
-// The jobs that write the seed's pictures, models and members to disk.
+// The jobs that write the seed's pictures, models and members to disk, or what its edits change.
 trowel_status run_writing_trial(const seed *original);
 
 #endif

@@ -99,7 +99,7 @@ static bool has_same_mesh_name(const trw_cast *cast, size_t object, size_t old)
 }
 
 // Of the objects with one name: one whose mesh has the right name too, and then the nearest.
-static void take_nearest(const casting *job, size_t object, uint32_t *link)
+static void take_nearest(const casting *job, size_t object, uint32_t *link, double farthest)
 {
     const trw_cast *cast = job->cast;
     uint32_t *best = NULL;
@@ -114,7 +114,7 @@ static void take_nearest(const casting *job, size_t object, uint32_t *link)
         }
         link = &job->next[*link];
     }
-    if (best) {
+    if (best && least <= farthest) {
         cast->roles[object] = (trw_role){.object = *best};
         job->is_taken[*best] = true;
         *best = job->next[*best];
@@ -126,15 +126,19 @@ static void cast_by_name(const casting *job, bool by_mesh)
 {
     const trw_model *edited = job->cast->edited;
     trw_name_index index = chain_namesakes(job, by_mesh);
-    for (size_t i = 0; i < edited->objects.count && trw_ok(job->task); i++) {
+    // Those that have not moved choose first.
+    for (size_t turn = 0; turn < 2 * edited->objects.count && trw_ok(job->task); turn++) {
+        size_t i = turn % edited->objects.count;
         trw_role *role = &job->cast->roles[i];
         if (role->object != TRW_NONE || !trw_shows_mesh(edited, i))
             continue;
         uint32_t first = trw_look_up_name(&index, name_of(edited, i, by_mesh));
-        if (first != TRW_NONE) {
+        float rounding =
+            1e-4F * (1 + trw_largest_part(trw_origin_of(&job->cast->new_placements[i])));
+        if (first != TRW_NONE && turn != i)
             *role = (trw_role){first, true};
-            take_nearest(job, i, &job->firsts[first]);
-        }
+        if (first != TRW_NONE)
+            take_nearest(job, i, &job->firsts[first], turn == i ? rounding : INFINITY);
     }
 }
 

@@ -1,0 +1,28 @@
+"""One edited picture goes into a 1 GiB disc."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from disc import make_disc
+from harness import TROWEL, emptied, measure, measure_into, report, run_once
+
+
+def run(scratch: Path) -> None:
+    out, work = scratch / "out", scratch / "work"
+    disc = make_disc(scratch / "game.iso")
+    peer = measure(["cp", "--reflink=never", disc, out], before=lambda: emptied(out))
+
+    for what, options in (("alone", ["--only", "*PART0001/MENU/WALL*"]), ("among all", [])):
+        run_once([TROWEL, "convert", disc, "--quiet", "-o", emptied(work), *options])
+        path = work / "game.iso/PART0001/MENU/WALL.TIM.png"
+        picture = Image.open(path).convert("RGBA")
+        picture.paste((255, 0, 0, 255), (0, 0, 8, 8))
+        picture.save(path)
+        cost = measure_into(out, "pack", disc, work)
+        report(f"one picture, {what}: time, to that of cp", cost.seconds / peer.seconds, "times",
+               at_most=2)
+        report(f"one picture, {what}: peak memory", cost.peak_mib, "MiB", at_most=256)
+    patch = measure_into(out, "pack", disc, work, "--patch", runs=1)
+    report("--patch: time, to that of cp", patch.seconds / peer.seconds, "times")
+    report("--patch: size", (out / "game.iso.xdelta").stat().st_size / 1024, "KiB")
