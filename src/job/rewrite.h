@@ -11,8 +11,8 @@ typedef enum trw_rewrite {
     TRW_REWRITTEN_OTHERWISE,
 } trw_rewrite;
 
-// Encodes an asset again, or rebuilds a container from its own members. Only a lack of memory
-// fails the task.
+// Encodes an asset again, or rebuilds a container from its own members. Only a lack of memory,
+// or a disk that fails, fails the task.
 trw_rewrite trw_rewrite_unedited(trw_task *task, const trw_node *node);
 
 #endif

@@ -133,10 +133,9 @@ class Nesting(PackTest):
         self.assertEqual(self.outputs(), ["demo.bin", "demo.cue"])
 
     def test_a_container_with_no_writer_says_what_to_do(self):
-        self.write("game/a.tim", SMALL)
-        archive = shutil.make_archive(self.folder / "game", "zip", self.folder / "game")
-        set_indices(self.start(self.folder / archive) / "a.tim.png", {(0, 0): 3})
-        self.assertRefused("game.zip (zip) has no writer", "extract it")
+        members = self.start(SAMPLES / "extra/platinum/post.wmb.crilayla", command="extract")
+        (members / "post.wmb").write_bytes(b"new")
+        self.assertRefused("(cri-layla) has no writer", "extract it")
 
 
 class Patches(PackTest):

@@ -40,7 +40,8 @@ static void list_directories(search *state)
                 break;
             list_sector(state, directory.sector + i);
         }
-        trw_ignore(state->task);
+        if (state->task->status == TROWEL_BROKEN)
+            trw_ignore(state->task);
     }
 }
 
@@ -64,7 +65,8 @@ bool trw_find_other_directories(trw_task *task, const trw_disc *disc, trw_other_
             trw_append(task, &others->descriptors, at);
             trw_append(task, &state.directories, root);
         }
-        trw_ignore(task);
+        if (task->status == TROWEL_BROKEN)
+            trw_ignore(task);
     }
     list_directories(&state);
     return trw_ok(task);

@@ -18,7 +18,7 @@ static void add_stale(stale_files *stale, const trw_node *node)
         trw_append(task, &stale->nodes, node);
 }
 
-// What cannot be read has nothing to refresh.
+// What is damaged has nothing to refresh.
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     stale_files *stale = walk->context;
@@ -33,7 +33,8 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
     bool may_enter = node->kind == TROWEL_FOLDER ||
                      (format && format->rebuild && !format->decode && !format->is_search);
     may_enter = may_enter && trw_node_children(task, node).count > 0;
-    trw_ignore(task);
+    if (task->status != TROWEL_SYSTEM)
+        trw_ignore(task);
     return may_enter ? TRW_MEMBERS : 0;
 }
 
@@ -51,6 +52,8 @@ static void refresh(trw_pack *job, const trowel *session, trowel *result, const 
     pending.edit.file = node ? trw_node_open(task, node) : NULL;
     if (pending.edit.file && pending.edit.file->format == before->format)
         before->format->refresh(task, before, &pending.edit);
+    if (reading.status == TROWEL_NO_MEMORY || reading.status == TROWEL_SYSTEM)
+        trw_set_failure(task, reading.status, "%s", reading.message);
     trw_pack_report(job, task, old);
     if (trw_ok(task) && pending.edit.patches.count > 0)
         trw_append(job->task, edits, trw_copy(job->task, &pending, sizeof pending));
@@ -71,6 +74,9 @@ bool trw_pack_refresh(trw_pack *job)
         trw_call quiet = trw_call_begin(job->call->session, NULL);
         trw_walk_places(&(trw_walk){&quiet, visit_node, &stale, .is_in_order = true},
                         quiet.session->inputs);
+        if (quiet.status == TROWEL_NO_MEMORY || quiet.status == TROWEL_SYSTEM)
+            return trw_fail(job->task, quiet.status,
+                            "the files that draw on the edited ones cannot be searched for");
     }
     if (stale.nodes.count == 0)
         return trw_pack_is_well(job);
