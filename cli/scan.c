@@ -7,7 +7,7 @@
 static const option_rule OPTIONS[] = {
     {"readings", 0, NULL, "Also list each layout's reading, and the runners-up"},
     {"save-recipe", 0, "FILE", "Write the readings down, to correct and to give to --recipe"},
-    {NULL},
+    {0},
 };
 
 typedef struct report {

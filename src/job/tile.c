@@ -11,17 +11,18 @@ static void draw(trw_picture *canvas, const trw_picture *texture, const trowel_t
     uint8_t same[TRW_MAX_COLORS];
     for (size_t i = 0; i < TRW_MAX_COLORS; i++)
         same[i] = (uint8_t)i;
-    trw_draw_piece(canvas, &(trw_piece){
-                               .flags = tiling->swaps_axes ? TRW_PIECE_SWAPS_AXES : 0,
-                               .right = canvas->width - 1,
-                               .bottom = canvas->height - 1,
-                               .origin_x = tiling->origin_x,
-                               .origin_y = tiling->origin_y,
-                               .scale_x = tiling->scale_x,
-                               .scale_y = tiling->scale_y,
-                               .texture = {texture->indices, texture->width, texture->height},
-                               .map = tiling->map ? tiling->map : same,
-                           });
+    trw_draw_piece(canvas,
+                   &(trw_piece){
+                       .flags = tiling->swaps_axes ? TRW_PIECE_SWAPS_AXES : 0,
+                       .right = canvas->width - 1,
+                       .bottom = canvas->height - 1,
+                       .origin_x = tiling->origin_x,
+                       .origin_y = tiling->origin_y,
+                       .scale_x = tiling->scale_x,
+                       .scale_y = tiling->scale_y,
+                       .texture = {texture->indices, texture->width, .height = texture->height},
+                       .map = tiling->map ? tiling->map : same,
+                   });
 }
 
 // The map may lead past the texture's own colours, as it leads to another row of a level's palette.

@@ -205,7 +205,7 @@ static bool take_unusual_step(walker *walk, trw_step *step)
     if (!at)
         return false;
     uint32_t word = trw_le32(at);
-    *step = (trw_step){TRW_STEP_COMMAND};
+    *step = (trw_step){.kind = TRW_STEP_COMMAND};
     const trw_upload *last = last_in_batch(walk);
     bool is_pairs =
         walk->bounds.takes_63 && at[3] == NOTED_AS_PAIRS && last && at[2] == last->command.number;
