@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "format/write.h"
+
 enum {
     VERTEX_SIZE = 32,
     ZERO_AT = 12,
@@ -82,4 +84,28 @@ bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model, 
         return false;
     object->mesh = trw_last(model->meshes);
     return true;
+}
+
+// Editors keep no normals for loose points, so the old ones stay.
+bool trw_bls_write_points(trw_task *task, const trw_find *find, trw_edit *edit, uint32_t mesh)
+{
+    trw_mesh_change change = edit->changes[mesh];
+    const trw_mesh *edited = &edit->model.meshes.items[mesh];
+    if (change.what & TRW_NEW_FACES)
+        return trw_fail(task, TROWEL_REFUSED, "the points of %s can only be moved, but %s",
+                        edited->name, change.new_topology);
+    if (!(change.what & TRW_NEW_POSITIONS))
+        return true;
+    const trw_primitive *points = edited->primitives.items;
+    uint8_t *vertices = trw_allocate_raw(task, find->size);
+    if (!vertices || !trw_source_read(task, find->source, find->offset, vertices, (size_t)find->size))
+        return false;
+    for (size_t i = 0; i < points->vertex_count; i++) {
+        uint8_t *at = vertices + i * VERTEX_SIZE;
+        trw_set_le32(at, trw_float_bits(points->positions[i].x));
+        trw_set_le32(at + 4, trw_float_bits(points->positions[i].y));
+        trw_set_le32(at + 8, trw_float_bits(points->positions[i].z));
+    }
+    return trw_overwrite(task, edit, edit->file->node, find->offset,
+                         (trw_bytes){vertices, (size_t)find->size}, 32);
 }

@@ -17,4 +17,8 @@ void trw_bls_find_runs(trw_task *task, trw_window *window, uint64_t start, uint6
 TRW_MUST_USE bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model,
                                      uint32_t parent);
 
+// Stores the moved points of that mesh, which is number `mesh` in the edit's model.
+TRW_MUST_USE bool trw_bls_write_points(trw_task *task, const trw_find *find, trw_edit *edit,
+                                       uint32_t mesh);
+
 #endif
