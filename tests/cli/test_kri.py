@@ -134,3 +134,29 @@ class Geometry(PackTest):
         self.trowel("extract", SAMPLES / "extra/kri/GAPLESS.WAD", "-o", "files")
         self.convert("files/GAPLESS.WAD")
         self.assertEqual([name[-4:] for name in self.outputs()], [".glb"] * 3)
+
+
+def move(path, mesh, place):
+    """Gives each position of a mesh to `place`, and stores what that returns where it was."""
+    glb = Glb(path)
+    attributes = glb.json["meshes"][mesh]["primitives"][0]["attributes"]
+    old = glb.accessor(attributes["POSITION"])
+    new = numpy.array([place(each) for each in old], "<f4")
+    path.write_bytes(path.read_bytes().replace(old.tobytes(), new.tobytes()))
+    return new
+
+
+class Moving(PackTest):
+    def test_points_move_in_place(self):
+        def made(points):
+            return wad({"face": bls(POINTS[::-1]) + b"junk" + bls(points)[12:]})
+        self.convert(self.write("a.wad", made(POINTS)))
+        moved = move(self.out / "a.wad/face.glb", 1, lambda each: each + [0, 0.25 * each[0], 0])
+        self.assertEqual(self.pack("a.wad"), made(moved))
+
+    def test_fewer_points_are_refused(self):
+        self.convert(self.write("a.wad", wad({"face": bls(POINTS + [[0, 0, 1]])})))
+        self.trowel("convert", self.write("b.wad", wad({"face": bls(POINTS)})), "-o", "other")
+        (self.folder / "other/b.wad/face.glb").replace(self.out / "a.wad/face.glb")
+        self.assertIn("can only be moved",
+                      self.trowel("pack", "a.wad", self.out, "-o", "mod", status=1).stderr)

@@ -13,8 +13,6 @@ enum {
     LONGEST_GAP = 64 << 10, // without a table, nothing else says where a BLS ends
 };
 
-const trw_finder trw_finder_bls = {0};
-
 static trw_vec3 vector_at(const uint8_t *at)
 {
     return (trw_vec3){trw_float_from_bits(trw_le32(at)), trw_float_from_bits(trw_le32(at + 4)),
@@ -87,10 +85,10 @@ bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model, 
 }
 
 // Editors keep no normals for loose points, so the old ones stay.
-bool trw_bls_write_points(trw_task *task, const trw_find *find, trw_edit *edit, uint32_t mesh)
+static bool write_points(trw_task *task, const trw_find *find, trw_edit *edit)
 {
-    trw_mesh_change change = edit->changes[mesh];
-    const trw_mesh *edited = &edit->model.meshes.items[mesh];
+    trw_mesh_change change = edit->changes[0];
+    const trw_mesh *edited = edit->model.meshes.items;
     if (change.what & TRW_NEW_FACES)
         return trw_fail(task, TROWEL_REFUSED, "the points of %s can only be moved, but %s",
                         edited->name, change.new_topology);
@@ -98,7 +96,8 @@ bool trw_bls_write_points(trw_task *task, const trw_find *find, trw_edit *edit, 
         return true;
     const trw_primitive *points = edited->primitives.items;
     uint8_t *vertices = trw_allocate_raw(task, find->size);
-    if (!vertices || !trw_source_read(task, find->source, find->offset, vertices, (size_t)find->size))
+    if (!vertices ||
+        !trw_source_read(task, find->source, find->offset, vertices, (size_t)find->size))
         return false;
     for (size_t i = 0; i < points->vertex_count; i++) {
         uint8_t *at = vertices + i * VERTEX_SIZE;
@@ -109,3 +108,5 @@ bool trw_bls_write_points(trw_task *task, const trw_find *find, trw_edit *edit, 
     return trw_overwrite(task, edit, edit->file->node, find->offset,
                          (trw_bytes){vertices, (size_t)find->size}, 32);
 }
+
+const trw_finder trw_finder_bls = {.write = write_points};

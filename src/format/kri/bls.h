@@ -6,7 +6,7 @@
 #include "scan/scan.h"
 #include "scan/window.h"
 
-// Marks the finds of this file. It has no hooks: they are decoded with the model that holds them.
+// Marks the finds of this file. It has only `write`: they are decoded as parts of a model.
 extern const trw_finder trw_finder_bls;
 
 // Appends a find for each run that lies between two offsets.
@@ -16,9 +16,5 @@ void trw_bls_find_runs(trw_task *task, trw_window *window, uint64_t start, uint6
 // Adds an object with a mesh of points.
 TRW_MUST_USE bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model,
                                      uint32_t parent);
-
-// Stores the moved points of that mesh, which is number `mesh` in the edit's model.
-TRW_MUST_USE bool trw_bls_write_points(trw_task *task, const trw_find *find, trw_edit *edit,
-                                       uint32_t mesh);
 
 #endif

@@ -185,6 +185,12 @@ static bool open_data(trw_task *task, trw_file *file)
 
 // ---- Models ----
 
+static bool add_meshes(trw_task *task, const trw_find *find, trw_model *model, uint32_t parent)
+{
+    return find->finder == &trw_finder_bls ? trw_bls_add_points(task, find, model, parent)
+                                           : trw_add_found_meshes(task, find, model, parent);
+}
+
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     (void)file;
@@ -198,11 +204,37 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
                 return false;
             parent = trw_last(model->objects);
         }
-        if (part.find->finder == &trw_finder_bls
-                ? !trw_bls_add_points(task, part.find, model, parent)
-                : !trw_add_found_meshes(task, part.find, model, parent))
+        if (!add_meshes(task, part.find, model, parent))
             return false;
     }
+    return true;
+}
+
+static size_t count_meshes(trw_task *task, const trw_find *find)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_model model = {0};
+    add_meshes(&scratch, find, &model, TRW_NONE);
+    return trw_task_join(task, &scratch) ? model.meshes.count : 0;
+}
+
+// A finder's writer expects a model of one find, so each is shown only its own meshes.
+static bool write_model(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    (void)file;
+    const tagged_model *parts = edit->entry->data;
+    trw_edit own = *edit;
+    for (size_t i = 0; i < parts->count; i++) {
+        const trw_find *find = parts->items[i].find;
+        size_t count = own.old.model.meshes.count = own.model.meshes.count =
+            count_meshes(task, find);
+        if (!trw_ok(task) || !find->finder->write || !find->finder->write(task, find, &own))
+            return false;
+        own.old.model.meshes.items += count;
+        own.model.meshes.items += count;
+        own.changes += count;
+    }
+    edit->patches = own.patches;
     return true;
 }
 
@@ -233,4 +265,5 @@ const trw_format trw_format_kri_data = {
     .open = open_data,
     .decode = decode,
     .describe = describe,
+    .write = write_model,
 };
