@@ -58,7 +58,8 @@ static void find_twins(const matcher *match)
 static bool is_dropped_by_blender(const matcher *match, size_t face)
 {
     const uint32_t *at = match->old->faces.items[face].corners;
-    return match->pairs->twins[face] != TRW_NONE || repeats_a_number(at[0], at[1], at[2]);
+    return !match->old->faces.items[face].is_point &&
+           (match->pairs->twins[face] != TRW_NONE || repeats_a_number(at[0], at[1], at[2]));
 }
 
 static bool is_complete(const matcher *match)
