@@ -46,7 +46,7 @@ fuzz:
 lint:
 	@tools/need build test lint
 	@$(CONFIGURE) -DTROWEL_TESTS=ON
-	tools/lint $(BUILD) $(ONLY)
+	tools/lint $(BUILD) '$(ONLY)'
 
 format:
 	git ls-files --cached --others --exclude-standard '*.[ch]' | xargs clang-format -i
