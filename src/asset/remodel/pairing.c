@@ -72,8 +72,9 @@ static bool is_complete(const matcher *match)
     for (size_t f = 0; f < match->old->faces.count; f++) {
         const uint32_t *at = match->old->faces.items[f].corners;
         const uint32_t *places = pairs->old_places;
-        if (pairs->new_faces[f] == TRW_NONE && pairs->twins[f] == TRW_NONE &&
-            !repeats_a_number(places[at[0]], places[at[1]], places[at[2]]))
+        bool is_flat = !match->old->faces.items[f].is_point &&
+                       repeats_a_number(places[at[0]], places[at[1]], places[at[2]]);
+        if (pairs->new_faces[f] == TRW_NONE && pairs->twins[f] == TRW_NONE && !is_flat)
             return false;
     }
     return true;
