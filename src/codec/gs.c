@@ -140,11 +140,11 @@ static inline void move_run(pixel_run run, unsigned bits, const uint8_t *in, uin
         size_t pixel = run.first_pixel + i;
         if (bits == 4 && in)
             copy_nibble(run.page, nibble, in, pixel);
-        else if (bits == 4)
+        else if (bits == 4 && out)
             copy_nibble(out, pixel, run.page, nibble);
         else if (in)
             memcpy(run.page + nibble / 2, in + pixel * (bits / 8), bits / 8);
-        else
+        else if (out)
             memcpy(out + pixel * (bits / 8), run.page + nibble / 2, bits / 8);
     }
 }
