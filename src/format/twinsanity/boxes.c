@@ -77,8 +77,8 @@ static void store(trw_task *task, trw_edit *edit, const stored_box *box)
     float radius = trw_read_f32(&old, "radius");
     trw_vec3 low = box->new.low;
     trw_vec3 high = box->new.high;
-    const float values[] = {-high.x, low.y,  low.z, box->has_radius ? radius + growth : radius,
-                            -low.x,  high.y, high.z};
+    const float values[] = {0 - high.x, low.y,  low.z, box->has_radius ? radius + growth : radius,
+                            0 - low.x,  high.y, high.z};
     trw_buffer bytes = {.task = task};
     for (size_t i = 0; i < TRW_COUNT(values); i++)
         trw_put_f32(&bytes, values[i]);
