@@ -9,7 +9,6 @@ from surface import corners_of
 from twinsanity import DEMO, batches_of, items_of, members_of
 
 MADE = ROOT.parent / "shared/corpus/twinsanity"
-COVE = "Levels/Island/cove"
 
 
 def edit_in_blender(*triples):
@@ -49,9 +48,9 @@ class RoundTrips(PackTest):
             assert_near(*skins, 0.03)
 
     def test_the_demos_mole(self):
-        self.character(DEMO, COVE + ".rm2/objects/MOLE.glb")
+        self.character(DEMO, "Levels/Island/cove.rm2/objects/MOLE.glb")
         old, new = members_of(DEMO), members_of(self.out / DEMO.name)
-        name = COVE.replace("/", "\\") + ".rm2"
+        name = "Levels\\Island\\cove.rm2"
         self.assertEqual({**new, name: b""}, {**old, name: b""})
         self.assertLessEqual(max(batches_of(items_of(new[name])[11, 4, 0x7D040001], True)[0]), 38)
 
@@ -61,14 +60,14 @@ class RoundTrips(PackTest):
         self.character(MADE / "variants/island_ntsc.rm2", "objects/WORM.glb")
 
     def test_new_faces_on_the_island(self):
-        path = self.start(DEMO) / (COVE + ".sm2/level.glb")
+        original = self.write("cove.sm2", members_of(DEMO)["Levels\\Island\\cove.sm2"])
+        path = self.start(original) / "level.glb"
         count, spiked = Glb(path).triangle_count(), self.folder / "spiked.glb"
         edit_in_blender(path, spiked, "spike", path, path, "resave")
         self.assertNoEdit()
         spiked.replace(path)
-        self.assertLess(self.pack().stat().st_size, 1.03 * DEMO.stat().st_size)
-        self.assertEqual(Glb(self.read_back() / (COVE + ".sm2/level.glb")).triangle_count(),
-                         count + 20)
+        self.assertLess(self.pack().stat().st_size, 1.1 * original.stat().st_size)
+        self.assertEqual(Glb(self.read_back() / "level.glb").triangle_count(), count + 20)
 
 
 class Identity(PackTest):
