@@ -125,8 +125,8 @@ class Layouts(TextTest):
         tile = RAMP % 13
         text = export("a, 32x8@4", Tiles=packed(tile, 4), Map=halves([0x400, 0x800, 0x2000, 1]),
                       Pal=COLOURS)
-        self.assertSame(indices(self.picture(text)),
-                        numpy.hstack([tile[:, ::-1], tile[::-1], (tile + 32) * (tile > 0), 0 * tile]))
+        cells = [tile[:, ::-1], tile[::-1], (tile + 32) * (tile > 0), 0 * tile]
+        self.assertSame(indices(self.picture(text)), numpy.hstack(cells))
         self.assertIn("1 of the map's cells lead past its 1 tiles", self.messages)
 
     def test_screen_blocks(self):
@@ -137,7 +137,8 @@ class Layouts(TextTest):
 
     def test_metatiles_compression_and_borrowed_tiles(self):
         self.convert(EXTRA / "maps.s", EXTRA / DATABASE)
-        wall, brick = indices(self.out / "maps.s/wall.png"), indices(self.out / DATABASE / "brick.png")
+        wall = indices(self.out / "maps.s/wall.png")
+        brick = indices(self.out / DATABASE / "brick.png")
         self.assertSame(wall[:, :16], brick[:, :16])
         self.assertSame(wall[:8, 16:], numpy.hstack([brick[:8, 23:15:-1], brick[:8, 24:] + 16]))
         self.assertSame(rgba(self.out / "maps.s/sky.png"),
@@ -161,7 +162,8 @@ class Layouts(TextTest):
         self.assertIn("drawn in greys", self.messages)
 
     def test_other_rows_are_other_palettes(self):
-        text = export("a, 4x1@4", Bitmap=packed([1] * 4, 4), Pal=halves([0] * 17 + [0x1F] + [0] * 78))
+        text = export("a, 4x1@4", Bitmap=packed([1] * 4, 4),
+                      Pal=halves([0] * 17 + [0x1F] + [0] * 78))
         self.picture(text, "--all-palettes")
         self.assertEqual(self.outputs(), ["a.c.palette1.png", "a.c.png"])
         self.assertSame(rgba(self.out / "a.c.palette1.png")[0, 0], RED)

@@ -84,14 +84,16 @@ class Exports(RoundTrip):
 
     def test_a_new_colour_goes_into_the_palette(self):
         def text(pixels, third):
-            return export("a, 4x1@2", Bitmap=packed(pixels, 2), Pal=halves([0x1234, 0x1F, third, 0]))
+            return export("a, 4x1@2", Bitmap=packed(pixels, 2),
+                          Pal=halves([0x1234, 0x1F, third, 0]))
 
         self.assertEqual(self.painted(text([0, 1, 2, 3], 0x83E0), (0, 2), BLUE),
                          text([0, 1, 2, 3], 0xFC00))
 
     def mapped(self, tiles, cells, colours=COLOURS):
         sizes = [len(colours), 32 * len(tiles), 2 * len(cells)]
-        return export(f"a, {8 * len(cells)}x8@4", f"+ {len(tiles)} tiles (t|f reduced) not compressed",
+        return export(f"a, {8 * len(cells)}x8@4",
+                      f"+ {len(tiles)} tiles (t|f reduced) not compressed",
                       "Total size: {} + {} + {} = {}".format(*sizes, sum(sizes)),
                       Tiles=packed(tiles, 4), Map=halves(cells), Pal=colours)
 
@@ -142,8 +144,8 @@ class Exports(RoundTrip):
     def test_maps_that_are_refused(self):
         noise = numpy.random.default_rng(5).integers(0, 256, (136, 128))
         for text, rows, message in [
-                (export("a, 128x136@8", "+ affine map", Tiles=bytes(64), Map=bytes(272), Pal=COLOURS),
-                 noise, "more than the 256 tiles"),
+                (export("a, 128x136@8", "+ affine map", Tiles=bytes(64), Map=bytes(272),
+                        Pal=COLOURS), noise, "more than the 256 tiles"),
                 (self.mapped([TILE], [0, 5]), numpy.ones((8, 16)), "leads past its tiles"),
                 (self.mapped([TILE], [0]), numpy.ones((8, 16)), "must stay 8x8")]:
             original = self.write("a.c", text)

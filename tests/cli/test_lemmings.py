@@ -1,10 +1,12 @@
 """Lemmings DS levels, archives, objects and the tile command."""
 
+import re
+
 import numpy
 from nds import (BLUE, CLEAR, DEMO, GREEN, OWN, PALETTE, RED, archive, graphic, halves, level,
                  piece, save_indexed, solid, words)
 from PIL import Image
-from support import TrowelTest, indices, rgba
+from support import ROOT, TrowelTest, indices, rgba
 
 ODD = [[1, 2, 3], [4, 0, 5], [6, 7, 8]]
 
@@ -59,9 +61,9 @@ class Levels(TrowelTest):
     def test_flags_and_colour_maps(self):
         swapped = [5, 0, *range(2, 16)]
         row = self.terrain(level(
-            solid((0, 0, 3, 0), 9), solid((1, 0, 1, 0), 7, flags=1), solid((3, 0, 4, 0), 8, flags=2),
-            solid((0, 0, 1, 0), 6, flags=6), piece((5, 0, 7, 0), OWN, colours=swapped),
-            embedded=[[[0, 1, 2]]]))[0]
+            solid((0, 0, 3, 0), 9), solid((1, 0, 1, 0), 7, flags=1),
+            solid((3, 0, 4, 0), 8, flags=2), solid((0, 0, 1, 0), 6, flags=6),
+            piece((5, 0, 7, 0), OWN, colours=swapped), embedded=[[[0, 1, 2]]]))[0]
         self.assertSame(row[:9], [9, 6, 9, 8, 0, 5, 0, 2, 0])
 
     def test_arrows_are_fixed_to_the_level(self):
@@ -119,7 +121,8 @@ class Levels(TrowelTest):
                    graphic([[3, 3, 3]], [[1, 1, 1]], still=1, anchor=(2, 5)))
         return {0x3544: words(2), 0x354C: halves([0, 0x7C00]), 0x356C: words(0, 3),
                 0x35AC: words(3, 4), 0x362C: words(0, 1),
-                0x2188: words(1, OWN + 12) + halves([0, 0x03E0]), 0x21B0: words(3), 0x21F0: words(5)}
+                0x2188: words(1, OWN + 12) + halves([0, 0x03E0]),
+                0x21B0: words(3), 0x21F0: words(5)}
 
     def test_objects_stack_as_in_the_editor(self):
         colours = self.whole(level(solid((2, 0, 3, 0), 1), fields=self.objects()))
@@ -167,6 +170,16 @@ class Tile(TrowelTest):
         header = b"BM" + words(0, 0, 66, 40, 3, -1, 4 << 16 | 1, 0, 0, 0, 0, 3, 0)
         self.write("p.bmp", header + words(0, 0xFF0000, 0xFF) + bytes([0x12, 0x10, 0, 0]))
         self.assertSame(rgba(self.tile(source="p.bmp")), [[RED, BLUE, RED]])
+
+    def test_the_pictures_in_the_manual_are_what_their_options_give(self):
+        folder = ROOT / "docs/games"
+        page = (folder / "lemmings-ds.md").read_text()
+        rows = re.findall(r"`(--origin.*?)` .*\((.*?png)\)", page)
+        self.assertEqual(len(rows), 5)
+        for options, picture in rows:
+            made = self.tile("--size", "256x64", *options.split(),
+                             source=DEMO / "MEADOW.LTA/texture16_001")
+            self.assertSame(rgba(made), rgba(folder / picture))
 
     def test_bad_requests(self):
         Image.new("RGB", (2, 2)).save(self.folder / "deep.bmp")

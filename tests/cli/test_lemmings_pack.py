@@ -71,7 +71,8 @@ class Levels(PackTest):
         self.assertEqual(self.outputs(mod), ["GAP.LDS", "MEADOW.LTA"])
         terrain = indices(self.fresh(mod) / "GAP.LDS/terrain.png")
         old = (game / "GAP.LDS").read_bytes()
-        self.assertEqual((mod / "GAP.LDS").read_bytes(), old[:16] + thumbnail(terrain) + old[0x1E10:])
+        self.assertEqual((mod / "GAP.LDS").read_bytes(),
+                         old[:16] + thumbnail(terrain) + old[0x1E10:])
 
     def test_without_its_archive_the_thumbnail_stays(self):
         pieces = [piece((0, 0, 9, 9), OWN), piece((20, 0, 29, 9))]
@@ -107,7 +108,8 @@ class Database(PackTest):
                 for width, *values in map(bytes.split, lines)]
 
     def test_only_the_number_changes(self):
-        text = "u8 a[] = { 0x0a, 33,\r\n 0xff };\r\nT lemmings_level_object_database_256s[] = {{3,1,a}};"
+        text = ("u8 a[] = { 0x0a, 33,\r\n 0xff };\r\n"
+                "T lemmings_level_object_database_256s[] = {{3,1,a}};")
         original = self.write("a.c", text)
         save_indexed(self.fresh(original) / "a.png", [[171, 7, 255]])
         self.assertEqual(self.pack(original).read_bytes().decode(),
@@ -119,7 +121,8 @@ class Database(PackTest):
         for variant in (text, text.replace("\n", "\r\n").replace("pebble },", "pebble } // end")):
             original = self.write(DATABASE, variant)
             folder = self.fresh(original)
-            wanted = {"brick": any_rows(random, 16, (17, 33)), "pebble": any_rows(random, 16, (7, 7)),
+            wanted = {"brick": any_rows(random, 16, (17, 33)),
+                      "pebble": any_rows(random, 16, (7, 7)),
                       "moss": any_rows(random, 16), "vine": any_rows(random, 16),
                       "sun": any_rows(random, 256, (3, 3)), "glass": any_rows(random, 256, (5, 5))}
             for name, rows in wanted.items():
@@ -129,10 +132,12 @@ class Database(PackTest):
             self.assertIn("texture moss needs a ROM that was built with it", self.messages)
             self.assertEqual(self.compiled(mod), [rows.tolist() for rows in wanted.values()])
             self.assertIn("// brick, 33x17@4", mod.read_text())
-            self.assertEqual(mod.read_bytes().count(b"\r"), mod.read_bytes().count(b"\n") * ("\r" in variant))
+            new = mod.read_bytes()
+            self.assertEqual(new.count(b"\r"), new.count(b"\n") * ("\r" in variant))
 
     def test_new_textures_that_are_refused(self):
-        original = self.write("a.c", "u8 oldBitmap[] = {1};\nT lemmings_level_object_database_16s[] = {};")
+        original = self.write("a.c",
+                              "u8 oldBitmap[] = {1};\nT lemmings_level_object_database_16s[] = {};")
         folder = self.out / "a.c"
         folder.mkdir(parents=True)
         for name, index, message in [("my wall", 1, "cannot name a C array"),

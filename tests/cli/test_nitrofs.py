@@ -38,7 +38,8 @@ class Rom(PackTest):
             self.assertIn("note.txt", result.stdout)
 
     def test_a_wrong_crc_is_told(self):
-        self.assertIn("header CRC", self.trowel("check", self.write("a.nds", patched(0, b"X"))).stdout)
+        self.write("a.nds", patched(0, b"X"))
+        self.assertIn("header CRC", self.trowel("check", "a.nds").stdout)
 
     def test_a_file_that_fits_stays_in_its_place(self):
         expected = bytearray(patched(0x600, b"x" * 0x200))
@@ -55,7 +56,8 @@ class Rom(PackTest):
         self.assertIn("0 warnings", self.trowel("check", mod).stdout)
 
     def test_files_that_share_their_bytes_are_parted(self):
-        members = self.members(self.replaced(patched(0x300, ROM[0x308:0x310]), "note.txt", b"Bash\n"))
+        shared = patched(0x300, ROM[0x308:0x310])
+        members = self.members(self.replaced(shared, "note.txt", b"Bash\n"))
         self.assertEqual((members["note.txt"], members["unnamed/0000.bin"]), (b"Bash\n", b"Dig.\n"))
 
     def test_nothing_moves_in_a_dsi_rom(self):
