@@ -54,7 +54,7 @@ class Levels(TrowelTest):
 
     def test_info(self):
         text = self.trowel("info", DEMO / "GAP.LDS").stdout
-        for fact in ["Mind the gap", "5 minutes", "20 builders", "2 climbers"]:
+        for fact in ["Mind the gap", "5 minutes", "builders 20", "climbers 2"]:
             self.assertIn(fact, text)
         self.assertRegex(text, "lemmings:? +40")
 

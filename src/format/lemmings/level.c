@@ -100,7 +100,7 @@ static const char *list_skills(trw_task *task, const trw_level *level)
 {
     trw_buffer text = {.task = task};
     for (size_t i = 0; i < TRW_SKILL_COUNT; i++)
-        trw_put_format(&text, "%s%u %s", i ? ", " : "", level->skills[i], trw_skill_names[i]);
+        trw_put_format(&text, "%s%s %u", i ? ", " : "", trw_skill_names[i], level->skills[i]);
     return trw_buffer_text(&text);
 }
 
