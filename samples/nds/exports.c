@@ -169,7 +169,7 @@ static trw_bytes make_rom(trw_task *task, trw_bytes brick)
     trw_patch_u32(&out, 0x80, (uint32_t)out.size);
     unsigned crc = 0xFFFF;
     for (size_t bit = 0; trw_ok(task) && bit < 8 * (size_t)CRC_AT; bit++)
-        crc = crc >> 1 ^ ((crc ^ out.data[bit / 8] >> bit % 8) & 1 ? 0xA001 : 0);
+        crc = crc >> 1 ^ ((crc ^ (unsigned)out.data[bit / 8] >> bit % 8) & 1 ? 0xA001 : 0);
     trw_patch_u16(&out, CRC_AT, (uint16_t)crc);
     return trw_buffer_bytes(&out);
 }

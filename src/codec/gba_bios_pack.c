@@ -110,7 +110,8 @@ typedef struct tree_node {
 
 static unsigned symbol_at(trw_bytes plain, size_t index, bool has_nibbles)
 {
-    return has_nibbles ? plain.data[index / 2] >> (index % 2 * 4) & 15U : plain.data[index];
+    return has_nibbles ? (unsigned)plain.data[index / 2] >> (index % 2 * 4) & 15U
+                       : plain.data[index];
 }
 
 static unsigned take_lightest(tree_node *nodes, unsigned count)
