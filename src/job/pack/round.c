@@ -108,8 +108,15 @@ static void rebuild(const station *file)
 {
     size_t count = file->edits.count;
     trw_edit **edits = trw_new(file->task, trw_edit *, count);
-    for (size_t i = 0; edits && i < count; i++)
-        edits[i] = &file->edits.items[i]->edit;
+    for (size_t i = 0; edits && i < count; i++) {
+        trw_edit *edit = edits[i] = &file->edits.items[i]->edit;
+        // `rebuild` adds to these lists, and a list can grow only in the task that holds it.
+        edit->patches.capacity = edit->patches.count;
+        edit->patches.items =
+            trw_copy(file->task, edit->patches.items, edit->patches.count * sizeof(trw_file_patch));
+        if (!edit->patches.items)
+            edit->patches.count = 0;
+    }
     if (edits)
         qsort(edits, count, sizeof *edits, compare_edits);
     for (size_t first = 0, end = 0; edits && first < count && trw_ok(file->task); first = end) {
