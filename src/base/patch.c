@@ -4,16 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void mark_changes(uint8_t *mask, const uint8_t *old, const uint8_t *new, size_t size,
+static void mark_changes(uint8_t *mask, const uint8_t *old, const uint8_t *changed, size_t size,
                          unsigned unit_bits)
 {
     for (size_t i = 0; unit_bits < 8 && i < size; i++) {
-        unsigned change = old[i] ^ new[i];
+        unsigned change = old[i] ^ changed[i];
         mask[i] = (uint8_t)((change & 0x0F ? 0x0F : 0) | (change & 0xF0 ? 0xF0 : 0));
     }
     for (size_t i = 0; unit_bits >= 8 && i < size; i += unit_bits / 8) {
         size_t unit = TRW_MIN(unit_bits / 8, size - i);
-        memset(mask + i, memcmp(old + i, new + i, unit) ? 0xFF : 0, unit);
+        memset(mask + i, memcmp(old + i, changed + i, unit) ? 0xFF : 0, unit);
     }
 }
 
@@ -70,16 +70,16 @@ typedef struct overlap {
 static bool lay_over(trw_task *task, const overlap *bytes, uint32_t number)
 {
     const trw_patch *patch = &bytes->patches[number];
-    const uint8_t *new = trw_source_load(task, patch->content, 0, patch->size);
+    const uint8_t *changed = trw_source_load(task, patch->content, 0, patch->size);
     size_t at = (size_t)(patch->offset - bytes->patches->offset);
-    for (size_t i = 0; new &&i < patch->size; i++, at++) {
-        unsigned claimed = patch->mask ? patch->mask[i] : (new[i] != bytes->old[at]) * 0xFFU;
+    for (size_t i = 0; changed && i < patch->size; i++, at++) {
+        unsigned claimed = patch->mask ? patch->mask[i] : (changed[i] != bytes->old[at]) * 0xFFU;
         for (unsigned half = 0; half < 2; half++) {
             unsigned bits = claimed & 0x0FU << 4 * half;
             uint32_t *owner = &bytes->owners[at][half];
-            if (*owner && (bytes->merged[at] ^ new[i]) & bits)
+            if (*owner && (bytes->merged[at] ^ changed[i]) & bits)
                 return refuse_at(task, &bytes->patches[*owner - 1], patch, patch->offset + i);
-            bytes->merged[at] = (uint8_t)((bytes->merged[at] & ~bits) | (new[i] & bits));
+            bytes->merged[at] = (uint8_t)((bytes->merged[at] & ~bits) | (changed[i] & bits));
             *owner = bits ? number + 1 : *owner;
         }
     }

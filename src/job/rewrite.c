@@ -49,14 +49,14 @@ static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_
 static bool leaves_same(trw_task *task, const trw_node *node, trw_patches *patches)
 {
     const trw_source *old = trw_node_bytes(task, node);
-    const trw_source *new = old ? trw_apply_patches(task, old, patches) : NULL;
-    if (!new || new->size != old->size)
+    const trw_source *changed = old ? trw_apply_patches(task, old, patches) : NULL;
+    if (!changed || changed->size != old->size)
         return false;
     const trw_patch *last = &patches->items[patches->count - 1];
     uint64_t start = patches->items->offset;
     old = trw_slice(task, old, start, last->offset + last->size - start);
-    new = trw_slice(task, new, start, last->offset + last->size - start);
-    return old && new &&trw_same_bytes(task, old, new);
+    changed = trw_slice(task, changed, start, last->offset + last->size - start);
+    return old && changed && trw_same_bytes(task, old, changed);
 }
 
 static bool change_nothing(trw_task *task, const trw_edits *edits)

@@ -55,6 +55,11 @@ class Finding(FolderTest):
         self.pack()
         self.assertRegex(self.result.stderr, "a copy.png: this matches no asset")
 
+    def test_an_empty_folder_is_passed_over(self):
+        (self.work / "game/empty").mkdir()
+        self.pack()
+        self.assertEqual(self.result.stderr, "")
+
     def test_the_edits_of_another_game_are_refused(self):
         self.original = self.original.rename(self.folder / "renamed")
         self.assertRefused('must start with "renamed"')

@@ -86,6 +86,12 @@ class SavedAgain(ModelTest):
         self.json["nodes"][self.json["skins"][0]["joints"][1]]["rotation"] = [0.6, 0, 0, 0.8]
         self.assertNoEdit()
 
+    def test_without_the_points_that_blender_leaves_out(self):
+        self.open(SAMPLES / "demo/KRI/DEMO.WAD", "BALL.BLS.glb")
+        del self.node["mesh"]
+        self.assertNoEdit()
+        self.assertIn("Loose Points", self.result.stderr)
+
     def test_the_colours_of_blender_3_4_are_not_trusted(self):
         self.json["asset"]["generator"] = "Khronos glTF Blender I/O v3.4.50"
         self.glb.set(self.first, "COLOR_0", self.glb.get(self.first, "COLOR_0").astype("<u2") * 0,

@@ -149,7 +149,7 @@ static bool judge(trw_pack *job, trw_task *task, trw_packed_file *file)
 
 static bool prepare(trw_pack *job, trw_packed_file *file, double share_per_byte)
 {
-    const trw_source *content = file->new ? file->new : file->old;
+    const trw_source *content = file->changed ? file->changed : file->old;
     watched_source watched = {
         {content->size, .read = read_watched}, content, job->call, share_per_byte};
     file->output = trw_copy(job->task, &watched, sizeof watched);
@@ -170,8 +170,8 @@ static bool write_draft(trw_pack *job, trw_packed_file *file)
     if (!trw_task_join(task, &scratch) || !is_written)
         return false;
     // It is the bytes on disk that are read back.
-    if (file->new && !(job->flags & TROWEL_PATCH))
-        file->new = trw_disk_open(task, trw_draft_path(file->draft));
+    if (file->changed && !(job->flags & TROWEL_PATCH))
+        file->changed = trw_disk_open(task, trw_draft_path(file->draft));
     return trw_ok(task);
 }
 

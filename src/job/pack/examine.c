@@ -101,10 +101,11 @@ static void examine_member(trw_suspect *suspect, const trw_node *node)
 {
     trw_task *task = suspect->task;
     const trw_source *old = trw_node_bytes(task, node);
-    const trw_source *new = trw_disk_open(task, suspect->file);
-    trw_edit *edit = old && new && !trw_same_bytes(task, old, new) ? add_edit(suspect, node) : NULL;
+    const trw_source *changed = trw_disk_open(task, suspect->file);
+    trw_edit *edit =
+        old && changed && !trw_same_bytes(task, old, changed) ? add_edit(suspect, node) : NULL;
     if (edit)
-        edit->bytes = new;
+        edit->bytes = changed;
 }
 
 // The warnings of decoding are left out: `convert` gave them already.

@@ -31,7 +31,8 @@ static bool list_files(search *state, const char *folder, const char *prefix)
     trw_disk_items items = {0};
     if (!trw_disk_list(task, folder, &items))
         return false;
-    for (const trw_disk_item *item = items.items; item != items.items + items.count; item++) {
+    for (size_t i = 0; i < items.count; i++) {
+        const trw_disk_item *item = &items.items[i];
         candidate found = {{.file = trw_format_text(task, "%s/%s", folder, item->name),
                             .name = trw_format_text(task, "%s%s", prefix, item->name)},
                            .is_as_written = false};

@@ -45,7 +45,7 @@ trowel *trw_pack_result(trw_pack *job, const trowel *session)
     trw_stand_ins *stand_ins = trw_new(task, trw_stand_ins, 1);
     for (size_t i = 0; stand_ins && i < job->files.count; i++) {
         const trw_packed_file *file = &job->files.items[i];
-        if (file->new &&trw_append(task, &stand_ins->sources, file->new))
+        if (file->changed && trw_append(task, &stand_ins->sources, file->changed))
             trw_map_set(task, &stand_ins->by_path, trw_node_key(task, file->node),
                         stand_ins->sources.count - 1);
     }

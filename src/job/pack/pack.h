@@ -23,8 +23,8 @@ typedef TRW_LIST(trw_pending *) trw_pendings;
 typedef struct trw_packed_file {
     const trw_node *node;
     const trw_source *old;
-    const trw_source *new; // NULL for a companion that is only copied
-    const char *name;      // below the output folder
+    const trw_source *changed; // NULL for a companion that is only copied
+    const char *name;          // below the output folder
     const trw_source *output;
     trw_draft *draft;
     trowel_outcome outcome;

@@ -172,19 +172,20 @@ static void write_batch(route *way)
 // ---- Passing a file's new bytes upwards ----
 
 static bool add_file_on_disk(trw_pack *job, const station *file, const trw_source *old,
-                             const trw_source *new)
+                             const trw_source *changed)
 {
     trw_task *task = job->task;
     size_t at =
         trw_map_add(task, &job->file_by_key, trw_node_key(task, file->node), job->files.count);
     if (at == job->files.count)
-        return trw_append(task, &job->files, (trw_packed_file){file->node, old, .new = new});
+        return trw_append(task, &job->files,
+                          (trw_packed_file){file->node, old, .changed = changed});
     if (at != TRW_ABSENT)
-        job->files.items[at].new = new;
+        job->files.items[at].changed = changed;
     return trw_ok(task);
 }
 
-static bool add_to_container(route *way, const station *member, const trw_source *new)
+static bool add_to_container(route *way, const station *member, const trw_source *changed)
 {
     trw_pack *job = way->job;
     const char *origin = member->patches.items->origin;
@@ -202,8 +203,8 @@ static bool add_to_container(route *way, const station *member, const trw_source
             trw_pack_report(job, task, member->node);
         return false;
     }
-    trw_edit edit = {file, &file->entries.items[node->entry], origin, .bytes = new,
-                     .may_grow = job->flags &TROWEL_GROW};
+    trw_edit edit = {file, &file->entries.items[node->entry], origin, .bytes = changed,
+                     .may_grow = (job->flags & TROWEL_GROW) != 0};
     trw_pending *pending =
         trw_copy(job->task, &(trw_pending){task, edit, container->session, node}, sizeof *pending);
     return pending && trw_append(job->task, &container->edits, pending);
@@ -226,14 +227,14 @@ static void finish(route *way, station *file)
     count_changes(way->job, file->node, file->patches.count);
     const trw_format *format = trw_node_format(file->task, file->node);
     const trw_source *old = trw_node_bytes(file->task, file->node);
-    const trw_source *new = old ? trw_apply_patches(file->task, old, &file->patches) : NULL;
+    const trw_source *changed = old ? trw_apply_patches(file->task, old, &file->patches) : NULL;
     trw_pack_report(way->job, file->task, file->node);
-    if (new &&format && format->feeds)
+    if (changed && format && format->feeds)
         note_fed_format(way->job, format->feeds);
-    if (new && file->node->disk_name)
-        add_file_on_disk(way->job, file, old, new);
-    else if (new)
-        add_to_container(way, file, new);
+    if (changed && file->node->disk_name)
+        add_file_on_disk(way->job, file, old, changed);
+    else if (changed)
+        add_to_container(way, file, changed);
 }
 
 // A writer may change a companion, so a level's files are finished only when all are written.
