@@ -58,6 +58,20 @@ static void on_reading(void *user, const trowel_reading *reading)
     console_print_json(out);
 }
 
+static void on_fact(void *user, const char *name, const char *value)
+{
+    console *out = user;
+    if (!out->is_json) {
+        console_hide_bar(out);
+        printf("%s: %s\n", name, value);
+        return;
+    }
+    trw_buffer *json = console_json(out, "fact");
+    trw_json_text(json, "name", name);
+    trw_json_text(json, "value", value);
+    console_print_json(out);
+}
+
 static int run(invocation *call)
 {
     report sums = {0};
@@ -65,6 +79,7 @@ static int run(invocation *call)
     console_begin(&out, call);
     out.context = &sums;
     out.listener.find = on_find;
+    out.listener.fact = on_fact;
     out.listener.reading = on_reading;
     const char *recipe = option_text(call, "save-recipe");
     if (console_open(&out)) {

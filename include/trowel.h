@@ -236,7 +236,8 @@ TROWEL_API trowel_status trowel_check(trowel *session, const trowel_listener *li
 // ---- Unknown data ----
 
 enum {
-    TROWEL_READINGS = 4, // trowel_scan: after each find, the readings of its layouts, best first
+    TROWEL_READINGS = 4, // trowel_scan: after each find, the readings of its layouts, best first;
+                         // and a fact for each layout of which no mesh could be made
     TROWEL_RECIPE = 8,   // trowel_scan: at the end, the chosen readings as a recipe
 };
 

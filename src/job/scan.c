@@ -1,6 +1,7 @@
 // trowel_scan: what lies in bytes of no known format, and how it was read.
 
-#include "scan/scan.h"
+#include <inttypes.h>
+
 #include "base/json_in.h"
 #include "job/output.h"
 #include "job/walk.h"
@@ -71,6 +72,17 @@ static void tell_finds(trw_task *task, const trw_walk *walk, const trw_place *pl
     }
 }
 
+static void tell_unread(trw_task *task, const trw_walk *walk, const char *path,
+                        const trw_scan *scan)
+{
+    for (size_t i = 0; i < scan->unread.count; i++) {
+        const trw_unread_layout *unread = &scan->unread.items[i];
+        const char *text = trw_format_text(task, "[%s] in %s, as at 0x%" PRIx64, unread->key, path,
+                                           unread->offset);
+        trw_tell(walk->call, fact, "unread layout", text);
+    }
+}
+
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     const trw_node *node = visit->place.node;
@@ -82,6 +94,9 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
         wanted = trw_seek_assets(task, visit, &file) & TRW_MEMBERS;
     if (file && file->scan)
         tell_finds(task, walk, &visit->place, file, trw_is_asset(node) ? node : NULL);
+    if (file && file->scan && !trw_is_asset(node) &&
+        ((scan_job *)walk->context)->flags & TROWEL_READINGS)
+        tell_unread(task, walk, visit->place.path, file->scan);
     return wanted;
 }
 

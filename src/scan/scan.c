@@ -159,7 +159,4 @@ void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts)
     trw_add_fact(task, facts, "pictures found", "%zu", pictures);
     if (scan->duplicate_count > 0)
         trw_add_fact(task, facts, "duplicates", "%zu", scan->duplicate_count);
-    for (size_t i = 0; i < scan->unread.count; i++)
-        trw_add_fact(task, facts, "unread layout", "%s, as at 0x%" PRIx64,
-                     scan->unread.items[i].key, scan->unread.items[i].offset);
 }

@@ -15,7 +15,7 @@ static bool is_unit_length(float length, bool is_float)
 {
     if (is_float)
         return fabsf(length - 1) < 0.03F;
-    float nearest = trw_float_from_bits(trw_float_bits(length * 1.4F) & 0x7F800000);
+    float nearest = trw_nearest_power_of_two(length);
     return nearest >= 32 && nearest <= 32768 && fabsf(length - nearest) < 0.03F * nearest + 1.5F;
 }
 

@@ -2,7 +2,14 @@
 
 #include "scan/mesh/step.h"
 
-enum { MASKED = 0x10, FOUR_WORDS = 0x6C, MOST_UPLOADS = 256, MATRIX_ROWS = 4, LEFT_OUT = 0xFF };
+enum {
+    MASKED = 0x10,
+    FOUR_WORDS = 0x6C,
+    MOST_UPLOADS = 256,
+    MATRIX_ROWS = 4,
+    LEFT_OUT = 0xFF,
+    NEARLY_FULL = TRW_VIF_MOST_ROWS - 16, // an UNPACK whose array may go on in the next
+};
 
 typedef struct unpacker {
     trw_task *task;
@@ -46,10 +53,13 @@ static bool goes_on(const trw_upload *last, const trw_upload *next, unsigned mos
         (next->command.address - address_after(last)) % stride == 0 &&
         (last->command.data_count > 1 || next->command.address == address_after(last)))
         return true;
+    if (last + 1 == next && last->command.data_count > NEARLY_FULL &&
+        rows < last->command.data_count && next->command.address == address_after(last))
+        return true;
     // Matrices and tags come in any number, which is not to make a new layout of each.
     return rows == last->command.data_count && stride == 1 && stride_of(last) == 1 &&
            rows <= (next->command.type == FOUR_WORDS ? MATRIX_ROWS : 2) &&
-           (rows <= 2 || most_rows > 2 * rows);
+           (rows <= 2 || (last + 1 == next && most_rows > 2 * rows));
 }
 
 static void unpack_piece(unpacker *work, const trw_upload *upload, trw_array *array)
@@ -212,6 +222,46 @@ static bool repeats(const trw_upload *uploads, size_t count, size_t period)
            (has_new_counts || uploads->command.row_count == 1 || (is_varied && count > 2 * period));
 }
 
+// How many uploads in a row, from the first, have one count and could be a strip's arrays.
+static size_t group_size(const trw_upload *uploads, size_t count)
+{
+    size_t size = 0;
+    while (size < count && uploads[size].command.row_count == uploads->command.row_count)
+        size++;
+    return size >= 2 && uploads->command.row_count >= TRW_LEAST_VERTICES ? size : 0;
+}
+
+// For groups of arrays with further uploads between only some of them, which are left out.
+
+static bool add_uneven_batches(unpacker *work, const trw_upload *uploads, size_t count)
+{
+    size_t starts[MOST_UPLOADS];
+    size_t group_count = 0;
+    size_t size = 0;
+    bool has_new_counts = false;
+    for (size_t i = 0; i < count; i++) {
+        size_t own = group_size(uploads + i, count - i);
+        if (own == 0)
+            continue;
+        const trw_upload *before = uploads + (group_count ? starts[group_count - 1] : i);
+        size = group_count ? size : own;
+        for (size_t part = 0; part < size; part++) {
+            if (own < size || !are_alike(&uploads[i + part], &before[part]))
+                return false;
+        }
+        if (group_count && stride_of(before) > 1 && uploads[i - 1].command.row_count > 1)
+            return false;
+        has_new_counts |= uploads[i].command.row_count != before->command.row_count;
+        starts[group_count++] = i;
+        i += size - 1;
+    }
+    for (size_t i = 0; has_new_counts && i < group_count; i++) {
+        size_t tags = starts[i] > 0 && uploads[starts[i] - 1].command.row_count == 1;
+        add_batch(work, uploads + starts[i] - tags, size + tags);
+    }
+    return has_new_counts;
+}
+
 // Some games send several strips for one run, each with all its arrays. Each is a batch here.
 static void add_batches(unpacker *work, const trw_upload *uploads, size_t count)
 {
@@ -227,7 +277,8 @@ static void add_batches(unpacker *work, const trw_upload *uploads, size_t count)
         if (uploads[lead].command.row_count > MATRIX_ROWS)
             break;
     }
-    add_batch(work, uploads, count);
+    if (!add_uneven_batches(work, uploads, count))
+        add_batch(work, uploads, count);
 }
 
 void trw_unpack_chain(trw_task *task, trw_window *window, const trw_chain *chain,

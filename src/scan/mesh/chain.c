@@ -3,7 +3,8 @@
 #include "scan/mesh/step.h"
 
 enum {
-    LOOK_BACK_WORDS = 3072,
+    LOOK_BACK_WORDS = 4096,
+    TRAIL_UNPACKS = 5,
     LONGEST_JUMP = 4 + TRW_VIF_MOST_ROWS * TRW_QUADWORD,
     MOST_IDLE_STEPS = 48,     // without an UNPACK
     MOST_BATCH_UPLOADS = 256, // then a batch is ended
@@ -11,7 +12,8 @@ enum {
     MOST_UPLOADS = 1 << 15,
     MOST_EVIDENCE = 1 << 20,
     FEW_ROWS = 8,
-    STRAY_EVIDENCE = 13, // an UNPACK or two that chance put after the last batch
+    OPENING_UPLOADS = 48, // by which the first is judged
+    STRAY_EVIDENCE = 13,  // an UNPACK or two that chance put after the last batch
     NOTED_AS_PAIRS = 0x63,
     FLOAT_PAIRS = 0x64,
 };
@@ -76,23 +78,58 @@ static bool is_last_tag(const trw_step *step)
            (kind == TRW_DMA_RET || kind == TRW_DMA_END || kind == TRW_DMA_REFE);
 }
 
-// What a step adds to a path that leads to the seed. Some UNPACK in the bytes before a chain quite
-// often ends just where the chain starts, so one must resemble the seed to count.
-static int worth_of(const trw_step *step, const trw_vif_command *seed)
+// The seed and the UNPACKs that follow it.
+typedef struct trail {
+    trw_vif_command unpacks[TRAIL_UNPACKS];
+    uint64_t offsets[TRAIL_UNPACKS];
+    size_t count;
+    uint64_t end;
+} trail;
+
+// Chance puts UNPACKs before a chain that jump into it. Some steps on, such a path has joined the
+// chain's own.
+static trail follow(trw_window *window, uint64_t offset, trw_step step, uint64_t limit)
+{
+    trail found = {.end = offset + step.length};
+    for (size_t i = 0; i < MOST_IDLE_STEPS && found.count < TRAIL_UNPACKS; i++) {
+        if (step.command.code == TRW_VIF_UNPACK) {
+            found.offsets[found.count] = offset;
+            found.unpacks[found.count++] = step.command;
+        }
+        offset += step.length;
+        if (step.command.code == TRW_VIF_UNPACK || trw_vif_starts_program(step.command.code))
+            found.end = offset;
+        if (!step_at(window, &TRW_VIF_AT_RESET, offset, false, &step) || is_last_tag(&step) ||
+            offset + step.length > limit)
+            break;
+    }
+    return found;
+}
+
+// What a step adds to a path that leads to the trail's end. An UNPACK must resemble the trail's to
+// count.
+static int worth_of(const trw_step *step, uint64_t offset, const trail *ahead)
 {
     const trw_vif_command *command = &step->command;
     if (step->kind != TRW_STEP_COMMAND || command->code != TRW_VIF_UNPACK)
         return step->evidence > 3 ? 4 * step->evidence : -1;
-    if (command->row_count == seed->row_count || command->row_count <= FEW_ROWS)
-        return 4 * step->evidence;
-    bool is_akin = command->is_relative == seed->is_relative &&
-                   (command->bits < 32 || command->row_count < 2 * seed->row_count) &&
-                   command->address <= seed->address + FEW_ROWS * seed->row_count + 256;
-    return is_akin ? 4 : -8;
+    bool is_akin = false;
+    for (size_t i = 0; i < ahead->count; i++) {
+        const trw_vif_command *other = &ahead->unpacks[i];
+        if (ahead->offsets[i] == offset && ahead->count > 1)
+            continue;
+        if (command->row_count == other->row_count || command->row_count <= FEW_ROWS)
+            return 4 * step->evidence + 4;
+        is_akin |= command->is_relative == other->is_relative &&
+                   (command->bits < 32 || command->row_count < 2 * other->row_count ||
+                    command->type == other->type) &&
+                   command->address <= other->address + FEW_ROWS * other->row_count + 256;
+    }
+    return is_akin || offset == ahead->offsets[0] ? 4 : -8;
 }
 
 // Commands cannot be read backwards. So this takes, of all the paths that reach the end of the
-// seed's data, the one with the most evidence; it need not pass through the seed.
+// seed's trail, the one with the most evidence; it need not pass through the seed.
 uint64_t trw_find_chain_start(trw_window *window, const trw_scan_request *request, uint64_t seed,
                               uint64_t floor)
 {
@@ -105,14 +142,16 @@ uint64_t trw_find_chain_start(trw_window *window, const trw_scan_request *reques
     if (lead < 0 || seed < floor + (unsigned)lead)
         return seed;
     uint64_t own_start = seed - (unsigned)lead;
-    uint64_t goal = own_start + own.length;
+    trail ahead = follow(window, own_start, own,
+                         TRW_MIN(stretch_at(request, seed).end, own_start + 2 * LONGEST_JUMP));
+    uint64_t goal = ahead.end;
 
     int32_t worths[LOOK_BACK_WORDS]; // of the path from so many words before the goal
     worths[0] = 0;
     size_t best = 0;
     size_t reached = 0;
-    for (size_t back = 1;
-         back < LOOK_BACK_WORDS && 4 * back <= goal - floor && 4 * (back - reached) <= LONGEST_JUMP;
+    for (size_t back = 1; back < LOOK_BACK_WORDS && 4 * back <= goal - floor &&
+                          (4 * (back - reached) <= LONGEST_JUMP || goal - 4 * back >= own_start);
          back++) {
         uint64_t offset = goal - 4 * back;
         trw_step step = own;
@@ -122,7 +161,7 @@ uint64_t trw_find_chain_start(trw_window *window, const trw_scan_request *reques
         if (step.length > 4 * back || worths[back - step.length / 4] == UNREACHED ||
             (is_last_tag(&step) && offset + TRW_QUADWORD + step.tag.size < goal))
             continue;
-        worths[back] = worths[back - step.length / 4] + worth_of(&step, &own.command);
+        worths[back] = worths[back - step.length / 4] + worth_of(&step, offset, &ahead);
         if (worths[back] > worths[best])
             best = reached = back;
     }
@@ -235,6 +274,7 @@ static void obey(walker *walk, trw_step *step)
     trw_vif_command *command = &step->command;
     if (step->kind != TRW_STEP_COMMAND) {
         bool has_payload = step->kind == TRW_STEP_TAG;
+        walk->chain->first_tag = walk->next_tag ? walk->chain->first_tag : walk->offset;
         walk->next_tag =
             walk->offset + (has_payload ? TRW_QUADWORD + step->tag.size : step->length);
         walk->is_last_transfer = is_last_tag(step);
@@ -273,16 +313,37 @@ static bool is_full(const walker *walk)
 // What follows the last run of the program may be chance, or what is left of an older chain.
 static bool has_stray_end(const walker *walk)
 {
-    const trw_upload *last = last_in_batch(walk);
-    if (!last || last->is_reference)
-        return last && !(walk->is_last_transfer && walk->offset == walk->next_tag);
+    if (last_in_batch(walk) && walk->chain->uploads.items[walk->batch_start].is_reference)
+        return !(walk->is_last_transfer && walk->offset == walk->next_tag);
     return walk->batch_start > 0 && walk->batch_evidence <= STRAY_EVIDENCE &&
            walk->chain->uploads.count - walk->batch_start < 2 &&
            walk->chain->evidence > 4 * STRAY_EVIDENCE;
 }
 
-static void walk_from(trw_window *window, const trw_scan_request *request, uint64_t offset,
-                      trw_chain *chain)
+// Whether the chain opens with an UNPACK that chance put before it: one that later batches lack, or
+// one that no tag has sent although the next has one.
+static bool has_stray_start(const trw_chain *chain)
+{
+    const trw_upload *uploads = chain->uploads.items;
+    size_t count = chain->uploads.count;
+    if (count < 2 || uploads->is_reference || uploads->offset != chain->offset + 4 ||
+        uploads->command.row_count == uploads[1].command.row_count)
+        return false;
+    if (uploads[1].is_reference || (uploads->command.number == 0 && uploads->command.bits != 32))
+        return true;
+    size_t batches = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (batches > 0 && uploads[i].command.type == uploads->command.type &&
+            uploads[i].command.is_unsigned == uploads->command.is_unsigned &&
+            (uploads[i].command.address == uploads->command.address || uploads[i - 1].ends_batch))
+            return false;
+        batches += uploads[i].ends_batch;
+    }
+    return batches > 1 && uploads->command.row_count > FEW_ROWS;
+}
+
+void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_t offset,
+                    trw_chain *chain)
 {
     chain->offset = chain->end = offset;
     chain->evidence = 0;
@@ -299,44 +360,19 @@ static void walk_from(trw_window *window, const trw_scan_request *request, uint6
             break;
         obey(&walk, &step);
         idle = is_unpack ? 0 : idle;
+        if (is_unpack && chain->uploads.count == OPENING_UPLOADS && has_stray_start(chain))
+            break;
     }
     if (has_stray_end(&walk))
         chain->uploads.count = walk.batch_start;
     else if (last_in_batch(&walk))
         end_batch(&walk);
-    if (walk.offset == walk.next_tag)
+    if (chain->uploads.count <= OPENING_UPLOADS && has_stray_start(chain)) {
+        chain->uploads.count = 0;
+        chain->evidence = 0;
+        chain->end = offset;
+    } else if (walk.offset == walk.next_tag)
         chain->end = walk.offset;
     chain->data_end = chain->end;
-}
-
-// Whether the chain opens with an UNPACK that chance put before it: one that later batches lack, or
-// one that no tag has sent although the next has one.
-static bool has_stray_start(const trw_chain *chain)
-{
-    const trw_upload *uploads = chain->uploads.items;
-    size_t count = chain->uploads.count;
-    if (count < 2 || uploads->is_reference || uploads->offset != chain->offset + 4 ||
-        uploads->command.row_count == uploads[1].command.row_count)
-        return false;
-    if (uploads[1].is_reference)
-        return true;
-    size_t batches = 0;
-    for (size_t i = 1; i < count; i++) {
-        if (batches > 0 && uploads[i].command.type == uploads->command.type &&
-            uploads[i].command.is_unsigned == uploads->command.is_unsigned &&
-            (uploads[i].command.address == uploads->command.address || uploads[i - 1].ends_batch))
-            return false;
-        batches += uploads[i].ends_batch;
-    }
-    return batches > 1 && uploads->command.row_count > FEW_ROWS;
-}
-
-void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_t offset,
-                    trw_chain *chain)
-{
-    walk_from(window, request, offset, chain);
-    if (has_stray_start(chain))
-        walk_from(window, request,
-                  chain->uploads.items->offset + chain->uploads.items->command.size, chain);
     trw_resolve_references(window, request, chain);
 }

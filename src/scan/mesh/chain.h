@@ -24,9 +24,10 @@ typedef struct trw_upload {
 
 typedef struct trw_chain {
     uint64_t offset;
-    uint64_t end;      // of its commands
-    uint64_t data_end; // of the referenced data that follows them
-    int evidence;      // that it is no accident, roughly in bits
+    uint64_t first_tag; // where the first DMA tag is, if there is one
+    uint64_t end;       // of its commands
+    uint64_t data_end;  // of the referenced data that follows them
+    int evidence;       // that it is no accident, roughly in bits
     TRW_LIST(trw_upload) uploads;
 } trw_chain;
 
@@ -37,7 +38,7 @@ uint64_t trw_section_start(const trw_scan_request *request, uint64_t offset);
 uint64_t trw_find_chain_start(trw_window *window, const trw_scan_request *request, uint64_t seed,
                               uint64_t floor);
 
-// Fills in the chain that starts at `offset`, or just after, reusing its list, which lives in the
+// Fills in the chain, reusing its list, which lives in the
 // window's task.
 void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_t offset,
                     trw_chain *chain);

@@ -7,14 +7,15 @@ enum {
     MOST_ENTRIES = 2048, // that are weighed
     MOST_VALUES = 6,     // in a lane that holds nothing but flags
     WEIGHED_TWINS = 128,
-    MOST_FLAGS = 4,
+    MOST_FLAGS = 5,
+    MOST_IN_CELL = 2,
     MOST_WASTE = 12, // one in so many entries may be left undrawn
 };
 
 // What each turn of the pattern adds to a flag's evidence.
 static const float OPENING = 2; // a batch opens as a strip does
 static const float NO_OPENING = -0.5F;
-static const float STRIP = 0.7F;
+static const float STRIP = 1;
 static const float SKIPPED_ONE = -0.1F;
 static const float WASTED_ENTRY = -1.5F;
 
@@ -44,6 +45,7 @@ typedef struct weighed {
 typedef struct shortlist {
     weighed items[MOST_FLAGS]; // the best first
     unsigned count;
+    unsigned most;
 } shortlist;
 
 static void survey(trw_sample *sample, column *out)
@@ -94,6 +96,7 @@ static float independence_of(const column *entries, const trw_flag *flag)
 
 typedef struct pattern {
     float evidence;
+    float openings;
     unsigned waste;
     unsigned flagged_count;
 } pattern;
@@ -117,7 +120,7 @@ static void weigh_batch(const column *entries, const trw_flag *flag, int first, 
             }
             bool is_short = (i > 0 && i - TRW_MAX(gap, 0) < 3) || count - i < 3;
             sums->waste += 2 * is_short;
-            sums->evidence += i > 0 && !is_short ? STRIP / 4 : 0;
+            sums->evidence += i > 0 && !is_short ? STRIP / 2 : 0;
             opens |= i == 0;
             gap = i;
         } else if (run > 0) {
@@ -126,7 +129,20 @@ static void weigh_batch(const column *entries, const trw_flag *flag, int first, 
             run = 0;
         }
     }
-    sums->evidence += opens ? OPENING : NO_OPENING;
+    sums->openings += opens ? OPENING : NO_OPENING;
+}
+
+static void shortlist_add(shortlist *list, weighed own)
+{
+    unsigned place = 0;
+    while (place < list->count && list->items[place].evidence >= own.evidence)
+        place++;
+    // Other bits of the same lane often tell the very same.
+    if (place == list->most || (place > 0 && list->items[place - 1].evidence == own.evidence))
+        return;
+    list->count = TRW_MIN(list->count + 1, list->most);
+    memmove(list->items + place + 1, list->items + place, (list->count - place - 1) * sizeof own);
+    list->items[place] = own;
 }
 
 static void weigh(const column *entries, trw_flag flag, float cost, float trust, shortlist *list)
@@ -145,19 +161,12 @@ static void weigh(const column *entries, trw_flag flag, float cost, float trust,
         if (is_wasteful || sums.flagged_count == 0)
             continue;
 
+        // Small batches open alike in many ways, so openings only bear out the strips within them.
+        sums.evidence += TRW_MIN(sums.openings, 3 * TRW_MAX(sums.evidence, 0) + OPENING);
         weighed own = {flag, sums.evidence * (sums.evidence > 0 ? trust : 1) +
                                  WASTED_ENTRY * (float)sums.waste -
                                  (flag.meaning == TRW_FLAG_SKIPS ? cost : cost + 3)};
-        unsigned place = 0;
-        while (place < list->count && list->items[place].evidence >= own.evidence)
-            place++;
-        // Other bits of the same lane often tell the very same.
-        if (place == MOST_FLAGS || (place > 0 && list->items[place - 1].evidence == own.evidence))
-            continue;
-        list->count = TRW_MIN(list->count + 1, MOST_FLAGS);
-        memmove(list->items + place + 1, list->items + place,
-                (list->count - place - 1) * sizeof own);
-        list->items[place] = own;
+        shortlist_add(list, own);
     }
 }
 
@@ -177,9 +186,10 @@ static unsigned list_values(const column *entries, uint32_t mask, uint32_t *valu
 
 static void weigh_both_ways(const column *entries, trw_flag flag, float cost, shortlist *list)
 {
+    bool is_alone = entries->views[0]->batch->arrays[flag.field.cells[0].array].lane_count == 1;
     float trust = independence_of(entries, &flag);
     if (cost < USUAL_BIT_COST)
-        trust = TRW_MAX(trust, 0.5F);
+        trust = TRW_MAX(trust, is_alone ? 1 : 0.4F);
     else if (trust < (cost < ODD_BIT_COST ? 0.02F : 0.3F))
         return;
     weigh(entries, flag, cost, trust, list);
@@ -187,8 +197,10 @@ static void weigh_both_ways(const column *entries, trw_flag flag, float cost, sh
     weigh(entries, flag, cost + 0.5F, trust, list);
 }
 
-static void weigh_cell(trw_sample *sample, column *entries, const trw_field *field, shortlist *list)
+static void weigh_cell(trw_sample *sample, column *entries, const trw_field *field,
+                       shortlist *all_cells)
 {
+    shortlist *list = &(shortlist){.most = MOST_IN_CELL};
     for (unsigned batch = 0, at = 0; batch < entries->batch_count; batch++) {
         for (unsigned i = 0; at < entries->ends[batch]; i++)
             entries->numbers[at++] = trw_entry_number(entries->views[batch], field, 0, i);
@@ -200,18 +212,25 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
     for (unsigned i = 1; i < entries->count; i++)
         varying |= entries->numbers[i] ^ entries->numbers[0];
 
+    // An index has room for flags only above it, and below its step.
+    const trw_numbers *ordering = &sample->reading.ordering;
+    bool is_index =
+        ordering->field.cell_count && trw_same_cell(field->cells[0], ordering->field.cells[0]);
+    if (is_index)
+        varying &= ~ordering->mask | ((ordering->step & (0U - ordering->step)) - 1U);
+
     uint32_t values[MOST_VALUES + 1];
     unsigned value_count = list_values(entries, all, values);
     for (unsigned bit = bits; bit-- > 0;) {
         bool is_usual = bit == 0 || bit == 15 || bit == bits - 1;
-        float cost = value_count <= MOST_VALUES ? OWN_LANE_COST
-                     : is_usual                 ? USUAL_BIT_COST
-                                                : ODD_BIT_COST;
+        float cost = value_count <= MOST_VALUES || is_index ? OWN_LANE_COST
+                     : is_usual                             ? USUAL_BIT_COST
+                                                            : ODD_BIT_COST;
         if (varying >> bit & 1)
             weigh_both_ways(entries, (trw_flag){*field, 1U << bit, .value = 1U << bit}, cost, list);
     }
     // Several bits may make one code, in the whole lane or in one of its bytes.
-    for (unsigned part = 0; part < bits / 8; part++) {
+    for (unsigned part = 0; part < bits / 8 && !is_index; part++) {
         uint32_t mask = value_count <= MOST_VALUES ? all : 0xFFU << 8 * part;
         unsigned count = list_values(entries, mask, values);
         for (unsigned i = 0; count > 2 && count <= MOST_VALUES && i < count; i++)
@@ -220,6 +239,8 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
         if (mask == all)
             break;
     }
+    for (unsigned i = 0; i < list->count; i++)
+        shortlist_add(all_cells, list->items[i]);
 }
 
 // Where no vertex is drawn twice, an array is as long as the vertices and the entries alike.
@@ -229,10 +250,22 @@ static bool may_be_per_entry(trw_sample *sample, trw_row row)
            trw_likeness_of(sample, row.array, true) >= trw_likeness_of(sample, row.array, false);
 }
 
+// Where a game flags the opening of some batches, the others must go on from the batch before.
+static unsigned count_missing_openings(trw_sample *sample, const trw_reading *reading)
+{
+    unsigned counts[2] = {0};
+    trw_order_sample(sample, reading);
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        if (specimen->fits && specimen->view.entry_count > 1)
+            counts[trw_is_flagged(&specimen->view, 0) && trw_is_flagged(&specimen->view, 1)]++;
+    }
+    return TRW_MIN(counts[false], 2 * counts[true]);
+}
+
 void trw_try_flags(trw_search *search, const trw_trial *from)
 {
     trw_sample *sample = search->sample;
-    shortlist list = {.count = 0};
+    shortlist list = {.most = MOST_FLAGS};
     trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
     if (!trw_order_sample(sample, &from->reading))
         return;
@@ -257,7 +290,7 @@ void trw_try_flags(trw_search *search, const trw_trial *from)
     best.worth = -INFINITY;
     // A pattern that is beyond chance leaves no room for those that are not.
     for (unsigned i = 0;
-         i < list.count && (list.items[0].evidence < 30 || list.items[i].evidence > 0); i++) {
+         i < list.count && (list.items[0].evidence < 30 || list.items[i].evidence > -5); i++) {
         trw_trial trial = *from;
         trial.reading.flag = list.items[i].flag;
         trial.evidence += list.items[i].evidence * (list.items[i].evidence < 0 ? DOUBT : 1);
@@ -267,6 +300,9 @@ void trw_try_flags(trw_search *search, const trw_trial *from)
     trw_flag_meaning meaning = best.reading.flag.meaning;
     best.reading.runs_on = meaning == TRW_FLAG_SKIPS;
     best.reading.drawing = meaning == TRW_FLAG_SKIPS ? TRW_STRIPS : TRW_FANS;
-    best.evidence -= 2;
+    best.evidence +=
+        (best.reading.runs_on ? OPENING * (float)count_missing_openings(sample, &best.reading)
+                              : 0) -
+        2;
     trw_consider(search, &best);
 }

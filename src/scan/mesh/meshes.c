@@ -14,6 +14,7 @@ enum {
     ROUND_SIZE = 24 << 20,  // of unpacked batches
     WIDEST_GAP = 16 << 10,  // between the chains of one find
     MOST_ENTRIES = 1 << 19, // then a find is ended
+    WIDEST_CUT = 256,
     MOST_LAYOUTS = 4096,
     MOST_UNREAD = 16, // layouts that are named although nothing could be made of them
     MOST_WALKS = 4,   // to reach one seed
@@ -25,6 +26,12 @@ typedef struct held_chain {
     size_t first_batch;
     size_t batch_count;
 } held_chain;
+
+typedef struct last_chain {
+    uint64_t end;
+    uint64_t pattern; // of its first batch
+    int evidence;
+} last_chain;
 
 typedef struct layout {
     char key[TRW_LAYOUT_KEY_SIZE];
@@ -55,6 +62,7 @@ struct trw_mesh_search {
     trw_sample *sample;
     trw_map seen;   // the chains' hashes, in RAM
     uint64_t floor; // no new chain starts before this
+    last_chain last;
 
     trw_task round;
     trw_batches batches;
@@ -310,18 +318,48 @@ static void hold_chain(trw_mesh_search *search)
     }
 }
 
+// A chain that may be an accident gives way to a later one that cannot be. And where it follows
+// close on one like itself, something that the walk does not know has only cut one chain in two.
+static bool settle_with_last(trw_mesh_search *search)
+{
+    trw_chain *chain = &search->chain;
+    uint64_t pattern = 0;
+    for (size_t i = 0;
+         i < chain->uploads.count && (i == 0 || !chain->uploads.items[i - 1].ends_batch); i++) {
+        const trw_vif_command *command = &chain->uploads.items[i].command;
+        pattern = (pattern + command->type + (i ? 0U : command->address * 256U)) * 0x100000001B3;
+    }
+    if (chain->offset < search->last.end) {
+        if (chain->evidence < TRW_STRONG_CHAIN)
+            return false;
+        const held_chain *held =
+            search->chains.count ? &search->chains.items[search->chains.count - 1] : NULL;
+        if (held && held->end > chain->offset) {
+            search->batches.count = held->first_batch;
+            search->chains.count--;
+        }
+    } else if (chain->offset - search->last.end <= WIDEST_CUT && pattern == search->last.pattern) {
+        chain->evidence += TRW_MIN(search->last.evidence, TRW_STRONG_CHAIN) / 2;
+    }
+    search->last = (last_chain){chain->data_end, pattern, chain->evidence};
+    return true;
+}
+
 void trw_mesh_search_visit(trw_mesh_search *search, uint64_t offset)
 {
     const trw_scan_request *request = &search->shared->request;
     trw_chain *chain = &search->chain;
     for (size_t i = 0; i < MOST_WALKS && search->floor <= offset; i++) {
         uint64_t start = trw_find_chain_start(search->window, request, offset, search->floor);
+        if (start > offset)
+            break; // that chain has seeds of its own, and others may lie before it
         trw_walk_chain(search->window, request, start, chain);
         bool is_chain = chain->evidence >= LEAST_EVIDENCE && trw_ok(search->window->task);
-        if (is_chain)
+        if (is_chain && settle_with_last(search))
             hold_chain(search);
+        bool is_sure = chain->evidence >= TRW_STRONG_CHAIN;
         search->floor =
-            TRW_MAX(start + 1, is_chain ? chain->data_end : TRW_MIN(chain->end, offset + 1));
+            TRW_MAX(start + 1, is_sure ? chain->data_end : TRW_MIN(chain->end, offset + 1));
     }
     search->floor = TRW_MAX(search->floor, offset + 1);
 }

@@ -6,6 +6,7 @@ enum { MOST_ORDERS = 5, MOST_STEP = 16, MOST_SKIPPED = 4, SLOT_BITS = 10 };
 
 // For each vertex, where a list of numbers names nearly all vertices and nothing else.
 static const float INDEX_EVIDENCE = 0.6F;
+static const float COMPANY_EVIDENCE = 1;
 static const float SLOT_EVIDENCE = 0.15F;
 
 typedef struct span {
@@ -37,22 +38,51 @@ static span span_of(const trw_array *array, const trw_numbers *numbers)
     return found;
 }
 
-static float share_of_named_vertices(trw_sample *sample, float *entries_per_vertex)
+typedef struct coverage {
+    unsigned named;   // vertices
+    unsigned reached; // up to the last of those
+    unsigned entries;
+    unsigned strips;
+    unsigned batches;
+
+} coverage;
+
+static coverage coverage_of(trw_sample *sample)
 {
-    unsigned named = 0;
-    unsigned entries = 0;
+    coverage sums = {0};
     TRW_EACH_SPECIMEN (specimen, sample) {
         const trw_view *view = &specimen->view;
         bool is_named[TRW_VU_ROWS] = {false};
+        unsigned reached = specimen->fits || !specimen->is_placed ? 0 : view->vertex_count;
         for (unsigned i = 0; specimen->fits && i < view->entry_count; i++) {
             unsigned vertex = view->vertices[i];
-            named += vertex != TRW_NO_VERTEX && !is_named[vertex];
-            is_named[vertex % TRW_VU_ROWS] = true;
-            entries++;
+            sums.entries++;
+            sums.strips += view->starts_strip[i];
+            if (vertex != TRW_NO_VERTEX && !is_named[vertex]) {
+                is_named[vertex] = true;
+                sums.named++;
+                reached = TRW_MAX(reached, vertex + 1);
+            }
         }
+        sums.reached += reached;
+        sums.batches += specimen->fits;
     }
-    *entries_per_vertex = (float)entries / (float)sample->vertex_count;
-    return (float)named / (float)sample->vertex_count;
+    return sums;
+}
+
+// The entries that have a record in some other array, which is too long or short for the vertices.
+static unsigned count_company(trw_sample *sample)
+{
+    unsigned entries = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_view *view = &specimen->view;
+        bool has_company = false;
+        for (size_t i = 0; specimen->fits && i < specimen->batch->array_count; i++)
+            has_company |= i != sample->reading.ordering.field.cells[0].array &&
+                           specimen->batch->arrays[i].row_count == view->entry_count;
+        entries += has_company && view->entry_count != view->vertex_count ? view->entry_count : 0;
+    }
+    return entries;
 }
 
 static bool try_order(attempt *work, trw_order order, const trw_numbers *numbers)
@@ -64,24 +94,17 @@ static bool try_order(attempt *work, trw_order order, const trw_numbers *numbers
     trial.reading.ends_at_runs = false;
     if (order == TRW_BY_INDEX)
         trial.reading.shapes[numbers->field.cells[0].array] = (trw_shape){0};
-    float entries;
     if (work->count == MOST_ORDERS || !trw_order_sample(sample, &trial.reading))
         return false;
-    float named = share_of_named_vertices(sample, &entries);
-    if (named < (order == TRW_BY_INDEX ? 0.7F : 0.97F))
+    coverage sums = coverage_of(sample);
+    float named = (float)sums.named / (float)TRW_MAX(sums.reached, 1);
+    if (order == TRW_BY_INDEX ? named < 0.7F || sums.entries <= TRW_LANES * sums.batches
+                              : named < 0.97F || 3 * sums.strips > sums.entries)
         return false;
-    if (order == TRW_BY_SLOT) {
-        unsigned strips = 0;
-        TRW_EACH_SPECIMEN (specimen, sample) {
-            for (unsigned i = 0; specimen->fits && i < specimen->view.entry_count; i++)
-                strips += specimen->view.starts_strip[i];
-        }
-        if (3 * (float)strips > entries * (float)sample->vertex_count)
-            return false;
-    }
-    trial.evidence += (order == TRW_BY_INDEX ? INDEX_EVIDENCE : SLOT_EVIDENCE) * named * named *
-                          (float)sample->vertex_count -
-                      (float)numbers->skip - 3;
+    trial.evidence +=
+        (order == TRW_BY_INDEX ? INDEX_EVIDENCE : SLOT_EVIDENCE) * named * (float)sums.named -
+        (float)numbers->skip - 3;
+    trial.evidence += order == TRW_BY_INDEX ? COMPANY_EVIDENCE * (float)count_company(sample) : 0;
     // One lane of a list of triangles names most vertices too.
     work->count += named > 0.95F;
     trw_try_cuts(work->search, &trial);
@@ -92,16 +115,31 @@ static bool try_order(attempt *work, trw_order order, const trw_numbers *numbers
 static unsigned count_agreeing(trw_sample *sample, const span *spans, const trw_numbers *numbers)
 {
     unsigned points = 0;
+    unsigned misses = 0;
     TRW_EACH_SPECIMEN (specimen, sample) {
         const trw_array *positions =
             &specimen->batch->arrays[sample->reading.position.cells[0].array];
         int64_t last = spans[specimen - sample->specimens].most - numbers->base -
                        (numbers->is_address ? positions->address : 0);
-        int64_t spare = (int64_t)specimen->view.vertex_count - 1 - last / numbers->step;
-        if (specimen->is_placed && last > 0 && spare >= 0 && spare <= 3)
-            points += spare == 0 ? 2 : 1;
+        int64_t spare = (int64_t)specimen->view.vertex_count * numbers->step - last;
+        if (specimen->is_placed && last > 0 && spare > 0 && spare <= 4 * numbers->step)
+            points += spare <= numbers->step ? 2 : 1;
+        if (points == 0 && specimen->is_placed && ++misses > 3)
+            break;
     }
     return points;
+}
+
+static bool stays_below(trw_sample *sample, const span *spans)
+{
+    int64_t sum = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        int64_t most = specimen->is_placed ? spans[specimen - sample->specimens].most : 0;
+        if (most > 0 && most >= specimen->view.vertex_count)
+            return false;
+        sum += most;
+    }
+    return 4 * sum > sample->vertex_count;
 }
 
 // Works out the base and the step that make these numbers indices, if any do.
@@ -124,18 +162,22 @@ static bool try_indices(attempt *work, trw_numbers numbers)
             TRW_MIN(least_from_address,
                     own.least - arrays[sample->reading.position.cells[0].array].address);
     }
-    const int32_t bases[] = {0, 0, (int32_t)least, (int32_t)least_from_address};
+    const int32_t bases[] = {0, 0, (int32_t)least_from_address, (int32_t)least};
     trw_numbers best = {0};
     unsigned most_points = placed - 1;
     for (size_t i = 0; i < TRW_COUNT(bases); i++) {
         numbers.base = bases[i];
-        numbers.is_address = i % 2;
+        numbers.is_address = i % 2 == 0;
         for (numbers.step = 1; numbers.step <= MOST_STEP; numbers.step++) {
             unsigned points = count_agreeing(sample, spans, &numbers);
+            points -= points > 0 && i == 0 && least_from_address < 0;
             best = points > most_points ? numbers : best;
             most_points = TRW_MAX(most_points, points);
         }
     }
+    // Or the vertices past the highest index are there for something else, such as blending.
+    if (!best.step && numbers.field.cell_count == 1 && stays_below(sample, spans))
+        best = (trw_numbers){numbers.field, numbers.skip, numbers.mask, .step = 1};
     return best.step && try_order(work, TRW_BY_INDEX, &best);
 }
 

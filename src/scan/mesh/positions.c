@@ -44,6 +44,15 @@ static bool is_constant(const trw_profile *profile, unsigned lane)
     return profile->least[lane] == profile->most[lane];
 }
 
+// From about 0 to about a power of two.
+static bool is_like_uv(const trw_profile *profile, unsigned lane)
+{
+    float most = profile->most[lane];
+    float nearest = trw_nearest_power_of_two(most);
+    return (nearest == 1 || nearest >= 256) &&
+           fabsf(most - nearest) + fabsf(profile->least[lane]) < nearest / 32;
+}
+
 static float prior_by_values(const trw_profile *profile, const trw_array *array)
 {
     bool is_like_color = true;
@@ -63,6 +72,7 @@ static float prior_by_values(const trw_profile *profile, const trw_array *array)
     prior -= array->bits < 16 && !array->has_row_added ? 1.2F : 0;
     // UVs come with a third number of 1 or 0, or with a second pair.
     prior -= is_constant(profile, 2) ? (profile->most[2] == 1 ? 1.2F : 0.6F) : 0;
+    prior -= is_like_uv(profile, 0) && is_like_uv(profile, 1) ? 0.5F : 0;
     prior -= array->lane_count == 4 && profile->change[3] > 0.8F ? 0.2F : 0;
     return prior;
 }
@@ -77,6 +87,8 @@ static float prior_by_company(trw_sample *sample, trw_row own)
             prior = 0.4F;
     }
     trw_shape shape = sample->reading.shapes[own.array];
+    bool has_spare_rows = (shape.header || shape.footer) && !sample->reading.runs.are_counted;
+    prior -= !has_spare_rows ? 0 : own.lane_count == TRW_LANES ? 0.1F : 0.5F;
     return prior - 0.08F * (float)shape.extra_rows - 0.01F * (float)(own.array + own.row);
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     TRW_MOST_ENTRIES = 2048,
-    TRW_MOST_RECORD_ROWS = 8,
+    TRW_MOST_RECORD_ROWS = 10,
     TRW_MOST_RULES = 8,
     TRW_COUNT_MASK = 0x7FFF, // a GIF tag's NLOOP, and most other counts
     TRW_NO_VERTEX = UINT16_MAX,
@@ -203,6 +203,8 @@ bool trw_reading_uses(const trw_reading *reading, trw_cell cell);
 typedef struct trw_triangle {
     int16_t corners[3];
 } trw_triangle;
+
+bool trw_is_flagged(const trw_view *view, int entry);
 
 // Writes at most one triangle for each entry, and gives their count.
 unsigned trw_list_triangles(const trw_view *view, trw_triangle *triangles);

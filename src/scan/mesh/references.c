@@ -8,6 +8,8 @@
 enum {
     JUDGED_REFERENCES = 12,
     JUDGED_ELEMENTS = 32,
+    MOST_RECORD_ROWS = 4,
+    MATRIX_ROWS = 4,
     CHANCE = 256,            // the roughness of noise
     AGREEMENT = 96,          // for each reference that is judged
     GUESSES_PER_UNIT = 5,    // the first two assume an origin, and the next two derive one
@@ -29,7 +31,7 @@ static bool is_possible(const trw_window *window, const trw_chain *chain, int64_
                         uint32_t size)
 {
     return place >= 0 && trw_fits((uint64_t)place, size, window->source.size) &&
-           ((uint64_t)place >= chain->end || (uint64_t)place + size <= chain->offset);
+           ((uint64_t)place >= chain->end || (uint64_t)place + size <= chain->first_tag);
 }
 
 static unsigned bit_length(uint32_t value)
@@ -42,11 +44,12 @@ static unsigned bit_length(uint32_t value)
 
 // The share of its bits, out of CHANCE, in which each element differs from the one before. The
 // right bytes change gently when read with the right stride; so do zeros, which prove nothing.
-static unsigned roughness_of(const uint8_t *data, const trw_vif_command *unpack)
+static unsigned roughness_of(const uint8_t *data, const trw_vif_command *unpack, size_t record_rows)
 {
     size_t size = unpack->bits == 5 ? 2 : unpack->bits / 8U;
     size_t lanes = unpack->bits == 5 ? 1 : unpack->lane_count;
     size_t count = TRW_MIN(unpack->data_count, JUDGED_ELEMENTS) * lanes;
+    lanes *= record_rows;
     unsigned shift = 32 - 8 * (unsigned)size;
     uint64_t bits = 0;
     uint32_t any = 0;
@@ -74,7 +77,12 @@ static int64_t cost_of(trw_window *window, const trw_chain *chain, guess how)
             cost += 4 * CHANCE;
         else if (judged < JUDGED_REFERENCES)
             data = trw_look(window, (uint64_t)place, upload->command.size);
-        cost += data ? roughness_of(data, &upload->command) : 0;
+        unsigned least = data ? CHANCE : 0;
+        for (size_t rows = 1; data && rows <= MOST_RECORD_ROWS; rows++) {
+            unsigned roughness = roughness_of(data, &upload->command, rows);
+            least = TRW_MIN(least, roughness);
+        }
+        cost += least;
         judged++;
     }
     return cost;
@@ -94,8 +102,9 @@ static size_t list_guesses(const trw_scan_request *request, const trw_chain *cha
             highest = upload->is_reference ? TRW_MAX(highest, end) : highest;
         }
         // Whatever the origin is, the data often lies right after the chain, or right before it.
-        const int64_t origins[] = {(int64_t)chain->offset, (int64_t)request->offset,
-                                   (int64_t)chain->end - lowest, (int64_t)chain->offset - highest};
+        const int64_t origins[] = {(int64_t)chain->first_tag, (int64_t)request->offset,
+                                   (int64_t)chain->end - lowest,
+                                   (int64_t)chain->first_tag - highest};
         for (size_t i = 0; i < TRW_COUNT(origins); i++)
             guesses[count++] = (guess){{origins[i], unit, UINT32_MAX}, false};
         guesses[count++] = (guess){{0, unit, UINT32_MAX}, true};
@@ -131,11 +140,21 @@ static guess best_guess(trw_window *window, const trw_scan_request *request, con
     return guesses[best];
 }
 
+static bool is_matrix(const trw_upload *upload)
+{
+    return upload->command.size == MATRIX_ROWS * TRW_QUADWORD &&
+           upload->command.row_count == MATRIX_ROWS;
+}
+
 void trw_resolve_references(trw_window *window, const trw_scan_request *request, trw_chain *chain)
 {
     size_t reference_count = 0;
     for (size_t i = 0; i < chain->uploads.count; i++)
-        reference_count += chain->uploads.items[i].is_reference;
+        reference_count +=
+            chain->uploads.items[i].is_reference && !is_matrix(&chain->uploads.items[i]);
+    // Where nothing else is referred to, matrices are yet to be worked out by the game.
+    for (size_t i = 0; i < chain->uploads.count && reference_count == 0; i++)
+        chain->uploads.items[i].is_lost = chain->uploads.items[i].is_reference;
     if (reference_count == 0)
         return;
     guess how = best_guess(window, request, chain, reference_count);

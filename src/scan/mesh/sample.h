@@ -84,6 +84,11 @@ static inline float trw_rough_log2(float value)
     return (float)trw_float_bits(value) / (1 << 23) - 127;
 }
 
+static inline float trw_nearest_power_of_two(float value)
+{
+    return trw_float_from_bits(trw_float_bits(value * 1.4F) & 0x7F800000);
+}
+
 // ---- score.c ----
 
 typedef struct trw_score {

@@ -9,7 +9,7 @@ static const float MET_EDGE = 0.6F;      // two faces that the order did not joi
 static const float SMOOTH_EDGE = 0.25F;  // its faces go on in much the same plane
 static const float FOLDED_EDGE = -0.6F;  // they lie on top of one another
 static const float CROWDED_EDGE = -0.6F; // it has more than two
-static const float REPEATED_FACE = -0.1F;
+static const float REPEATED_FACE = -0.25F;
 static const float UNUSED_VERTEX = -4;
 static const float NORMAL_WEIGHT = 1.5F;
 static const float CHANCE_NORMAL = 0.3F; // the cosine at a face's worst corner
@@ -149,7 +149,8 @@ static void add_triangle(tally *count, const trw_specimen *specimen, trw_triangl
     weigh_normals(count, specimen, triangle, new.normal);
 }
 
-// A vertex that only repeats its neighbour is there to join strips, and need not be drawn.
+// A vertex that only repeats its neighbour is there to join strips, and need not be drawn. Those
+// past the highest index may serve another end, and count for little.
 static unsigned count_unused(const trw_specimen *specimen, const trw_triangle *triangles,
                              unsigned triangle_count)
 {
@@ -164,8 +165,11 @@ static unsigned count_unused(const trw_specimen *specimen, const trw_triangle *t
         }
     }
     unsigned count = view->reading->order == TRW_AS_STORED ? view->entry_count : view->vertex_count;
-    unsigned unused = 0;
-    for (unsigned i = 0; i < count; i++)
+    unsigned reached = count;
+    while (view->reading->order == TRW_BY_INDEX && reached > 0 && !is_used[reached - 1])
+        reached--;
+    unsigned unused = (count - reached) / 8;
+    for (unsigned i = 0; i < reached; i++)
         unused += !is_used[i] && !(i > 0 && specimen->points[i - 1] == specimen->points[i]) &&
                   !(i + 1 < count && specimen->points[i + 1] == specimen->points[i]);
     return unused;

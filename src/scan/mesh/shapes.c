@@ -4,7 +4,8 @@
 #include "scan/mesh/search.h"
 
 enum {
-    MOST_HEADER_ROWS = 6,
+    MOST_HEADER_ROWS = 12,
+    MOST_RUN_HEADER_ROWS = 6,
     MOST_FOOTER_ROWS = 2,
     JUDGED_SPECIMENS = 8,
     SPARE_ROW_BITS = 6, // what it costs to call a row a header
@@ -98,8 +99,9 @@ static void enter_all(contest *all, uint8_t extra_rows)
     for (uint8_t header = 0; header <= MOST_HEADER_ROWS; header++) {
         for (uint8_t footer = 0; footer <= MOST_FOOTER_ROWS; footer++)
             enter(all, (trw_division){.shape = {header, extra_rows, footer}});
-        for (uint8_t lane = 0;
-             header > 0 && lane < trw_array_in(all->sample, all->array)->lane_count; lane++) {
+        for (uint8_t lane = 0; header > 0 && header <= MOST_RUN_HEADER_ROWS &&
+                               lane < trw_array_in(all->sample, all->array)->lane_count;
+             lane++) {
             for (unsigned way = 0; way < (extra_rows ? 3U : 1U); way++)
                 enter(all,
                       (trw_division){{header, extra_rows, 0}, {true, way == 1, way == 2, lane}});
@@ -162,7 +164,7 @@ void trw_shape_other_arrays(trw_sample *sample)
         unsigned header = rows % first->view.vertex_count;
         trw_shape shape = {(uint8_t)header, (uint8_t)(record_rows - 1), 0};
         if (i != sample->reading.position.cells[0].array &&
-            record_rows - 1 < TRW_MOST_RECORD_ROWS && header <= MOST_HEADER_ROWS &&
+            record_rows - 1 < TRW_MOST_RECORD_ROWS && header <= MOST_RUN_HEADER_ROWS &&
             has_shape(sample, i, shape))
             sample->reading.shapes[i] = shape;
     }

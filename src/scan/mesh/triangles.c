@@ -2,7 +2,7 @@
 
 #include "scan/mesh/reading.h"
 
-static bool is_flagged(const trw_view *view, int entry)
+bool trw_is_flagged(const trw_view *view, int entry)
 {
     const trw_flag *flag = &view->reading->flag;
     if (entry < 0 || flag->field.cell_count == 0)
@@ -17,15 +17,15 @@ static bool starts_strip(const trw_view *view, int entry)
     return view->starts_strip[entry] ||
            (entry > 0 && view->vertices[entry - 1] == TRW_NO_VERTEX &&
             view->reading->drawing != TRW_TRIANGLES) ||
-           (meaning == TRW_FLAG_STARTS && is_flagged(view, entry)) ||
-           (meaning == TRW_FLAG_ENDS && is_flagged(view, entry - 1));
+           (meaning == TRW_FLAG_STARTS && trw_is_flagged(view, entry)) ||
+           (meaning == TRW_FLAG_ENDS && trw_is_flagged(view, entry - 1));
 }
 
 static bool is_skipped(const trw_view *view, int entry)
 {
     trw_flag_meaning meaning = view->reading->flag.meaning;
-    return (meaning == TRW_FLAG_SKIPS && is_flagged(view, entry)) ||
-           (meaning == TRW_FLAG_LEADS && is_flagged(view, entry - 2));
+    return (meaning == TRW_FLAG_SKIPS && trw_is_flagged(view, entry)) ||
+           (meaning == TRW_FLAG_LEADS && trw_is_flagged(view, entry - 2));
 }
 
 unsigned trw_list_triangles(const trw_view *view, trw_triangle *triangles)

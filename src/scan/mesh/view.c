@@ -222,7 +222,9 @@ int trw_cut_by_lengths(const trw_view *view, bool *starts_strip)
     bool are_starts = view->reading->lengths_are_starts;
     int64_t end = 0;
     uint32_t number;
-    for (unsigned turn = 0; end < view->entry_count && number_in_turn(view, lengths, turn, &number);
+    // Fewer entries than a triangle has are padding.
+    int64_t last_start = (int64_t)view->entry_count - TRW_LEAST_VERTICES;
+    for (unsigned turn = 0; end <= last_start && number_in_turn(view, lengths, turn, &number);
          turn++) {
         // Where the mask keeps the sign, that tells the winding.
         bool is_negative = (int32_t)(number & lengths->mask) < 0;
@@ -233,11 +235,11 @@ int trw_cut_by_lengths(const trw_view *view, bool *starts_strip)
         if (length < TRW_LEAST_VERTICES && !(are_starts && value == 0))
             return -1;
         end += length;
-        cuts += end > 0 && end < view->entry_count;
+        cuts += end > 0 && end <= last_start;
         if (starts_strip && end < view->entry_count)
             starts_strip[end] = true;
     }
-    return end == view->entry_count || (are_starts && end < view->entry_count) ? cuts : -1;
+    return end <= view->entry_count && (are_starts || end > last_start) ? cuts : -1;
 }
 
 bool trw_view_entries(trw_view *view)
@@ -254,7 +256,12 @@ bool trw_view_entries(trw_view *view)
         (reading->lengths.field.cell_count && trw_cut_by_lengths(view, view->starts_strip) < 0))
         return false;
     unsigned group = reading->drawing == TRW_TRIANGLES ? 3 : reading->drawing == TRW_QUADS ? 4 : 1;
-    return view->entry_count % group == 0 || reading->order == TRW_BY_INDEX;
+    for (unsigned i = view->entry_count / group * group; i < view->entry_count; i++) {
+        if (reading->order != TRW_BY_INDEX ||
+            (view->numbers[i] && view->vertices[i] != TRW_NO_VERTEX))
+            return false; // what is left over is not padding
+    }
+    return true;
 }
 
 bool trw_has_sane_positions(const trw_view *view)
