@@ -97,7 +97,7 @@ visiting("the parts of a scanned model spread out and come back", async (visit, 
 });
 
 visiting("another reading changes the mesh, and its recipe converts to the same", async (visit, page) => {
-  const urn = "demo.cue/KRI/DEMO.WAD/URN.MOD/MOD_00000008";
+  const urn = "demo.cue/KRI/DEMO.WAD/URN.MOD";
   await visit.open(DEMO, `path=${urn}`);
   const { data: asFound } = await visit.download("Download GLB");
   await page.getByRole("tab", { name: "Recipe" }).click();

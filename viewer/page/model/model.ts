@@ -1,7 +1,7 @@
 // A GLB in memory, and the ways to shade it.
 
 import {
-  type AnimationClip, Box3, type BufferGeometry, DoubleSide, type Material, Mesh, MeshBasicMaterial,
+  type AnimationClip, Box3, type BufferGeometry, DoubleSide, Material, Mesh, MeshBasicMaterial,
   MeshLambertMaterial, MeshNormalMaterial, MeshStandardMaterial, type Object3D, Points,
   PointsMaterial, SkinnedMesh, Texture,
 } from "three";
@@ -58,23 +58,26 @@ function makeMaterial(shading: Shading, hasColors: boolean, hasNormals: boolean)
     : new MeshLambertMaterial({ ...surface, color: CLAY });
 }
 
-/** Makes what has no material of its own, or no colour at all, easy to see. */
-function adapt(material: Material): void {
-  if (material instanceof MeshStandardMaterial) {
-    material.metalness = 0;
-    if (material.map)
-      material.map.anisotropy = 4;
+/** Trowel's materials are all matt, and these shaders take far less time to compile than glTF's. */
+function simplified(material: Material): Material {
+  const { vertexColors } = material;
+  if (material instanceof PointsMaterial) {
+    const color = vertexColors ? 0xffffff : CLAY;
+    return new PointsMaterial({ color, vertexColors, size: 3, sizeAttenuation: false });
   }
-  if (material instanceof PointsMaterial)
-    material.size = 3;
-  const isColored = material instanceof MeshStandardMaterial || material instanceof PointsMaterial;
-  if (isColored && !material.map && !material.vertexColors && material.color.getHex() === 0xffffff)
-    material.color.set(CLAY);
+  if (!(material instanceof MeshStandardMaterial))
+    return material;
+  const { color, map, normalMap, normalScale, aoMap, flatShading } = material;
+  const matt = new MeshLambertMaterial({ color, map, normalMap, normalScale, aoMap, flatShading });
+  Material.prototype.copy.call(matt, material);
+  if (!map && !vertexColors && color.getHex() === 0xffffff)
+    matt.color.set(CLAY);
+  return matt;
 }
 
 export class Model {
   readonly drawables: Drawable[];
-  private readonly ownMaterials: Map<Drawable, Material>;
+  private readonly ownMaterials = new Map<Drawable, Material>();
   private readonly otherMaterials = new Map<string, Material>();
 
   static async parse(glb: ArrayBuffer): Promise<Model> {
@@ -84,11 +87,14 @@ export class Model {
 
   private constructor(readonly root: Object3D, readonly animations: AnimationClip[]) {
     this.drawables = drawablesIn(root);
-    this.ownMaterials = new Map(this.drawables.map((each) => [each, each.material]));
-    new Set(this.ownMaterials.values()).forEach(adapt);
-    // An animation takes a skin out of the bounds that it was measured in.
-    for (const drawable of this.drawables)
+    const loaded = new Set(this.drawables.map((each) => each.material));
+    const simple = new Map([...loaded].map((material) => [material, simplified(material)]));
+    for (const drawable of this.drawables) {
+      drawable.material = simple.get(drawable.material) ?? drawable.material;
+      this.ownMaterials.set(drawable, drawable.material);
+      // An animation takes a skin out of the bounds that it was measured in.
       drawable.frustumCulled = !(drawable instanceof SkinnedMesh);
+    }
   }
 
   get hasSkeleton(): boolean {

@@ -13,7 +13,11 @@ const USUAL_PITCH = -0.35;
 export function makeRenderer(canvas: HTMLCanvasElement | OffscreenCanvas): WebGLRenderer | undefined {
   const options = { alpha: true, antialias: true };
   const context = canvas.getContext("webgl2", options) as WebGL2RenderingContext | null;
-  return context ? new WebGLRenderer({ canvas, context, ...options }) : undefined;
+  if (!context)
+    return undefined;
+  const renderer = new WebGLRenderer({ canvas, context, ...options });
+  renderer.debug.checkShaderErrors = false; // asking would wait for each shader in turn
+  return renderer;
 }
 
 export class Studio {
