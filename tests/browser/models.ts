@@ -42,7 +42,7 @@ visiting("a model is shaded four ways, with its skeleton and its parts", async (
   await page.getByLabel("body", { exact: true }).uncheck();
   await draws(page, "no body", (shot) => shot.share(isOrange) < textured.share(isOrange) / 4);
   await visit.button("Only head").click();
-  await draws(page, "a big head", (shot) => shot.share(isDrawn) > 0.1);
+  await draws(page, "a big head", (shot) => shot.share(([red, green]) => red > 150 && green > 140) > 0.04);
   assert.equal(await page.getByLabel("trowel", { exact: true }).isChecked(), false);
 
   const { name, data } = await visit.download("Download GLB");
@@ -88,7 +88,7 @@ visiting("an animation plays, and its slider sets the pose", async (visit, page)
 });
 
 visiting("the parts of a scanned model spread out and come back", async (visit, page) => {
-  await visit.open(DEMO, "path=demo.cue/KRI/DEMO.WAD/ISLAND.PST/PSR_00000000");
+  await visit.open(DEMO, "path=demo.cue/KRI/DEMO.WAD/ISLAND.PST");
   const together = await draws(page, "an island", (shot) => shot.share(isDrawn) > 0.03);
   await page.getByLabel("Spread the parts out").check();
   await draws(page, "it in pieces", (shot) => shot.changeFrom(together) > 0.03 && shot.share(isDrawn) > 0.01);
@@ -109,7 +109,8 @@ visiting("another reading changes the mesh, and its recipe converts to the same"
   const { name, data } = await visit.download("Save recipe");
   visit.write(name, data);
   await visit.runCommand();
-  const answer = await fetch(`${visit.address}api/export?path=${urn}`, { method: "POST", body: String(data) });
+  const trial = { method: "POST", body: String(data) };
+  const answer = await fetch(`${visit.address}api/export?path=${urn}`, trial);
   assert(visit.read(`work/${urn}.glb`).equals(Buffer.from(await answer.arrayBuffer())));
   assert(!visit.read(`work/${urn}.glb`).equals(asFound));
 

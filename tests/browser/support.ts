@@ -33,9 +33,10 @@ function launch(): Promise<Browser> {
 
 /** Tries a check until it passes. */
 export async function eventually(check: () => Promise<void>): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await setTimeout(40)) {
+  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline;) {
     if (await check().then(() => true, () => false))
       return;
+    await setTimeout(40);
   }
   await check();
 }

@@ -148,6 +148,23 @@ class Routes(ViewTest):
         self.assertSame(indices(server.picture("tile", path="game/a.tim", width=1, height=4,
                                                swap_axes=1)), [[1], [2], [0], [1]])
 
+    def test_a_recipe_in_the_body_holds_for_that_request_alone(self):
+        path = "demo.cue/KRI/DEMO.WAD/URN.MOD"
+        find, chosen, other, *_ = self.demo.lines("scan", path=path, readings=1)
+        self.assertEqual((find["kind"], chosen["is_chosen"], other["is_chosen"]),
+                         ("model", True, False))
+        self.assertEqual(list(other),
+                         ["type", "path", "layout", "text", "item", "confidence", "is_chosen"])
+        recipe = json.loads(self.demo.get("recipe", path=path).data)
+        self.assertEqual(recipe, {"version": 1, "layouts": [chosen["item"]]})
+
+        changed = self.write("recipe.json", json.dumps({**recipe, "layouts": [other["item"]]}))
+        self.convert(SAMPLES / path, "--recipe", changed)
+        expected = (self.out / f"{path}.glb").read_bytes()
+        self.assertTrue(self.demo.get("export", path=path, recipe=changed.read_text()).data
+                        == expected)
+        self.assertFalse(self.demo.get("export", path=path).data == expected)
+
     def test_a_containers_members_are_among_its_fields(self):
         image = make_iso({"A.TIM": TWO_PALETTES})
         server = self.view(self.write("a.iso", image))

@@ -66,7 +66,7 @@ function showThumbnail(well: Element, item: Item, { image, failure }: Thumbnail)
 }
 
 function explainEmptiness({ catalog, item }: Frame): HTMLElement {
-  const { search, kind } = here();
+  const { search } = here();
   const turnTo = (label: string, place: Place): HTMLElement =>
     button(label, () => { goTo({ path: item.path, ...place }); });
   const toBytes = item.kind === "file" && turnTo("Look at the bytes", { tab: "bytes" });
@@ -77,7 +77,7 @@ function explainEmptiness({ catalog, item }: Frame): HTMLElement {
   if (search)
     return empty("search", "Nothing matches", `No path of this kind has “${search}” in it.`);
   if (filterOf(here()) !== "all")
-    return empty("search", "None of this kind", `${item.name} holds no ${kind} files.`);
+    return empty("search", "None of this kind", `Try another filter, or look beyond ${item.name}.`);
   if (item.entry?.part_of)
     return empty("file", "A companion file", `It is read with ${item.entry.part_of}.`, toBytes);
   if (item.isUnknown)
@@ -144,7 +144,9 @@ export function showGrid(frame: Frame): void {
     grid.element.scrollTop = 0;
     refresh();
   });
-  fill(stage, h("div", "toolbar", filters.element, count), h("div", "area", grid.element, state));
+  fill(stage, h("div", "toolbar", filters.element, count),
+    scope.children.length > 0 && scope.failure && h("p", "warning", icon("failed"), scope.failure),
+    h("div", "area", grid.element, state));
 
   const isReturn = linkTo(lastGrid.place) === linkTo(here());
   if (!isReturn)

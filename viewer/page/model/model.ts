@@ -1,9 +1,9 @@
 // A GLB in memory, and the ways to shade it.
 
 import {
-  type AnimationClip, Box3, type BufferGeometry, DoubleSide, Material, Mesh, MeshBasicMaterial,
+  type AnimationClip, type BufferGeometry, DoubleSide, Material, Mesh, MeshBasicMaterial,
   MeshLambertMaterial, MeshNormalMaterial, MeshStandardMaterial, type Object3D, Points,
-  PointsMaterial, SkinnedMesh, Texture,
+  PointsMaterial, SkinnedMesh, Texture, Vector3,
 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
@@ -17,6 +17,8 @@ export type Drawable = Mesh<BufferGeometry, Material> | Points<BufferGeometry, M
 // These stand out from both the dark and the light background.
 const CLAY = 0xb5aca0;
 const WIRE = 0xc9803f;
+
+const OUTLINE_SIZE = 30_000;
 
 export function drawablesIn(object: Object3D): Drawable[] {
   const found: Drawable[] = [];
@@ -36,16 +38,16 @@ export function setShown(drawable: Drawable, shows: boolean): void {
   drawable.layers.set(shows ? 0 : 1);
 }
 
-export function boundsOf(drawables: Drawable[]): Box3 {
-  const bounds = new Box3();
-  for (const drawable of drawables) {
-    if (drawable instanceof SkinnedMesh)
-      drawable.computeBoundingBox();
-    const own = drawable instanceof SkinnedMesh ? drawable : drawable.geometry;
-    if (own.boundingBox)
-      bounds.union(own.boundingBox.clone().applyMatrix4(drawable.matrixWorld));
-  }
-  return bounds;
+/** Vertices where they now stand: all of them, or an even sample. Matrices must be up to date. */
+export function outlineOf(drawables: Drawable[]): Vector3[] {
+  const countOf = (drawable: Drawable): number => drawable.geometry.getAttribute("position").count;
+  const step = Math.ceil(drawables.reduce((sum, each) => sum + countOf(each), 0) / OUTLINE_SIZE);
+  return drawables.flatMap((drawable) =>
+    Array.from({ length: Math.ceil(countOf(drawable) / step) }, (_, index) => {
+      const vertex = drawable instanceof Mesh ? drawable.getVertexPosition(index * step, new Vector3())
+        : new Vector3().fromBufferAttribute(drawable.geometry.getAttribute("position"), index * step);
+      return vertex.applyMatrix4(drawable.matrixWorld);
+    }));
 }
 
 function makeMaterial(shading: Shading, hasColors: boolean, hasNormals: boolean): Material {
@@ -102,9 +104,9 @@ export class Model {
   }
 
   /** Of the parts on show, as they now stand. */
-  bounds(): Box3 {
+  outline(): Vector3[] {
     this.root.updateMatrixWorld();
-    return boundsOf(this.drawables.filter(isShown));
+    return outlineOf(this.drawables.filter(isShown));
   }
 
   shade(shading: Shading): void {

@@ -1,10 +1,10 @@
 // A model's named parts: to hide, to isolate, and to lay side by side.
 
-import { type Object3D, SkinnedMesh, Vector3 } from "three";
+import { Box3, type Object3D, SkinnedMesh, Vector3 } from "three";
 import { button, h, section } from "../dom";
 import { icon } from "../icons";
 import { Scroller } from "../scroller";
-import { boundsOf, type Drawable, drawablesIn, isShown, type Model, setShown } from "./model";
+import { type Drawable, drawablesIn, isShown, type Model, outlineOf, setShown } from "./model";
 
 const ROW_HEIGHT = 26;
 const MOST_ROWS = 12;
@@ -28,8 +28,10 @@ export function partsOf(object: Object3D, depth = 0): Part[] {
   const only = nodes.length === 1 ? nodes[0] : undefined;
   if (only) {
     const inner = partsOf(only.child, depth);
-    if (new Set(inner.flatMap((part) => part.drawables)).size === only.drawables.length)
+    if (inner.flatMap((part) => part.drawables).length === only.drawables.length)
       return inner;
+    if (only.drawables.length === drawablesIn(object).length && inner.length === 0)
+      return [];
   }
   return nodes.map(({ child, drawables }) => {
     let children: Part[] | undefined;
@@ -54,7 +56,7 @@ export function gather(parts: Part[]): void {
 /** In rows, like words on a page. The parts must be at home, with their matrices up to date. */
 export function spread(parts: Part[]): void {
   const boxes = parts.map((part) => {
-    const bounds = boundsOf(part.drawables);
+    const bounds = new Box3().setFromPoints(outlineOf(part.drawables));
     const size = bounds.getSize(new Vector3());
     return { part, center: bounds.getCenter(new Vector3()), size: size.addScalar(size.length() / 6) };
   });

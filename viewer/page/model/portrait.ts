@@ -12,7 +12,7 @@ export async function portrait(glb: ArrayBuffer, size: number): Promise<ImageBit
   const model = await Model.parse(glb);
   const studio = new Studio();
   studio.scene.add(model.root);
-  studio.frame(model.bounds());
+  studio.frame(model.outline());
   renderer.setSize(size, size, false);
   studio.render(renderer);
   model.dispose();

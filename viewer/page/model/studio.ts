@@ -1,11 +1,12 @@
 // Lights and a camera, for the model's tab and for thumbnails alike.
 
 import {
-  type Box3, DirectionalLight, HemisphereLight, MathUtils, PerspectiveCamera, Scene, Sphere,
+  Box3, DirectionalLight, HemisphereLight, MathUtils, PerspectiveCamera, Scene, Sphere,
   Vector3, WebGLRenderer,
 } from "three";
 
 const FIELD_OF_VIEW = 40;
+const MARGIN = 1.12;
 const USUAL_YAW = 0.55;
 const USUAL_PITCH = -0.35;
 
@@ -48,30 +49,25 @@ export class Studio {
     return new Vector3(0, 0, -1).applyQuaternion(this.camera.quaternion);
   }
 
-  include(bounds: Box3): void {
-    this.extent.union(bounds.getBoundingSphere(new Sphere()));
-  }
-
   lookAt(target: Vector3): void {
     this.camera.position.copy(target).addScaledVector(this.ahead, -this.distance);
   }
 
-  /** Comes as near as shows every corner of the box. */
-  frame(bounds: Box3, yaw = USUAL_YAW, pitch = USUAL_PITCH): void {
-    if (bounds.isEmpty())
+  /** Comes as near as shows every point. */
+  frame(points: Vector3[], yaw = USUAL_YAW, pitch = USUAL_PITCH): void {
+    if (points.length === 0)
       return;
-    this.include(bounds);
+    this.extent.union(new Sphere().setFromPoints(points));
     this.camera.rotation.set(pitch, yaw, 0);
-    const half = bounds.getSize(new Vector3()).divideScalar(2);
-    const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) / 1.06;
-    const toCamera = this.camera.quaternion.clone().invert();
-    const needs = [0, 1, 2, 3, 4, 5, 6, 7].map((corner) => {
-      const { x, y, z } = new Vector3(corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1)
-        .multiply(half).applyQuaternion(toCamera);
-      return z + Math.max(Math.abs(x) / this.camera.aspect, Math.abs(y)) / slope;
-    });
-    this.distance = Math.max(...needs) || 1;
-    this.lookAt(bounds.getCenter(new Vector3()));
+    const back = this.camera.quaternion.clone().invert();
+    const seen = points.map((point) => point.clone().applyQuaternion(back));
+    const center = new Box3().setFromPoints(seen).getCenter(new Vector3());
+    const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) / MARGIN;
+    this.distance = seen.reduce((most, point) => {
+      const { x, y, z } = point.sub(center);
+      return Math.max(most, z + Math.max(Math.abs(x) / this.camera.aspect, Math.abs(y)) / slope);
+    }, 0) || 1;
+    this.lookAt(center.applyQuaternion(this.camera.quaternion));
   }
 
   render(renderer: WebGLRenderer): void {

@@ -1,6 +1,6 @@
 // The 3D view with its controls. It draws only when something has changed.
 
-import { SkeletonHelper, type WebGLRenderer } from "three";
+import { Points, PointsMaterial, SkeletonHelper, type WebGLRenderer } from "three";
 import { here, note } from "../address";
 import { checkbox, Choice, empty, fill, h, iconButton, onKeys, onResize, section } from "../dom";
 import { Model, type Shading, SHADINGS } from "./model";
@@ -14,6 +14,15 @@ const canvas = h("canvas", { role: "img", ariaLabel: "Model" });
 const renderer = makeRenderer(canvas);
 
 const LONGEST_STEP = 0.25; // seconds
+
+/** Bones as lines and joints as dots, in front of everything. */
+function makeSkeleton(model: Model): SkeletonHelper {
+  const bones = new SkeletonHelper(model.root);
+  const look = { color: 0x2bd9ff, size: 6, sizeAttenuation: false, depthTest: false, transparent: true };
+  bones.add(new Points(bones.geometry, new PointsMaterial(look)));
+  bones.traverse((each) => Object.assign(each, { renderOrder: 1, frustumCulled: false }));
+  return bones;
+}
 
 export class Theatre {
   readonly element = h("div", "theatre");
@@ -64,7 +73,7 @@ export class Theatre {
     model.root.updateMatrixWorld();
     if (here().spread && canSpread(parts))
       spread(parts);
-    const bounds = model.bounds();
+    const outline = model.outline();
 
     if (model.animations.length > 0)
       this.player = new Player(model, this.showing.signal, () => { this.redraw(); });
@@ -73,7 +82,7 @@ export class Theatre {
     fill(this.stage, this.element);
     this.fillPanel(model, parts);
     this.measure();
-    this.studio.frame(bounds);
+    this.studio.frame(outline);
     this.pilot.restore();
     this.redraw();
   }
@@ -85,16 +94,14 @@ export class Theatre {
       this.redraw();
     });
     const showSkeleton = (shows: boolean): void => {
-      this.skeleton ??= new SkeletonHelper(model.root);
-      this.skeleton.renderOrder = Infinity;
-      this.skeleton.frustumCulled = false;
+      this.skeleton ??= makeSkeleton(model);
       this.studio.scene.add(Object.assign(this.skeleton, { visible: shows }));
       this.redraw();
     };
     const setSpread = (spreads: boolean): void => {
       (spreads ? spread : gather)(parts);
       note({ spread: spreads ? "1" : undefined });
-      this.studio.frame(model.bounds(), ...spreads ? [0.2, -0.2] : []);
+      this.studio.frame(model.outline(), ...spreads ? [0.2, -0.2] : []);
       this.pilot.moved();
     };
     const list = parts.length > 1 && new PartList(model, parts, this.showing.signal, (reframes) => {
@@ -120,7 +127,7 @@ export class Theatre {
   private frame(): void {
     const { x: pitch, y: yaw } = this.studio.camera.rotation;
     if (this.model)
-      this.studio.frame(this.model.bounds(), yaw, pitch);
+      this.studio.frame(this.model.outline(), yaw, pitch);
     this.pilot.moved();
   }
 

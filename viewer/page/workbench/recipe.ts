@@ -53,7 +53,7 @@ export async function showRecipe(frame: Frame): Promise<void> {
   signal.throwIfAborted();
   const found = JSON.parse(new TextDecoder().decode(data)) as Recipe;
 
-  const editor = h("textarea", { ariaLabel: "Recipe", spellcheck: false, value: write(withDecisions(found)) });
+  const editor = h("textarea", { ariaLabel: "Recipe", spellcheck: false }, write(withDecisions(found)));
   const [scene, state] = [h("div", "stage"), h("div", "overlay")];
   const theatre = Theatre.open(scene, signal);
   fill(frame.stage, h("div", "area trial", scene, state));
