@@ -66,8 +66,8 @@ static uint8_t *add_vertex(trw_rework *work, const trw_edited_part *edited, cons
                            trw_vertex vertex)
 {
     size_t known = trw_map_get(&old->by_place, place_of(vertex.primitive, vertex.index));
-    trw_vertex before = known == TRW_ABSENT ? (trw_vertex){0} : old->vertices.items[known];
-    uint8_t *streams[TRW_WMB_STREAMS];
+    trw_vertex before = known < old->vertices.count ? old->vertices.items[known] : (trw_vertex){0};
+    uint8_t *streams[TRW_WMB_STREAMS] = {0};
     for (trw_wmb_stream stream = TRW_WMB_MAIN; stream < TRW_WMB_STREAMS; stream++) {
         trw_buffer *buffer = &work->annex.streams[stream];
         size_t stride = work->annex.format.strides[stream];
@@ -82,7 +82,7 @@ static uint8_t *add_vertex(trw_rework *work, const trw_edited_part *edited, cons
         }
         if (!trw_ok(work->task))
             return NULL;
-        streams[stream] = stride ? buffer->data + buffer->size - stride : streams[TRW_WMB_MAIN];
+        streams[stream] = stride ? buffer->data + buffer->size - stride : NULL;
     }
     trw_wmb_encode_vertex(&work->annex.format, vertex, before, streams);
     return streams[TRW_WMB_MAIN];
