@@ -84,9 +84,35 @@ void trw_json_integer(trw_buffer *json, const char *key, uint64_t value)
     trw_json_raw(json, key, first);
 }
 
+// What "%.9g" prints, many times as fast, for sizes from 0.001 to 1e8. Their products with these
+// powers of ten are exact in a double. It writes backwards from `end`, and gives the start.
+static char *put_usual_float(char *end, float value)
+{
+    double scaled = fabsf(value);
+    int decimals = 0;
+    for (; scaled < 1e8; decimals++)
+        scaled *= 10;
+    uint32_t digits = (uint32_t)rint(scaled);
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    do {
+        *--end = (char)('0' + digits % 10);
+        digits /= 10;
+        if (--decimals == 0)
+            *--end = '.';
+    } while (digits > 0 || decimals >= 0);
+    if (value < 0)
+        *--end = '-';
+    return end;
+}
+
 void trw_json_float(trw_buffer *json, const char *key, float value)
 {
     char digits[32] = "null";
+    if (fabsf(value) >= 1e-3F && fabsf(value) <= 1e8F) {
+        trw_json_raw(json, key, put_usual_float(digits + sizeof digits - 1, value));
+        return;
+    }
     // Nine digits give back the very same float, which glTF's accessor bounds depend on.
     if (isfinite(value))
         snprintf(digits, sizeof digits, "%.9g", (double)value);

@@ -143,25 +143,34 @@ trw_vif_origin trw_vif_origin_of(const trw_vif *vif, const trw_vif_command *unpa
 }
 
 // Inlined for each width, so that the loop holds no choice.
-static inline void widen_as(const trw_vif_command *unpack, size_t size, trw_quadword *rows)
+static inline void widen_as(const trw_vif_command *unpack, size_t size, size_t lane_count,
+                            trw_quadword *rows)
 {
     uint32_t sign = unpack->is_unsigned || size == 4 ? 0 : 1U << (8 * size - 1);
     const uint8_t *at = unpack->data;
-    for (size_t i = 0; i < unpack->data_count; i++) {
-        rows[i] = (trw_quadword){{0}};
-        for (size_t lane = 0; lane < unpack->lane_count; lane++, at += size)
-            rows[i].lanes[lane] = ((uint32_t)trw_number_at(at, size, false) ^ sign) - sign;
+    for (size_t i = 0, count = unpack->data_count; i < count; i++) {
+        trw_quadword row = {{0}};
+        for (size_t lane = 0; lane < lane_count; lane++, at += size)
+            row.lanes[lane] = ((uint32_t)trw_number_at(at, size, false) ^ sign) - sign;
+        rows[i] = row;
     }
 }
 
 static void widen(const trw_vif_command *unpack, trw_quadword *rows)
 {
-    if (unpack->bits == 32)
-        widen_as(unpack, 4, rows);
+    // The commonest types get loops of their own, with a constant number of lanes.
+    if (unpack->bits == 32 && unpack->lane_count == 4)
+        widen_as(unpack, 4, 4, rows);
+    else if (unpack->bits == 32 && unpack->lane_count == 3)
+        widen_as(unpack, 4, 3, rows);
+    else if (unpack->bits == 8 && unpack->lane_count == 4)
+        widen_as(unpack, 1, 4, rows);
+    else if (unpack->bits == 32)
+        widen_as(unpack, 4, unpack->lane_count, rows);
     else if (unpack->bits == 16)
-        widen_as(unpack, 2, rows);
+        widen_as(unpack, 2, unpack->lane_count, rows);
     else if (unpack->bits == 8)
-        widen_as(unpack, 1, rows);
+        widen_as(unpack, 1, unpack->lane_count, rows);
     for (size_t i = 0; unpack->type == UNPACK_5551 && i < unpack->data_count; i++) {
         uint32_t word = trw_le16(unpack->data + 2 * i);
         rows[i] = (trw_quadword){

@@ -122,6 +122,17 @@ static void json_escapes_text_and_keeps_every_digit(void **state)
         "{\"a\\\"\":\"\\\\%1B{\",\"b\":[0.100000001,-2,null],\"c\":18446744073709551615}");
 }
 
+static void json_floats_are_those_of_printf(void **state)
+{
+    // A prime step, through every size from 1e-5 to 1e10
+    for (uint32_t bits = 0x37000000; bits < 0x50000000; bits += 9973) {
+        float value = trw_float_from_bits(bits >> bits % 24 << bits % 24 | bits << 31);
+        trw_buffer json = {.task = *state};
+        trw_json_float(&json, NULL, value);
+        assert_string_equal(trw_buffer_text(&json), trw_format_text(*state, "%.9g", (double)value));
+    }
+}
+
 static void a_map_keeps_every_key_as_it_grows(void **state)
 {
     trw_map map = {0};
@@ -155,6 +166,7 @@ int main(void)
         task_test(names_become_safe_on_every_system),
         task_test(a_safe_name_stays_as_it_is),
         task_test(json_escapes_text_and_keeps_every_digit),
+        task_test(json_floats_are_those_of_printf),
         task_test(a_map_keeps_every_key_as_it_grows),
         task_test(a_failure_among_endless_warnings_is_not_lost),
     };
