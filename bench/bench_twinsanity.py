@@ -11,6 +11,7 @@ from harness import BUILD, CORPUS, SAMPLES, TROWEL, measure_into, report
 BIG = CORPUS / "twinsanity/made/big.sm2"
 ARCHIVE_SIZE = 887_000_000
 CHUNK_COUNT = 134
+COPIES = 20
 
 
 def section(entries: dict[int, bytes]) -> bytes:
@@ -72,6 +73,12 @@ def run(scratch: Path) -> None:
     whole = measure_into(out, "convert", path, "--threads", "1", runs=15).seconds
     report(f"{path.name} decoded, on one core", len(sm2) / decoding / 1e6, "MB/s", at_least=400)
     report(f"{path.name} converted, on one core", len(sm2) / whole / 1e6, "MB/s", at_least=100)
+    (scratch / "copies").mkdir()
+    for number in range(COPIES):
+        (scratch / f"copies/{number}.sm2").write_bytes(sm2)
+    each = measure_into(out, "convert", scratch / "copies", "--threads", "1").processor_seconds
+    report(f"{COPIES} copies converted in one run, by processor time",
+           COPIES * len(sm2) / each / 1e6, "MB/s", at_least=100)
     report("converted as fast as zlib compresses it",
            min(zlib_seconds(sm2) for _ in range(3)) / whole, "times")
 

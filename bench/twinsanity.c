@@ -1,5 +1,6 @@
 // Prints the seconds that one core takes to open a file and decode all its assets, with no export.
 
+#include <malloc.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -34,6 +35,9 @@ static bool decode_all(const char *path)
 
 int main(int count, char **arguments)
 {
+    // As in the program, where each file of a disc reuses the memory of the last.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
     double best = 1e9;
     for (int run = 0; run < RUNS; run++) {
         double start = now();

@@ -118,7 +118,7 @@ class Levels(TrowelTest):
         glb = self.level(sm2(), objects=rm2(code, {SKINS: {1: skin(TRIANGLE)}},
                                             {0: {6: {0: instance(7)}}}))
         self.assertSame(attribute(glb, children(glb, "objects")[0]),
-                        [[0, 11, 0], [-2, 10, 0], [0, 10, 1.5]])
+                        [[-2, 10, 0], [0, 11, 0], [0, 10, 1.5]])
 
     def test_a_broken_item_is_reported_once_and_the_rest_is_written(self):
         broken = bytearray(model(batch(TRIANGLE)))

@@ -23,18 +23,6 @@ trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part, size
     return added;
 }
 
-void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b, size_t c)
-{
-    const trw_twin_vertex *all = part->vertices.items;
-    if (trw_twin_is_sliver(&all[a], &all[b], &all[c]))
-        return;
-    uint32_t *corners = part->corners.items + part->corners.count;
-    corners[0] = (uint32_t)a;
-    corners[1] = (uint32_t)b;
-    corners[2] = (uint32_t)c;
-    part->corners.count += 3;
-}
-
 void trw_twin_extend(trw_twin_extent *extent, trw_vec3 point)
 {
     trw_vec3 low = extent->low;

@@ -83,8 +83,10 @@ trw_twin_extent trw_twin_extent_of(const trw_twin_geometry *geometry);
 static inline bool trw_twin_is_sliver(const trw_twin_vertex *a, const trw_twin_vertex *b,
                                       const trw_twin_vertex *c)
 {
-    return trw_same_point(a->position, b->position) || trw_same_point(b->position, c->position) ||
-           trw_same_point(a->position, c->position);
+    const uint8_t *at[] = {(const uint8_t *)a, (const uint8_t *)b, (const uint8_t *)c};
+    size_t size = sizeof a->position;
+    return !memcmp(at[0], at[1], size) || !memcmp(at[1], at[2], size) ||
+           !memcmp(at[0], at[2], size);
 }
 
 // ---- For the two consoles' readers ----
@@ -93,7 +95,17 @@ static inline bool trw_twin_is_sliver(const trw_twin_vertex *a, const trw_twin_v
 TRW_MUST_USE trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part,
                                                     size_t count, uint32_t shape_count);
 // Takes corners that the last call made room for. A triangle with two in one place is dropped.
-void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b, size_t c);
+static inline void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b, size_t c)
+{
+    const trw_twin_vertex *all = part->vertices.items;
+    if (trw_twin_is_sliver(&all[a], &all[b], &all[c]))
+        return;
+    uint32_t *corners = part->corners.items + part->corners.count;
+    corners[0] = (uint32_t)a;
+    corners[1] = (uint32_t)b;
+    corners[2] = (uint32_t)c;
+    part->corners.count += 3;
+}
 
 bool trw_twin_read_packet(trw_reader *packet, trw_twin_geometry *geometry, trw_twin_part *part);
 bool trw_twin_is_packet_part(const trw_reader *reader, trw_twin_kind kind);

@@ -13,11 +13,16 @@ typedef struct batch {
     trw_twin_grid grid; // a skin's; it lasts until another is sent
 } batch;
 
-// An array that is absent or short reads as zeros.
+// An array that is absent or short is made up to the positions' length, from `row`.
+static void make_up(batch *sent, trw_twin_address address, trw_quadword row)
+{
+    for (size_t i = sent->counts[address]; i < sent->counts[TRW_TWIN_POSITIONS]; i++)
+        sent->rows[address][i] = row;
+}
+
 static const uint32_t *lanes_of(const batch *sent, trw_twin_address address, size_t vertex)
 {
-    static const trw_quadword zeros;
-    return vertex < sent->counts[address] ? sent->rows[address][vertex].lanes : zeros.lanes;
+    return sent->rows[address][vertex].lanes;
 }
 
 static trw_vec3 point_of(const uint32_t *lanes)
@@ -40,19 +45,21 @@ static uint8_t add_light(uint8_t color, uint8_t light)
 static void take_model_vertex(const batch *sent, size_t i, trw_twin_vertex *vertex)
 {
     const uint32_t *packed = lanes_of(sent, TRW_TWIN_UVS, i);
-    trw_color base =
-        i < sent->counts[TRW_TWIN_UVS] ? color_of(packed) : (trw_color){255, 255, 255, 127};
-    trw_color light = color_of(lanes_of(sent, TRW_TWIN_LIGHT, i));
     vertex->position = point_of(lanes_of(sent, TRW_TWIN_POSITIONS, i));
-    vertex->normal = point_of(lanes_of(sent, TRW_TWIN_NORMALS, i));
     vertex->uv = (trw_vec2){trw_float_from_bits(packed[0] & ~0xFFU),
                             1 - trw_float_from_bits(packed[1] & ~0xFFU)};
-    vertex->color = (trw_color){add_light(base.red, light.red), add_light(base.green, light.green),
-                                add_light(base.blue, light.blue), trw_twin_brighten(base.alpha)};
-    vertex->light = light;
-    vertex->base = base;
     vertex->q = trw_float_from_bits(packed[2] & ~0xFFU);
     vertex->is_silent = packed[3] & TRW_TWIN_NO_TRIANGLE;
+    vertex->color = vertex->base = color_of(packed);
+    vertex->color.alpha = trw_twin_brighten(vertex->base.alpha);
+    if (i < sent->counts[TRW_TWIN_NORMALS])
+        vertex->normal = point_of(lanes_of(sent, TRW_TWIN_NORMALS, i));
+    if (i < sent->counts[TRW_TWIN_LIGHT]) {
+        vertex->light = color_of(lanes_of(sent, TRW_TWIN_LIGHT, i));
+        vertex->color.red = add_light(vertex->base.red, vertex->light.red);
+        vertex->color.green = add_light(vertex->base.green, vertex->light.green);
+        vertex->color.blue = add_light(vertex->base.blue, vertex->light.blue);
+    }
 }
 
 // The normal rides in the lanes that the position and the UV leave free.
@@ -68,15 +75,30 @@ static void take_skin_vertex(const batch *sent, size_t i, trw_twin_vertex *verte
     vertex->position = trw_twin_mirror((trw_vec3){place[0], place[1], place[2]});
     vertex->normal = trw_twin_mirror((trw_vec3){place[3], rest[2], rest[3]});
     vertex->uv = (trw_vec2){rest[0], 1 - rest[1]};
-    vertex->color = vertex->base = i < sent->counts[TRW_TWIN_COLORS]
-                                       ? color_of(sent->rows[TRW_TWIN_COLORS][i].lanes)
-                                       : (trw_color){255, 255, 255, 127};
+    vertex->color = vertex->base = color_of(lanes_of(sent, TRW_TWIN_COLORS, i));
     vertex->color.alpha = trw_twin_brighten(vertex->color.alpha);
     const uint32_t *bonds = lanes_of(sent, TRW_TWIN_JOINTS, i);
     vertex->is_silent = bonds[3] & TRW_TWIN_NO_TRIANGLE;
     for (size_t k = 0; k < TRW_MIN(bonds[3] & 0xFF, TRW_TWIN_INFLUENCES); k++) {
         vertex->joints[k] = (uint8_t)((bonds[k] & TRW_TWIN_JOINT_BITS) / TRW_TWIN_JOINT_STEP);
         vertex->weights[k] = trw_float_from_bits(bonds[k] & ~(uint32_t)TRW_TWIN_JOINT_BITS);
+    }
+}
+
+static void take_vertices(batch *sent, bool is_skin, trw_twin_vertex *vertices)
+{
+    static const trw_quadword white = {{255, 255, 255, 127}};
+    size_t count = sent->counts[TRW_TWIN_POSITIONS];
+    if (is_skin) {
+        make_up(sent, TRW_TWIN_UVS, (trw_quadword){{0}});
+        make_up(sent, TRW_TWIN_JOINTS, (trw_quadword){{0}});
+        make_up(sent, TRW_TWIN_COLORS, white);
+        for (size_t i = 0; i < count; i++)
+            take_skin_vertex(sent, i, &vertices[i]);
+    } else {
+        make_up(sent, TRW_TWIN_UVS, white);
+        for (size_t i = 0; i < count; i++)
+            take_model_vertex(sent, i, &vertices[i]);
     }
 }
 
@@ -105,12 +127,7 @@ static void finish_batch(trw_task *task, batch *sent, trw_twin_geometry *geometr
     trw_twin_vertex *vertices =
         count ? trw_twin_add_vertices(task, part, count, geometry->shape_count) : NULL;
     if (vertices) {
-        for (size_t i = 0; i < count; i++) {
-            if (is_skin)
-                take_skin_vertex(sent, i, &vertices[i]);
-            else
-                take_model_vertex(sent, i, &vertices[i]);
-        }
+        take_vertices(sent, is_skin, vertices);
         vertices->starts_batch = true;
         add_triangles(part, first, is_skin);
         if (geometry->grid.scales[0] == 0)

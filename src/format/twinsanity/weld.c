@@ -24,10 +24,19 @@ static bool are_alike(const welder *work, size_t a, size_t b)
            (size == 0 || memcmp(offsets + a * size, offsets + b * size, size) == 0);
 }
 
+// Of the position, the normal and the UV. A call to trw_hash would take longer than the welding.
+static size_t hash_of(const trw_twin_vertex *vertex)
+{
+    uint64_t words[4];
+    memcpy(words, vertex, sizeof words);
+    uint64_t hash = words[0] * 0x9E3779B97F4A7C15U + words[1] * 0xC2B2AE3D27D4EB4FU +
+                    words[2] * 0x165667B19E3779F9U + words[3] * 0x85EBCA77C2B2AE63U;
+    return (size_t)((hash ^ hash >> 32) * 0xD6E8FEB86659FD93U >> 32);
+}
+
 static uint32_t weld_vertex(welder *work, uint32_t source)
 {
-    size_t at =
-        (size_t)trw_hash(&work->part->vertices.items[source], offsetof(trw_twin_vertex, color));
+    size_t at = hash_of(&work->part->vertices.items[source]);
     for (size_t probes = 0; work->slots[at &= work->mask] && probes < MOST_PROBES; probes++, at++) {
         if (are_alike(work, work->sources[work->slots[at] - 1], source))
             return work->slots[at] - 1;
@@ -87,20 +96,22 @@ static bool weld(trw_task *scratch, welder *work, uint32_t *indices)
     const trw_twin_part *part = work->part;
     size_t count = part->vertices.count;
     size_t capacity = 4;
-    while (capacity < 2 * count)
+    while (capacity < 3 * count)
         capacity *= 2;
     work->mask = capacity - 1;
     work->slots = trw_new(scratch, uint32_t, capacity);
     work->sources = trw_new(scratch, uint32_t, count);
-    uint32_t *numbers = trw_new(scratch, uint32_t, count); // plus one, like the slots
+    uint32_t *numbers = trw_new(scratch, uint32_t, count); // at first, whether a corner uses it
     if (!indices || !work->slots || !work->sources || !numbers)
         return false;
-    for (size_t i = 0; i < part->corners.count; i++) {
-        uint32_t source = part->corners.items[i];
-        if (!numbers[source])
-            numbers[source] = weld_vertex(work, source) + 1;
-        indices[i] = numbers[source] - 1;
-    }
+    const uint32_t *corners = part->corners.items;
+    size_t corner_count = part->corners.count;
+    for (size_t i = 0; i < corner_count; i++)
+        numbers[corners[i]] = 1;
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = numbers[i] ? weld_vertex(work, i) : 0;
+    for (size_t i = 0; i < corner_count; i++)
+        indices[i] = numbers[corners[i]];
     return true;
 }
 
