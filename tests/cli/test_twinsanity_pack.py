@@ -159,7 +159,8 @@ class Models(PackTest):
 
     def test_one_moved_vertex_changes_only_its_own_bytes(self):
         def nudge(arrays):
-            arrays["POSITION"][1, 0] += 1 / 64
+            side = numpy.abs(arrays["TEXCOORD_0"] - [1 / 3, 0.5]).sum(axis=1).argmin()
+            arrays["POSITION"][side, 0] += 1 / 64
 
         for edition in "pal", "ntsc":
             for number in range(3):  # a rigid part, another, and the skin
