@@ -273,6 +273,28 @@ class Models(PackTest):
         self.pack()
         self.assertEqual(triangles(self.read_back() / "level.glb"), triangles(path))
 
+    def test_deleted_meshes_of_every_kind_stay_in_the_file_and_draw_nothing(self):
+        glb = EditableGlb(self.start(EXTRA / "pal/cove.rm2") / MOLE)
+        for each in glb.json["nodes"]:
+            if each.get("mesh", 0) > 0:
+                del each["mesh"]
+                each.pop("skin", None)
+        glb.save()
+        self.assertEqual(batches_of(self.changes()[11, SKINS, 0x7D040001], True), [[3]])
+        self.assertEqual(Glb(self.read_back() / MOLE).names("meshes"), glb.names("meshes")[:1])
+
+    def test_a_fourth_influence_is_dropped_with_a_warning(self):
+        def spread(arrays):
+            arrays["JOINTS_0"][:], arrays["WEIGHTS_0"][:] = [1, 2, 3, 4], [0.2, 0.1, 0.3, 0.4]
+
+        edit_mesh(self.start(EXTRA / "pal/cove.rm2") / MOLE, 2, spread)
+        self.pack()
+        self.assertIn("keep the three strongest", self.result.stderr)
+        again = EditableGlb(self.read_back() / MOLE)
+        self.assertSame(again.get(again.primitives()[2], "JOINTS_0")[0], [4, 3, 1, 0])
+        numpy.testing.assert_allclose(again.get(again.primitives()[2], "WEIGHTS_0")[0],
+                                      [4 / 9, 3 / 9, 2 / 9, 0], atol=1e-4)
+
     def test_a_bare_model(self):
         path = self.start(EXTRA / "bare/hat.model").with_suffix(".model.glb")
         edit_mesh(path, 0, replace_with(*grid(4)))

@@ -96,7 +96,7 @@ static bool weld(trw_task *scratch, welder *work, uint32_t *indices)
     const trw_twin_part *part = work->part;
     size_t count = part->vertices.count;
     size_t capacity = 4;
-    while (capacity < 3 * count)
+    while (capacity < 2 * count)
         capacity *= 2;
     work->mask = capacity - 1;
     work->slots = trw_new(scratch, uint32_t, capacity);
