@@ -322,6 +322,9 @@ bool trw_follow_mesh(trw_task *task, trw_task *scratch, const trw_mesh *old, trw
     if (!job.is_disturbed ||
         !trw_pair_faces(scratch, &job.old, edited, job.leeway.position, &job.pairs))
         return false;
+    if (job.old.has_points && !edited->has_points)
+        trw_warn(task, "its loose points are missing, and stay as they were; Blender exports them "
+                       "only with Loose Points on");
     find_changes(&job);
     *change = (trw_mesh_change){.what = job.changes};
     if (!job.changes)

@@ -58,8 +58,9 @@ static void find_twins(const matcher *match)
 static bool is_dropped_by_blender(const matcher *match, size_t face)
 {
     const uint32_t *at = match->old->faces.items[face].corners;
-    return !match->old->faces.items[face].is_point &&
-           (match->pairs->twins[face] != TRW_NONE || repeats_a_number(at[0], at[1], at[2]));
+    if (match->old->faces.items[face].is_point)
+        return !match->edited->has_points;
+    return match->pairs->twins[face] != TRW_NONE || repeats_a_number(at[0], at[1], at[2]);
 }
 
 static bool is_complete(const matcher *match)
@@ -72,7 +73,7 @@ static bool is_complete(const matcher *match)
     for (size_t f = 0; f < match->old->faces.count; f++) {
         const uint32_t *at = match->old->faces.items[f].corners;
         const uint32_t *places = pairs->old_places;
-        bool is_flat = !match->old->faces.items[f].is_point &&
+        bool is_flat = (!match->old->faces.items[f].is_point || !match->edited->has_points) &&
                        repeats_a_number(places[at[0]], places[at[1]], places[at[2]]);
         if (pairs->new_faces[f] == TRW_NONE && pairs->twins[f] == TRW_NONE && !is_flat)
             return false;

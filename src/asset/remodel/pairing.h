@@ -18,7 +18,8 @@ typedef struct trw_face_pairing {
     uint32_t *old_places;
     uint32_t *new_places;
     size_t place_count;
-    // No face is new, and none is gone but those that editors drop: twins, and lines.
+    // No face is new, and none is gone but those that editors drop: twins, lines, and all the
+    // points.
     bool is_complete;
 } trw_face_pairing;
 

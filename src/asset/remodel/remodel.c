@@ -132,10 +132,6 @@ bool trw_remodel(trw_task *task, const trw_model *old, const trw_model *edited, 
         changes[m] = (trw_mesh_change){0};
         if (all->old_count > 1 && all->objects.count)
             follow_shared(&job, m, all);
-        else if (all->old_count && !all->objects.count &&
-                 !trw_triangle_count(&old->meshes.items[m]))
-            trw_warn(task, "a mesh of points is missing, and stays as it was; Blender exports "
-                           "points only with Loose Points on");
         else if (all->old_count)
             follow(&job, m, all->objects.items, all->objects.count, true);
     }

@@ -47,6 +47,7 @@ bool trw_soup_add(trw_task *task, trw_soup *soup, const trw_primitive *primitive
             *morphs++ = primitive->morphs[target * count + i];
         trw_append(task, &soup->vertices, vertex);
     }
+    soup->has_points |= primitive->is_points;
     size_t face_count = primitive->is_points ? count : primitive->index_count / 3;
     for (uint32_t i = 0; i < face_count; i++) {
         trw_soup_face face = {.material = primitive->material, .is_point = primitive->is_points};

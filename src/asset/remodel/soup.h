@@ -25,6 +25,7 @@ typedef struct trw_soup_face {
 
 typedef struct trw_soup {
     uint32_t morph_count;
+    bool has_points;
     TRW_LIST(trw_soup_vertex) vertices;
     TRW_LIST(trw_soup_face) faces;
 } trw_soup;
