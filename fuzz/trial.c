@@ -82,7 +82,9 @@ static bool begin(trial *run, const seed *original)
 {
     *run =
         (trial){.listener = {run, .message = on_message, .problem = on_problem, .entry = on_entry}};
-    note(run, trowel_open(&run->session, original->inputs, &options, &run->listener));
+    trowel_options own = options;
+    own.recipe = trw_has_extension(original->name, "recipe") ? original->file : NULL;
+    note(run, trowel_open(&run->session, original->inputs, &own, &run->listener));
     return run->session != NULL;
 }
 
@@ -91,6 +93,9 @@ static void read_everything(trial *run)
     note(run, trowel_list(run->session, NULL, TROWEL_RECURSIVE, &run->listener));
     note(run, trowel_describe(run->session, NULL, 0, &run->listener));
     note(run, trowel_check(run->session, &run->listener));
+    trowel_status scanned =
+        trowel_scan(run->session, NULL, TROWEL_READINGS | TROWEL_RECIPE, NULL, &run->listener);
+    note(run, scanned == TROWEL_NOT_FOUND ? TROWEL_OK : scanned); // most seeds hide nothing
     for (size_t i = 0; i < TRW_MIN(run->asset_count, MOST_EXPORTS); i++)
         note(run, trowel_export(run->session, run->assets[i], 0, &run->listener));
 }

@@ -9,6 +9,7 @@ FAMILY(disc)
 FAMILY(rising)
 
 // PlayStation 2 meshes
+FAMILY(packet)
 
 // PlayStation 2 pictures and containers
 FAMILY(ps2_texture)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy
 
 from support import TROWEL, Glb
-from surfaces import any_surface, cut
+from engine_shapes import any_surface, cut
 
 # How vertices make triangles
 FLAGGED = ["skip", "start", "end", "lead"]

@@ -156,6 +156,9 @@ uint64_t trw_find_chain_start(trw_window *window, const trw_scan_request *reques
         uint64_t offset = goal - 4 * back;
         trw_step step = own;
         worths[back] = UNREACHED;
+        const uint8_t *word = trw_look(window, offset, 4);
+        if (word && word[2] != 0 && (word[3] & 0xE0) != TRW_VIF_UNPACK && word[3] != TRW_VIF_MPG)
+            continue; // as most words do, by the short way
         if (offset != own_start && !step_at(window, &TRW_VIF_AT_RESET, offset, false, &step))
             continue;
         if (step.length > 4 * back || worths[back - step.length / 4] == UNREACHED ||
@@ -179,6 +182,7 @@ typedef struct walker {
     size_t batch_start; // in the uploads
     int batch_evidence;
     int lead_evidence; // of the best step since the last UNPACK
+    bool has_other_commands;
     uint64_t batch_end;
     uint32_t row_count;
 } walker;
@@ -294,6 +298,8 @@ static void obey(walker *walk, trw_step *step)
     if (is_unpack || (trw_vif_starts_program(command->code) && last_in_batch(walk))) {
         walk->batch_evidence +=
             step->evidence + (command->number || !is_unpack ? walk->lead_evidence : 0);
+        walk->has_other_commands |=
+            walk->lead_evidence > 3 || !is_unpack || step->kind != TRW_STEP_COMMAND;
         walk->lead_evidence = 0;
     } else if (!trw_vif_starts_program(command->code)) {
         walk->lead_evidence = TRW_MAX(walk->lead_evidence, step->evidence);
@@ -373,6 +379,9 @@ void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_
         chain->end = offset;
     } else if (walk.offset == walk.next_tag)
         chain->end = walk.offset;
+    // Smooth data that passes for one UNPACK passes for many.
+    if (!walk.has_other_commands && chain->uploads.count < OPENING_UPLOADS / 4)
+        chain->evidence = TRW_MIN(chain->evidence, TRW_STRONG_CHAIN - 1);
     chain->data_end = chain->end;
     trw_resolve_references(window, request, chain);
 }

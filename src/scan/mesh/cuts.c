@@ -18,6 +18,7 @@ enum {
 static const float TAG_EVIDENCE = 0.25F; // for each vertex, where a GIF tag names the primitive
 static const float LENGTH_EVIDENCE = 2;  // for each strip of lengths that add up
 static const float START_EVIDENCE = 0.5F;
+static const float PROMISING_QUALITY = 0.4F;
 static const float HOPELESS_GAP = 3.5F; // more than ending strips in the right places can gain
 
 // Whether a number gives the count of entries before they were padded, in every batch.
@@ -198,6 +199,8 @@ static void try_lengths(trw_search *search, const trw_trial *from)
         for (unsigned lane = 0; lanes > 1 && lane < lanes; lane++)
             try_lengths_in(&work, i, lane, 1);
     }
+    // Any rising numbers will do for starts, so only the surface can speak for them.
+    work.best[1].evidence = from->evidence - 6;
     for (size_t i = 0; i < TRW_COUNT(work.best); i++) {
         if (work.best[i].reading.lengths.field.cell_count) {
             consider_as(search, work.best[i], TRW_STRIPS);
@@ -223,6 +226,10 @@ void trw_try_cuts(trw_search *search, const trw_trial *from)
     find_count(sample, &trial.reading);
     float worth = consider_as(search, trial, TRW_STRIPS);
     consider_as(search, trial, TRW_TRIANGLES);
+    // What may be an accident is not worth a long search.
+    bool is_doubtful = sample->specimens->batch->evidence < TRW_STRONG_CHAIN;
+    if (is_doubtful && search->count > 0 && search->best->score.quality < PROMISING_QUALITY)
+        return;
     if (search->count > 0 && worth < search->best->worth - HOPELESS_GAP)
         return;
     consider_as(search, trial, TRW_FANS);

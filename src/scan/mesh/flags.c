@@ -9,6 +9,7 @@ enum {
     WEIGHED_TWINS = 128,
     MOST_FLAGS = 5,
     MOST_IN_CELL = 2,
+    ADC_BIT = 0x8000,
     MOST_WASTE = 12, // one in so many entries may be left undrawn
 };
 
@@ -112,7 +113,9 @@ static void weigh_batch(const column *entries, const trw_flag *flag, int first, 
     bool opens = false;
     for (int i = 0, at = first; i <= count; i++, at += step) {
         if (i < count && is_flagged(entries, flag, at)) {
-            sums->flagged_count += i >= 2 && !entries->is_repeat[at];
+            // A flag must do something, unless it is in the bit that the hardware has for it.
+            sums->flagged_count +=
+                i >= 2 && (!entries->is_repeat[step < 0 ? at + 2 : at] || flag->mask == ADC_BIT);
             if (comes_in_pairs) {
                 sums->waste +=
                     ++run > 2 && !entries->is_repeat[at] && !entries->is_repeat[at - step];
@@ -221,11 +224,12 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
 
     uint32_t values[MOST_VALUES + 1];
     unsigned value_count = list_values(entries, all, values);
+    // The first two lanes of a row may have few values because they are UVs.
+    bool is_own_lane = is_index || (value_count <= MOST_VALUES &&
+                                    (array->lane_count == 1 || field->cells[0].lane >= 2));
     for (unsigned bit = bits; bit-- > 0;) {
         bool is_usual = bit == 0 || bit == 15 || bit == bits - 1;
-        float cost = value_count <= MOST_VALUES || is_index ? OWN_LANE_COST
-                     : is_usual                             ? USUAL_BIT_COST
-                                                            : ODD_BIT_COST;
+        float cost = is_own_lane ? OWN_LANE_COST : is_usual ? USUAL_BIT_COST : ODD_BIT_COST;
         if (varying >> bit & 1)
             weigh_both_ways(entries, (trw_flag){*field, 1U << bit, .value = 1U << bit}, cost, list);
     }
@@ -235,7 +239,7 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
         unsigned count = list_values(entries, mask, values);
         for (unsigned i = 0; count > 2 && count <= MOST_VALUES && i < count; i++)
             weigh_both_ways(entries, (trw_flag){*field, mask, .value = values[i]},
-                            1 + (mask == all ? OWN_LANE_COST : USUAL_BIT_COST), list);
+                            1 + (is_own_lane ? OWN_LANE_COST : USUAL_BIT_COST), list);
         if (mask == all)
             break;
     }

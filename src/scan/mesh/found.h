@@ -41,6 +41,10 @@ uint64_t trw_place_key(trw_vec3 position, const trw_reading *reading);
 bool trw_decode_meshes(trw_task *task, const trw_file *file, const trw_find *find,
                        trw_asset *asset);
 
+// ---- write.c ----
+
+bool trw_write_meshes(trw_task *task, const trw_find *find, trw_edit *edit);
+
 // ---- proportions.c ----
 
 // Some games stretch each axis of a mesh over the whole 16-bit range. This gives the scale that

@@ -380,4 +380,5 @@ const trw_finder trw_finder_meshes = {
     .signature = {0x68000000, 0xE8003C00},
     .is_promising = trw_is_promising_unpack,
     .decode = trw_decode_meshes,
+    .write = trw_write_meshes,
 };

@@ -150,6 +150,7 @@ static bool try_indices(attempt *work, trw_numbers numbers)
     int64_t least = INT32_MAX;
     int64_t least_from_address = INT32_MAX;
     unsigned placed = 0;
+    const trw_specimen *longest = NULL;
     TRW_EACH_SPECIMEN (specimen, sample) {
         const trw_array *arrays = specimen->batch->arrays;
         span own = spans[specimen - sample->specimens] =
@@ -157,6 +158,8 @@ static bool try_indices(attempt *work, trw_numbers numbers)
         if (!specimen->is_placed)
             continue;
         placed++;
+        longest = longest && longest->view.vertex_count >= specimen->view.vertex_count ? longest
+                                                                                       : specimen;
         least = TRW_MIN(least, own.least);
         least_from_address =
             TRW_MIN(least_from_address,
@@ -165,10 +168,18 @@ static bool try_indices(attempt *work, trw_numbers numbers)
     const int32_t bases[] = {0, 0, (int32_t)least_from_address, (int32_t)least};
     trw_numbers best = {0};
     unsigned most_points = placed - 1;
-    for (size_t i = 0; i < TRW_COUNT(bases); i++) {
+    for (size_t i = 0; longest && i < TRW_COUNT(bases); i++) {
         numbers.base = bases[i];
         numbers.is_address = i % 2 == 0;
-        for (numbers.step = 1; numbers.step <= MOST_STEP; numbers.step++) {
+        // The batch with the most vertices tells the step best.
+        int64_t last =
+            spans[longest - sample->specimens].most - numbers.base -
+            (numbers.is_address
+                 ? longest->batch->arrays[sample->reading.position.cells[0].array].address
+                 : 0);
+        int64_t guess = last / longest->view.vertex_count;
+        for (int64_t step = TRW_MAX(guess, 1); step <= TRW_MIN(2 * guess + 2, MOST_STEP); step++) {
+            numbers.step = (uint8_t)step;
             unsigned points = count_agreeing(sample, spans, &numbers);
             points -= points > 0 && i == 0 && least_from_address < 0;
             best = points > most_points ? numbers : best;
@@ -181,8 +192,18 @@ static bool try_indices(attempt *work, trw_numbers numbers)
     return best.step && try_order(work, TRW_BY_INDEX, &best);
 }
 
+static bool is_long_enough(trw_sample *sample, uint8_t index, unsigned lane_count)
+{
+    unsigned count = 0;
+    TRW_EACH_SPECIMEN (specimen, sample)
+        count += specimen->is_placed ? specimen->batch->arrays[index].row_count * lane_count : 0;
+    return 4 * count > sample->vertex_count;
+}
+
 static void try_indices_in(attempt *work, uint8_t index, unsigned first_lane, unsigned lane_count)
 {
+    if (!is_long_enough(work->search->sample, index, lane_count))
+        return;
     const trw_array *array = trw_array_in(work->search->sample, index);
     trw_numbers numbers = {.field = {(uint8_t)lane_count, .is_per_entry = true, .unit = 1}};
     for (unsigned i = 0; i < lane_count; i++)

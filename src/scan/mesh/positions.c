@@ -7,6 +7,8 @@ enum { MOST_CANDIDATES = 6, BRIGHTEST = 255 };
 
 static const float HOPELESS_GAP = 1.2F; // in prior, below the best reading so far
 
+static const float SPARSENESS = 15;
+
 typedef struct candidates {
     trw_trial items[MOST_CANDIDATES]; // the likeliest first; `worth` holds the likelihood
     unsigned count;
@@ -35,6 +37,10 @@ void trw_consider(trw_search *search, trw_trial *trial)
         return;
     // Whatever the surface, a reading that fits more batches is the better for it.
     float merit = trial->score.quality + trial->prior + trial->evidence / (float)sample->row_count;
+    // Even lone triangles are a third as many as their points.
+    float density =
+        (float)trial->score.triangle_count / ((float)sample->point_count * trial->score.fit);
+    merit -= SPARSENESS * TRW_MAX(0.2F - density, 0);
     trial->worth = trial->score.fit * TRW_MAX(merit + 2, 0) + TRW_MIN(merit + 2, 0);
     insert(search->best, &search->count, TRW_MOST_TRIALS, trial);
 }

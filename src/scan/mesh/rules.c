@@ -10,6 +10,7 @@ enum {
     MOST_KINDS = 4, // of batch, that one number tells apart
     MOST_CONDITIONS_TRIED = 4,
     LEAST_POINTS = 16,
+    LEAST_WITNESSES = 3, // batches whose structure may outweigh a poor surface
 };
 
 static const float LEAST_QUALITY = 0.25F;
@@ -58,7 +59,8 @@ static trw_drawing judge(trw_sample *sample, const trw_trial *trial)
                            (reading->position.is_float && has_company(reading) ? 10 : 100)
                    ? reading->drawing
                    : TRW_NOTHING;
-    float support = trial->evidence / (float)sample->row_count;
+    float support =
+        sample->count >= LEAST_WITNESSES ? trial->evidence / (float)sample->row_count : 0;
     // Two triangles cannot show much of a surface.
     float least = triangles <= 4 ? 0.02F : LEAST_QUALITY;
     if (quality + TRW_MAX(support, 0) >= least && has_company(reading))

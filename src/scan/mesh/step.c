@@ -165,7 +165,7 @@ bool trw_is_promising_unpack(const uint8_t *at)
     if (is_hopeless(at) || trw_step_around(at, &step) < 0)
         return false;
     trw_vif_command last = step.command;
-    int evidence = step.evidence;
+    int evidence = step.evidence - (last.number ? 0 : STRONG);
     size_t position = step.length;
     for (unsigned i = 0; i < LOOK_AHEAD && evidence < PROMISING; i++, position += step.length) {
         if (position + TRW_STEP_SIZE > TRW_CONTEXT_AFTER ||
