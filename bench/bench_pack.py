@@ -13,8 +13,8 @@ def run(scratch: Path) -> None:
     disc = make_disc(scratch / "game.iso")
     peer = measure(["cp", "--reflink=never", disc, out], before=lambda: emptied(out))
 
-    for what, options in (("alone", ["--only", "*PART0001/MENU/WALL*"]), ("among all", [])):
-        run_once([TROWEL, "convert", disc, "--quiet", "-o", emptied(work), *options])
+    for what, only in (("alone", "*PART0001/MENU/WALL*"), ("among all", "*")):
+        run_once([TROWEL, "convert", disc, "--quiet", "-o", emptied(work), "--only", only])
         path = work / "game.iso/PART0001/MENU/WALL.TIM.png"
         picture = Image.open(path).convert("RGBA")
         picture.paste((255, 0, 0, 255), (0, 0, 8, 8))

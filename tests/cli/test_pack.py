@@ -126,8 +126,8 @@ class Nesting(PackTest):
         png = self.start(SAMPLES / "demo.cue", "--only", "*WALL*") / "MENU/WALL.TIM.png"
         set_indices(png, {(0, 0): int(indices(png)[0, 0]) ^ 1})
         self.assertEqual(self.pack().read_bytes(), self.original.read_bytes())
-        changed = differences((SAMPLES / "demo.bin").read_bytes(), (self.out / "demo.bin").read_bytes())
-        self.assertEqual(len({at // 2352 for at in changed}), 1)
+        old, new = ((folder / "demo.bin").read_bytes() for folder in (SAMPLES, self.out))
+        self.assertEqual(len({at // 2352 for at in differences(old, new)}), 1)
         self.assertIn("0 errors, 0 warnings", self.trowel("check", "out/demo.cue").stdout)
 
     def test_the_original_may_be_a_path_into_a_disc(self):
@@ -175,6 +175,8 @@ class Patches(PackTest):
 
 
 class Faults(PackTest):
+    COMMAND = ("pack", "game.iso", "work", "-o", "out")
+
     def setUp(self):
         super().setUp()
         self.image = bytes(make_iso({"A.TIM": SMALL})) + bytes(24 << 20)
@@ -186,20 +188,21 @@ class Faults(PackTest):
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (len(self.image) - 1,) * 2)
 
-        result = self.trowel("pack", "game.iso", "work", "-o", "out", status=1, preexec_fn=limit_files)
+        result = self.trowel(*self.COMMAND, status=1, preexec_fn=limit_files)
         self.assertIn("cannot write out/game.iso", result.stderr)
         self.assertEqual(self.outputs(), [])
 
     def test_a_kill_leaves_nothing_partial_under_the_final_name(self):
         for number in (signal.SIGKILL, signal.SIGINT):
             shutil.rmtree(self.out, ignore_errors=True)
-            with subprocess.Popen([TROWEL, "pack", "game.iso", "work", "-o", "out"], cwd=self.folder,
+            with subprocess.Popen([TROWEL, *self.COMMAND], cwd=self.folder,
                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
                 while process.poll() is None and not (self.out.exists() and os.listdir(self.out)):
                     pass
                 process.send_signal(number)
             packed = self.out / "game.iso"
-            self.assertTrue(not packed.exists() or packed.read_bytes() == self.image.replace(SMALL, EDITED))
+            whole = self.image.replace(SMALL, EDITED)
+            self.assertTrue(not packed.exists() or packed.read_bytes() == whole)
             if number == signal.SIGINT:
                 self.assertIn(self.outputs(), ([], ["game.iso"]))
-            self.trowel("pack", "game.iso", "work", "-o", "out")
+            self.trowel(*self.COMMAND)

@@ -155,10 +155,12 @@ class Discs(PackTest):
 
     def test_random_members_come_back(self):
         chance = random.Random(11)
-        files = {f"D{i % 3}/F{i}.BIN": chance.randbytes(chance.randrange(1, 9000)) for i in range(9)}
+        files = {f"D{i % 3}/F{i}.BIN": chance.randbytes(chance.randrange(1, 9000))
+                 for i in range(9)}
         plain = make_iso(files)
         images = [plain, *(raw_sectors(plain, *layout) for layout in LAYOUTS),
-                  *(compressed(plain, *kind) for kind in ((2048, 1, 0), (16384, 0, 4), (4096, 2, 2)))]
+                  *(compressed(plain, *kind)
+                    for kind in ((2048, 1, 0), (16384, 0, 4), (4096, 2, 2)))]
         for number, image in enumerate(images):
             edits = {path: chance.randbytes(chance.randrange(20000 if number < 5 else len(old)))
                      for path, old in chance.sample(sorted(files.items()), 4)}

@@ -67,7 +67,8 @@ class SavedAgain(ModelTest):
     def test_joints_in_another_order(self):
         skin = self.json["skins"][0]
         skin["joints"].reverse()
-        skin["inverseBindMatrices"] = self.glb.add(self.glb.accessor(skin["inverseBindMatrices"])[::-1])
+        matrices = self.glb.accessor(skin["inverseBindMatrices"])
+        skin["inverseBindMatrices"] = self.glb.add(matrices[::-1])
         for each in self.glb.primitives():
             joints = len(skin["joints"]) - 1 - self.glb.get(each, "JOINTS_0")
             self.glb.set(each, "JOINTS_0", joints.astype("u1"))
@@ -216,8 +217,9 @@ class Refused(ModelTest):
         self.assertRefused("post_10337.wmb.glb", self.node["name"], "has no skin", " bones")
 
     def test_a_new_bone(self):
-        self.json["nodes"][self.json["skins"][0]["joints"][0]]["name"] = "tail"
-        self.assertRefused('"tail", which is new', f'its {len(self.json["skins"][0]["joints"])} bones')
+        joints = self.json["skins"][0]["joints"]
+        self.json["nodes"][joints[0]]["name"] = "tail"
+        self.assertRefused('"tail", which is new', f"its {len(joints)} bones")
 
     def test_a_new_material(self):
         self.open(ROBOT)
@@ -242,15 +244,19 @@ class Refused(ModelTest):
         def accessor():
             return self.json["accessors"][self.first["attributes"]["POSITION"]]
 
+        def fill(name, value):
+            self.glb.set(self.first, name, numpy.full((3, 3), value, "<f4"))
+
         damages = {
-            "compression off": lambda: self.json.update(extensionsRequired=["KHR_draco_mesh_compression"]),
+            "compression off": lambda: self.json.update(
+                extensionsRequired=["KHR_draco_mesh_compression"]),
             "outside the file": lambda: self.json["buffers"][0].update(uri="other.bin"),
             "past its buffer view": lambda: accessor().update(count=9999),
             "whole number": lambda: accessor().update(count=-1),
             "none of the": lambda: self.first.update(material=99),
             "index 9999 is past": lambda: self.glb.set_faces(self.first, [0, 1, 9999]),
-            "not a number": lambda: self.glb.set(self.first, "POSITION", numpy.full((3, 3), numpy.nan, "<f4")),
-            "NORMAL: it is not 3": lambda: self.glb.set(self.first, "NORMAL", numpy.zeros((1, 3), "<f4")),
+            "not a number": lambda: fill("POSITION", numpy.nan),
+            "NORMAL: it is not 3": lambda: fill("NORMAL", 0),
             "twice": lambda: self.node.update(children=[0]),
             "not 3 numbers": lambda: self.node.update(scale=[1]),
         }
@@ -288,7 +294,8 @@ class Textures(ModelTest):
         self.open(ROBOT)
         png = self.paint_copy("normalTexture", (255, 255, 255, 255))
         self.come_back()
-        self.assertSame(rgba(self.folder / "again" / png.relative_to(self.work))[0, 0], [255, 0, 255, 255])
+        self.assertSame(rgba(self.folder / "again" / png.relative_to(self.work))[0, 0],
+                        [255, 0, 255, 255])
 
 
 class SharedMeshes(ModelTest):
@@ -296,7 +303,8 @@ class SharedMeshes(ModelTest):
         super().setUp()
         self.open(ISLAND, "level.glb")
         nodes = [node for node in self.json["nodes"] if "mesh" in node]
-        self.copies = max(([node for node in nodes if node["mesh"] == each["mesh"]] for each in nodes), key=len)
+        meshes = [node["mesh"] for node in nodes]
+        self.copies = [node for node in nodes if node["mesh"] == max(meshes, key=meshes.count)]
 
     def make_single(self, node):
         self.json["meshes"].append(copy.deepcopy(self.json["meshes"][node["mesh"]]))
