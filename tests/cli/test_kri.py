@@ -160,3 +160,19 @@ class Moving(PackTest):
         (self.folder / "other/b.wad/face.glb").replace(self.out / "a.wad/face.glb")
         self.assertIn("can only be moved",
                       self.trowel("pack", "a.wad", self.out, "-o", "mod", status=1).stderr)
+
+    def test_terrain_and_models_move_in_place(self):
+        random = numpy.random.default_rng(6)
+        original = (SAMPLES / "demo/KRI/DEMO.WAD").read_bytes()
+        self.convert(self.write("a.wad", original))
+        wanted = {}
+        for name, mesh in ("ISLAND.PST.glb", 1), ("URN.MOD.glb", 0):
+            lean = random.uniform(0.05, 0.1, 3)
+            wanted[name, mesh] = move(self.out / "a.wad" / name, mesh,
+                                      lambda each: each + lean * each[1])
+        self.assertEqual(len(self.pack("a.wad")), len(original))
+        folder = self.again("a.wad") / "a.wad"
+        for (name, mesh), positions in wanted.items():
+            glb = Glb(folder / name)
+            back = glb.accessor(glb.primitives()[mesh]["attributes"]["POSITION"])
+            numpy.testing.assert_allclose(back, positions, atol=1e-3)
