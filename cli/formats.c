@@ -2,7 +2,7 @@
 
 #include "console.h"
 
-#define ROW "%-18s %-20s %-5s %-6s %-19s %s\n"
+#define ROW "%-19s %-5s %-6s %-19s %-58s %s\n"
 
 static void print_as_json(console *out, const trowel_format *format)
 {
@@ -20,14 +20,14 @@ static void print_as_json(console *out, const trowel_format *format)
 static void print_table(void)
 {
     trowel_format format;
-    printf(ROW, "FORMAT", "GAME", "READ", "WRITE", "EVIDENCE", "WHAT IT IS");
+    printf(ROW, "FORMAT", "READ", "WRITE", "EVIDENCE", "WHAT IT IS", "GAME");
     for (size_t i = 0; trowel_get_format(i, &format); i++)
-        printf(ROW, format.name, format.game, format.reads ? "yes" : "no",
-               format.writes ? "yes" : "no", format.evidence, format.title);
+        printf(ROW, format.name, format.reads ? "yes" : "no", format.writes ? "yes" : "no",
+               format.evidence, format.title, format.game);
     puts("\nWhat the evidence leaves out:");
     for (size_t i = 0; trowel_get_format(i, &format); i++) {
         if (format.caveat)
-            printf("%-18s %s\n", format.name, format.caveat);
+            printf("%-19s %s\n", format.name, format.caveat);
     }
 }
 

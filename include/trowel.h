@@ -74,6 +74,7 @@ typedef struct trowel_options {
     bool no_links;           // leave out the symbolic links in folders
     unsigned threads;        // 0 uses every core
     trowel_limits limits;
+    uint64_t reserved[16]; // room for later releases
 } trowel_options;
 
 // ---- What a listener hears. Pointers are valid during the callback only. ----
@@ -190,6 +191,7 @@ typedef struct trowel_listener {
     void (*problem)(void *user, const trowel_problem *problem);
     void (*bytes)(void *user, const void *data, size_t size);
     bool (*progress)(void *user, double share); // from 0 to 1; return false to cancel
+    void (*reserved[8])(void);                  // room for later releases
 } trowel_listener;
 
 // ---- Sessions. Each call returns its first failure, having carried on wherever it could. ----
