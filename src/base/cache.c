@@ -7,6 +7,7 @@
 
 enum {
     BUDGET = 128 << 20,
+    NEGLIGIBLE = 4 << 20,
     LEAST_CHARGE = 16 << 10,    // bounds the number of entries
     OPEN_FILE_CHARGE = 1 << 20, // and this the number of file descriptors
     ALWAYS_IDLE = 4,            // so that values in use cannot crowd out all the others
@@ -259,6 +260,22 @@ void trw_cache_forget(trw_cache *cache, const trw_cached_kind *kind, const void 
     if (found && found->users == 0) {
         wake(cache, found);
         destroy(found);
+    }
+    trw_lock_release(&cache->lock);
+}
+
+void trw_cache_shed(trw_cache *cache, bool (*is_spent)(const void *subject, const void *context),
+                    const void *context)
+{
+    trw_lock_acquire(&cache->lock);
+    for (entry *each = cache->newest; each && cache->charge > NEGLIGIBLE;) {
+        if (is_spent(each->key.subject, context)) {
+            wake(cache, each);
+            destroy(each);
+            each = cache->newest; // what it had borrowed is idle now
+        } else {
+            each = each->older;
+        }
     }
     trw_lock_release(&cache->lock);
 }

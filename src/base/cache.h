@@ -18,13 +18,16 @@ typedef struct trw_cached_kind {
 // A cache that lasts as long as the task.
 TRW_MUST_USE trw_cache *trw_cache_create(trw_task *task);
 
-// The value, lent until `task` ends; or NULL, with the builder's failure. `subject` is compared by
-// address, so it must last for the session, as a node does. The builder's notes stay with its task.
+// The value, lent until `task` ends; or NULL, with the builder's failure. In a session, `subject` is
+// the node that the value comes from. The builder's notes stay with its task.
 TRW_MUST_USE const void *trw_cached(trw_task *task, const trw_cached_kind *kind,
                                     const void *subject, uint64_t detail);
 
 // Drops a value now, unless it is in use, so that the next one reuses its memory.
 void trw_cache_forget(trw_cache *cache, const trw_cached_kind *kind, const void *subject,
                       uint64_t detail);
+// Drops the idle values that are unlikely to be wanted again, unless the cache is small anyway.
+void trw_cache_shed(trw_cache *cache, bool (*is_spent)(const void *subject, const void *context),
+                    const void *context);
 
 #endif

@@ -120,8 +120,7 @@ static void take_step(void *context, size_t index)
         trw_tell_progress(walk->call, share);
 
     trw_task_end(&task);
-    const trw_format *format = node->format;
-    if (nodes->above && node->kind == TROWEL_FILE && !(format && format->is_shared))
+    if (nodes->above)
         trw_node_forget(task.cache, node);
 }
 

@@ -193,10 +193,21 @@ bool trw_node_decode(trw_task *task, const trw_node *node, trw_asset *asset)
     return entry && trw_file_decode(task, file, entry, asset);
 }
 
+static bool comes_from(const void *subject, const void *folder)
+{
+    return trw_node_lies_in(subject, folder);
+}
+
+// A shared file stays for its neighbours, and goes with their folder.
 void trw_node_forget(trw_cache *cache, const trw_node *node)
 {
-    trw_cache_forget(cache, &cached_file, node, 0);
-    trw_cache_forget(cache, &cached_bytes, node, 0);
+    const trw_format *format = node->format;
+    if (node->kind == TROWEL_FOLDER) {
+        trw_cache_shed(cache, comes_from, node);
+    } else if (node->kind == TROWEL_FILE && !(format && format->is_shared)) {
+        trw_cache_forget(cache, &cached_file, node, 0);
+        trw_cache_forget(cache, &cached_bytes, node, 0);
+    }
 }
 
 void trw_claim(const trw_node *owner, const trw_node *part)

@@ -18,7 +18,7 @@ TRW_MUST_USE bool trw_file_decode(trw_task *task, const trw_file *file, const tr
 // The node itself if it is an asset, or else its only asset. NULL on failure.
 TRW_MUST_USE const trw_node *trw_node_asset(trw_task *task, const trw_node *node);
 
-// Frees what the cache holds for a file that a walk has finished with.
+// Frees what the cache holds for a file or a folder that a walk has finished with.
 void trw_node_forget(trw_cache *cache, const trw_node *node);
 
 // Lets each of the nodes claim the other halves of its pair.

@@ -123,6 +123,25 @@ static void the_oldest_values_make_room(void **state)
     assert_int_equal(work.builds, 13);
 }
 
+static bool is_same(const void *subject, const void *context)
+{
+    return subject == context;
+}
+
+static void only_spent_values_are_shed(void **state)
+{
+    grid spent = {.task = with_threads(*state)};
+    grid other = {.task = spent.task};
+    for (int round = 0; round < 2; round++) {
+        borrow_large(&spent, 0);
+        borrow_large(&other, 0);
+        borrow_large(&spent, 1);
+        trw_cache_shed(spent.task->cache, is_same, &spent);
+    }
+    assert_int_equal(spent.builds, 4);
+    assert_int_equal(other.builds, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +149,7 @@ int main(void)
         task_test(a_value_is_built_once_for_all_threads),
         task_test(values_that_need_each_other_fail_without_deadlock),
         task_test(the_oldest_values_make_room),
+        task_test(only_spent_values_are_shed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
