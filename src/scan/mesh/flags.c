@@ -13,6 +13,8 @@ enum {
     MOST_WASTE = 12, // one in so many entries may be left undrawn
 };
 
+static const uint32_t FLOAT_MAGNITUDE = 0x7FFF0000;
+
 // What each turn of the pattern adds to a flag's evidence.
 static const float OPENING = 2; // a batch opens as a strip does
 static const float NO_OPENING = -0.5F;
@@ -29,8 +31,7 @@ static const float DOUBT = 3; // evidence against a flag weighs more than eviden
 typedef struct column {
     uint32_t numbers[MOST_ENTRIES];
     bool is_repeat[MOST_ENTRIES]; // its triangle has two equal corners, so its flag tells nothing
-                                  // Pairs of entries with the same point.
-    uint16_t twins[MOST_ENTRIES][2];
+    uint16_t twins[MOST_ENTRIES][2]; // pairs of entries with the same point
     unsigned twin_count;
     const trw_view *views[TRW_MOST_SPECIMENS];
     uint16_t ends[TRW_MOST_SPECIMENS];
@@ -227,6 +228,9 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
     // The first two lanes of a row may have few values because they are UVs.
     bool is_own_lane = is_index || (value_count <= MOST_VALUES &&
                                     (array->lane_count == 1 || field->cells[0].lane >= 2));
+    // A flag anywhere else in a float would spoil its value.
+    if (!is_own_lane && bits == 32)
+        varying &= ~FLOAT_MAGNITUDE;
     for (unsigned bit = bits; bit-- > 0;) {
         bool is_usual = bit == 0 || bit == 15 || bit == bits - 1;
         float cost = is_own_lane ? OWN_LANE_COST : is_usual ? USUAL_BIT_COST : ODD_BIT_COST;
