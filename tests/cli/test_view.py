@@ -202,6 +202,13 @@ class Routes(ViewTest):
         self.assertIn("runs past the end", failure["text"])
         self.assertSame(indices(server.picture("export", path="game/whole.tim")), [[1, 2, 0, 1]])
 
+    def test_a_scan_deep_in_a_tree_has_stack_enough(self):
+        path = "game/" + "folder/" * 60 + "LIGHTHSE.BIN"
+        self.write(path, self.demo.get("read", path="demo.cue/PS2/LIGHTHSE.BIN").data)
+        finds = self.view("game").lines("scan")
+        self.assertEqual({(os.path.dirname(find["path"]), find["kind"]) for find in finds},
+                         {(path, "model")})
+
     def test_stalled_requests_block_no_other(self):
         self.write("game/a.tim", TWO_PALETTES)
         self.write("game/big.bin", bytes(16 << 20))

@@ -3,6 +3,7 @@
 #include "server.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -11,7 +12,10 @@
 #include "page_files.h"
 #include "routes.h"
 
-enum { PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1 };
+enum {
+    PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1,
+    STACK_SIZE = 8 << 20,
+};
 
 struct viewer {
     viewer_setup setup;
@@ -65,9 +69,11 @@ static bool serve_page(reply *out, const char *name)
     return false;
 }
 
-static void serve(const viewer *server, reply *out)
+static void *serve(void *argument)
 {
+    reply *out = argument;
     const struct mg_request_info *info = mg_get_request_info(out->connection);
+    const viewer *server = info->user_data;
     const char *uri = info->local_uri_raw;
     if (!is_from_here(out->connection))
         reply_refuse(out, HTTP_FORBIDDEN, "this serves only its own page, at 127.0.0.1");
@@ -78,15 +84,29 @@ static void serve(const viewer *server, reply *out)
     else if (!serve_route(&server->setup, out, uri + PREFIX_LENGTH) &&
              !serve_page(out, uri + PREFIX_LENGTH))
         reply_refuse(out, HTTP_NOT_FOUND, "there is no such route");
+    return NULL;
+}
+
+// civetweb may be built to give its threads 100 KiB of stack, which the library would overrun.
+static void serve_on_large_stack(reply *out)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_t thread;
+    if (pthread_create(&thread, &attributes, serve, out) == 0)
+        pthread_join(thread, NULL);
+    else
+        reply_refuse(out, HTTP_SERVER_ERROR, "no thread could be started for this request");
+    pthread_attr_destroy(&attributes);
 }
 
 // This takes every request, so that civetweb's own ways to serve files are never reached.
 static int on_request(struct mg_connection *connection)
 {
-    viewer *server = mg_get_request_info(connection)->user_data;
     reply out;
     if (reply_begin(&out, connection))
-        serve(server, &out);
+        serve_on_large_stack(&out);
     return reply_end(&out);
 }
 
