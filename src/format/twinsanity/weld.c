@@ -106,8 +106,11 @@ static bool weld(trw_task *scratch, welder *work, uint32_t *indices)
         return false;
     const uint32_t *corners = part->corners.items;
     size_t corner_count = part->corners.count;
-    for (size_t i = 0; i < corner_count; i++)
-        numbers[corners[i]] = 1;
+    // A triangle at a time: a load after a scattered store waits for that store's address.
+    for (size_t i = 0; i < corner_count; i += 3) {
+        uint32_t a = corners[i], b = corners[i + 1], c = corners[i + 2];
+        numbers[a] = numbers[b] = numbers[c] = 1;
+    }
     for (uint32_t i = 0; i < count; i++)
         numbers[i] = numbers[i] ? weld_vertex(work, i) : 0;
     for (size_t i = 0; i < corner_count; i++)
