@@ -68,16 +68,3 @@ class RoundTrips(PackTest):
         spiked.replace(path)
         self.assertLess(self.pack().stat().st_size, 1.1 * original.stat().st_size)
         self.assertEqual(Glb(self.read_back() / "level.glb").triangle_count(), count + 20)
-
-
-class Identity(PackTest):
-    def test_every_picture_and_container_of_the_corpus_encodes_to_its_own_bytes(self):
-        if not MADE.exists():
-            self.skipTest("there is no corpus")
-        lines = self.json_lines("check", MADE / "made", MADE / "variants", MADE / "game/128x32mip")
-        tallies = [each for each in lines if "rewritten" in each]
-        self.assertEqual(len(tallies), 6)
-        for each in tallies:
-            holds_members = each["format"] in ("twinsanity-bd", "twinsanity-chunk")
-            self.assertGreaterEqual(each["rewritten"],
-                                    each["pictures"] + each["files"] * holds_members, each)

@@ -1,0 +1,50 @@
+"""Crash Twinsanity, by what `make test` lacks: the Khronos validator from npm, and the corpus."""
+
+import random
+import subprocess
+
+from support import ROOT, TrowelTest
+from twinsanity import DEMO, EXTRA, floats, items_of, words
+
+MADE = ROOT.parent / "shared/corpus/twinsanity"
+
+
+class Validity(TrowelTest):
+    def validate(self):
+        result = subprocess.run([ROOT / "tools/validate-glb", self.out], capture_output=True,
+                                encoding="utf-8")
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def test_every_edition_and_its_worlds(self):
+        self.convert(EXTRA, DEMO, "--join-chunks", "--all-lods")
+        self.validate()
+
+    def test_junk_among_the_numbers_never_costs_a_level(self):
+        junk = [floats(float("nan")), floats(float("inf")), floats(3e38), bytes(16), words(1)]
+        choose = random.Random(1)
+        for name in "cove.sm2", "cove.rm2":
+            whole = (EXTRA / "pal" / name).read_bytes()
+            items = [each for each in items_of(whole).values() if len(each) > 80]
+            for number in range(20):
+                data = bytearray(whole)
+                for item in choose.sample(items, 8):
+                    at = whole.index(item) + choose.randrange(0, len(item) - 16, 4)
+                    value = choose.choice(junk)
+                    data[at:at + len(value)] = value
+                self.write(f"damaged/{number}/{name}", data)
+        self.convert("damaged", "--only", "*.glb", status=1)
+        self.assertEqual(len(list(self.out.rglob("level.glb"))), 20)
+        self.validate()
+
+
+class Identity(TrowelTest):
+    def test_every_picture_and_container_of_the_corpus_encodes_to_its_own_bytes(self):
+        if not MADE.exists():
+            self.skipTest("there is no corpus")
+        lines = self.json_lines("check", MADE / "made", MADE / "variants", MADE / "game/128x32mip")
+        tallies = [each for each in lines if "rewritten" in each]
+        self.assertEqual(len(tallies), 6)
+        for each in tallies:
+            holds_members = each["format"] in ("twinsanity-bd", "twinsanity-chunk")
+            self.assertGreaterEqual(each["rewritten"],
+                                    each["pictures"] + each["files"] * holds_members, each)
