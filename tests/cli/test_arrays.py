@@ -1,6 +1,7 @@
 """Usenti and grit exports, and the Lemmings DS object database: text that people edit by hand."""
 
 import re
+import shutil
 
 import numpy
 from nds import (BLUE, DATABASE, EXTRA, GREEN, PALETTE, RED, export, halves, packed,
@@ -75,6 +76,7 @@ class Text(TextTest):
                 (BAR.replace("not comp", "lz77 comp"), "no compression has the number 0x21"),
                 (BAR[BAR.index("// Exp"):], "no comment such as"),
                 (BAR[:BAR.index("const")] + "extern const char barBitmap[4];", "if it is a header"),
+                (BAR.encode("utf-16"), "save it as UTF-8"),
                 (export("a, 8x8@4", Map=bytes(2)), "this map has no tiles")]:
             with self.subTest(message):
                 self.picture(text, status=1)
@@ -83,6 +85,11 @@ class Text(TextTest):
     def test_an_array_with_no_comment_is_named(self):
         self.assertSame(indices(self.picture(BAR + "u8 fooTiles[] = {1};")), BAR_PIXELS)
         self.assertIn("line 10: fooTiles is left out", self.messages)
+
+    def test_a_renamed_picture_is_not_passed_off_as_its_palette(self):
+        self.picture(BAR.replace("barBitmap", "pixels"))
+        self.assertIn("line 4: pixels is left out; if it is the picture, name it barBitmap",
+                      self.messages)
 
     def test_ordinary_sources_are_not_taken(self):
         self.write("src/bar.c", BAR)
@@ -198,9 +205,31 @@ T lemmings_level_object_database_256s[] = { {0x2, 1, /* a */ (u8*)(bigTiles)} };
             self.assertSame(rgba(self.out / "a.c/odd.png")[0, 0], RED)
             self.assertNotIn("warning", self.messages)
 
+    def test_ways_to_type_an_entry(self):
+        for old, new in [("3, 2", "(s32)3, (unsigned int) (2)"), ("0, 0, NULL", "0"),
+                         ("0, 0, NULL", ""), ("const u16", "const ushort")]:
+            with self.subTest(new):
+                self.picture(self.TEXT.replace(old, new))
+                self.assertSame(indices(self.out / "a.c/odd.png"), [[1, 2, 3], [4, 5, 6]])
+
+    def test_a_slip_between_entries_costs_none(self):
+        for before, message in [("{ 0 }", 'expected "," or "}"'), ("{ 0 },,", 'found ","'),
+                                ("[0] =", 'found "["')]:
+            with self.subTest(before):
+                shutil.rmtree(self.out, ignore_errors=True)
+                self.picture(self.TEXT.replace("{ 3,", before + " { 3,"), status=1)
+                self.assertEqual(self.messages.count("line 4: "), 1)
+                self.assertIn(message, self.messages)
+                self.assertEqual(self.outputs(), ["a.c/big.png", "a.c/odd.png"])
+
+    def test_a_cut_table_is_reported_once(self):
+        self.picture(self.TEXT[:-12], status=1)
+        self.assertEqual(self.messages.count("the file ends"), 1)
+
     def test_a_bad_entry_costs_only_itself(self):
         for old, new, message in [
                 ("&oddB", "&addB", 'line 4: no array in this file is named "addBitmap"'),
+                ("3, 2", "(WIDE), 2", 'line 4: expected a width, but found "WIDE"'),
                 ("3, 2", "WIDE, 2", 'line 4: expected a width, but found "WIDE"'),
                 ("[0], }", " + 4 }", "line 4: expected the name of an array"),
                 ("{ 3, 2", "3, 2", "line 4: expected { width, height, array }")]:

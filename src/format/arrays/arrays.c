@@ -114,12 +114,13 @@ typedef struct parser {
 
 static unsigned size_of_type(const trw_token *token)
 {
-    if (trw_is_word(token, "char u8 s8 vu8 uint8 int8 uint8_t int8_t byte"))
+    if (trw_is_word(token, "char uchar u8 s8 vu8 uint8 int8 uint8_t int8_t byte"))
         return 1;
-    if (trw_is_word(token, "short u16 s16 vu16 uint16 int16 uint16_t int16_t color"))
+    if (trw_is_word(token, "short ushort u16 s16 vu16 uint16 int16 uint16_t int16_t color"))
         return 2;
-    return trw_is_word(token, "int long unsigned u32 s32 vu32 uint32 int32 uint32_t int32_t") ? 4
-                                                                                              : 0;
+    return trw_is_word(token, "int long unsigned uint u32 s32 vu32 uint32 int32 uint32_t int32_t")
+               ? 4
+               : 0;
 }
 
 // An array goes to the heading of its name. If it was renamed, the one above it takes the new name.

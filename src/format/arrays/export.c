@@ -2,11 +2,22 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
+
 enum { DEPTHS = 17 };
+
+// As Notepad and PowerShell can save it. It is claimed only so as to say so.
+static bool is_utf16(trw_bytes text)
+{
+    return text.size >= 2 && (trw_le16(text.data) == 0xFEFF || trw_le16(text.data) == 0xFFFE);
+}
 
 // A program that only mentions the exporter, or the header beside an export, defines no array.
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
+    if (file->is_an_input && trw_has_extension(file->name, "c s") &&
+        is_utf16((trw_bytes){file->head.data, file->head.size}))
+        return TRW_POSSIBLE;
     bool has_credit = false;
     bool has_size = false;
     trw_token token = trw_candidate_text(task, file);
@@ -106,22 +117,36 @@ static void add_export(trw_task *task, trw_file *file, const trw_export *export)
         entry->data = export;
 }
 
+// Other arrays may be anything, unless they stand where a block's picture should.
+static void warn_of_array(trw_task *task, const trw_array *array, const trw_heading *above)
+{
+    trw_part part;
+    const char *stem = trw_split_part(task, array->name, &part);
+    if (part == TRW_PART_BITMAP || part == TRW_PART_TILES)
+        trw_warn(task, "line %zu: %s is left out, for want of a comment such as \"%s, 64x32@4\"",
+                 array->line, array->name, stem);
+    else if (part == TRW_PART_COUNT && above->line < array->line && above->has_arrays &&
+             !has_pixels(above) && !has_map(above))
+        trw_warn(task,
+                 "line %zu: %s is left out; if it is the picture, name it %sBitmap or %sTiles",
+                 array->line, array->name, above->name, above->name);
+}
+
 static void warn_of_strays(trw_task *task, const trw_array_file *text)
 {
+    const trw_heading *headings = text->headings.items;
     for (size_t i = 0; i < text->headings.count; i++) {
-        const trw_heading *heading = &text->headings.items[i];
+        const trw_heading *heading = &headings[i];
         if (!heading->has_arrays)
             trw_warn(task, "line %zu: no array is named %sBitmap, %sTiles or the like",
                      heading->line, heading->name, heading->name);
     }
-    for (size_t i = 0; i < text->arrays.count; i++) {
+    for (size_t i = 0, above = 0; i < text->arrays.count; i++) {
         const trw_array *array = &text->arrays.items[i];
-        trw_part part;
-        const char *stem = trw_split_part(task, array->name, &part);
-        if (array->heading == TRW_ABSENT && (part == TRW_PART_BITMAP || part == TRW_PART_TILES))
-            trw_warn(task,
-                     "line %zu: %s is left out, for want of a comment such as \"%s, 64x32@4\"",
-                     array->line, array->name, stem);
+        while (above + 1 < text->headings.count && headings[above + 1].line < array->line)
+            above++;
+        if (array->heading == TRW_ABSENT)
+            warn_of_array(task, array, &headings[above]);
     }
 }
 
@@ -131,6 +156,8 @@ static bool open_export(trw_task *task, trw_file *file)
     if (!text || !trw_read_array_file(task, file->source, text))
         return false;
     file->state = text;
+    if (is_utf16(text->text))
+        return trw_fail(task, TROWEL_UNSUPPORTED, "it is UTF-16 text; save it as UTF-8");
     if (text->headings.count == 0)
         return trw_fail(task, TROWEL_BROKEN,
                         "no comment such as \"wall, 64x32@4\" gives a picture's size and depth");

@@ -35,21 +35,37 @@ static bool expect(trw_task *task, const trw_token *token, bool is_there, const 
     return is_there || trw_fail(task, TROWEL_BROKEN, "%s", trw_unexpected(task, token, expected));
 }
 
+static bool ends_field(const trw_token *token)
+{
+    return trw_is_mark(token, ',') || trw_is_mark(token, '}');
+}
+
+// A number, perhaps with a cast or brackets. One that is left out is 0, as in C.
 static bool read_side(trw_task *task, trw_token *token, const char *name, uint32_t *side,
                       trw_span *span)
 {
+    if (trw_is_mark(token, '}'))
+        return true;
+    while (trw_take_mark(token, '(')) {
+        trw_token after = *token;
+        while (after.kind == TRW_TOKEN_WORD)
+            trw_next_code(&after);
+        if (trw_take_mark(&after, ')') && !ends_field(&after))
+            *token = after;
+    }
     *span = token->span;
     if (!expect(task, token, trw_token_number(token, side), name))
         return false;
-    trw_next_code(token);
-    return expect(task, token, trw_take_mark(token, ','), "\",\"");
+    do
+        trw_next_code(token);
+    while (trw_is_mark(token, ')'));
+    return expect(task, token, trw_take_mark(token, ',') || trw_is_mark(token, '}'), "\",\"");
 }
 
 // The name is the last word, whatever casts, brackets, "&" and "[0]" stand around it.
 static bool read_pointer(trw_task *task, trw_token *token, trw_token *name)
 {
-    for (bool is_in_brackets = false; !trw_is_mark(token, ',') && !trw_is_mark(token, '}');
-         trw_next_code(token)) {
+    for (bool is_in_brackets = false; !ends_field(token); trw_next_code(token)) {
         uint32_t number = 1;
         trw_token_number(token, &number);
         is_in_brackets = (is_in_brackets || trw_is_mark(token, '[')) && !trw_is_mark(token, ']');
@@ -97,19 +113,37 @@ static void read_entry(trw_task *task, trw_file *file, trw_token *token, bool ha
         add_entry(task, file, texture, &name);
 }
 
+static bool ends_table(const trw_token *token)
+{
+    return token->kind == TRW_TOKEN_END || trw_is_mark(token, '}') || trw_is_mark(token, ';');
+}
+
+// Steps into the next entry. Whatever else stands before it is reported, and passed over.
+static bool find_entry(trw_task *task, trw_token *token, trw_database_table *table)
+{
+    if (trw_is_mark(token, '}'))
+        return false;
+    if (!expect(task, token, !table->needs_comma_at, "\",\" or \"}\"") ||
+        !expect(task, token, trw_is_mark(token, '{'), "{ width, height, array }"))
+        table->is_damaged = true;
+    while (!ends_table(token) && !trw_is_mark(token, '{'))
+        trw_next_code(token);
+    return trw_skip(task) && trw_take_mark(token, '{');
+}
+
 // A bad entry costs only itself.
 static void read_table(trw_task *task, trw_file *file, trw_database_table *table, bool has_nibbles)
 {
     trw_token token = table->array->first;
-    while (trw_skip(task) && !trw_is_mark(&token, '}')) {
-        if (!expect(task, &token, !table->needs_comma_at, "\",\" or \"}\"") ||
-            !expect(task, &token, trw_take_mark(&token, '{'), "{ width, height, array }"))
-            return;
+    while (trw_skip(task) && find_entry(task, &token, table)) {
         read_entry(task, file, &token, has_nibbles);
-        while (token.kind != TRW_TOKEN_END && !trw_is_mark(&token, '}'))
+        while (!ends_table(&token))
             trw_next_code(&token);
         size_t end = token.span.end;
-        trw_next_code(&token);
+        if (!trw_take_mark(&token, '}')) {
+            table->is_damaged = true;
+            return;
+        }
         table->needs_comma_at = trw_take_mark(&token, ',') ? 0 : end;
         table->count++;
     }

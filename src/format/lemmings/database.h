@@ -21,7 +21,8 @@ typedef struct trw_database_table {
     const trw_array *array; // NULL if the file lacks it
     size_t count;
     size_t needs_comma_at; // the end of a last entry that has none, or 0
-    size_t end;            // of whatever comes last before the closing brace; 0 if it is damaged
+    size_t end;            // of whatever comes last before the closing brace
+    bool is_damaged;       // so that its entries cannot be counted
 } trw_database_table;
 
 // The state of an open file.

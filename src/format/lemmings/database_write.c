@@ -93,7 +93,7 @@ static bool take_new(trw_task *task, const trw_database *database, trw_edit *edi
         trw_warn(task, "its colour %u is transparent, but in the game only colour 0 is",
                  stray_hole);
     size_t table = texels.has_nibbles ? TRW_TABLE_OF_16 : TRW_TABLE_OF_256;
-    if (!database->tables[table].end)
+    if (!database->tables[table].array || database->tables[table].is_damaged)
         return trw_fail(task, TROWEL_REFUSED, "it belongs in %s, which is missing or damaged",
                         trw_table_names[table]);
     uint8_t *data = trw_new(task, uint8_t, trw_texels_size(&texels) + TRW_RECORD_ALIGNMENT);
