@@ -196,6 +196,15 @@ class Models(PackTest):
         numpy.testing.assert_allclose(
             again.accessor(again.primitives()[3]["targets"][1]["POSITION"]), offsets, atol=1e-3)
 
+    def test_a_skin_takes_no_material_that_would_hang_the_game(self):
+        path = self.start(EXTRA / "pal/cove.rm2") / MOLE
+        fur, gear = (Glb(path).names("materials").index(name) for name in ("fur", "gear"))
+        edit_mesh(path, 0, lambda arrays: arrays.update(material=fur))
+        self.pack()
+        self.assertIn("is made for skins", self.result.stderr)
+        edit_mesh(path, 2, lambda arrays: arrays.update(material=gear))
+        self.assertRefused("skin_7d040001", "would hang the game")
+
     def test_random_surfaces_come_back_from_strips_and_batches(self):
         for seed in range(6):
             random = numpy.random.default_rng(seed)

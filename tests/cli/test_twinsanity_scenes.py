@@ -5,10 +5,10 @@ import struct
 
 import numpy
 from support import Glb, TrowelTest
-from twinsanity import (ANIMATIONS, EXTRA, LODS, MATERIALS, MESHES, MODELS, OBJECTS, OGIS, SKINS,
-                        TEXTURES, TRIANGLE, batch, block, floats, game_object, instance, joint,
-                        links, material, matrix, mesh, model, node, ogi, rm2, section, shader,
-                        shorts, skin, sm2, texture, words)
+from twinsanity import (ANIMATIONS, BLEND_SKINS, EXTRA, LODS, MATERIALS, MESHES, MODELS, OBJECTS,
+                        OGIS, SKINS, TEXTURES, TRIANGLE, batch, block, floats, game_object,
+                        instance, items_of, joint, links, material, matrix, mesh, model, node, ogi,
+                        rm2, section, shader, shorts, skin, sm2, texture, words)
 
 HALF = math.sqrt(0.5)
 
@@ -131,6 +131,10 @@ class Levels(TrowelTest):
         self.assertEqual(self.said.count(f"models/0002.model: part 0: DMA tag at {place:#x}"), 1)
         self.assertEqual(self.said.count("mesh 0003 was not found"), 1)
 
+    def test_a_broken_item_of_the_other_half_has_a_path_that_leads_to_it(self):
+        self.level(sm2(), objects=rm2(more={0: {6: {0: b"cut"}}}), status=1)
+        self.assertIn("a.RM2/layout0/instances/0000.instance: position at", self.said)
+
     def test_a_tree_without_end_keeps_what_came_before(self):
         branch = node([(1, matrix())], children=[(0x1600, b"")])
         self.assertEqual(len(children(self.level(sm2(branch * 5000), status=1), "scenery")), 33)
@@ -165,6 +169,13 @@ class Worlds(TrowelTest):
         glb = Glb(self.out / "Levels/a.sm2/world.glb")
         self.assertEqual(len(glb.json["scenes"][0]["nodes"]), 3)
         near(node_named(glb, "c")["translation"], [-15, 0, 0])
+
+    def test_a_ring_of_one_way_links_gives_one_world(self):
+        for number in range(200):
+            self.write(f"ring/{number:03}.sm2",
+                       sm2(more={5: links((f"{(number + 1) % 200:03}", matrix()))}))
+        self.convert("ring", "--join-chunks", "--only", "*world*")
+        self.assertEqual(self.outputs(), ["ring/000.sm2/world.glb"])
 
     def test_a_named_chunk_is_the_origin_of_its_own_world(self):
         self.convert(EXTRA / "linked/CRASH.BD/Levels/west.sm2", "--join-chunks")
@@ -226,6 +237,16 @@ class Characters(TrowelTest):
         numpy.testing.assert_allclose(glb.accessor(blink["POSITION"])[:, 1],
                                       0.85 * (1.39 - attribute(glb, face)[:, 1]), atol=0.003)
         self.assertEqual(keys(glb, face["name"], "weights")[1].size, 3 * 2)
+
+    def test_a_face_whose_frames_hold_nothing_has_one_key(self):
+        items = items_of((EXTRA / "pal/cove.rm2").read_bytes())
+        code = {OBJECTS: {7: game_object("FACE", (1, 5))}, OGIS: {1: items[10, OGIS, 0x40]},
+                ANIMATIONS: {5: words(0) + block([])
+                             + block([(0x200, 3, 0, 0)], [4096, 1024], [[]] * 65535)}}
+        graphics = {BLEND_SKINS: {0x7D050001: items[11, BLEND_SKINS, 0x7D050001]}}
+        self.convert(self.write("a.rm2", rm2(code, graphics)))
+        glb = Glb(self.out / "a.rm2/objects/FACE.glb")
+        self.assertSame(keys(glb, "blendskin_7d050001", "weights")[1].ravel(), [1, 0.25])
 
     def test_names_come_from_the_first_object_and_stay_in_their_folder(self):
         prop = ogi([joint(0xFF)], [(0, 1)])

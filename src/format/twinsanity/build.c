@@ -7,7 +7,6 @@
 #include "format/companions.h"
 #include "format/twinsanity/geometry.h"
 #include "format/twinsanity/items.h"
-#include "format/twinsanity/material.h"
 
 enum { SIBLING, SHARED };
 
@@ -76,7 +75,7 @@ static bool is_new(trw_twin_build *build, uint64_t key)
     return trw_map_add(build->task, &build->said, key, next) == next;
 }
 
-static const char *path_of(trw_twin_build *build, const trw_twin_item *item)
+const char *trw_twin_path_of(trw_twin_build *build, const trw_twin_item *item)
 {
     return item->chunk == build->chunk
                ? item->path
@@ -95,7 +94,7 @@ const trw_twin_item *trw_twin_find(trw_twin_build *build, const trw_twin_item *f
             ? ""
             : trw_format_text(build->task, "; it may be in Default.%s, which --with can name",
                               extension);
-    trw_warn(build->task, "%s: %s %04" PRIx32 " was not found%s", path_of(build, from),
+    trw_warn(build->task, "%s: %s %04" PRIx32 " was not found%s", trw_twin_path_of(build, from),
              trw_twin_kind_name(kind), id, advice);
     return NULL;
 }
@@ -107,9 +106,10 @@ bool trw_twin_settle(trw_twin_build *build, const trw_twin_item *item)
         return trw_ok(task);
     if (trw_twin_is_bare(item))
         return false;
-    trw_blame(task, "%s", item->path);
-    if (item->chunk != build->chunk)
-        trw_blame(task, "%s", item->chunk->file->name);
+    if (item->chunk == build->chunk)
+        trw_blame(task, "%s", item->path);
+    else
+        trw_blame(task, "%s/%s", item->chunk->file->name, item->path);
     trw_skip(task);
     return false;
 }
@@ -143,7 +143,6 @@ static trw_material *add_material(trw_twin_build *build, const char *name, uint3
 {
     if (!*name || !is_new(build, trw_hash(name, strlen(name))))
         name = trw_format_text(build->task, "%s_%08" PRIx32, *name ? name : "material", id);
-    trw_append(build->task, &build->material_ids, id);
     return trw_model_add_material(build->task, build->model, trw_printable(build->task, name));
 }
 
@@ -156,6 +155,7 @@ static uint32_t make_material(trw_twin_build *build, const trw_twin_item *item)
         trw_twin_settle(build, item) ? add_material(build, stored.name, item->id) : NULL;
     if (!material)
         return TRW_NONE;
+    trw_append(build->task, &build->paints, trw_twin_paint_of(&stored, item->id));
     uint32_t texture = trw_twin_translate_material(build->task, &stored, item->id, material);
     if (texture)
         material->color_texture = trw_twin_make_once(

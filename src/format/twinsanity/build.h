@@ -4,6 +4,7 @@
 #ifndef TRW_FORMAT_TWINSANITY_BUILD_H
 #define TRW_FORMAT_TWINSANITY_BUILD_H
 
+#include "format/twinsanity/material.h"
 #include "format/twinsanity/sections.h"
 
 // What a mesh of the model was made from. Its primitives are that item's parts, in order.
@@ -27,7 +28,7 @@ typedef struct trw_twin_build {
     trw_model *model;
     const trw_twin_chunk *chunk;
     TRW_LIST(trw_twin_origin) origins; // one for each mesh
-    TRW_LIST(uint32_t) material_ids;   // likewise, for each material
+    TRW_LIST(trw_twin_paint) paints;   // likewise, for each material
     bool wants_boxes;
     TRW_LIST(trw_twin_box) boxes;
 
@@ -50,6 +51,8 @@ const trw_twin_item *trw_twin_seek(trw_twin_build *build, const trw_twin_item *f
 const trw_twin_item *trw_twin_find(trw_twin_build *build, const trw_twin_item *from,
                                    trw_twin_kind kind, uint32_t id);
 
+// For a message: with its file's name, if that is another than the chunk's.
+const char *trw_twin_path_of(trw_twin_build *build, const trw_twin_item *item);
 // Whether the item was read. If it is broken, this reports it and clears the failure.
 bool trw_twin_settle(trw_twin_build *build, const trw_twin_item *item);
 

@@ -53,7 +53,7 @@ static uint32_t skin_of(trw_twin_build *build, const trw_twin_item *item, const 
     unsigned stray;
     if (mesh && !is_bound_within(mesh, ogi->joint_count, &stray)) {
         trw_warn(build->task, "%s: %s uses joint %u of its %u; such weights are dropped",
-                 item->path, mesh->name, stray, ogi->joint_count);
+                 trw_twin_path_of(build, item), mesh->name, stray, ogi->joint_count);
         unbind_strays(mesh, ogi->joint_count);
     }
     return number;

@@ -9,6 +9,7 @@
 enum {
     FIXED_SIZE = 90,
     DEMO_FIXED_SIZE = 88,
+    SKINNED = 4,
     STEADY_SCROLL = 2,
     ALWAYS = 1,
     GREATER = 6,
@@ -26,7 +27,7 @@ static shader_type traits_of(uint32_t type)
 {
     static const shader_type types[] = {
         [2] = {.is_lit = true},
-        [4] = {.is_lit = true},
+        [SKINNED] = {.is_lit = true},
         [12] = {.is_lit = true, .ignores_uvs = true},
         [15] = {.is_lit = true, .ignores_uvs = true},
         [16] = {4, .ignores_uvs = true, .copies_screen = true},
@@ -102,6 +103,12 @@ bool trw_twin_read_material(trw_reader *reader, trw_twin_material *material)
         trw_append(reader->task, &material->shaders, shader);
     }
     return trw_reader_ok(reader);
+}
+
+trw_twin_paint trw_twin_paint_of(const trw_twin_material *material, uint32_t id)
+{
+    return (trw_twin_paint){id,
+                            material->shaders.count && material->shaders.items->type == SKINNED};
 }
 
 static const char *blend_name(const trw_twin_shader *shader)

@@ -24,8 +24,16 @@ typedef struct trw_twin_material {
     TRW_LIST(trw_twin_shader) shaders;
 } trw_twin_material;
 
+// What a writer must know of a material to give it to new faces.
+typedef struct trw_twin_paint {
+    uint32_t id;
+    bool is_for_skins; // by its first shader
+} trw_twin_paint;
+
 // Reads the retail or the demo layout, and stops at its end.
 bool trw_twin_read_material(trw_reader *reader, trw_twin_material *material);
+
+trw_twin_paint trw_twin_paint_of(const trw_twin_material *material, uint32_t id);
 
 // Fills in all of `out` but its name and texture, and gives that texture's id, or 0.
 uint32_t trw_twin_translate_material(trw_task *task, const trw_twin_material *material, uint32_t id,

@@ -161,8 +161,8 @@ static bool write_mesh(writer *work, size_t number)
     trw_twin_growth growth = {.before = trw_twin_extent_of(&geometry)};
     trw_mesh old = unbaked(task, &edit->old.model.meshes.items[number], origin.baked);
     trw_mesh new = unbaked(task, &edit->model.meshes.items[number], origin.baked);
-    if (!trw_ok(task) || !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces,
-                                           work->build->material_ids.items))
+    if (!trw_ok(task) ||
+        !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces, work->build->paints.items))
         return false;
     growth.after = trw_twin_extent_of(&geometry);
     work->growths[item - work->chunk->items.items] = trw_copy(task, &growth, sizeof growth);

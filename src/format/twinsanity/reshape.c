@@ -1,5 +1,7 @@
 #include "format/twinsanity/reshape.h"
 
+#include <inttypes.h>
+
 #include "asset/srgb.h"
 #include "format/twinsanity/strips.h"
 
@@ -209,6 +211,24 @@ static bool take_faces(shaper *work, trw_twin_part *part, const trw_primitive *n
     return trw_twin_cut_strips(task, work->geometry, part);
 }
 
+static void add_part(shaper *work, const trw_primitive *new, trw_twin_paint paint)
+{
+    bool is_skin = work->geometry->kind != TRW_TWIN_MODEL;
+    if (is_skin && !paint.is_for_skins)
+        trw_set_failure(work->task, TROWEL_REFUSED,
+                        "the material with the id %08" PRIx32 " is not made for skins, and would "
+                        "hang the game; give those faces one that a skin has",
+                        paint.id);
+    else if (!is_skin && paint.is_for_skins)
+        trw_warn(work->task,
+                 "the material with the id %08" PRIx32 " is made for skins, so the game may not "
+                 "draw rigid faces with it",
+                 paint.id);
+    trw_twin_part part = {.material = paint.id};
+    if (take_faces(work, &part, new))
+        trw_append(work->task, &work->geometry->parts, part);
+}
+
 static bool clear(shaper *work, trw_twin_part *part)
 {
     part->corners.count = 0;
@@ -238,7 +258,7 @@ static family *gather_families(shaper *work, const trw_mesh *old, trw_map *by_ma
 }
 
 static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new,
-                          const uint32_t *material_ids)
+                          const trw_twin_paint *paints)
 {
     trw_task *task = work->task;
     trw_twin_geometry *geometry = work->geometry;
@@ -251,9 +271,7 @@ static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new
             return trw_fail(task, TROWEL_REFUSED, "it has %s",
                             primitive->is_points ? "loose points" : "faces with no material");
         if (at == TRW_ABSENT) {
-            trw_twin_part part = {.material = material_ids[primitive->material]};
-            if (take_faces(work, &part, primitive))
-                trw_append(task, &geometry->parts, part);
+            add_part(work, primitive, paints[primitive->material]);
         } else if (families[at].print == print_of(primitive, geometry->shape_count)) {
             families[at].is_kept = true;
         } else {
@@ -282,12 +300,12 @@ static unsigned joint_limit_of(const trw_twin_geometry *geometry)
 }
 
 bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
-                      const trw_mesh *new, bool has_new_faces, const uint32_t *material_ids)
+                      const trw_mesh *new, bool has_new_faces, const trw_twin_paint *paints)
 {
     shaper work = {task, geometry, .joint_limit = joint_limit_of(geometry)};
     size_t shape_count = geometry->shape_count;
     if (has_new_faces)
-        replace_faces(&work, old, new, material_ids);
+        replace_faces(&work, old, new, paints);
     for (size_t i = 0; !has_new_faces && i < old->primitives.count && trw_ok(task); i++) {
         const trw_primitive *was = &old->primitives.items[i];
         const trw_primitive *now = &new->primitives.items[i];

@@ -4,12 +4,13 @@
 #define TRW_FORMAT_TWINSANITY_RESHAPE_H
 
 #include "format/twinsanity/geometry.h"
+#include "format/twinsanity/material.h"
 
 // `old` has a primitive for each part. A part that changes loses its stored bytes, and has its
 // vertices in drawing order. If only vertices change, it keeps its strips and so its size. A
-// material that no part had gets a new one at the end, with its id from `material_ids`.
+// material that no part had gets a new one at the end, as `paints` has it.
 TRW_MUST_USE bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
                                    const trw_mesh *new, bool has_new_faces,
-                                   const uint32_t *material_ids);
+                                   const trw_twin_paint *paints);
 
 #endif

@@ -82,49 +82,49 @@ static world explore(trw_task *task, const trw_node *start)
     return all;
 }
 
-static bool links_to_any(const world *all, const place *from, const bool *chosen)
+typedef TRW_LIST(size_t) place_numbers;
+
+// For each place, those that link to it.
+static place_numbers *reverse_links(trw_task *task, const world *all)
 {
-    for (size_t k = 0; k < from->known->links.count; k++) {
-        const trw_node *node = from->known->links.items[k].node;
-        if (node && chosen[trw_map_get(&all->by_node, (uintptr_t)node)])
-            return true;
+    place_numbers *sources = trw_new(task, place_numbers, all->places.count);
+    for (size_t i = 0; sources && i < all->places.count; i++) {
+        const trw_twin_links *links = &all->places.items[i].known->links;
+        for (size_t k = 0; k < links->count; k++) {
+            if (links->items[k].node)
+                trw_append(
+                    task, &sources[trw_map_get(&all->by_node, (uintptr_t)links->items[k].node)], i);
+        }
     }
-    return false;
+    return sources;
 }
 
+// Its circle is the places that lead back to it.
 static bool is_first_of_its_circle(trw_task *task, const world *all)
 {
     const place *places = all->places.items;
-    bool *leads_back = trw_new(task, bool, all->places.count);
-    if (!leads_back)
+    const place_numbers *sources = reverse_links(task, all);
+    size_t *circle = trw_new(task, size_t, all->places.count);
+    bool *is_in_circle = trw_new(task, bool, all->places.count);
+    if (!sources || !circle || !is_in_circle)
         return false;
-    leads_back[0] = true;
-    for (bool has_grown = true; has_grown;) {
-        has_grown = false;
-        for (size_t i = 1; i < all->places.count; i++) {
-            if (leads_back[i] || !links_to_any(all, &places[i], leads_back))
-                continue;
-            if (strcmp(places[i].known->path, places[0].known->path) < 0)
-                return false;
-            leads_back[i] = has_grown = true;
+    is_in_circle[0] = true;
+    for (size_t i = 0, count = 1; i < count; i++) {
+        if (strcmp(places[circle[i]].known->path, places[0].known->path) < 0)
+            return false;
+        for (size_t k = 0; k < sources[circle[i]].count; k++) {
+            size_t source = sources[circle[i]].items[k];
+            if (!is_in_circle[source])
+                circle[count++] = source;
+            is_in_circle[source] = true;
         }
     }
     return true;
 }
 
-static bool is_an_input(const trw_node *node)
-{
-    trw_nodes inputs = trw_inputs(node);
-    for (size_t i = 0; i < inputs.count; i++) {
-        if (inputs.items[i] == node)
-            return true;
-    }
-    return false;
-}
-
 bool trw_twin_heads_a_world(trw_task *task, const trw_node *chunk)
 {
-    if (is_an_input(chunk))
+    if (trw_node_is_input(chunk))
         return true;
     trw_task scratch = trw_task_begin(task);
     world all = explore(&scratch, chunk);
