@@ -71,6 +71,12 @@ class Levels(TrowelTest):
         self.assertEqual(self.level(scenery, "--all-lods").names("nodes")[3:],
                          ["lod1", "mesh_00000001"])
 
+    def test_a_lod_is_read_once_however_often_it_is_placed(self):
+        lod = words(0x1001, 2) + bytes(24) + words(1, 1) + bytes(1 << 20)
+        glb = self.level(sm2(node(lods=[(5, matrix())] * 100, children=[]), {LODS: {5: lod}}),
+                         "--all-lods", "--max-memory", "16M")
+        self.assertEqual(len(children(glb, "lod1")), 100)
+
     def test_materials_keep_their_names_and_blend_modes(self):
         kinds = [shader(1, 9, [0, 0, 1, 5, 32]), shader(23, 0, [1, 1], 12), shader(2)]
         materials = {1: material("leaf", shader(22, 8), kinds[0]), 2: material("sea", kinds[1]),

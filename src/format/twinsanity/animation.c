@@ -102,11 +102,10 @@ static void move_face(animator *work, trw_twin_block *block, uint32_t face, unsi
     trw_twin_track track;
     if (!trw_twin_read_track(block, 0, &track))
         return;
-    // Frames that hold no values cost the file nothing, however many it claims.
-    size_t count = track.frame_size ? work->frame_count : 1;
-    trw_channel channel = {face, TRW_MORPH_WEIGHTS, .key_count = count, .times = work->times};
+    trw_channel channel = {face, TRW_MORPH_WEIGHTS, .key_count = work->frame_count,
+                           .times = work->times};
     float *weights = trw_twin_add_channel(work->task, &work->animation, channel, shape_count);
-    for (size_t frame = 0; weights && frame < count; frame++) {
+    for (size_t frame = 0; weights && frame < work->frame_count; frame++) {
         for (unsigned shape = 0; shape < shape_count; shape++)
             *weights++ = trw_twin_value(&track, shape, frame) / ONE;
     }

@@ -75,16 +75,22 @@ static void add_lower_lods(trw_twin_build *build, const trw_twin_item *item,
                            const trw_twin_scenery *scenery, uint32_t parent)
 {
     enum { MOST_LODS = 8 };
+    trw_task *task = build->task;
     uint32_t groups[MOST_LODS] = {0};
-    for (size_t i = 0; i < scenery->placements.count && trw_ok(build->task); i++) {
+    TRW_LIST(trw_twin_ids) known = {0};
+    trw_map by_id = {0};
+    for (size_t i = 0; i < scenery->placements.count && trw_ok(task); i++) {
         const trw_twin_placement *each = &scenery->placements.items[i];
         if (!each->is_lod || mesh_to_place(build, item, each->id, true) == TRW_NONE)
             continue;
         const trw_twin_item *lod = trw_twin_seek(build, item, TRW_TWIN_LOD, each->id);
-        trw_twin_ids meshes = meshes_of_lod(build, lod);
+        size_t at = trw_map_add(task, &by_id, each->id, known.count);
+        if (at == known.count)
+            trw_append(task, &known, meshes_of_lod(build, lod));
+        trw_twin_ids meshes = at < known.count ? known.items[at] : (trw_twin_ids){0};
         for (size_t k = 1; k < TRW_MIN(meshes.count, MOST_LODS); k++) {
             if (!groups[k])
-                groups[k] = add_group(build, trw_format_text(build->task, "lod%zu", k), parent);
+                groups[k] = add_group(build, trw_format_text(task, "lod%zu", k), parent);
             place(build, groups[k], mesh_by_id(build, lod, trw_twin_id_at(meshes, k)),
                   &each->matrix);
         }
@@ -170,7 +176,7 @@ static void add_moving_scenery(trw_twin_build *build, const trw_twin_item *item,
         trw_transform pose = pose_of(piece, 0);
         uint32_t object =
             trw_twin_add_object(build, trw_format_text(task, "piece_%zu", i), group, mesh, pose);
-        if (piece->frame_count > 1 && piece->track.frame_size > 0)
+        if (piece->frame_count > 1)
             animate(task, model->animations.items, piece, object);
         trw_twin_note_box(build,
                           (trw_twin_box){mesh, item, piece->box_at, 0, trw_matrix_from(pose)});

@@ -200,7 +200,7 @@ static bool take_faces(shaper *work, trw_twin_part *part, const trw_primitive *n
         return false;
     for (size_t i = 0; i < new->vertex_count; i++) {
         size_t twin = trw_map_get(&old_at, key_of(new->positions[i]));
-        vertices[i] = twin == TRW_ABSENT ? usual : was.vertices.items[twin];
+        vertices[i] = twin < was.vertices.count ? was.vertices.items[twin] : usual;
         vertices[i].normal = (trw_vec3){0};
         take_vertex(work, part, i, NULL, new, i);
     }

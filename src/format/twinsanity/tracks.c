@@ -16,6 +16,8 @@ bool trw_twin_read_block(trw_reader *reader, size_t value_size, trw_twin_block *
         .frame_width = counts >> 22,
         .value_size = value_size,
     };
+    if (block->frame_width == 0) // nothing moves, and the file could claim any number for free
+        block->frame_count = TRW_MIN(block->frame_count, 1);
     block->tracks = trw_read_part(reader, block->track_count * TRACK_SIZE, "tracks");
     block->constants = trw_read_array(reader, block->constant_count, value_size, "constants");
     block->frames =
