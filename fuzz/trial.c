@@ -78,28 +78,6 @@ static void note(trial *run, trowel_status status)
         run->status = status;
 }
 
-static bool begin(trial *run, const seed *original)
-{
-    *run =
-        (trial){.listener = {run, .message = on_message, .problem = on_problem, .entry = on_entry}};
-    trowel_options own = options;
-    own.recipe = trw_has_extension(original->name, "recipe") ? original->file : NULL;
-    note(run, trowel_open(&run->session, original->inputs, &own, &run->listener));
-    return run->session != NULL;
-}
-
-static void read_everything(trial *run)
-{
-    note(run, trowel_list(run->session, NULL, TROWEL_RECURSIVE, &run->listener));
-    note(run, trowel_describe(run->session, NULL, 0, &run->listener));
-    note(run, trowel_check(run->session, &run->listener));
-    trowel_status scanned =
-        trowel_scan(run->session, NULL, TROWEL_READINGS | TROWEL_RECIPE, NULL, &run->listener);
-    note(run, scanned == TROWEL_NOT_FOUND ? TROWEL_OK : scanned); // most seeds hide nothing
-    for (size_t i = 0; i < TRW_MIN(run->asset_count, MOST_EXPORTS); i++)
-        note(run, trowel_export(run->session, run->assets[i], 0, &run->listener));
-}
-
 static void on_change(void *user, const trowel_change *change)
 {
     (void)user;
@@ -108,11 +86,54 @@ static void on_change(void *user, const trowel_change *change)
     require_printable(change->text);
 }
 
-static void pack(trial *run, const seed *original, unsigned flags)
+static trowel_status pack(const trial *run, const seed *original, unsigned flags)
 {
-    run->listener.change = on_change;
-    note(run, trowel_pack(run->session, original->edits, original->scratch, flags | TROWEL_GROW,
-                          &run->listener));
+    return trowel_pack(run->session, original->edits, original->scratch, flags | TROWEL_GROW,
+                       &run->listener);
+}
+
+static trowel_status do_job(trial *run, const seed *original, trial_job job)
+{
+    const trowel_listener *listener = &run->listener;
+    trowel_status status = TROWEL_OK;
+    switch (job) {
+    case JOB_DESCRIBE:
+        return trowel_describe(run->session, NULL, 0, listener);
+    case JOB_EXPORT:
+        note(run, trowel_list(run->session, NULL, TROWEL_RECURSIVE, listener));
+        for (size_t i = 0; i < TRW_MIN(run->asset_count, MOST_EXPORTS); i++)
+            note(run, trowel_export(run->session, run->assets[i], 0, listener));
+        return TROWEL_OK;
+    case JOB_SCAN:
+        status = trowel_scan(run->session, NULL, TROWEL_READINGS | TROWEL_RECIPE, NULL, listener);
+        return status == TROWEL_NOT_FOUND ? TROWEL_OK : status; // most seeds hide nothing
+    case JOB_CHECK:
+        return trowel_check(run->session, listener);
+    case JOB_TRY_PACK:
+        return pack(run, original, TROWEL_DRY_RUN);
+    case JOB_CONVERT:
+        return trowel_convert(run->session, original->scratch, listener);
+    case JOB_EXTRACT:
+        return trowel_extract(run->session, original->scratch, TROWEL_RECURSIVE, listener);
+    default:
+        return pack(run, original, job == JOB_PATCH ? TROWEL_PATCH : 0);
+    }
+}
+
+// In one session, so that each job meets what the last one's failures left behind.
+static trowel_status run_jobs(const seed *original, trial_job first, trial_job last)
+{
+    trial run = {.listener = {&run, .message = on_message, .problem = on_problem, .entry = on_entry,
+                              .change = on_change}};
+    trowel_options own = options;
+    own.recipe = trw_has_extension(original->name, "recipe") ? original->file : NULL;
+    note(&run, trowel_open(&run.session, original->inputs, &own, &run.listener));
+    for (trial_job job = first; run.session && job <= last; job++) {
+        if (is_job_for(original, job))
+            note(&run, do_job(&run, original, job));
+    }
+    trowel_close(run.session);
+    return run.status;
 }
 
 // With its checksums mended, a changed PNG gets past libpng.
@@ -138,29 +159,19 @@ static void plant_bytes(const char *path, trw_bytes bytes)
 trowel_status run_trial(const seed *original, trw_bytes bytes)
 {
     plant_bytes(original->file, bytes);
-    trial run;
-    if (begin(&run, original) && original->edits)
-        pack(&run, original, TROWEL_DRY_RUN);
-    else if (run.session)
-        read_everything(&run);
-    trowel_close(run.session);
+    trowel_status status = run_jobs(original, JOB_DESCRIBE, JOB_TRY_PACK);
     overwrite_file(original->file, original->bytes);
-    return run.status;
+    return status;
 }
 
-trowel_status run_writing_trial(const seed *original)
+bool is_job_for(const seed *original, trial_job job)
 {
-    trial run;
-    if (begin(&run, original) && original->edits) {
-        pack(&run, original, 0);
-        pack(&run, original, TROWEL_PATCH);
-        remove_folder((char *)original->scratch);
-    } else if (run.session) {
-        note(&run, trowel_convert(run.session, original->scratch, &run.listener));
-        remove_folder((char *)original->scratch);
-        note(&run, trowel_extract(run.session, original->scratch, TROWEL_RECURSIVE, &run.listener));
-        remove_folder((char *)original->scratch);
-    }
-    trowel_close(run.session);
-    return run.status;
+    return (original->edits != NULL) == (job == JOB_TRY_PACK || job >= JOB_PACK);
+}
+
+trowel_status run_job(const seed *original, trial_job job)
+{
+    trowel_status status = run_jobs(original, job, job);
+    remove_folder((char *)original->scratch);
+    return status;
 }

@@ -10,7 +10,22 @@
 // Gives the first failure. It aborts where the library breaks a promise of its header.
 trowel_status run_trial(const seed *original, trw_bytes bytes);
 
-// The jobs that write the seed's pictures, models and members to disk, or what its edits change.
-trowel_status run_writing_trial(const seed *original);
+// Cheapest first. Those from JOB_CONVERT on write to disk, and are no part of run_trial.
+typedef enum trial_job {
+    JOB_DESCRIBE,
+    JOB_EXPORT,
+    JOB_SCAN,
+    JOB_CHECK,
+    JOB_TRY_PACK,
+    JOB_CONVERT,
+    JOB_EXTRACT,
+    JOB_PACK,
+    JOB_PATCH,
+    JOB_COUNT,
+} trial_job;
+
+// A seed with edits is packed, and any other is read.
+bool is_job_for(const seed *original, trial_job job);
+trowel_status run_job(const seed *original, trial_job job); // on the seed as it is
 
 #endif

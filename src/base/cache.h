@@ -18,8 +18,8 @@ typedef struct trw_cached_kind {
 // A cache that lasts as long as the task.
 TRW_MUST_USE trw_cache *trw_cache_create(trw_task *task);
 
-// The value, lent until `task` ends; or NULL, with the builder's failure. In a session, `subject` is
-// the node that the value comes from. The builder's notes stay with its task.
+// The value, lent until `task` ends; or NULL, with the builder's failure. In a session, `subject`
+// is the node that the value comes from. The builder's notes stay with its task.
 TRW_MUST_USE const void *trw_cached(trw_task *task, const trw_cached_kind *kind,
                                     const void *subject, uint64_t detail);
 

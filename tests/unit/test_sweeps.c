@@ -8,18 +8,28 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/system.h"
 #include "support.h"
 #include "trial.h"
 
-enum { BYTES_TO_SPEND = 1 << 20, LEAST_TRIALS = 4, MOST_TRIALS = 48, STACK_DEPTH = 12 };
+enum { BYTES_TO_SPEND = 1 << 20, LEAST_TRIALS = 4, MOST_TRIALS = 32, STACK_DEPTH = 12 };
 enum { MOST_ALLOCATIONS = 1 << 20 };
 
 static seed_list seeds;
 static size_t effort = 1;
 
+// With its companions, which a trial reads too.
+static size_t weight_of(const seed *original)
+{
+    size_t weight = original->bytes.size;
+    for (size_t i = 0; i < original->inputs.count; i++)
+        weight += (size_t)trw_disk_look(original->inputs.items[i]).size;
+    return weight;
+}
+
 static size_t trials_for(const seed *original)
 {
-    size_t affordable = BYTES_TO_SPEND / (original->bytes.size + 1);
+    size_t affordable = BYTES_TO_SPEND / (weight_of(original) + 1);
     return effort * TRW_MIN(TRW_MAX(affordable, LEAST_TRIALS), MOST_TRIALS);
 }
 
@@ -110,21 +120,20 @@ WRAP(libdeflate_alloc_compressor, (int level), (level))
 WRAP(libdeflate_alloc_decompressor, (void), ())
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-static trowel_status run_dooming(const seed *original, bool writes, size_t doomed)
+static trowel_status run_dooming(const seed *original, trial_job job, size_t doomed)
 {
     allocations.count = 0;
     allocations.doomed = doomed;
     allocations.is_counting = true;
-    trowel_status status =
-        writes ? run_writing_trial(original) : run_trial(original, original->bytes);
+    trowel_status status = run_job(original, job);
     allocations.is_counting = false;
     return status;
 }
 
-static int compare_sizes(const void *a, const void *b)
+static int compare_weights(const void *a, const void *b)
 {
-    size_t first = ((const seed *)a)->bytes.size;
-    size_t second = ((const seed *)b)->bytes.size;
+    size_t first = weight_of(a);
+    size_t second = weight_of(b);
     return (first > second) - (first < second);
 }
 
@@ -134,16 +143,20 @@ static void each_allocation_may_fail(void **state)
     trw_map failures_by_stack = {0};
     size_t reported = 0;
     allocations.stacks = trw_new(task, uint64_t, MOST_ALLOCATIONS);
-    qsort(seeds.items, seeds.count, sizeof(seed), compare_sizes); // the cheapest way to each stack
-    for (size_t run = 0; run < 2 * seeds.count; run++) {
-        const seed *original = &seeds.items[run / 2];
-        run_dooming(original, run % 2, 0);
+    qsort(seeds.items, seeds.count, sizeof(seed),
+          compare_weights); // the cheapest way to each stack
+    for (size_t run = 0; run < JOB_COUNT * seeds.count; run++) {
+        const seed *original = &seeds.items[run / JOB_COUNT];
+        trial_job job = run % JOB_COUNT;
+        if (!is_job_for(original, job))
+            continue;
+        run_dooming(original, job, 0);
         for (size_t i = 0, count = TRW_MIN(allocations.count, MOST_ALLOCATIONS); i < count; i++) {
             size_t failures = trw_map_add(task, &failures_by_stack, allocations.stacks[i], 0);
             if (failures >= effort)
                 continue;
             trw_map_set(task, &failures_by_stack, allocations.stacks[i], failures + 1);
-            reported += run_dooming(original, run % 2, i + 1) == TROWEL_NO_MEMORY;
+            reported += run_dooming(original, job, i + 1) == TROWEL_NO_MEMORY;
         }
     }
     print_message("%zu call stacks\n", failures_by_stack.count);
