@@ -33,7 +33,7 @@ if(TROWEL_FUZZ)
 endif()
 if(TROWEL_SANITIZE)
   add_compile_definitions(TRW_SANITIZED)
-  add_compile_options(-fsanitize=${TROWEL_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  add_compile_options(-fsanitize=${TROWEL_SANITIZE} -fno-sanitize-recover=all -g1 -Og)
   add_link_options(-fsanitize=${TROWEL_SANITIZE})
 endif()
 
