@@ -1,10 +1,9 @@
 """Lemmings DS levels to PNG, against ImageMagick merely encoding those PNGs again."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
-from harness import CORPUS, SAMPLES, TROWEL, emptied, measure, measure_into, report, skip
+from harness import CORPUS, SAMPLES, emptied, measure, measure_into, report, skip, traced
 
 COUNT = 128
 
@@ -21,17 +20,12 @@ def find_levels(scratch: Path) -> Path:
 
 def count_archive_reads(levels: Path, out: Path) -> None:
     what = "most times that one archive is opened"
-    if not shutil.which("strace"):
-        skip(what, "strace is not installed")
-        return
-    calls = subprocess.run(["strace", "-f", "-s", "999", "-e", "trace=open,openat", TROWEL,
-                            "convert", levels, "--quiet", "-o", emptied(out)],
-                           capture_output=True, text=True, errors="replace").stderr
+    calls = traced(["-s", "999", "-e", "trace=open,openat"], "convert", levels, "-o", emptied(out))
     opened = [word for word in calls.split('"') if word.lower().endswith(".lta")]
     if opened:
         report(what, max(map(opened.count, opened)), "times", at_most=1)
     else:
-        skip(what, "strace may not trace here")
+        skip(what, "it needs a working strace")
 
 
 def run(scratch: Path) -> None:

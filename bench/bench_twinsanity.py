@@ -1,12 +1,13 @@
 """A large chunk, against Python's zlib at level 1, and an archive as large as the game's."""
 
+import re
 import struct
 import subprocess
 import time
 import zlib
 from pathlib import Path
 
-from harness import BUILD, CORPUS, SAMPLES, TROWEL, measure_into, report
+from harness import BUILD, CORPUS, SAMPLES, TROWEL, emptied, measure_into, report, skip, traced
 
 BIG = CORPUS / "twinsanity/made/big.sm2"
 ARCHIVE_SIZE = 887_000_000
@@ -62,6 +63,18 @@ def zlib_seconds(data: bytes) -> float:
     return time.thread_time() - start
 
 
+def count_shared_reads(archive: Path, size: int, out: Path) -> None:
+    """Default.rm2 is the first member. Its last byte is past the head that probes look at."""
+    what = "times that Default.rm2 is read for them"
+    calls = traced(["-s", "0", "-e", "trace=pread64", "-P", archive], "convert", archive,
+                   "--only", "*level.glb", "-o", emptied(out))
+    reads = [(int(at), int(length)) for length, at in re.findall(r", (\d+), (\d+)\) += ", calls)]
+    if reads:
+        report(what, sum(at < size <= at + length for at, length in reads), "times", at_most=1)
+    else:
+        skip(what, "it needs a working strace")
+
+
 def run(scratch: Path) -> None:
     subprocess.run([TROWEL, "extract", SAMPLES / "demo/CRASH6/CRASH.BD", "--quiet", "-o", scratch],
                    check=True)
@@ -83,6 +96,8 @@ def run(scratch: Path) -> None:
            min(zlib_seconds(sm2) for _ in range(3)) / whole, "times")
 
     (scratch / "game").mkdir()
-    cost = measure_into(out, "convert", make_archive(scratch / "game", demo, sm2), runs=1)
+    archive = make_archive(scratch / "game", demo, sm2)
+    cost = measure_into(out, "convert", archive, runs=1)
     report("an archive of 887 MB in 134 chunks, on all cores", cost.seconds, "s")
     report("its peak memory", cost.peak_mib, "MiB", at_most=512)
+    count_shared_reads(archive, (demo / "Startup/Default.rm2").stat().st_size, out)

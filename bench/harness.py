@@ -59,6 +59,15 @@ def measure_into(out: Path, *arguments: Union[str, Path], runs: int = 3) -> Cost
     return measure([TROWEL, *arguments, "--quiet", "-o", out], runs, lambda: emptied(out))
 
 
+def traced(choices: Command, *arguments: Union[str, Path]) -> str:
+    """The calls of `trowel ARGUMENTS` that strace's `choices` pick. Empty if it cannot trace."""
+    if not shutil.which("strace"):
+        return ""
+    result = subprocess.run(["strace", "-f", *choices, TROWEL, *arguments, "--quiet"],
+                            capture_output=True, text=True, errors="replace")
+    return result.stderr if result.returncode == 0 else ""
+
+
 def report(what: str, value: float, unit: str, at_least: Optional[float] = None,
            at_most: Optional[float] = None) -> None:
     target = ""

@@ -7,7 +7,7 @@
 #include "job/call.h"
 #include "tree/open.h"
 
-enum { RUNS = 30 };
+enum { RUNS = 200 };
 
 static double now(void)
 {
