@@ -29,7 +29,7 @@ void trw_insert_text(const trw_typist *typist, size_t offset, const char *text)
     splice(typist, (trw_span){offset, offset}, text);
 }
 
-void trw_retype(const trw_typist *typist, trw_span span, const char *text)
+static void retype(const trw_typist *typist, trw_span span, const char *text)
 {
     if (span.end > span.start)
         splice(typist, span, text);
@@ -37,7 +37,7 @@ void trw_retype(const trw_typist *typist, trw_span span, const char *text)
 
 void trw_retype_number(const trw_typist *typist, trw_span span, uint64_t number)
 {
-    trw_retype(typist, span, trw_format_text(typist->task, "%" PRIu64, number));
+    retype(typist, span, trw_format_text(typist->task, "%" PRIu64, number));
 }
 
 // ---- Values ----
@@ -103,9 +103,9 @@ static size_t retype_values(const trw_typist *typist, const trw_array *array, tr
         if (!is_hexadecimal(text, place.span))
             trw_retype_number(typist, place.span, value);
         else if (is_small)
-            trw_retype(typist, place.span, trw_format_text(task, "0x%0*" PRIx32, digits, value));
+            retype(typist, place.span, trw_format_text(task, "0x%0*" PRIx32, digits, value));
         else
-            trw_retype(typist, place.span, trw_format_text(task, "0x%0*" PRIX32, digits, value));
+            retype(typist, place.span, trw_format_text(task, "0x%0*" PRIX32, digits, value));
     }
     return offset;
 }
@@ -156,13 +156,13 @@ static const char *sum_sizes(trw_task *task, const trw_array_file *file, const t
 static void mend_comment(const trw_typist *typist, const trw_heading *heading,
                          const trw_heading_change *change, const char *sum)
 {
-    trw_retype(typist, heading->total_span, sum);
+    retype(typist, heading->total_span, sum);
     if (change->sizes[TRW_PART_PALETTE])
         trw_retype_number(typist, heading->entries_span, change->sizes[TRW_PART_PALETTE] / 2);
     if (change->tile_count)
         trw_retype_number(typist, heading->tiles_span, change->tile_count);
     if (change->width)
-        trw_retype(
+        retype(
             typist, heading->size_span,
             trw_format_text(typist->task, "%" PRIu32 "x%" PRIu32, change->width, change->height));
 }

@@ -19,8 +19,7 @@ typedef struct trw_typist {
 const char *trw_line_end(trw_bytes text);
 
 void trw_insert_text(const trw_typist *typist, size_t offset, const char *text);
-// These leave an empty span alone.
-void trw_retype(const trw_typist *typist, trw_span span, const char *text);
+// Leaves an empty span alone.
 void trw_retype_number(const trw_typist *typist, trw_span span, uint64_t number);
 
 // Lines as grit lays them out, each after a line end. The last value has no comma.

@@ -103,9 +103,6 @@ static inline void trw_set_pixel_value(uint8_t *pixels, size_t place, unsigned b
 TRW_MUST_USE bool trw_draw_export(trw_task *task, const trw_file *file, const trw_export *export,
                                   trw_picture *picture);
 
-// Whether the colours are those of export->colors, and not of --palette or greys.
-bool trw_shows_stored_palette(const trw_file *file, const trw_export *export);
-
 // ---- export_write.c ----
 
 bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit);

@@ -3,7 +3,8 @@
 
 // ---- Colours ----
 
-bool trw_shows_stored_palette(const trw_file *file, const trw_export *export)
+// Whether the colours are those of export->colors, and not of --palette or greys.
+static bool shows_stored_palette(const trw_file *file, const trw_export *export)
 {
     bool is_borrowed = export->colors != export->heading && export->colors != export->pixels;
     return export->colors && !(is_borrowed && trw_has_palette_for(file->node));
@@ -13,7 +14,7 @@ bool trw_shows_stored_palette(const trw_file *file, const trw_export *export)
 static bool fill_palettes(trw_task *task, const trw_file *file, const trw_export *export,
                           trw_picture *picture)
 {
-    if (!trw_shows_stored_palette(file, export))
+    if (!shows_stored_palette(file, export))
         return trw_supply_palette(task, file, picture, "it has no palette");
     trw_bytes words = trw_load_palette(task, export, false);
     for (size_t i = 0; i < (size_t)picture->palette_size * picture->palette_count; i++)
@@ -52,7 +53,7 @@ static bool color_in_rows(trw_task *task, const trw_file *file, const trw_export
                           bool mixes_rows, trw_picture *picture)
 {
     picture->palette_size = TRW_ROW_COLORS;
-    bool is_stored = trw_shows_stored_palette(file, export);
+    bool is_stored = shows_stored_palette(file, export);
     bool is_given = trw_has_palette_for(file->node);
     picture->palette_count = is_stored || (mixes_rows && is_given) ? 16 : 1;
     if (!fill_palettes(task, file, export, picture))

@@ -26,8 +26,9 @@ enum {
 
 static uint32_t read_header(trw_reader *reader, trw_twin_scenery *scenery)
 {
+    *scenery = (trw_twin_scenery){0};
     uint32_t flags = trw_read_u32(reader, "flags");
-    *scenery = (trw_twin_scenery){.path = trw_twin_read_text(reader, "chunk path")};
+    trw_twin_read_text(reader, "chunk path");
     trw_read_u32(reader, "fog colour");
     scenery->has_tree = trw_read_u32(reader, "tree tag") == TREE;
     trw_read_u8(reader, "unused");
@@ -43,7 +44,7 @@ bool trw_twin_read_scenery_header(trw_reader *reader, trw_twin_scenery *scenery)
 }
 
 // They light only the objects, and only while the game runs.
-static void read_lights(trw_reader *reader, trw_twin_scenery *scenery)
+static void read_lights(trw_reader *reader)
 {
     static const struct {
         const char *count, *name;
@@ -54,7 +55,7 @@ static void read_lights(trw_reader *reader, trw_twin_scenery *scenery)
                  {"spot light count", "spot lights", 108}};
     uint32_t counts[TRW_COUNT(kinds)];
     trw_read_array(reader, LIGHT_SLOTS_SIZE, 1, "light slots");
-    scenery->light_count = trw_read_u32(reader, "light count");
+    trw_read_u32(reader, "light count");
     for (size_t i = 0; i < TRW_COUNT(kinds); i++)
         counts[i] = trw_read_u32(reader, kinds[i].count);
     for (size_t i = 0; i < TRW_COUNT(kinds); i++)
@@ -102,7 +103,7 @@ static void read_node(trw_reader *reader, trw_twin_scenery *scenery, bool is_bra
 bool trw_twin_read_scenery(trw_reader *reader, trw_twin_scenery *scenery)
 {
     if (read_header(reader, scenery) & HAS_LIGHTS)
-        read_lights(reader, scenery);
+        read_lights(reader);
     if (scenery->has_tree) {
         trw_read_u32(reader, "tree depth");
         read_node(reader, scenery, true, 0);

@@ -14,10 +14,8 @@ typedef struct trw_twin_placement {
 } trw_twin_placement;
 
 typedef struct trw_twin_scenery {
-    const char *path; // the chunk's own
     bool has_tree;
     uint32_t sky; // 0 for none
-    uint32_t light_count;
     TRW_LIST(trw_twin_placement) placements;
 } trw_twin_scenery;
 
