@@ -15,7 +15,8 @@ unsigned trw_ps1_bits(trw_ps1_depth depth)
     return depth == TRW_PS1_4_BIT ? 4 : 8 * depth;
 }
 
-uint32_t trw_ps1_palette_size(trw_ps1_depth depth)
+// 0 for direct colour.
+static uint32_t palette_size_of(trw_ps1_depth depth)
 {
     return depth <= TRW_PS1_8_BIT ? 1U << trw_ps1_bits(depth) : 0;
 }
@@ -26,7 +27,7 @@ uint32_t trw_ps1_pixels_in(trw_ps1_depth depth, uint32_t cells)
 }
 
 // trw_ps1_color on all channels at once, in a form that compilers turn into vector code.
-void trw_ps1_decode_colors(trw_color *restrict out, const uint8_t *restrict cells, size_t count)
+static void decode_colors(trw_color *restrict out, const uint8_t *restrict cells, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         uint32_t cell = trw_le16(cells + i * TRW_CELL_SIZE);
@@ -49,7 +50,7 @@ void trw_ps1_draw(const trw_ps1_image *image, trw_picture *picture, uint32_t x, 
             memcpy(picture->indices + at, in, image->width);
             break;
         case TRW_PS1_16_BIT:
-            trw_ps1_decode_colors(picture->colors + at, in, image->width);
+            decode_colors(picture->colors + at, in, image->width);
             break;
         case TRW_PS1_24_BIT:
             for (size_t i = 0; i < image->width; i++, in += 3)
@@ -61,13 +62,13 @@ void trw_ps1_draw(const trw_ps1_image *image, trw_picture *picture, uint32_t x, 
 
 bool trw_ps1_make_picture(trw_task *task, const trw_ps1_image *image, trw_picture *picture)
 {
-    uint32_t size = trw_ps1_palette_size(image->depth);
+    uint32_t size = palette_size_of(image->depth);
     if (size == 0)
         return trw_picture_make_direct(task, picture, image->width, image->height);
     uint32_t count = (uint32_t)TRW_MAX((image->color_count + size - 1) / size, 1);
     if (!trw_picture_make_indexed(task, picture, image->width, image->height, size, count))
         return false;
-    trw_ps1_decode_colors(picture->palettes, image->colors, image->color_count);
+    decode_colors(picture->palettes, image->colors, image->color_count);
     return true;
 }
 

@@ -46,7 +46,6 @@ typedef enum trw_ps1_depth {
 } trw_ps1_depth;
 
 unsigned trw_ps1_bits(trw_ps1_depth depth);
-uint32_t trw_ps1_palette_size(trw_ps1_depth depth); // 0 for direct colour
 uint32_t trw_ps1_pixels_in(trw_ps1_depth depth, uint32_t cells);
 
 // Only 0x0000 is transparent. Bit 15 asks for blending, which is the drawing code's choice.
@@ -56,8 +55,6 @@ static inline trw_color trw_ps1_color(uint16_t cell)
     color.alpha = cell ? 255 : 0;
     return color;
 }
-
-void trw_ps1_decode_colors(trw_color *out, const uint8_t *cells, size_t count);
 
 // Pixels and colours in memory whose bounds have been checked.
 typedef struct trw_ps1_image {

@@ -91,18 +91,3 @@ uint64_t trw_shifted(const trw_shifts *shifts, uint64_t offset)
     }
     return offset + shifts->growth[low];
 }
-
-bool trw_rebuild_in_place(trw_task *task, const trw_file *file, const trw_edits *edits)
-{
-    for (size_t i = 0; i < edits->count && trw_ok(task); i++) {
-        trw_edit *edit = edits->items[i];
-        if (!edit->bytes)
-            continue;
-        if (edit->bytes->size != edit->entry->size)
-            return trw_fail(task, TROWEL_REFUSED,
-                            "%s must keep its %" PRIu64 " bytes, and %s makes it %" PRIu64,
-                            edit->entry->name, edit->entry->size, edit->origin, edit->bytes->size);
-        trw_splice(task, edit, file->node, edit->entry->offset, edit->entry->size, edit->bytes);
-    }
-    return trw_ok(task);
-}

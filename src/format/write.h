@@ -110,7 +110,4 @@ TRW_MUST_USE const trw_shifts *trw_find_shifts(trw_task *task, const trw_edits *
 // Counts each splice that ends at or before `offset`, and so an insertion at that very place too.
 uint64_t trw_shifted(const trw_shifts *shifts, uint64_t offset);
 
-// The whole hook for a container whose members lie plainly in the file and must keep their size.
-bool trw_rebuild_in_place(trw_task *task, const trw_file *file, const trw_edits *edits);
-
 #endif

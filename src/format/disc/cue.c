@@ -68,16 +68,6 @@ static const trw_node *find_renamed(trw_task *task, const trw_node *sheet)
     return node;
 }
 
-static bool is_an_input(const trw_node *node)
-{
-    trw_nodes inputs = trw_inputs(node);
-    for (size_t i = 0; i < inputs.count; i++) {
-        if (inputs.items[i] == node)
-            return true;
-    }
-    return false;
-}
-
 static bool open_track(trw_task *task, const trw_source *image, const trw_cue_sheet *sheet,
                        trw_track *track)
 {
@@ -109,7 +99,7 @@ static bool open_sheet(trw_task *task, trw_file *file)
         trw_set_failure(task, TROWEL_NOT_FOUND,
                         "its image, %.200s, is not there; put it beside the sheet",
                         sheet.data_file);
-        return !is_an_input(file->node) && trw_forgive(task);
+        return !trw_node_is_input(file->node) && trw_forgive(task);
     }
     const trw_source *bytes = trw_node_bytes(task, image);
     trw_track track;
