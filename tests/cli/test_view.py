@@ -7,6 +7,7 @@ import os
 import signal
 import socket
 import subprocess
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -147,6 +148,38 @@ class Routes(ViewTest):
         self.assertSame(indices(server.picture("tile", **tile, map="0503")), [[2, 2, 5, 5, 3, 3]])
         self.assertSame(indices(server.picture("tile", path="game/a.tim", width=1, height=4,
                                                swap_axes=1)), [[1], [2], [0], [1]])
+
+    def test_each_parameter_of_raw_and_tile_is_its_option(self):
+        wall, sky = "demo.cue/MENU/WALL.TIM", "demo.cue/PS2/SKY.TM2"
+        for route, query, options in [
+            ("raw", dict(pixels="ps2-t8", width=32, height=9, offset=70, palette=sky,
+                         palette_offset=3000, palette_pixels="ps2-ct16", plain_palette=1),
+             ["--pixels=ps2-t8", "--size=32x9", "--offset=70", "--palette", SAMPLES / sky,
+              "--palette-offset=3000", "--palette-pixels=ps2-ct16", "--plain-palette"]),
+            ("tile", dict(width=40, height=30, origin_x=-300, origin_y=700, scale_x=200,
+                          scale_y=-400, swap_axes=1, map="0003", palette=sky),
+             ["--size=40x30", "--origin=-300,700", "--scale=200,-400", "--swap-axes", "--map=1=3",
+              "--palette", SAMPLES / sky]),
+        ]:
+            with self.subTest(route):
+                self.trowel(route, SAMPLES / wall, *options, "-o", f"{route}.png")
+                self.assertEqual(self.demo.get(route, path=wall, **query).data,
+                                 (self.folder / f"{route}.png").read_bytes())
+
+    def test_a_long_answer_streams_with_its_progress(self):
+        recipe = b'{"version": 1, "layouts": []}'
+        with self.demo.connect() as connection:
+            connection.request("POST", f"{self.demo.url.path}api/scan", None,
+                               {"Content-Length": str(len(recipe))})
+            connection.send(recipe[:1])
+            time.sleep(1)  # a late body makes the request long on any machine
+            connection.send(recipe[1:])
+            response = connection.getresponse()
+            lines = list(map(json.loads, response.read().splitlines()))
+        self.assertEqual(response.getheader("Transfer-Encoding"), "chunked")
+        progress = next(line for line in lines if line["type"] == "progress")
+        self.assertEqual(list(progress), ["type", "share"])
+        self.assertTrue(0 <= progress["share"] <= 1)
 
     def test_a_recipe_in_the_body_holds_for_that_request_alone(self):
         path = "demo.cue/KRI/DEMO.WAD/URN.MOD"
