@@ -24,12 +24,14 @@ export interface Find {
   reading: string;
   confidence: number;
 }
+/** A member of a recipe's `layouts`. */
+export interface Layout { layout: string; up?: "y" | "z"; readings: unknown }
 export interface Reading {
   type: "reading";
   path: string;
   layout: string;
   text: string;
-  item: { layout: string };
+  item: Layout;
   confidence: number;
   is_chosen: boolean;
 }
@@ -48,15 +50,21 @@ export type Options = Pick<RequestInit, "signal" | "body">;
 
 export interface Bytes { data: ArrayBuffer; warnings: string[] }
 
-async function request(route: string, query: Query, options: Options): Promise<Response> {
-  const texts = Object.entries(query).map(([name, value]) => [name, String(value)]);
+/** Tells a lost connection in our words, since a browser says only "network error". */
+async function received<T>(transfer: Promise<T>, { signal }: Options): Promise<T> {
   try {
-    return await fetch(`api/${route}?${new URLSearchParams(texts).toString()}`,
-      { ...options, method: options.body ? "POST" : "GET" });
+    return await transfer;
   } catch {
-    options.signal?.throwIfAborted();
-    throw new Error("Trowel does not answer. Start `trowel view` again, and open its new address.");
+    throw new Error("Trowel does not answer. Start “trowel view” again, and open its new address.");
+  } finally {
+    signal?.throwIfAborted();
   }
+}
+
+function request(route: string, query: Query, options: Options): Promise<Response> {
+  const texts = Object.entries(query).map(([name, value]) => [name, String(value)]);
+  return received(fetch(`api/${route}?${new URLSearchParams(texts).toString()}`,
+    { ...options, method: options.body ? "POST" : "GET" }), options);
 }
 
 function parseLines(text: string): Line[] {
@@ -73,13 +81,15 @@ export async function streamLines(route: string, query: Query, take: (lines: Lin
   const response = await request(route, query, options);
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let part; (part = await reader?.read()) && !part.done;) {
+  while (reader) {
+    const part = await received(reader.read(), options);
+    if (part.done)
+      return;
     const text = rest + part.value;
     const end = text.lastIndexOf("\n") + 1;
     rest = text.slice(end);
     take(parseLines(text.slice(0, end)));
   }
-  options.signal?.throwIfAborted();
 }
 
 export async function getLines(route: string, query: Query, options: Options = {}): Promise<Line[]> {
@@ -93,7 +103,6 @@ export async function getBytes(route: string, query: Query, options: Options = {
   if (!response.ok)
     throw new Error(ofType(parseLines(await response.text()), "error")[0]?.text);
   const notes = parseLines(decodeURIComponent(response.headers.get("Trowel-Warnings") ?? ""));
-  const data = await response.arrayBuffer();
-  options.signal?.throwIfAborted();
+  const data = await received(response.arrayBuffer(), options);
   return { data, warnings: (notes as Message[]).map((note) => note.text) };
 }

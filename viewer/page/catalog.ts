@@ -31,6 +31,11 @@ export class Item {
     return this.kind === "file" && !this.entry?.format && !this.entry?.part_of;
   }
 
+  /** Whether nothing is known to lie in it, or likely to. */
+  get isLeaf(): boolean {
+    return this.children.length === 0 && (this.isListed || this.isIndexed || this.isUnknown);
+  }
+
   /** Itself, or the one asset that a file is shown as. */
   get asset(): Item | undefined {
     if (this.isAsset)
@@ -55,7 +60,7 @@ export class Item {
     const kind = this.asset?.kind ?? this.kind;
     if (this.failure && this.children.length === 0)
       return "failed";
-    return kind === "file" && this.entry?.format ? "archive" : kind;
+    return kind === "file" && this.entry?.format && !this.isLeaf ? "archive" : kind;
   }
 
   /**
@@ -99,7 +104,7 @@ export class Catalog extends EventTarget {
 
   /** Lists what lies directly in an item. For an unknown file, that means a scan. */
   async list(item: Item, signal?: AbortSignal): Promise<void> {
-    if (item.isListed || item.isAsset)
+    if (item.isListed || item.isAsset || (item.asset && !this.activity))
       return;
     const children: Item[] = [];
     await streamLines("list", { path: item.path }, (lines) => {

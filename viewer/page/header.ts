@@ -38,7 +38,7 @@ function switchTheme(): void {
 export class Header {
   private readonly crumbs = h("nav", { className: "crumbs", ariaLabel: "Path" });
   private readonly search = h("input", {
-    type: "search", placeholder: "Search by name", ariaLabel: "Search", spellcheck: false,
+    type: "search", placeholder: "Search names", ariaLabel: "Search", spellcheck: false,
   });
   readonly element = h("header", {},
     h("div", "brand", h("img", { src: "icon.svg", alt: "" }), "Trowel"), this.crumbs,

@@ -18,7 +18,8 @@ function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
     const counts = ["picture", "model"].map((kind) =>
       counted(assets.filter((item) => item.asset?.kind === kind).length, kind));
     status.ariaBusy = String(Boolean(catalog.activity));
-    fill(status, h("span", {}, catalog.failure || counts.join(", ")), h("span", {}, catalog.activity));
+    status.title = catalog.failure || counts.join(", ");
+    fill(status, h("span", "name", status.title), h("span", "activity", catalog.activity));
   });
   const handle = h("div", "handle");
   const sidebar = h("div", "sidebar", tree.element, status, handle);

@@ -1,6 +1,7 @@
 // A list or grid of any length, of which only the cells in sight exist.
 
 import { h, onResize } from "./dom";
+import { clamp } from "./words";
 
 const SPARE_ROWS = 1;
 
@@ -44,10 +45,14 @@ export class Scroller<T> {
     this.cells.forEach(change);
   }
 
+  /** Scrolls no more than it must to an item near by, and puts one from afar in the middle. */
   reveal(index: number): void {
-    const top = Math.floor(index / this.columns) * this.shape.rowHeight;
-    const lowest = top + this.shape.rowHeight + 2 * this.sheet.offsetTop - this.element.clientHeight;
-    this.element.scrollTop = Math.min(top, Math.max(this.element.scrollTop, lowest));
+    const { rowHeight } = this.shape;
+    const { scrollTop, clientHeight } = this.element;
+    const top = Math.floor(index / this.columns) * rowHeight;
+    const lowest = top + rowHeight + 2 * this.sheet.offsetTop - clientHeight;
+    const nearest = clamp(scrollTop, lowest, top);
+    this.element.scrollTop = Math.abs(nearest - scrollTop) > 2 * rowHeight ? (lowest + top) / 2 : nearest;
     this.layOut();
   }
 

@@ -3,10 +3,13 @@
 import type { Catalog, Item } from "./catalog";
 import type { Commands } from "./command";
 
+export interface Download { label: string; name: string; data: BlobPart }
+
 /** What the buttons at the top do. */
 export interface Offer {
   command?: string;
-  download?: { name: string; data: BlobPart; label?: string };
+  /** The last is the main one. */
+  downloads?: Download[];
   warnings?: string[];
 }
 

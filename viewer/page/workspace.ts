@@ -6,7 +6,7 @@ import { lastGrid, selectItems } from "./browse/selection";
 import type { Catalog, Item } from "./catalog";
 import type { Commands } from "./command";
 import {
-  button, failed, fill, h, iconButton, loading, onKeys, save, section, table, toast,
+  button, failed, fill, h, iconButton, isCommand, loading, onKeys, save, section, table, toast,
 } from "./dom";
 import { icon } from "./icons";
 import { firstTab, otherTabs, type Tab } from "./tabs";
@@ -66,14 +66,15 @@ export class Workspace {
     this.showTabs(item, [first, ...otherTabs(item)], tab);
     this.showPager(item, signal);
 
-    const warnings = { ofItem: [] as string[], ofView: [] as string[] };
-    const warn = (change: Partial<typeof warnings>): void => {
-      const texts = [...new Set(Object.values(Object.assign(warnings, change)).flat())];
+    const warnings = new Map<"item" | "view", string[]>();
+    const warn = (source: "item" | "view", latest: string[]): void => {
+      warnings.set(source, latest);
+      const texts = [...new Set([...warnings.values()].flat())];
       fill(notes, texts.length > 0 &&
         section("Warnings", ...texts.map((text) => h("p", "warning", icon("failed"), text))));
     };
     // The view itself tells of a failure.
-    const facts = tab.hasFacts ? fetchFacts(item, signal, (ofItem) => { warn({ ofItem }); })
+    const facts = tab.hasFacts ? fetchFacts(item, signal, (texts) => { warn("item", texts); })
       .catch(() => new Map<string, string>()) : Promise.resolve(new Map<string, string>());
     void facts.then((all) => {
       const rows = [...all].map(([name, value]): [string, string] => [name, factText(name, value)]);
@@ -83,7 +84,7 @@ export class Workspace {
     const offer = (offered: Offer): void => {
       if (!signal.aborted)
         this.showActions(offered);
-      warn({ ofView: offered.warnings ?? [] });
+      warn("view", offered.warnings ?? []);
     };
     try {
       const { catalog, commands } = this;
@@ -122,11 +123,12 @@ export class Workspace {
       else if (item.parent ?? here().search)
         goTo({ path: item.parent?.path });
     };
-    const arrows = { ArrowLeft: step(-1), ArrowRight: step(1) };
     onKeys(document.body, { "[": step(-1), "]": step(1), "Escape": leave }, signal);
+    // The arrows step too, while no control has the focus.
+    const arrows: Partial<Record<string, () => void>> = { ArrowLeft: step(-1), ArrowRight: step(1) };
     document.body.addEventListener("keydown", (event) => {
-      if (event.target === document.body && !event.altKey && !event.metaKey && event.key in arrows)
-        arrows[event.key as keyof typeof arrows]();
+      if (event.target === document.body && isCommand(event))
+        arrows[event.key]?.();
     }, { signal });
 
     const draw = (): void => {
@@ -142,12 +144,11 @@ export class Workspace {
     draw();
   }
 
-  private showActions({ command, download }: Offer): void {
-    const kind = download?.name.slice(-3).toUpperCase();
+  private showActions({ command, downloads = [] }: Offer): void {
     const copier = command !== undefined && button("Copy command", () => void copy(command), "command");
-    const saver = download && button(download.label ?? `Download ${kind}`,
-      () => { save(download.name, download.data); }, "download");
-    saver?.classList.add("primary");
-    fill(this.actions, copier && Object.assign(copier, { title: command }), saver);
+    const savers = downloads.map(({ label, name, data }) =>
+      Object.assign(button(label, () => { save(name, data); }, "download"), { title: name }));
+    savers.at(-1)?.classList.add("primary");
+    fill(this.actions, copier && Object.assign(copier, { title: command }), ...savers);
   }
 }

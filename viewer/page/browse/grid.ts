@@ -6,7 +6,7 @@ import { button, Choice, empty, failed, fill, h, loading, onKeys } from "../dom"
 import { icon } from "../icons";
 import { Scroller } from "../scroller";
 import type { Frame } from "../view";
-import { byteSize, clamp, counted } from "../words";
+import { byteSize, clamp, counted, percent } from "../words";
 import { filterOf, FILTERS, lastGrid, selectItems } from "./selection";
 import { type Thumbnail, wantThumbnails } from "./thumbnails";
 
@@ -25,6 +25,8 @@ function captionOf(item: Item, scope: Item): string {
     return item.isUnknown ? `${byteSize(entry?.size ?? 0)} · ${holder.name}` : holder.name;
   if (entry?.width)
     return `${entry.width} × ${entry.height}`;
+  if (item.find)
+    return `${byteSize(item.find.size)} · ${percent(item.find.confidence)} sure`;
   return item.entry?.size ? byteSize(item.entry.size) : item.kind;
 }
 
@@ -60,7 +62,7 @@ function showThumbnail(well: Element, item: Item, { image, failure }: Thumbnail)
   const { width, height } = image;
   const canvas = h("canvas", { width, height, className: item.asset?.kind });
   canvas.classList.toggle("crisp", Math.max(width, height) <= 128);
-  canvas.classList.toggle("tall", height > width);
+  canvas.style.setProperty("--aspect", String(width / height));
   canvas.getContext("2d")?.drawImage(image, 0, 0);
   fill(well, canvas);
 }
@@ -83,6 +85,9 @@ function explainEmptiness({ catalog, item }: Frame): HTMLElement {
   if (item.isUnknown)
     return empty("file", "No known format", "Trowel found no picture or mesh in it.", toBytes,
       turnTo("Try it as raw pixels", { tab: "raw" }));
+  if (item.kind === "file" && item.isLeaf)
+    return empty("file", "Nothing to draw", "Trowel knows this format, but the file has no picture " +
+      "or model of its own.", toBytes);
   return empty("folder", "No pictures or models", `Trowel found none in ${item.name}.`, toBytes,
     item.children.length > 0 && turnTo("Show unknown files", { kind: "unknown" }));
 }
@@ -136,6 +141,7 @@ export function showGrid(frame: Frame): void {
     Object.assign(lastGrid, { place: here(), items });
     grid.setItems(items);
     count.textContent = counted(items.length, "item");
+    toolbar.hidden = scope.isLeaf;
     if (items.length > 0 || !catalog.activity || !state.querySelector(".loading"))
       fill(state, items.length === 0 && explainEmptiness(frame));
   };
@@ -144,7 +150,8 @@ export function showGrid(frame: Frame): void {
     grid.element.scrollTop = 0;
     refresh();
   });
-  fill(stage, h("div", "toolbar", filters.element, count),
+  const toolbar = h("div", "toolbar", filters.element, count);
+  fill(stage, toolbar,
     scope.children.length > 0 && scope.failure && h("p", "warning", icon("failed"), scope.failure),
     h("div", "area", grid.element, state));
 

@@ -16,16 +16,21 @@ function isOfKind(item: Item, filter: Filter): boolean {
   return filter === "unknown" ? item.isUnknown : item.asset?.kind === filter;
 }
 
-/** What lies below `scope`, is of the place's kind, and has each word of its search in its path. */
+/**
+ * What lies below `scope`, is of the place's kind, and has each word of its search in its path.
+ * A search of all kinds ends with the files that have nothing to draw.
+ */
 export function selectItems(scope: Item, place: Place): Item[] {
   const filter = filterOf(place);
   const words = place.search?.toLowerCase().replaceAll("\\", "/").match(/\S+/g) ?? [];
-  return scope.gather((item) => {
-    if (!isOfKind(item, filter))
-      return false;
-    const path = words.length > 0 ? item.path.slice(scope.path.length).toLowerCase() : "";
+  if (words.length === 0)
+    return scope.gather((item) => isOfKind(item, filter));
+  const matches = scope.gather((item) => {
+    const path = item.path.slice(scope.path.length).toLowerCase();
     return words.every((word) => path.includes(word));
   });
+  return matches.filter((item) => isOfKind(item, filter))
+    .concat(filter === "all" ? matches.filter((item) => item.icon === "file" && item.isLeaf) : []);
 }
 
 /** The grid that was on show last. */

@@ -10,9 +10,7 @@ import { clamp } from "../words";
 const INDENT = 14;
 
 function mayOpen(item: Item): boolean {
-  if (item.asset || item.entry?.part_of)
-    return false;
-  return item.children.length > 0 || !(item.isListed || item.isIndexed || item.isUnknown || item.failure);
+  return !item.asset && !item.entry?.part_of && !item.isLeaf && item.icon !== "failed";
 }
 
 export class Tree {

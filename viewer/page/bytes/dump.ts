@@ -3,7 +3,7 @@
 import { getBytes } from "../api";
 import { failed, fill, h, onDrag, onKeys, onResize, onWheel } from "../dom";
 import { clamp, hex, messageOf } from "../words";
-import type { Layout, Span } from "./fields";
+import type { FieldMap, Span } from "./fields";
 
 const ROW_SIZE = 16;
 const ROW_HEIGHT = 22;
@@ -23,7 +23,7 @@ export class Dump {
   cursor = 0;
   /** Hears that the cursor has moved, or that its bytes have come. */
   onChange?: () => void;
-  private layout?: Layout;
+  private fieldMap?: FieldMap;
   private topRow = 0;
   private loaded = { start: 0, bytes: new Uint8Array() };
   private isLoading = false;
@@ -57,16 +57,16 @@ export class Dump {
 
   /** The index of the field at the cursor, or -1. */
   get owner(): number {
-    return this.layout?.owners({ start: this.cursor, end: this.cursor + 1 })[0] ?? -1;
+    return this.fieldMap?.owners({ start: this.cursor, end: this.cursor + 1 })[0] ?? -1;
   }
 
-  explain(layout: Layout): void {
-    this.layout = layout;
+  explain(fieldMap: FieldMap): void {
+    this.fieldMap = fieldMap;
     const context = this.map.getContext("2d");
     const scale = this.map.height / this.size;
     if (context) {
       context.fillStyle = getComputedStyle(this.map).color;
-      for (const { start, end } of layout.gaps)
+      for (const { start, end } of fieldMap.gaps)
         context.fillRect(0, start * scale, 1, Math.max((end - start) * scale, 0.2));
     }
     this.bar.classList.add("explained");
@@ -126,14 +126,14 @@ export class Dump {
         void this.load(span);
       return;
     }
-    const owners = this.layout?.owners(span);
+    const owners = this.fieldMap?.owners(span);
     const current = this.owner;
     const makeCell = (at: number, show: (byte: number) => string): HTMLElement => {
       const byte = bytes[at - start];
       if (byte === undefined)
         return h("span");
       const owner = owners?.[at - span.start];
-      const field = this.layout?.fields[owner ?? -1];
+      const field = this.fieldMap?.fields[owner ?? -1];
       const cell = h("span", { title: field ? `${field.name}: ${field.value}` : "" }, show(byte));
       cell.dataset.at = String(at);
       if (owner !== undefined)

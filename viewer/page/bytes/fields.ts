@@ -17,7 +17,7 @@ function firstWhere<T>(items: T[], test: (item: T) => boolean): number {
   return low;
 }
 
-export class Layout {
+export class FieldMap {
   /** By offset, with each field before those that lie within it. */
   readonly fields: Field[];
   /** What no field explains. */

@@ -8,7 +8,7 @@ import { Scroller } from "../scroller";
 import type { Frame } from "../view";
 import { byteSize, counted, hex, parseWhole } from "../words";
 import { Dump, TINT_COUNT } from "./dump";
-import { Layout } from "./fields";
+import { FieldMap } from "./fields";
 
 function readNumbers(bytes: DataView, isLittle: boolean): [string, string][] {
   const read = (size: number, get: () => number[]): string =>
@@ -21,10 +21,10 @@ function readNumbers(bytes: DataView, isLittle: boolean): [string, string][] {
   ];
 }
 
-function summarise({ fields, unexplained, size }: Layout): string {
+function summarise({ fields, unexplained, size }: FieldMap): string {
   if (fields.length === 0)
     return "No field explains any of this file.";
-  const share = (100 * unexplained / size).toFixed(1);
+  const share = unexplained < size / 1000 ? "under 0.1" : (100 * unexplained / size).toFixed(1);
   return `${counted(fields.length, "field")}; ` +
     (unexplained ? `${byteSize(unexplained)} (${share}%) unexplained` : "every byte is explained");
 }
@@ -39,9 +39,9 @@ async function fetchFields(file: Item, { signal, commands }: Frame): Promise<Fie
     ({ type: "field", offset, size, name: `found ${kind}`, value: reading })));
 }
 
-function makeFieldList(layout: Layout, dump: Dump, signal: AbortSignal): Scroller<number> {
+function makeFieldList(fieldMap: FieldMap, dump: Dump, signal: AbortSignal): Scroller<number> {
   const list = new Scroller<number>({ rowHeight: 24 }, (index) => {
-    const { offset, name, value } = layout.fields[index] as Field;
+    const { offset, name, value } = fieldMap.fields[index] as Field;
     return h("div", {
       className: "field", title: `0x${hex(offset)} ${name}: ${value}`, role: "option",
       ariaSelected: String(index === dump.owner), onclick: () => { dump.select(offset); },
@@ -73,15 +73,15 @@ export async function showBytes(frame: Frame): Promise<void> {
   fill(frame.stage, toolbar, dump.element);
 
   const values = h("div");
-  const known: { layout?: Layout; list?: Scroller<number> } = {};
+  const known: { fieldMap?: FieldMap; list?: Scroller<number> } = {};
   let isLittle = true;
   const tell = dump.onChange = (): void => {
     const { owner, cursor } = dump;
-    const field = known.layout?.fields[owner];
+    const field = known.fieldMap?.fields[owner];
     if (place !== document.activeElement)
       place.value = `0x${hex(cursor)}`;
     note({ offset: cursor ? String(cursor) : undefined });
-    fill(values, table([["field", field?.name ?? (known.layout ? "unexplained" : "")],
+    fill(values, table([["field", field?.name ?? (known.fieldMap ? "unexplained" : "")],
       ["value", field?.value ?? ""], ...readNumbers(dump.ahead, isLittle)]));
     if (field)
       known.list?.reveal(owner);
@@ -93,19 +93,19 @@ export async function showBytes(frame: Frame): Promise<void> {
   })));
   dump.select(parseWhole(here().offset ?? String(item.asset?.find?.offset)) || 0);
 
-  const layout = known.layout = new Layout(await fetchFields(file, frame), entry.size);
-  summary.textContent = summarise(layout);
-  if (layout.fields.length > 0) {
-    known.list = makeFieldList(layout, dump, signal);
+  const fieldMap = known.fieldMap = new FieldMap(await fetchFields(file, frame), entry.size);
+  summary.textContent = summarise(fieldMap);
+  if (fieldMap.fields.length > 0) {
+    known.list = makeFieldList(fieldMap, dump, signal);
     frame.panel.append(Object.assign(section("Fields", known.list.element), { className: "rest" }));
-    known.list.setItems([...layout.fields.keys()]);
+    known.list.setItems([...fieldMap.fields.keys()]);
   }
-  if (layout.fields.length > 0 && layout.unexplained > 0) {
-    const next = (): void => { dump.select(layout.gapAfter(dump.cursor)?.start ?? 0); };
+  if (fieldMap.fields.length > 0 && fieldMap.unexplained > 0) {
+    const next = (): void => { dump.select(fieldMap.gapAfter(dump.cursor)?.start ?? 0); };
     const nextButton = Object.assign(button("Next unexplained", next), { title: "N" });
     nextButton.prepend(h("i", "unexplained"));
     toolbar.append(nextButton);
     onKeys(document.body, { n: next }, signal);
   }
-  dump.explain(layout);
+  dump.explain(fieldMap);
 }

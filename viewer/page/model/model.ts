@@ -1,22 +1,13 @@
-// A GLB in memory, and the ways to shade it.
+// A GLB in memory.
 
 import {
-  type AnimationClip, type BufferGeometry, DoubleSide, Material, Mesh, MeshBasicMaterial,
-  MeshLambertMaterial, MeshNormalMaterial, MeshStandardMaterial, type Object3D, Points,
-  PointsMaterial, SkinnedMesh, Texture, Vector3,
+  type AnimationClip, type BufferGeometry, type Material, Mesh, type Object3D, Points, SkinnedMesh, Texture,
+  Vector3,
 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-
-export const SHADINGS = {
-  textured: "Textured", colours: "Colours", normals: "Normals", wireframe: "Wire",
-};
-export type Shading = keyof typeof SHADINGS;
+import { isTextured, lit, makeMaterial, type Shading, simplified } from "./materials";
 
 export type Drawable = Mesh<BufferGeometry, Material> | Points<BufferGeometry, Material>;
-
-// These stand out from both the dark and the light background.
-const CLAY = 0xb5aca0;
-const WIRE = 0xc9803f;
 
 const OUTLINE_SIZE = 30_000;
 
@@ -50,33 +41,6 @@ export function outlineOf(drawables: Drawable[]): Vector3[] {
     }));
 }
 
-function makeMaterial(shading: Shading, hasColors: boolean, hasNormals: boolean): Material {
-  const surface = { side: DoubleSide, flatShading: !hasNormals };
-  if (shading === "wireframe")
-    return new MeshBasicMaterial({ color: WIRE, wireframe: true });
-  if (shading === "normals")
-    return new MeshNormalMaterial(surface);
-  return hasColors ? new MeshBasicMaterial({ side: DoubleSide, vertexColors: true })
-    : new MeshLambertMaterial({ ...surface, color: CLAY });
-}
-
-/** Trowel's materials are all matt, and these shaders take far less time to compile than glTF's. */
-function simplified(material: Material): Material {
-  const { vertexColors } = material;
-  if (material instanceof PointsMaterial) {
-    const color = vertexColors ? 0xffffff : CLAY;
-    return new PointsMaterial({ color, vertexColors, size: 3, sizeAttenuation: false });
-  }
-  if (!(material instanceof MeshStandardMaterial))
-    return material;
-  const { color, map, normalMap, normalScale, aoMap, flatShading } = material;
-  const matt = new MeshLambertMaterial({ color, map, normalMap, normalScale, aoMap, flatShading });
-  Material.prototype.copy.call(matt, material);
-  if (!map && !vertexColors && color.getHex() === 0xffffff)
-    matt.color.set(CLAY);
-  return matt;
-}
-
 export class Model {
   readonly drawables: Drawable[];
   private readonly ownMaterials = new Map<Drawable, Material>();
@@ -91,8 +55,10 @@ export class Model {
     this.drawables = drawablesIn(root);
     const loaded = new Set(this.drawables.map((each) => each.material));
     const simple = new Map([...loaded].map((material) => [material, simplified(material)]));
+    const hasTextures = [...loaded].some(isTextured);
     for (const drawable of this.drawables) {
-      drawable.material = simple.get(drawable.material) ?? drawable.material;
+      const { material, geometry } = drawable;
+      drawable.material = hasTextures ? simple.get(material) ?? material : lit(material, geometry);
       this.ownMaterials.set(drawable, drawable.material);
       // An animation takes a skin out of the bounds that it was measured in.
       drawable.frustumCulled = !(drawable instanceof SkinnedMesh);
@@ -101,6 +67,11 @@ export class Model {
 
   get hasSkeleton(): boolean {
     return this.root.getObjectByProperty("isBone", true) !== undefined;
+  }
+
+  get triangleCount(): number {
+    return this.drawables.filter((drawable) => drawable instanceof Mesh).reduce((sum, { geometry }) =>
+      sum + (geometry.index ?? geometry.getAttribute("position")).count / 3, 0);
   }
 
   /** Of the parts on show, as they now stand. */

@@ -1,9 +1,10 @@
 // The 3D view with its controls. It draws only when something has changed.
 
-import { Points, PointsMaterial, SkeletonHelper, type WebGLRenderer } from "three";
+import { LineBasicMaterial, Points, PointsMaterial, SkeletonHelper, type WebGLRenderer } from "three";
 import { here, note } from "../address";
 import { checkbox, Choice, empty, fill, h, iconButton, onKeys, onResize, section } from "../dom";
-import { Model, type Shading, SHADINGS } from "./model";
+import { type Shading, SHADINGS } from "./materials";
+import { Model } from "./model";
 import { canSpread, gather, PartList, type Part, partsOf, spread } from "./parts";
 import { Pilot } from "./pilot";
 import { Player } from "./player";
@@ -18,8 +19,9 @@ const LONGEST_STEP = 0.25; // seconds
 /** Bones as lines and joints as dots, in front of everything. */
 function makeSkeleton(model: Model): SkeletonHelper {
   const bones = new SkeletonHelper(model.root);
-  const look = { color: 0x2bd9ff, size: 6, sizeAttenuation: false, depthTest: false, transparent: true };
-  bones.add(new Points(bones.geometry, new PointsMaterial(look)));
+  const look = { color: 0x12b5f0, depthTest: false, transparent: true };
+  bones.material = new LineBasicMaterial(look);
+  bones.add(new Points(bones.geometry, new PointsMaterial({ ...look, size: 5, sizeAttenuation: false })));
   bones.traverse((each) => Object.assign(each, { renderOrder: 1, frustumCulled: false }));
   return bones;
 }
@@ -59,7 +61,7 @@ export class Theatre {
   }
 
   /** Takes the place of the model before, if any. */
-  async show(glb: ArrayBuffer): Promise<void> {
+  async show(glb: ArrayBuffer): Promise<Model> {
     const { signal } = this;
     const model = await Model.parse(glb);
     if (signal.aborted)
@@ -77,14 +79,16 @@ export class Theatre {
 
     if (model.animations.length > 0)
       this.player = new Player(model, this.showing.signal, () => { this.redraw(); });
-    fill(this.element, h("div", "area", this.surface, h("div", "hud tools", this.pilot.modes.element,
-      iconButton("fit", "Frame the model (F)", () => { this.frame(); }))), this.player?.element);
+    const tools = h("div", "hud tools", this.pilot.modes.element,
+      iconButton("fit", "Frame the model (F)", () => { this.frame(); }));
+    fill(this.element, h("div", "area", this.surface, tools), this.player?.element);
     fill(this.stage, this.element);
     this.fillPanel(model, parts);
     this.measure();
     this.studio.frame(outline);
     this.pilot.restore();
     this.redraw();
+    return model;
   }
 
   private fillPanel(model: Model, parts: Part[]): void {

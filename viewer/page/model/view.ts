@@ -11,7 +11,7 @@ export async function showModel(frame: Frame): Promise<void> {
   signal.throwIfAborted();
   frame.offer({
     command: frame.commands.convert(item.path),
-    download: { name: `${item.name}.glb`, data },
+    downloads: [{ label: "Download GLB", name: `${item.name}.glb`, data }],
     warnings,
   });
   const theatre = Theatre.open(frame.stage, signal);

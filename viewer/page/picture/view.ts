@@ -20,9 +20,10 @@ export async function showPicture(frame: Frame): Promise<void> {
     if (palette !== chosen)
       return;
     easel.show(picture);
+    const name = `${item.name}${palette > 0 ? `.palette${palette}` : ""}.png`;
     frame.offer({
       command: frame.commands.convert(item.path, { "--all-palettes": palette > 0 }),
-      download: { name: `${item.name}${palette > 0 ? `.palette${palette}` : ""}.png`, data },
+      downloads: [{ label: "Download PNG", name, data }],
       warnings,
     });
   };

@@ -28,6 +28,10 @@ export class Form {
   readonly element = h("div", "form");
   onChange?: () => void;
 
+  hint(text: string): void {
+    this.element.append(h("p", "hint", text));
+  }
+
   text(key: string, label: string, usual: string, placeholder = ""): () => string {
     const input = this.addInput(key, label, usual, placeholder);
     return () => input.value.trim();
@@ -141,7 +145,7 @@ export async function preview(frame: Frame, route: string, title: string, form: 
   const easel = new Easel(signal);
   const state = h("div", "overlay");
   const colours = section("Colours", easel.swatches);
-  const hint = h("p", "hint", "↑ and ↓ step a number, and leap with Shift.");
+  form.hint("↑ and ↓ step a number, and leap with Shift.");
   easel.element.append(state);
 
   const draw = oneAtATime(async () => {
@@ -150,7 +154,8 @@ export async function preview(frame: Frame, route: string, title: string, form: 
       const { data, warnings } = await getBytes(route, query, { signal });
       easel.show(await readPng(data));
       fill(state);
-      frame.offer({ command, download: { name: `${frame.item.name}.${route}.png`, data }, warnings });
+      const name = `${frame.item.name}.${route}.png`;
+      frame.offer({ command, downloads: [{ label: "Download PNG", name, data }], warnings });
     } catch (failure) {
       fill(state, failed("No picture with these settings", messageOf(failure)));
       frame.offer({});
@@ -161,5 +166,5 @@ export async function preview(frame: Frame, route: string, title: string, form: 
   await draw();
   signal.throwIfAborted();
   fill(frame.stage, easel.element);
-  fill(frame.panel, section(title, form.element, hint), colours);
+  fill(frame.panel, section(title, form.element), colours);
 }

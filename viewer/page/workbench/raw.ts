@@ -16,7 +16,7 @@ export async function showRaw(frame: Frame): Promise<void> {
   const form = new Form();
   const pixels = form.choice("pixels", "Pixels", names, "ps1-8");
   const width = form.number("width", "Width", 256, { least: 1, most: 4096, sliderEnd: 1024 });
-  const height = form.number("height", "Most rows", 512, { least: 1, most: 4096 });
+  const height = form.number("height", "Height at most", 512, { least: 1, most: 4096 });
   const bits = (): number => kinds[names.indexOf(pixels())]?.bits ?? 8;
   const rowSize = (): number => Math.ceil(width() * bits() / 8);
   const offset = form.number("offset", "Offset", 0,

@@ -1,26 +1,36 @@
 // A scanned mesh beside its recipe: pick another reading or edit the text, and see the mesh change.
 
-import { getBytes, getLines, ofType, type Reading } from "../api";
-import { failed, fill, h, section } from "../dom";
+import { getBytes, getLines, type Layout, ofType, type Reading } from "../api";
+import { Choice, failed, fill, h, section } from "../dom";
 import type { Frame } from "../view";
-import { messageOf, percent } from "../words";
+import { counted, messageOf, percent } from "../words";
 import { oneAtATime } from "./form";
 
-type Layout = Reading["item"];
 interface Recipe { layouts: Layout[] }
 
-/** What the user has settled on, by layout. It carries over to every mesh until the page closes. */
+/** What the user has changed, by layout. It carries over to every mesh until the page closes. */
 const decisions = new Map<string, Layout>();
+
+function isSame(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
 
 /** With each innermost object on one line. */
 function write(recipe: Recipe): string {
   return JSON.stringify(recipe, null, 1).replace(/\{[^{}[]*\}/g, (inner) => inner.replace(/\n */g, " "));
 }
 
-function withDecisions(recipe: Recipe, ...latest: Layout[]): Recipe {
-  const all = [...recipe.layouts, ...decisions.values(), ...latest];
-  const layouts = new Map(all.map((item) => [item.layout, item]));
+function withLayouts(recipe: Recipe, changes: Iterable<Layout>): Recipe {
+  const layouts = new Map([...recipe.layouts, ...changes].map((each) => [each.layout, each]));
   return { ...recipe, layouts: [...layouts.values()] };
+}
+
+function noteDecisions(draft: Recipe, found: Recipe): void {
+  decisions.clear();
+  for (const layout of draft.layouts) {
+    if (!found.layouts.some((each) => isSame(each, layout)))
+      decisions.set(layout.layout, layout);
+  }
 }
 
 /** A layout's chosen readings work together, so they are one choice. */
@@ -39,9 +49,10 @@ function choicesByLayout(readings: Reading[]): Map<string, Reading[]> {
 
 function makeChoice(reading: Reading, pick: () => void): HTMLElement {
   const decision = decisions.get(reading.layout);
-  const checked = decision ? JSON.stringify(decision) === JSON.stringify(reading.item) : reading.is_chosen;
+  const checked = decision ? isSame(decision.readings, reading.item.readings) : reading.is_chosen;
   return h("label", "reading", h("input", { type: "radio", name: reading.layout, checked, onchange: pick }),
-    h("span", {}, reading.text), h("span", "count", percent(reading.confidence)));
+    h("span", {}, reading.text),
+    h("span", { className: "count", title: "Confidence" }, percent(reading.confidence)));
 }
 
 export async function showRecipe(frame: Frame): Promise<void> {
@@ -52,23 +63,31 @@ export async function showRecipe(frame: Frame): Promise<void> {
     getBytes("recipe", { path: item.file?.path ?? path }, { signal })]);
   signal.throwIfAborted();
   const found = JSON.parse(new TextDecoder().decode(data)) as Recipe;
+  const choices = choicesByLayout(ofType(lines, "reading"));
+  /** The text as it last made sense. */
+  let draft = withLayouts(found, decisions.values());
+  const ownLayouts = (): Layout[] => draft.layouts.filter(({ layout }) => choices.has(layout));
 
-  const editor = h("textarea", { ariaLabel: "Recipe", spellcheck: false }, write(withDecisions(found)));
-  const [scene, state] = [h("div", "stage"), h("div", "overlay")];
+  const editor = h("textarea", { ariaLabel: "Recipe", spellcheck: false }, write(draft));
+  const [scene, tally, state] = [h("div", "stage"), h("output", "tally"), h("div", "overlay")];
   const theatre = Theatre.open(scene, signal);
-  fill(frame.stage, h("div", "area trial", scene, state));
+  fill(frame.stage, h("div", "area trial", scene, tally, state));
 
   const draw = oneAtATime(async () => {
     const body = editor.value;
     try {
       const glb = await getBytes("export", { path }, { signal, body });
-      await theatre?.show(glb.data);
+      const model = await theatre?.show(glb.data);
+      fill(tally, model && counted(model.triangleCount, "triangle"));
       fill(state);
-      for (const each of (JSON.parse(body) as Recipe).layouts)
-        decisions.set(each.layout, each);
+      if (body === editor.value) {
+        noteDecisions(draft = JSON.parse(body) as Recipe, found);
+        axes.show(ownLayouts()[0]?.up ?? "y");
+      }
       frame.offer({
         command: commands.convert(item.path, { "--recipe": "recipe.json" }),
-        download: { name: "recipe.json", data: `${body.trim()}\n`, label: "Save recipe" },
+        downloads: [{ label: "Download GLB", name: `${item.name}.glb`, data: glb.data },
+          { label: "Save recipe", name: "recipe.json", data: `${body.trim()}\n` }],
         warnings: glb.warnings,
       });
     } catch (failure) {
@@ -76,18 +95,29 @@ export async function showRecipe(frame: Frame): Promise<void> {
       frame.offer({});
     }
   });
-  const lists = [...choicesByLayout(ofType(lines, "reading"))].map(([layout, choices]) =>
-    section("Readings", h("p", { className: "hint name", title: layout }, layout),
-      ...choices.map((reading) => makeChoice(reading, () => {
-        editor.value = write(withDecisions(found, reading.item));
-        void draw();
-      }))));
+  const change = (layouts: Layout[]): void => {
+    editor.value = write(draft = withLayouts(draft, layouts));
+    void draw();
+  };
+  const pick = ({ item: picked }: Reading): void => {
+    const present = draft.layouts.find(({ layout }) => layout === picked.layout);
+    change([{ ...present ?? picked, readings: picked.readings }]);
+  };
   editor.oninput = () => {
     for (const radio of frame.panel.querySelectorAll<HTMLInputElement>("[type=radio]"))
       radio.checked = false;
     void draw();
   };
-  fill(frame.panel, ...lists, Object.assign(section("Recipe", editor), { className: "rest wide" }),
-    theatre?.panel);
+
+  const axes = new Choice<"y" | "z">("Up", { y: "Y is up", z: "Z is up" }, "y", (up) => {
+    change(ownLayouts().map((layout) => ({ ...layout, up })));
+  });
+  axes.element.classList.add("corner");
+  const lists = [...choices].map(([layout, readings], index) =>
+    section(choices.size > 1 ? `Readings of layout ${index + 1} of ${choices.size}` : "Readings",
+      h("p", { className: "hint name", title: layout }, layout),
+      ...readings.map((reading) => makeChoice(reading, () => { pick(reading); }))));
+  fill(frame.panel, h("div", "readings", ...lists),
+    Object.assign(section("Recipe", axes.element, editor), { className: "recipe" }), theatre?.panel);
   await draw();
 }

@@ -27,11 +27,12 @@ export async function showTile(frame: Frame): Promise<void> {
   const originY = form.number("origin_y", "Origin Y", 0, FIXED_POINT);
   const scaleX = form.number("scale_x", "Scale X", LIFE_SIZE, FIXED_POINT);
   const scaleY = form.number("scale_y", "Scale Y", LIFE_SIZE, FIXED_POINT);
+  form.hint("Origins and scales count in 256ths of a texel.");
   const map = form.text("map", "Map", "", "0=5,3=0");
   const palette = form.palette(item);
   const swapsAxes = form.flag("swap_axes", "Swap the axes");
 
-  await preview(frame, "tile", "Texture object, in 1/256 texel", form, () => {
+  await preview(frame, "tile", "Tiling", form, () => {
     const pairs = parseMap(map());
     const changes = new Map(pairs);
     const colors = Array.from({ length: 256 }, (_, color) => hex(changes.get(color) ?? color, 2));
