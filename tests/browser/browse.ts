@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { DEMO, eventually, hasText, Shot, SMALL_TIM, visiting } from "./support";
+import { DEMO, draws, eventually, hasText, isBrick, SMALL_TIM, visiting } from "./support";
 
 visiting("the grid shows pictures, models and finds, by kind and by name", async (visit, page) => {
   await visit.open(DEMO, "path=demo.cue/PL");
   const robot = page.locator(".cell", { hasText: "digger.wmb" }).locator("canvas");
-  const orange = (await Shot.of(robot)).share(([red, , blue]) => red > 140 && blue < 70);
-  assert(orange > 0.01 && orange < 0.3, `${orange} of the thumbnail is orange`);
+  await draws(robot, "an orange robot", (shot) => {
+    const orange = shot.share(([red, , blue]) => red > 140 && blue < 70);
+    return orange > 0.01 && orange < 0.3;
+  });
   await hasText(page.locator(".count"), /^6 items$/);
   await visit.button("Models").click();
   await hasText(page.locator(".cell .name"), /^digger.wmb$/);
@@ -14,10 +16,14 @@ visiting("the grid shows pictures, models and finds, by kind and by name", async
   await page.keyboard.press("/");
   await page.keyboard.type("Wall menu");
   await hasText(page.locator(".cell .name"), /^WALL.TIM$/);
-  const wall = await Shot.of(page.locator(".cell canvas"));
-  assert(wall.share(([red, green]) => red > green + 30) > 0.6, "bricks are red");
+  await draws(page.locator(".cell canvas"), "bricks", (shot) => shot.share(isBrick) > 0.6);
   await page.getByRole("searchbox").fill("textures.bin");
   await hasText(page.locator(".cell .name"), /^00000010\n/);
+  await visit.button("Unknown").click();
+  await hasText(page.locator(".cell .name"), /^TEXTURES.BIN$/);
+  await visit.button("All").click();
+  await page.getByRole("searchbox").fill("walk.mot");
+  await hasText(page.locator(".cell .name"), /^digger_walk.mot$/);
   await page.getByRole("searchbox").fill("no such name");
   await hasText(page.locator(".empty"), /Nothing matches/);
 });
@@ -34,7 +40,7 @@ visiting("the keyboard alone gets everywhere, and Back returns", async (visit, p
   await press(["ArrowRight", "ArrowRight", "Enter"], /^001$/);
   await hasText(page.locator(".pager"), /2 of 3/);
   await press(["]"], /^002$/);
-  await eventually(async () => { assert.match(await page.evaluate(() => location.hash), /BIN\/002$/); });
+  assert.equal(await visit.noted("path"), "demo.cue/WORLD/ISLANDS.BIN/002");
   await page.locator(".easel").waitFor();
   await press(["Escape"], /^ISLANDS.BIN$/);
   await hasText(page.locator(".cell[aria-selected=true] .name"), /^002$/);
@@ -56,17 +62,17 @@ visiting("50,000 assets take no more elements than fifty", async (visit, page) =
   await hasText(page.locator(".count"), /^50,000 items$/);
   await page.keyboard.press("End");
   const last = page.locator(".cell[title='game/59.tim/999'] canvas");
-  assert.deepEqual((await Shot.of(last)).at(48, 16), [0, 255, 0]);
+  await draws(last, "a green second pixel", (shot) => shot.at(3 * shot.width >> 3, 8).join() === "0,255,0");
   assert(await page.locator("*").count() < 1500);
   await page.getByRole("searchbox").fill("37.tim/12");
   await hasText(page.locator(".count"), /^10 items$/);
 });
 
 visiting("a name stays text, in the page and in a command", async (visit, page) => {
-  const name = "it's $(touch hit) &amp; #1%41+.tim";
+  const name = "-it's $(touch hit) `touch hit`; &amp; #1%41+ é!.tim";
   const markup = "<img src=x onerror=document.title=1>";
-  visit.write(`my game/${name}`, SMALL_TIM);
-  visit.write(`my game/${markup}.tim`, SMALL_TIM);
+  visit.write(`-my game/${name}`, SMALL_TIM);
+  visit.write(`-my game/${markup}.tim`, SMALL_TIM);
   // A name in an archive's table reaches the page as it is, as the value of a field.
   const dat = Buffer.alloc(160);
   dat.write("DAT");
@@ -75,17 +81,17 @@ visiting("a name stays text, in the page and in a command", async (visit, page) 
   dat.writeUInt32LE(60, 40);
   dat.write(markup, 44);
   dat.writeUInt32LE(16, 104);
-  visit.write("my game/a.dat", dat);
+  visit.write("-my game/a.dat", dat);
 
-  await visit.open("my game");
+  await visit.open("./-my game");
   await page.locator(".cell", { hasText: name }).click();
   await page.reload();
   await visit.runCommand();
   assert.deepEqual(visit.read(`work/${name}.png`), (await visit.download("Download PNG")).data);
   assert.throws(() => visit.read("hit"));
 
-  await page.goto(`${visit.address}#path=my game/a.dat&tab=bytes`);
-  await page.locator(".field .value", { hasText: markup }).first().waitFor({ state: "attached" });
+  await page.goto(`${visit.address}#path=-my game/a.dat&tab=bytes&offset=44`);
+  await page.locator(".field .value", { hasText: markup }).first().waitFor();
   await page.goto(`${visit.address}#path=${encodeURIComponent(markup)}`);
   await hasText(page.getByRole("alert"), new RegExp(markup));
   assert.equal(await page.locator("img").count(), 1); // the logo
@@ -106,13 +112,22 @@ visiting("a broken asset, or a server that has gone, says so in place", async (v
   await hasText(page.getByRole("alert"), /Trowel does not answer/);
 });
 
+visiting("a slow asset shows that it is loading, and holds up no other", async (visit, page) => {
+  await page.route(/export.*TITLE/, () => undefined);
+  await visit.open(DEMO, "path=demo.cue/MENU/TITLE.TIM");
+  await hasText(page.locator("aside"), /320 × 240/);
+  await hasText(page.locator(".loading"), /Opening TITLE.TIM/);
+  await page.getByRole("treeitem", { name: "WALL.TIM" }).click();
+  await draws(page.locator(".easel canvas"), "bricks", (shot) => shot.share(isBrick) > 0.6);
+});
+
 visiting("the theme follows the system until it is switched", async (visit, page) => {
-  const brightness = async (): Promise<number> => (await Shot.of(page.locator("header"))).at(2, 2)[0];
+  const header = page.locator("header");
   await visit.open(DEMO, "path=demo.cue/MENU");
-  assert(await brightness() < 50);
+  await draws(header, "dark", (shot) => shot.at(2, 2)[0] < 50);
   await page.emulateMedia({ colorScheme: "light" });
-  assert(await brightness() > 200);
+  await draws(header, "light", (shot) => shot.at(2, 2)[0] > 200);
   await visit.button("Dark or light").click();
   await page.reload();
-  assert(await brightness() < 50);
+  await draws(header, "dark again", (shot) => shot.at(2, 2)[0] < 50);
 });

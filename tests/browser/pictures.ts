@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
-import { type Color, DEMO, eventually, hasText, Shot, SMALL_TIM, visiting } from "./support";
+import { type Color, Shot } from "./shot";
+import { DEMO, draws, eventually, hasText, isBrick, SMALL_TIM, visiting } from "./support";
 
 const [RED, GREEN, BLUE]: [Color, Color, Color] = [[255, 0, 0], [0, 255, 0], [0, 0, 255]];
 
@@ -53,9 +54,9 @@ visiting("the demo's title zooms and slides, and a reload keeps the view", async
   const moved = await canvas.boundingBox();
   assert(before);
   assert.deepEqual(moved, { x: before.x + 30, y: before.y, width: 640, height: 480 });
-  await eventually(async () => { assert.match(await page.evaluate(() => location.hash), /camera=11\d/); });
+  assert.match(await visit.noted("camera"), /^11\d/);
   await page.reload();
-  assert.deepEqual(await canvas.boundingBox(), moved);
+  await eventually(async () => { assert.deepEqual(await canvas.boundingBox(), moved); });
 });
 
 visiting("bytes are coloured by field, and the unexplained are marked", async (visit, page) => {
@@ -72,6 +73,35 @@ visiting("bytes are coloured by field, and the unexplained are marked", async (v
   await visit.button("Next unexplained").click();
   assert.equal(await page.getByLabel("Offset").inputValue(), "0x62");
   await hasText(page.locator("aside dl"), /unexplained[^]*16 bits\s+24948/);
+  await draws(byte(0x64), "red hatching", (shot) => shot.share(([red, green]) => red > green + 12) > 0.1);
+  assert.match(await visit.runCommand(), /0x00000004 +flags +8/);
+});
+
+visiting("a picture of the demo disc is the same as a tile, and as raw pixels", async (visit, page) => {
+  const canvas = page.locator(".easel canvas");
+  await visit.open(DEMO, "path=demo.cue/MENU/WALL.TIM&camera=64,64,1");
+  const wall = await draws(canvas, "bricks", (shot) => shot.width === 128 && shot.share(isBrick) > 0.6);
+  await canvas.hover({ position: { x: 0.5, y: 0.5 } });
+  const color = Buffer.from(wall.at(0, 0)).toString("hex");
+  await hasText(page.locator(".readout"), new RegExp(`^0, 0 · index 1 · #${color}ff$`));
+
+  await page.getByRole("tab", { name: "Bytes" }).click();
+  await hasText(page.locator(".count"), /^14 fields; every byte is explained$/);
+  await page.getByRole("tab", { name: "Tile" }).click();
+  await page.getByLabel("Origin X").fill(String(5 * 256));
+  await canvas.click();
+  await page.keyboard.press("1");
+  const walls = new Shot(256, 256, (x, y) => wall.at((x + 5) % 128, y % 128));
+  await draws(canvas, "four walls", (shot) => shot.width === 256 && shot.changeFrom(walls) === 0);
+
+  await page.goto(`${visit.address}#path=demo.cue/WORLD/ISLANDS.BIN/000&camera=64,64,1`);
+  const island = await draws(canvas, "an island", (shot) =>
+    shot.width === 128 && shot.changeFrom(wall) > 0.5);
+  await page.goto(`${visit.address}#path=demo.cue/WORLD/ISLANDS.BIN&tab=raw&camera=64,64,1`);
+  for (const [label, value] of Object.entries(
+    { "Width": "128", "Height at most": "128", "Offset": "0x220", "Palette offset": "0x14" }))
+    await page.getByLabel(label, { exact: true }).fill(value);
+  await draws(canvas, "the same island", (shot) => shot.width === 128 && shot.changeFrom(island) === 0);
 });
 
 visiting("the hex view reaches the far end of the demo disc", async (visit, page) => {

@@ -1,4 +1,4 @@
-// A viewer and a browser for each test, and ways to judge what is drawn.
+// A viewer and a page for each test, and ways to wait for what it should show.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -8,27 +8,41 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { chromium, type Locator, type Page } from "playwright-core";
+import { type Color, Shot } from "./shot";
 
 const BUILD = resolve(process.env.TROWEL_BUILD ?? "build");
 const PATH = [BUILD, process.env.PATH].join(delimiter);
 const PATIENCE = 60_000; // software rendering on a busy machine
+const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
 export const DEMO = join(BUILD, "sample-files/demo.cue");
 
-let browser: Promise<Browser> | undefined;
-after(async () => { await (await browser)?.close(); });
+/** Whether a colour could be of the demo's WALL.TIM. */
+export const isBrick = ([red, green]: Color): boolean => red > green + 30;
 
-function launch(): Promise<Browser> {
+// A window takes long to open. The tests can share one, as each viewer has an origin of its own.
+const pages = new Map<string, Promise<Page>>(); // by the browser's flags
+after(async () => {
+  for (const page of pages.values())
+    await (await page).context().browser()?.close();
+});
+
+async function launch(flags: string[]): Promise<Page> {
   const executablePath = process.env.CHROMIUM ??
     PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
   assert(executablePath, "there is no chromium on PATH, and CHROMIUM is not set");
-  return chromium.launch({
+  const browser = await chromium.launch({
     executablePath,
     chromiumSandbox: process.getuid?.() !== 0,
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing",
-      "--disable-quic"],
+    args: [...flags, "--disable-gpu-compositing", "--disable-quic"],
   });
+  const page = await browser.newPage({
+    viewport: { width: 1000, height: 540 }, reducedMotion: "reduce",
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  page.setDefaultTimeout(PATIENCE);
+  return page;
 }
 
 /** Tries a check until it passes. */
@@ -36,7 +50,7 @@ export async function eventually(check: () => Promise<void>): Promise<void> {
   for (const deadline = Date.now() + PATIENCE; Date.now() < deadline;) {
     if (await check().then(() => true, () => false))
       return;
-    await setTimeout(40);
+    await setTimeout(100);
   }
   await check();
 }
@@ -45,41 +59,11 @@ export function hasText(element: Locator, text: RegExp): Promise<void> {
   return eventually(async () => { assert.match((await element.allInnerTexts()).join("\n"), text); });
 }
 
-export type Color = [number, number, number];
-
-/** What an element looks like on the screen. */
-export class Shot {
-  constructor(readonly width: number, private readonly pixels: Buffer) {}
-
-  static async of(element: Locator): Promise<Shot> {
-    const page = element.page();
-    const clip = await element.boundingBox() ?? undefined;
-    await page.evaluate(() => new Promise(requestAnimationFrame));
-    const png = await page.screenshot({ clip });
-    const pixels = execFileSync("/usr/bin/python3", ["-c", "import sys, PIL.Image; " +
-      "sys.stdout.buffer.write(PIL.Image.open(sys.stdin.buffer).convert('RGB').tobytes())"],
-    { input: png, maxBuffer: Infinity });
-    return new Shot(png.readUInt32BE(16), pixels);
-  }
-
-  at(x: number, y: number): Color {
-    const start = 3 * (y * this.width + x);
-    return [...this.pixels.subarray(start, start + 3)] as Color;
-  }
-
-  /** The share of the pixels that pass a test. */
-  share(passes: (color: Color, index: number) => boolean): number {
-    let count = 0;
-    for (let index = 0; 3 * index < this.pixels.length; index++)
-      count += Number(passes(this.at(index, 0), index));
-    return 3 * count / this.pixels.length;
-  }
-
-  /** The share of the pixels that plainly differ. */
-  changeFrom(other: Shot): number {
-    return this.share((color, index) =>
-      other.at(index, 0).some((part, channel) => Math.abs(part - (color[channel] ?? 0)) > 16));
-  }
+/** Waits until what an element draws passes a test. */
+export async function draws(element: Locator, what: string, passes: (shot: Shot) => boolean): Promise<Shot> {
+  let shot: Shot | undefined;
+  await eventually(async () => { assert(passes(shot = await Shot.of(element)), what); });
+  return shot as Shot;
 }
 
 export class Visit {
@@ -107,6 +91,12 @@ export class Visit {
     await this.page.goto(`${this.address}#${place}`);
   }
 
+  /** A value of the address, once the page has had its time to write it. */
+  async noted(key: string): Promise<string> {
+    await this.page.evaluate(() => new Promise((resolve) => window.setTimeout(resolve, 250)));
+    return new URLSearchParams(await this.page.evaluate(() => location.hash.slice(1))).get(key) ?? "";
+  }
+
   button(name: string): Locator {
     return this.page.getByRole("button", { name, exact: true });
   }
@@ -116,12 +106,15 @@ export class Visit {
     return { name: download.suggestedFilename(), data: readFileSync(await download.path()) };
   }
 
-  /** Copies the command, and gives it to a shell. */
-  async runCommand(): Promise<void> {
+  /** Copies the command, has a shell run it, and gives its output. */
+  async runCommand(): Promise<string> {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
     await this.button("Copy command").click();
-    await hasText(this.page.locator(".toast"), /^Copied/);
-    const command = await this.page.evaluate(() => navigator.clipboard.readText());
-    execFileSync("sh", ["-c", command], { cwd: this.folder, env: { PATH }, stdio: "pipe" });
+    let command = "";
+    await eventually(async () => {
+      assert.match(command = await this.page.evaluate(() => navigator.clipboard.readText()), /^trowel /);
+    });
+    return String(execFileSync("sh", ["-c", command], { cwd: this.folder, env: { PATH }, stdio: "pipe" }));
   }
 
   async drag(element: Locator, right: number, down: number): Promise<void> {
@@ -135,27 +128,29 @@ export class Visit {
 }
 
 /** A test that also fails if the page throws, or asks anything of another server. */
-export function visiting(title: string, walk: (visit: Visit, page: Page) => Promise<void>): void {
+export function visiting(title: string, walk: (visit: Visit, page: Page) => Promise<void>,
+                         flags = SOFTWARE_WEBGL): void {
   test(title, async () => {
-    const context = await (await (browser ??= launch())).newContext({
-      viewport: { width: 1100, height: 640 }, colorScheme: "dark",
-      permissions: ["clipboard-read", "clipboard-write"],
-    });
-    const visit = new Visit(await context.newPage());
+    const launched = pages.get(flags.join()) ?? launch(flags);
+    pages.set(flags.join(), launched);
+    const page = await launched;
+    const visit = new Visit(page);
     const faults: string[] = [];
-    context.setDefaultTimeout(PATIENCE);
-    visit.page.on("pageerror", (error) => faults.push(error.message));
-    visit.page.on("request", (request) => {
+    await page.emulateMedia({ colorScheme: "dark" });
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => {
       if (!request.url().startsWith(visit.address) && !request.url().startsWith("blob:"))
         faults.push(request.url());
     });
     try {
-      await walk(visit, visit.page);
+      await walk(visit, page);
       assert.deepEqual(faults, []);
     } finally {
-      await context.close();
+      page.removeAllListeners("pageerror").removeAllListeners("request");
       visit.stop();
       rmSync(visit.folder, { recursive: true });
+      await page.unrouteAll({ behavior: "ignoreErrors" });
+      await page.goto("about:blank");
     }
   });
 }
