@@ -12,6 +12,7 @@ from harness import BUILD, CORPUS, SAMPLES, TROWEL, emptied, measure_into, repor
 BIG = CORPUS / "twinsanity/made/big.sm2"
 ARCHIVE_SIZE = 887_000_000
 CHUNK_COUNT = 134
+SHARED_SIZE = 5_000_000
 COPIES = 20
 
 
@@ -45,7 +46,8 @@ def enlarged(rm2: bytes, size: int) -> bytes:
 def make_archive(folder: Path, demo: Path, sm2: bytes) -> Path:
     rm2 = enlarged((demo / "Levels/Island/cove.rm2").read_bytes(),
                    ARCHIVE_SIZE // CHUNK_COUNT - len(sm2))
-    members = {"Startup\\Default.rm2": (demo / "Startup/Default.rm2").read_bytes()}
+    members = {"Startup\\Default.rm2":
+               enlarged((demo / "Startup/Default.rm2").read_bytes(), SHARED_SIZE)}
     for number in range(CHUNK_COUNT):
         members.update({f"Levels\\{number}.sm2": sm2, f"Levels\\{number}.rm2": rm2})
     with open(folder / "CRASH.BH", "wb") as index, open(folder / "CRASH.BD", "wb") as data:
@@ -63,14 +65,16 @@ def zlib_seconds(data: bytes) -> float:
     return time.thread_time() - start
 
 
-def count_shared_reads(archive: Path, size: int, out: Path) -> None:
+def count_shared_reads(archive: Path, out: Path) -> None:
     """Default.rm2 is the first member. Its last byte is past the head that probes look at."""
     what = "times that Default.rm2 is read for them"
     calls = traced(["-s", "0", "-e", "trace=pread64", "-P", archive], "convert", archive,
-                   "--only", "*level.glb", "-o", emptied(out))
+                   "--only", "*level.glb", "--only", "Startup", "--threads", "1",
+                   "-o", emptied(out))
     reads = [(int(at), int(length)) for length, at in re.findall(r", (\d+), (\d+)\) += ", calls)]
     if reads:
-        report(what, sum(at < size <= at + length for at, length in reads), "times", at_most=1)
+        count = sum(at < SHARED_SIZE <= at + length for at, length in reads)
+        report(what, count, "times", at_most=1)
     else:
         skip(what, "it needs a working strace")
 
@@ -100,4 +104,4 @@ def run(scratch: Path) -> None:
     cost = measure_into(out, "convert", archive, runs=1)
     report("an archive of 887 MB in 134 chunks, on all cores", cost.seconds, "s")
     report("its peak memory", cost.peak_mib, "MiB", at_most=512)
-    count_shared_reads(archive, (demo / "Startup/Default.rm2").stat().st_size, out)
+    count_shared_reads(archive, out)

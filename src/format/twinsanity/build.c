@@ -24,8 +24,11 @@ static const void *keep_open(trw_task *task, const void *node, uint64_t detail)
     return trw_node_open(task, node);
 }
 
-// Every level draws on Default.rm2, so it stays open for the whole session.
-static const trw_cached_kind kept_file = {.build = keep_open, .is_kept = true};
+const trw_file *trw_twin_open_shared(trw_task *task, const trw_node *node)
+{
+    static const trw_cached_kind kept_file = {.build = keep_open, .is_kept = true};
+    return trw_cached(task, &kept_file, node, 0);
+}
 
 static const trw_node *find_companion(trw_task *task, const trw_twin_chunk *chunk, int which)
 {
@@ -46,7 +49,7 @@ static const trw_twin_chunk *companion(trw_twin_build *build, int which)
     const trw_node *node = find_companion(task, build->chunk, which);
     const trw_file *file = NULL;
     if (node && trw_node_format(task, node) == build->chunk->file->format) {
-        file = which == SHARED ? trw_cached(task, &kept_file, node, 0) : trw_node_open(task, node);
+        file = which == SHARED ? trw_twin_open_shared(task, node) : trw_node_open(task, node);
         if (!trw_blame(task, "%s is left out", trw_node_name(node)))
             trw_forgive(task);
     }

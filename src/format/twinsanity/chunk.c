@@ -232,9 +232,11 @@ bool trw_twin_build_entry(trw_twin_build *build, const trw_entry *entry)
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
+    const trw_twin_chunk *chunk = file->state;
+    if (chunk->is_shared && !trw_twin_open_shared(task, file->node)) // levels may come later
+        return false;
     if (entry->kind == TROWEL_MODEL)
-        return trw_twin_build_entry(&(trw_twin_build){task, &asset->model, .chunk = file->state},
-                                    entry);
+        return trw_twin_build_entry(&(trw_twin_build){task, &asset->model, .chunk = chunk}, entry);
     trw_reader bytes = trw_twin_load(task, entry->data);
     return trw_twin_decode_texture(&bytes, &asset->picture);
 }
