@@ -68,6 +68,14 @@ void trw_copy_notes(trw_task *to, const trw_task *from)
         to->unlisted_status = from->unlisted_status;
 }
 
+void trw_copy_system_notes(trw_task *to, const trw_task *from)
+{
+    for (const trw_note *note = from->notes; note; note = note->next) {
+        if (note->status == TROWEL_SYSTEM)
+            trw_add_note(to, note->status, note->text);
+    }
+}
+
 bool trw_task_join(trw_task *parent, trw_task *child)
 {
     trw_copy_notes(parent, child);
@@ -161,7 +169,12 @@ bool trw_skip(trw_task *task)
 
 bool trw_forgive(trw_task *task)
 {
-    return turn_into_note(task, TROWEL_OK);
+    return turn_into_note(task, task->status == TROWEL_SYSTEM ? TROWEL_SYSTEM : TROWEL_OK);
+}
+
+bool trw_ignore_damage(trw_task *task)
+{
+    return task->status == TROWEL_SYSTEM ? trw_skip(task) : trw_ignore(task);
 }
 
 bool trw_within_limit(trw_task *task, trw_limit limit, uint64_t amount)

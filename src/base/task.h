@@ -52,6 +52,7 @@ struct trw_task {
 trw_task trw_task_begin(const trw_task *parent);
 void trw_task_end(trw_task *task);
 void trw_copy_notes(trw_task *to, const trw_task *from);
+void trw_copy_system_notes(trw_task *to, const trw_task *from); // only what could not be read
 // Ends a child, and hands its notes and failure to the parent. Returns whether the parent is ok.
 bool trw_task_join(trw_task *parent, trw_task *child);
 
@@ -80,9 +81,11 @@ void trw_warn(trw_task *task, const char *format, ...) TRW_PRINTF(2, 3);
 void trw_add_note(trw_task *task, trowel_status status, const char *text);
 
 // Ways to go on from a failure. None of them clears a lack of memory. All return trw_ok.
-bool trw_skip(trw_task *task);    // it is reported, and the run ends with status 1
-bool trw_forgive(trw_task *task); // it is reported as a warning
-bool trw_ignore(trw_task *task);  // it was only an attempt
+bool trw_skip(trw_task *task);   // it is reported, and the run ends with status 1
+bool trw_ignore(trw_task *task); // it was only an attempt
+// For what the work can do without. A file that the system cannot read is skipped instead.
+bool trw_forgive(trw_task *task);       // it is reported as a warning
+bool trw_ignore_damage(trw_task *task); // whoever is asked for that file will report it
 
 typedef enum trw_limit {
     TRW_LIMIT_DEPTH,

@@ -35,10 +35,12 @@ void trw_trace_fields(trw_task *task, const trw_node *node, trw_trace trace)
         trw_task decoding = trw_task_begin(&opening);
         trw_asset asset;
         if (!trw_file_decode(&decoding, file, entry, &asset) && trw_ok(task) && holder == node &&
-            !trw_only_asset(node))
+            (!trw_only_asset(node) || decoding.status == TROWEL_SYSTEM))
             trw_add_note(task, decoding.status, decoding.message);
         trw_task_end(&decoding);
     }
+    if (opening.status == TROWEL_SYSTEM)
+        trw_add_note(task, opening.status, opening.message);
     trw_task_end(&opening);
 }
 
@@ -95,6 +97,7 @@ uint64_t trw_count_unexplained(trw_task *task, const trw_file *file)
     coverage known = {TRW_STATIC_LOCK_INIT, .memory = trw_task_begin(task)};
     trw_task again = trw_task_begin(task);
     trw_trace_fields(&again, file->node, (trw_trace){.field = cover_field, .context = &known});
+    trw_copy_system_notes(task, &again);
     trw_task_end(&again);
     uint64_t gaps = count_gaps(&known, file->source->size);
     trw_task_join(task, &known.memory);

@@ -11,7 +11,10 @@ void trw_tell_entry(trw_task *task, trw_call *call, const trw_place *place, unsi
 {
     const trw_node *node = place->node;
     const trw_node *owner = node->owner;
-    const trw_format *format = trw_node_format(task, node);
+    trw_task attempt = trw_task_begin(task); // whoever opens the file says why it cannot be read
+    const trw_format *format = trw_ok(task) ? trw_node_recognise(&attempt, node) : NULL;
+    trw_ignore(&attempt);
+    trw_task_join(task, &attempt);
     trowel_entry entry = {
         .path = place->path,
         .name = node->name,

@@ -113,6 +113,7 @@ trw_rewrite trw_rewrite_unedited(trw_task *task, const trw_node *node)
 {
     trw_task attempt = trw_task_begin(task);
     trw_rewrite outcome = trw_ok(task) ? rewrite(&attempt, node) : TRW_NOT_REWRITTEN;
+    trw_copy_system_notes(task, &attempt);
     trw_task_end(&attempt);
     if (attempt.status == TROWEL_NO_MEMORY || attempt.status == TROWEL_SYSTEM)
         trw_set_failure(task, attempt.status, "%s", attempt.message);

@@ -52,7 +52,8 @@ static void report(const trw_walk *walk, trw_task *task, const trw_visit *visit)
     if (!visit->is_selected) {
         task->notes = NULL;
         task->note_count = 0;
-        trw_forgive(task);
+        if (!trw_ok(task) && trw_ignore(task))
+            trw_warn(task, "%s", task->message);
     }
     trw_call_report(walk->call, task, visit->place.path);
 }

@@ -36,7 +36,7 @@ static trw_confidence ask(trw_task *task, const trw_format *format, trw_candidat
     file.head = trw_reader_for(&attempt, file.head);
     trw_confidence confidence = format->probe(&attempt, &file);
     trw_task_end(&attempt);
-    if (attempt.status == TROWEL_NO_MEMORY)
+    if (attempt.status == TROWEL_NO_MEMORY || attempt.status == TROWEL_SYSTEM)
         trw_set_failure(task, attempt.status, "%s", attempt.message);
     return trw_ok(&attempt) ? confidence : TRW_NOT_MINE;
 }

@@ -99,7 +99,8 @@ const trw_format *trw_node_format(trw_task *task, const trw_node *node)
     if (!trw_ok(task))
         return NULL;
     const trw_format *format = trw_node_recognise(task, node);
-    trw_ignore(task);
+    trw_blame(task, "%s", node->name);
+    trw_ignore_damage(task);
     return format;
 }
 

@@ -96,6 +96,7 @@ const trw_node *trw_find_below(trw_task *task, const trw_node *start, const char
         bool may_enter = !(format && format->is_search) && trw_node_children(&attempt, node).count;
         node = may_enter ? child_named(&attempt, node, name) : NULL;
     }
+    trw_copy_system_notes(task, &attempt);
     trw_task_end(&attempt);
     if (attempt.status == TROWEL_NO_MEMORY)
         trw_set_failure(task, attempt.status, "%s", attempt.message);

@@ -38,8 +38,9 @@ static void a_read_that_fails_is_reported(void **state)
     for (const seed *each = seeds.items; each < seeds.items + seeds.count; each++) {
         run_failing_from(each, 0);
         uint32_t count = (uint32_t)reads;
+        // When the last read fails, no later one can speak for it.
         for (size_t i = 0; count > 0 && i < TRIALS; i++) {
-            size_t read = 1 + random_below(&random, count);
+            size_t read = i ? 1 + random_below(&random, count) : count;
             if (run_failing_from(each, read) == TROWEL_OK)
                 fail_msg("%s: read %zu of %u failed unheard", each->name, read, count);
         }

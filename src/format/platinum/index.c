@@ -9,7 +9,7 @@ enum { ROOM_NAME_LENGTH = 4 }; // as in "r100"
 
 // Where ids or names repeat, the first in the walk holds.
 typedef struct game_index {
-    trw_task *memory;
+    trw_task *memory; // whose notes name the files that could not be read
     TRW_LIST(const trw_node *) files;
     trw_map by_texture_id;
     trw_map by_name;
@@ -43,6 +43,17 @@ static const trw_node *file_at(const game_index *index, const trw_map *map, uint
 {
     size_t position = trw_map_get(map, key);
     return position == TRW_ABSENT ? NULL : index->files.items[position];
+}
+
+// Damage is reported where that file is converted. A read that fails may hide a texture.
+static void end_attempt(const game_index *index, trw_task *attempt, const trw_node *node)
+{
+    trw_blame(attempt, "%s", trw_node_name(node));
+    trw_ignore_damage(attempt);
+    trw_copy_system_notes(index->memory, attempt);
+    trw_task_end(attempt);
+    if (!trw_ok(attempt))
+        trw_set_failure(index->memory, attempt->status, "%s", attempt->message);
 }
 
 // ---- The whole game ----
@@ -87,9 +98,7 @@ static void visit(game_index *index, const trw_node *node, const trw_format *con
                 visit(index, children.items[i], container);
         }
     }
-    trw_task_end(&task);
-    if (task.status == TROWEL_NO_MEMORY)
-        trw_set_failure(index->memory, task.status, "%s", task.message);
+    end_attempt(index, &task, node);
 }
 
 static const void *build_for_game(trw_task *task, const void *root, uint64_t detail)
@@ -109,7 +118,11 @@ static const trw_cached_kind cached_for_game = {.build = build_for_game, .is_kep
 const trw_node *trw_find_in_game(trw_task *task, const trw_node *any, const char *name)
 {
     const game_index *index = trw_cached(task, &cached_for_game, trw_root(any), 0);
-    return index ? file_at(index, &index->by_name, trw_hash_ignoring_case(name)) : NULL;
+    const trw_node *file =
+        index ? file_at(index, &index->by_name, trw_hash_ignoring_case(name)) : NULL;
+    if (index && !file)
+        trw_copy_notes(task, index->memory);
+    return file;
 }
 
 // ---- One archive or folder ----
@@ -125,8 +138,7 @@ static const void *build_for_home(trw_task *task, const void *home, uint64_t det
             continue;
         trw_task scratch = trw_task_begin(&listing);
         add_set(&scratch, &index, children.items[i]);
-        trw_ignore(&scratch);
-        trw_task_join(&listing, &scratch);
+        end_attempt(&index, &scratch, children.items[i]);
     }
     trw_ignore(&listing);
     return trw_task_join(task, &listing) ? trw_copy(task, &index, sizeof index) : NULL;
@@ -147,6 +159,8 @@ static const trw_node *search(trw_task *task, const game_index *index, const cha
     }
     if (index && !picture)
         picture = trw_picture_in_set(task, file_at(index, &index->by_texture_id, id), id);
+    if (index && !picture)
+        trw_copy_notes(task, index->memory);
     return picture;
 }
 

@@ -132,7 +132,7 @@ static bool list_row(trw_task *task, trw_file *file, trw_texture_set *set, size_
     trw_task scratch = trw_task_begin(task);
     if (!trw_read_set_image(&scratch, set, index, &image))
         image.width = image.height = image.face_count = 0;
-    trw_ignore(&scratch);
+    trw_ignore_damage(&scratch);
     trw_task_join(task, &scratch);
 
     const char *name = set->has_ids ? trw_format_text(task, "%08" PRIx32, row->id)
@@ -204,7 +204,8 @@ const trw_node *trw_picture_in_set(trw_task *task, const trw_node *set, uint32_t
     size_t entry =
         file ? trw_map_get(&((const trw_texture_set *)file->state)->entry_of_id, id) : TRW_ABSENT;
     const trw_node *picture = entry == TRW_ABSENT ? NULL : file->entries.items[entry].node;
-    trw_ignore(&scratch);
+    trw_blame(&scratch, "%s", trw_node_name(set));
+    trw_ignore_damage(&scratch);
     return trw_task_join(task, &scratch) ? picture : NULL;
 }
 

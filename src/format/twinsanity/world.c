@@ -46,7 +46,8 @@ static const void *read_links(trw_task *task, const void *node, uint64_t detail)
         }
     }
     trw_task_join(task, &scratch);
-    if (!trw_ignore(task) || !known) // making the level reports what is broken
+    if (task->status == TROWEL_SYSTEM || !trw_ignore(task) ||
+        !known) // making the level reports what is broken
         return NULL;
     for (size_t i = 0; i < known->links.count; i++)
         known->links.items[i].node = find_linked(task, node, known->links.items[i].path);

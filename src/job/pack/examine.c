@@ -115,8 +115,10 @@ static bool decode_quietly(trw_task *task, const trw_node *node, trw_asset *asse
     size_t note_count = task->note_count;
     task->notes = NULL;
     bool is_decoded = trw_node_decode(task, node, asset);
+    const trw_task decoding = *task;
     task->notes = notes;
     task->note_count = note_count;
+    trw_copy_system_notes(task, &decoding);
     return is_decoded;
 }
 

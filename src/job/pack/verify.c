@@ -180,6 +180,7 @@ static void verify(void *context, size_t index)
         trw_set_failure(back->task, task.status,
                         "%s cannot be read back from the result, so nothing is written: %s",
                         edit->origin, task.message);
+    trw_copy_system_notes(back->task, &task);
     trw_task_end(&task);
 }
 
