@@ -63,6 +63,7 @@ def run(scratch: Path) -> None:
     disc = make_disc(scratch / "whole.iso")
     pairs = [(first_listing(disc), first_listing(SAMPLES / "demo.cue")) for _ in range(RUNS)]
     large, small = map(min, zip(*pairs))
+    report("first listing", 1000 * large, "ms")
     report("first listing: time, to that of the demo disc", large / small, "times", at_most=2)
 
     with viewing(disc) as viewer, ThreadPoolExecutor(BROWSER_CONNECTIONS) as pool:

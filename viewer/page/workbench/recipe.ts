@@ -26,9 +26,8 @@ function withLayouts(recipe: Recipe, changes: Iterable<Layout>): Recipe {
 }
 
 function noteDecisions(draft: Recipe, found: Recipe): void {
-  decisions.clear();
   for (const layout of draft.layouts) {
-    if (!found.layouts.some((each) => isSame(each, layout)))
+    if (decisions.has(layout.layout) || !found.layouts.some((each) => isSame(each, layout)))
       decisions.set(layout.layout, layout);
   }
 }
