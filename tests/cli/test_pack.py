@@ -50,6 +50,11 @@ class Finding(FolderTest):
         self.trowel("pack", "game/", "work/game/", "-o", "out")
         self.assertEqual(self.outputs(), ["game/sub/a.tim"])
 
+    def test_a_deeper_folder_brings_only_its_own_edits(self):
+        set_indices(self.work / "game/other.tim.png", {(0, 0): 3})
+        self.trowel("pack", "game", "work/game/sub", "-o", "out")
+        self.assertEqual(self.outputs(), ["game/sub/a.tim"])
+
     def test_a_stray_file_is_named(self):
         shutil.copy(self.png, self.png.with_name("a copy.png"))
         self.pack()

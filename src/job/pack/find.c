@@ -50,16 +50,30 @@ static bool list_files(search *state, const char *folder, const char *prefix)
     return trw_ok(task);
 }
 
-static bool is_named_after_an_input(trw_task *task, const trowel *session, const char *folder,
-                                    const char *name)
+static bool holds(trw_task *task, const char *folder, const char *name)
 {
-    return trw_map_get(&session->top_by_name, trw_hash_ignoring_case(name)) != TRW_ABSENT &&
-           trw_disk_look(trw_format_text(task, "%s/%s", folder, name)).kind == TRW_DISK_MISSING &&
-           trw_disk_look(trw_format_text(task, "%s/" TRW_RECORD_NAME, folder)).kind ==
-               TRW_DISK_MISSING;
+    return trw_disk_look(trw_format_text(task, "%s/%s", folder, name)).kind != TRW_DISK_MISSING;
 }
 
-// "work/game.cue" does as well as "work".
+static bool is_output_folder(trw_task *task, const trowel *session, const char *folder)
+{
+    return holds(task, folder, TRW_RECORD_NAME) ||
+           holds(task, folder, session->tops.items->node->name);
+}
+
+// "work/game.cue" and "work/game.cue/MENU" do as well as "work". Gives the end of `real` that lies
+// below the folder that `convert` wrote into, or "".
+static const char *find_inner_path(trw_task *task, const trowel *session, const char *real)
+{
+    for (const char *path = real; *path && !is_output_folder(task, session, path);) {
+        const char *name = trw_base_name(path);
+        if (trw_map_get(&session->top_by_name, trw_hash_ignoring_case(name)) != TRW_ABSENT)
+            return real + (name - path);
+        path = trw_copy_text(task, path, name > path ? (size_t)(name - path) - 1 : 0);
+    }
+    return "";
+}
+
 static bool list_edits_folder(search *state)
 {
     trw_pack *job = state->job;
@@ -71,15 +85,14 @@ static bool list_edits_folder(search *state)
     const char *real = trw_disk_real_path(task, folder);
     if (!real)
         return false;
-    const char *name = trw_base_name(real);
-    bool is_inner = is_named_after_an_input(task, job->call->session, folder, name);
+    const char *inner = find_inner_path(task, job->call->session, real);
     trw_map_set(task, &state->folders, trw_disk_look(folder).identity, 0);
     if (job->folder.path)
         trw_map_set(task, &state->folders, trw_disk_look(job->folder.path).identity, 0);
-    if (!trw_record_load(task, is_inner ? trw_format_text(task, "%s/..", folder) : folder,
-                         &state->record))
+    const char *top = *inner ? trw_format_text(task, "%.*s.", (int)(inner - real), real) : folder;
+    if (!trw_record_load(task, top, &state->record))
         return trw_blame(task, "mend or delete the record");
-    return list_files(state, folder, is_inner ? trw_format_text(task, "%s/", name) : "");
+    return list_files(state, folder, *inner ? trw_format_text(task, "%s/", inner) : "");
 }
 
 // ---- What `convert` wrote and nobody touched is not decoded ----
