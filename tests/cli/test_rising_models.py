@@ -137,6 +137,16 @@ class Materials(ModelTest):
         self.assertIn("a.wtp, which is missing", self.convert("game").stderr)
         self.assertEqual(base_colour(self.out / "game/a.dat/a.wmb.glb"), [0, 0, 255, 255])
 
+    def test_a_dtt_that_lies_elsewhere_is_found_through_with(self):
+        wta, wtp = texture_set({5: flat_dds(RED)}, is_split=True)
+        self.write("mod/pl01.dat", dat([("pl01.wmb", wmb(slots={0: 5})), ("pl01.wta", wta)]))
+        self.write("game/pl/pl01.dtt", dat([("pl01.wtp", wtp)]))
+        self.write("loose/pl01.wtp", wtp)
+        for place in ("game", "game/pl", "game/pl/pl01.dtt", "loose", "loose/pl01.wtp"):
+            result = self.convert("mod/pl01.dat", "--with", place, "--force")
+            self.assertNotIn("warning", result.stderr)
+            self.assertEqual(base_colour(self.out / "pl01.dat/pl01.wmb.glb"), [255, 0, 0, 255])
+
     def test_what_is_missing_is_named_in_one_warning(self):
         result = self.convert(self.write("a.wmb", wmb(slots={0: 0xAB, 2: 0xCD})))
         self.assertEqual(result.stderr.count("warning:"), 1)

@@ -42,6 +42,30 @@ static bool holds_its_images(const trw_texture_set *set, const trw_node *node)
     return true;
 }
 
+// A DTT that lies apart from its DAT, or a loose WTP, can be named with --with.
+static const trw_node *find_offered_images(trw_task *task, const trw_node *wta)
+{
+    const char *wtp = trw_format_text(task, "%s.wtp", trw_stem(task, trw_node_name(wta)));
+    const trw_node *home = trw_node_parent(wta);
+    const char *dtt = trw_format_text(
+        task, "%s.dtt",
+        trw_stem(task, trw_node_name(trw_node_kind(home) == TROWEL_FILE ? home : wta)));
+    const char *const paths[] = {wtp, trw_format_text(task, "%s/%s", dtt, wtp),
+                                 trw_format_text(task, "%.2s/%s/%s", dtt, dtt, wtp)};
+    trw_nodes with = trw_with_paths(wta);
+    const trw_node *found = NULL;
+    for (size_t i = 0; i < with.count && !found; i++) {
+        if (trw_same_ignoring_case(trw_node_name(with.items[i]), wtp))
+            found = with.items[i];
+        for (size_t k = 0; k < TRW_COUNT(paths) && !found; k++)
+            found = trw_find_below(task, with.items[i], paths[k]);
+    }
+    // With a WTA of its own, it is another version of the set.
+    return found && trw_node_kind(found) == TROWEL_FILE && !trw_find_twin(task, found, "wta")
+               ? found
+               : NULL;
+}
+
 bool trw_read_texture_directory(trw_task *task, const trw_node *node, const trw_source *source,
                                 trw_texture_set *set)
 {
@@ -77,6 +101,8 @@ bool trw_read_texture_directory(trw_task *task, const trw_node *node, const trw_
     const trw_node *twin =
         trw_has_extension(trw_node_name(node), "wtb") ? NULL : trw_find_twin(task, node, "wtp");
     set->images_node = !twin && holds_its_images(set, node) ? node : twin;
+    if (!set->images_node)
+        set->images_node = find_offered_images(task, node);
     return trw_ok(task);
 }
 
@@ -173,7 +199,9 @@ static bool open_set(trw_task *task, trw_file *file)
         !trw_within_limit(task, TRW_LIMIT_MEMBERS, set->rows.count))
         return false;
     if (!set->images_node) {
-        trw_warn(task, "its pictures are in %s.wtp, which is missing; the game keeps it in the DTT",
+        trw_warn(task,
+                 "its pictures are in %s.wtp, which is missing; put the DTT that holds it beside "
+                 "the DAT, or name it with --with",
                  trw_stem(task, file->name));
         return trw_ok(task);
     }
