@@ -23,11 +23,49 @@ trw_color trw_nearest_555(trw_color color)
     return color.alpha < 128 ? (trw_color){0} : trw_color_from_555(trw_color_to_555(color));
 }
 
+static bool is_same_color(trw_color a, trw_color b)
+{
+    return memcmp(&a, &b, sizeof a) == 0;
+}
+
+// Holes have one colour, and so have the pixels that an editor wiped.
+static bool has_hidden_detail(const trw_picture *picture)
+{
+    const trw_color *first = NULL;
+    for (size_t i = 0; i < trw_pixel_count(picture); i++) {
+        if (picture->colors[i].alpha)
+            continue;
+        first = first ? first : &picture->colors[i];
+        if (!is_same_color(*first, picture->colors[i]))
+            return true;
+    }
+    return false;
+}
+
+bool trw_keeps_hidden_colors(const trw_picture *old, const trw_picture *edited)
+{
+    if (old->indices || edited->indices || !trw_same_size(old, edited) || !has_hidden_detail(old) ||
+        !has_hidden_detail(edited))
+        return false;
+    struct {
+        size_t all, changed;
+    } hidden = {0}, seen = {0}, *kind;
+    for (size_t i = 0; i < trw_pixel_count(old); i++) {
+        kind = old->colors[i].alpha ? &seen : &hidden;
+        kind->all++;
+        kind->changed += !is_same_color(old->colors[i], edited->colors[i]);
+    }
+    // An optimiser fills them with whatever compresses best, and leaves the others alone.
+    return 2 * hidden.changed <= hidden.all || 2 * seen.changed >= seen.all;
+}
+
 static bool changes_pixel(const trw_picture *old, const trw_repaint *repaint, size_t pixel)
 {
-    return !trw_same_size(old, &repaint->picture) ||
-           !trw_looks_same(trw_color_at(&repaint->picture, 0, pixel),
-                           trw_shown_color(old, repaint, pixel));
+    if (!trw_same_size(old, &repaint->picture))
+        return true;
+    trw_color now = trw_color_at(&repaint->picture, 0, pixel);
+    trw_color was = trw_shown_color(old, repaint, pixel);
+    return repaint->shows_hidden ? !is_same_color(now, was) : !trw_looks_same(now, was);
 }
 
 bool trw_is_repainted(const trw_picture *old, const trw_repaint *repaint)
@@ -123,16 +161,20 @@ static bool merge_colors(trw_task *task, const trw_picture *old, const trw_repai
     for (size_t i = 0; i < trw_pixel_count(&both); i++) {
         bool in_first = changes_pixel(old, merged, i);
         bool in_next = changes_pixel(old, next, i);
-        both.colors[i] = trw_color_at(in_next ? &next->picture : &merged->picture, 0, i);
+        both.colors[i] = in_next    ? trw_color_at(&next->picture, 0, i)
+                         : in_first ? trw_color_at(&merged->picture, 0, i)
+                                    : trw_shown_color(old, merged, i);
         if (in_first && !trw_looks_same(both.colors[i], trw_color_at(&merged->picture, 0, i)))
             return refuse_colors(task, old, all, next, i);
         first_adds |= in_first && !in_next;
         next_adds |= in_next && !in_first;
     }
-    if (first_adds && next_adds)
+    if (first_adds && next_adds) {
         merged->picture = both;
-    else if (next_adds || (!first_adds && !merged->picture.indices))
+        merged->shows_hidden |= next->shows_hidden;
+    } else if (next_adds || (!first_adds && !merged->picture.indices)) {
         *merged = *next;
+    }
     return true;
 }
 

@@ -13,8 +13,9 @@
 typedef struct trw_repaint {
     const char *origin;
     trw_picture picture;
-    uint32_t palette; // the one that it showed
-    bool is_opaque;   // it was written with --opaque
+    uint32_t palette;  // the one that it showed
+    bool is_opaque;    // it was written with --opaque
+    bool shows_hidden; // the colours of its transparent pixels count
 } trw_repaint;
 
 typedef TRW_LIST(trw_repaint) trw_repaints;
@@ -29,6 +30,10 @@ typedef struct trw_picture_rules {
     bool may_resize;
     bool is_lossy; // as blocks of BCn are: the pixels will not come back exactly
 } trw_picture_rules;
+
+// Where alpha is not opacity, as in a specular map, pixels with alpha 0 have colours that show in
+// the game. Whether both pictures have such colours: some editors wipe them, which is no edit.
+bool trw_keeps_hidden_colors(const trw_picture *old, const trw_picture *edited);
 
 // False for a PNG that was only saved again, in whatever colour type and palette order.
 bool trw_is_repainted(const trw_picture *old, const trw_repaint *repaint);

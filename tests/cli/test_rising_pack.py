@@ -56,6 +56,18 @@ class Pictures(PackTest):
         self.assertSame(rgba(self.write("b.dds", new))[0],
                         [[0, 0, 0, 255], [0, 0, 0, 0], [255, 255, 255, 255], [0, 0, 0, 0]])
 
+    def test_paint_counts_where_the_specular_alpha_is_zero_but_wiping_does_not(self):
+        pixels = numpy.array([[[9 * x, 9 * y, 7, 255 * (y > 1)] for x in range(4)]
+                              for y in range(4)], "u1")
+        masks = (32, 0xFF, 0xFF00, 0xFF0000, 0xFF000000)
+        old = dds(4, 4, pixels.tobytes(), fourcc=bytes(4), flags=0x41, masks=masks)
+        self.assertEqual(self.edited(old, numpy.s_[0, 1], [1, 2, 3, 0]),
+                         patched(old, 132, b"\1\2\3"))
+        for filling in ([0, 0, 0, 0], [[x, x, x, 0] for x in range(4)]):
+            repaint(self.out / "a.dds.png", numpy.s_[:2], filling)
+            self.assertFalse(self.pack(self.folder / "a.dds").exists())
+            self.assertIn("nothing to pack", self.messages)
+
     def test_an_edit_to_alpha_keeps_the_colours_bytes(self):
         for fourcc, alphas in ((b"DXT3", b"\xFF" * 8), (b"DXT5", b"\xFF" + bytes(7))):
             old = dds(4, 4, alphas + struct.pack("<HHI", RED, GREEN, 0x1B1B1B1B), fourcc)

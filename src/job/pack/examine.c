@@ -133,6 +133,7 @@ static void examine_picture(trw_suspect *suspect, const trw_node *node, trw_repa
         return;
     }
     repaint.is_opaque = suspect->is_opaque;
+    repaint.shows_hidden = trw_keeps_hidden_colors(&old.picture, &repaint.picture);
     trw_edit *edit =
         trw_is_repainted(&old.picture, &repaint) ? add_asset_edit(suspect, node, &old) : NULL;
     if (edit)
