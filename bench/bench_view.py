@@ -59,12 +59,17 @@ def first_listing(disc: Path) -> float:
         return time.perf_counter() - start
 
 
-def run(scratch: Path) -> None:
-    disc = make_disc(scratch / "whole.iso")
+def compare_listings(disc: Path, what: str) -> None:
     pairs = [(first_listing(disc), first_listing(SAMPLES / "demo.cue")) for _ in range(RUNS)]
     large, small = map(min, zip(*pairs))
-    report("first listing", 1000 * large, "ms")
-    report("first listing: time, to that of the demo disc", large / small, "times", at_most=2)
+    report(f"first listing of {what}", 1000 * large, "ms")
+    report("the same, to that of the demo disc", large / small, "times", at_most=2)
+
+
+def run(scratch: Path) -> None:
+    compare_listings(make_disc(scratch / "whole.iso", copies=20), "1 GiB in 20 parts")
+    disc = make_disc(scratch / "whole.iso")
+    compare_listings(disc, "the mixed disc")
 
     with viewing(disc) as viewer, ThreadPoolExecutor(BROWSER_CONNECTIONS) as pool:
         lines = viewer.lines("list", recursive=1) + viewer.lines("scan")

@@ -11,12 +11,13 @@ from pathlib import Path
 from harness import MIB, SAMPLES
 
 
-def make_disc(image: Path, mib: int = 1024) -> Path:
+def make_disc(image: Path, mib: int = 1024, copies: int = 0) -> Path:
+    """With a number of copies, the noise fills what they leave."""
     demo = SAMPLES / "demo"
     size = sum(path.stat().st_size for path in demo.rglob("*") if path.is_file())
     noise = image.with_suffix(".noise")
-    noise.write_bytes(random.Random(1).randbytes(size))
-    parts = [f"PART{number:04}" for number in range(max(1, round(mib * MIB / (2 * size))))]
+    noise.write_bytes(random.Random(1).randbytes(mib * MIB // copies - size if copies else size))
+    parts = [f"PART{number:04}" for number in range(copies or round(mib * MIB / (2 * size)))]
     grafts = "".join(f"{part}/={demo}\n{part}/STREAM.BIN={noise}\n" for part in parts)
     subprocess.run(["genisoimage", "-quiet", "-iso-level", "4", "-no-cache-inodes",
                     "-graft-points", "-path-list", "-", "-o", image],

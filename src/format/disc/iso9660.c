@@ -106,15 +106,16 @@ static void add_file(listing *list, const char *path, const trw_iso_record *file
 }
 
 // No sector is listed twice, which stops loops and keeps overlapping directories cheap.
-static trw_reader load_directory_sector(listing *list, uint64_t sector)
+static trw_reader load_directory_sector(trw_task *scratch, listing *list, uint64_t sector)
 {
     if (trw_map_get(&list->directory_sectors, sector) != TRW_ABSENT)
         trw_set_failure(list->task, TROWEL_BROKEN,
                         "sector %" PRIu64 " belongs to another directory: a loop", sector);
     trw_map_set(list->task, &list->directory_sectors, sector, 0);
     own(list, sector, SECTOR);
-    return trw_reader_load(list->task, list->disc->track.data, sector * SECTOR, SECTOR,
-                           "directory");
+    const trw_source *data = list->disc->track.data;
+    return trw_reader_for(list->task,
+                          trw_reader_load(scratch, data, sector * SECTOR, SECTOR, "directory"));
 }
 
 // `prefix` is empty or ends with a slash. A failure costs only the rest of this directory.
@@ -129,7 +130,8 @@ static void list_directory(listing *list, const trw_iso_record *directory, const
                         " run past the end; the image may be cut short",
                         directory->size, directory->sector);
     for (uint64_t i = 0; i < trw_sectors_for(directory->size) && trw_ok(task); i++) {
-        trw_reader sector = load_directory_sector(list, directory->sector + i);
+        trw_task scratch = trw_task_begin(task);
+        trw_reader sector = load_directory_sector(&scratch, list, directory->sector + i);
         for (trw_iso_record each;
              trw_reader_left(&sector) > 0 && trw_iso_read_record(&sector, list->base, &each);) {
             if (!each.name)
@@ -140,6 +142,7 @@ static void list_directory(listing *list, const trw_iso_record *directory, const
             else
                 add_file(list, trw_format_text(task, "%s%s", prefix, each.name), &each);
         }
+        trw_task_join(task, &scratch);
     }
     if (list->extents.count > 0)
         trw_set_failure(task, TROWEL_BROKEN,
