@@ -79,6 +79,14 @@ class Tim(TrowelTest):
     def test_mixed_mode_is_named(self):
         self.assertIn("mode 4", self.convert(self.write("a.tim", tim(4, NIBBLES)), status=1).stderr)
 
+    def test_direct_colour_pays_no_heed_to_a_palette(self):
+        pixels = block(2, 1, cells(RED, BLUE))
+        self.write("in/A.PXL", tim(2, pixels, magic=0x12))
+        self.write("in/A.CLT", tim(9, PALETTE, magic=0x11))
+        self.write("in/B.TIM", tim(10, PALETTE, pixels))
+        rewritten = {line["format"]: line["rewritten"] for line in self.json_lines("check", "in")}
+        self.assertEqual((rewritten["ps1-pxl"], rewritten["ps1-tim"]), (1, 1))
+
     def test_a_pair_converts_once_and_a_lone_pxl_names_what_it_lacks(self):
         self.write("in/A.PXL", tim(0, NIBBLES, magic=0x12))
         self.write("in/a.clt", tim(9, PALETTE, magic=0x11))

@@ -48,7 +48,7 @@ static bool write_pixels(trw_task *task, trw_edit *edit, const trw_tim *tim,
 bool trw_tim_write(trw_task *task, trw_edit *edit, const trw_tim *tim, const trw_node *palette_file)
 {
     bool has_pixels = size_of(tim->pixels) > 0;
-    bool has_palettes = size_of(tim->palettes) > 0;
+    bool has_palettes = size_of(tim->palettes) > 0 && tim->depth < TRW_PS1_16_BIT;
     trw_picture_rules rules = {
         .nearest =
             has_pixels && tim->depth == TRW_PS1_24_BIT ? trw_nearest_opaque : trw_nearest_555,
