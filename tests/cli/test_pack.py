@@ -55,6 +55,12 @@ class Finding(FolderTest):
         self.trowel("pack", "game", "work/game/sub", "-o", "out")
         self.assertEqual(self.outputs(), ["game/sub/a.tim"])
 
+    def test_for_a_part_of_what_was_converted_the_right_folder_is_named(self):
+        result = self.trowel("pack", "game/sub", "work", "-o", "out", status=1)
+        self.assertIn('start with "sub", as those in work/game do', result.stderr)
+        self.trowel("pack", "game/sub", "work/game", "-o", "out")
+        self.assertEqual(self.outputs(), ["sub/a.tim"])
+
     def test_a_stray_file_is_named(self):
         shutil.copy(self.png, self.png.with_name("a copy.png"))
         self.pack()

@@ -50,6 +50,11 @@ static bool list_files(search *state, const char *folder, const char *prefix)
     return trw_ok(task);
 }
 
+static bool is_an_input(const trowel *session, const char *name)
+{
+    return trw_map_get(&session->top_by_name, trw_hash_ignoring_case(name)) != TRW_ABSENT;
+}
+
 static bool holds(trw_task *task, const char *folder, const char *name)
 {
     return trw_disk_look(trw_format_text(task, "%s/%s", folder, name)).kind != TRW_DISK_MISSING;
@@ -67,7 +72,7 @@ static const char *find_inner_path(trw_task *task, const trowel *session, const 
 {
     for (const char *path = real; *path && !is_output_folder(task, session, path);) {
         const char *name = trw_base_name(path);
-        if (trw_map_get(&session->top_by_name, trw_hash_ignoring_case(name)) != TRW_ABSENT)
+        if (is_an_input(session, name))
             return real + (name - path);
         path = trw_copy_text(task, path, name > path ? (size_t)(name - path) - 1 : 0);
     }
@@ -204,24 +209,63 @@ static void add_edit(trw_pack *job, trw_map *pictures, trw_pending *found)
         trw_append(task, &job->edits.items[at]->edit.repaints, *found->edit.repaints.items);
 }
 
+static bool is_stray(const trw_suspect *suspect)
+{
+    return suspect->task && !suspect->is_matched && trw_ok(suspect->task);
+}
+
+static bool is_ours(trw_task *task, const candidate *each)
+{
+    if (each->suspect.task)
+        return !is_stray(&each->suspect);
+    const char *source = each->recorded->source;
+    return is_an_input(each->suspect.session, trw_copy_text(task, source, strcspn(source, "/")));
+}
+
+// After converting a whole game, a user may pack just one of its archives.
+static const char *find_folder_of_input(const search *state)
+{
+    trw_task *task = state->job->task;
+    for (size_t i = 0; i < state->candidates.count && trw_ok(task); i++) {
+        const trw_suspect *suspect = &state->candidates.items[i].suspect;
+        for (const char *slash = strchr(suspect->name, '/'); slash;
+             slash = strchr(slash + 1, '/')) {
+            if (is_an_input(suspect->session,
+                            trw_copy_text(task, slash + 1, strcspn(slash + 1, "/"))) &&
+                strlen(slash) < strlen(suspect->file))
+                return trw_copy_text(task, suspect->file, strlen(suspect->file) - strlen(slash));
+        }
+    }
+    return NULL;
+}
+
+static bool require_a_match(const search *state)
+{
+    const trw_pack *job = state->job;
+    for (size_t i = 0; i < state->candidates.count; i++) {
+        if (is_ours(job->task, &state->candidates.items[i]))
+            return true;
+    }
+    const char *top = job->call->session->tops.items->path;
+    const char *folder = find_folder_of_input(state);
+    return trw_fail(job->task, TROWEL_NOT_FOUND,
+                    "nothing in %s matches an asset or member of %s; its names must "
+                    "start with \"%s\", as %s",
+                    job->edits_folder, top, top,
+                    folder ? trw_format_text(job->task, "those in %s do", folder)
+                           : "`convert` and `extract` wrote them");
+}
+
 static bool gather(search *state)
 {
     trw_pack *job = state->job;
     trw_map pictures = {0};
     size_t strays = 0;
-    size_t ours = 0;
     for (size_t i = 0; i < state->candidates.count; i++) {
         trw_suspect *suspect = &state->candidates.items[i].suspect;
-        const trowel *session = suspect->session;
-        if (!suspect->task) {
-            const char *source = state->candidates.items[i].recorded->source;
-            const char *top = trw_format_text(job->task, "%.*s", (int)strcspn(source, "/"), source);
-            ours += trw_map_get(&session->top_by_name, trw_hash_ignoring_case(top)) != TRW_ABSENT;
+        if (!suspect->task)
             continue;
-        }
-        bool is_stray = !suspect->is_matched && trw_ok(suspect->task);
-        ours += !is_stray;
-        if (is_stray && ++strays <= MOST_STRAYS_NAMED)
+        if (is_stray(suspect) && ++strays <= MOST_STRAYS_NAMED)
             trw_warn(suspect->task, "this matches no asset or member, and is left out");
         trw_call_report(job->call, suspect->task, suspect->file);
         suspect->task->notes = NULL;
@@ -231,11 +275,7 @@ static bool gather(search *state)
     }
     if (strays > MOST_STRAYS_NAMED)
         trw_warn(job->task, "%zu more files match no asset or member", strays - MOST_STRAYS_NAMED);
-    const char *top = job->call->session->tops.items->path;
-    return ours > 0 || trw_fail(job->task, TROWEL_NOT_FOUND,
-                                "nothing in %s matches an asset or member of %s; its names must "
-                                "start with \"%s\", as `convert` and `extract` wrote them",
-                                job->edits_folder, top, top);
+    return trw_ok(job->task);
 }
 
 bool trw_pack_find_edits(trw_pack *job)
@@ -254,5 +294,6 @@ bool trw_pack_find_edits(trw_pack *job)
     if (trw_ok(job->task))
         trw_parallel_for(job->task->pool, state.candidates.count, examine, &state);
     // A refusal here does not stop the writers, which may have more to name.
-    return trw_ok(job->task) && !job->call->is_cancelled && gather(&state);
+    return trw_ok(job->task) && !job->call->is_cancelled && gather(&state) &&
+           require_a_match(&state);
 }
