@@ -1,13 +1,15 @@
 """Pictures and members go back into Metal Gear Rising's containers."""
 
+import io
 import random
 import shutil
 import struct
 
 import numpy
 from PIL import Image
+from packing import EditableGlb
 from platinum import (BLUE, EXTRA, GREEN, RED, dat, dat_members, dds, flat_dds, patched,
-                      texture_set, words)
+                      texture_set, wmb, words)
 from support import TrowelTest, rgba
 
 
@@ -67,6 +69,20 @@ class Pictures(PackTest):
             repaint(self.out / "a.dds.png", numpy.s_[:2], filling)
             self.assertFalse(self.pack(self.folder / "a.dds").exists())
             self.assertIn("nothing to pack", self.messages)
+
+    def test_the_specular_alpha_outlives_an_exporter_that_drops_it(self):
+        masks = (32, 0xFF, 0xFF00, 0xFF0000, 0xFF000000)
+        image = dds(3, 1, bytes([1, 2, 3, 40, 5, 6, 7, 80, 0, 0, 0, 0]), fourcc=bytes(4),
+                    flags=0x41, masks=masks)
+        old = dat([("a.wmb", wmb(slots={0: 5})), ("a.wtb", texture_set({5: image}))])
+        original = self.write("a.dat", old)
+        glb = EditableGlb(self.fresh("convert", original) / "a.wmb.glb")
+        png = io.BytesIO()
+        Image.frombytes("RGB", (3, 1), bytes([1, 2, 3, 9, 9, 9, 0, 0, 0])).save(png, "PNG")
+        glb.json["images"][0]["bufferView"] = glb.add_view(png.getvalue())
+        glb.save()
+        self.assertEqual(self.pack(original).read_bytes(),
+                         old.replace(bytes([5, 6, 7, 80]), bytes([9, 9, 9, 80])))
 
     def test_an_edit_to_alpha_keeps_the_colours_bytes(self):
         for fourcc, alphas in ((b"DXT3", b"\xFF" * 8), (b"DXT5", b"\xFF" + bytes(7))):

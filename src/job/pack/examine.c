@@ -122,7 +122,26 @@ static bool decode_quietly(trw_task *task, const trw_node *node, trw_asset *asse
     return is_decoded;
 }
 
-static void examine_picture(trw_suspect *suspect, const trw_node *node, trw_repaint repaint)
+// Exporters may drop an alpha channel that the material does not show.
+static void restore_dropped_alpha(const trw_picture *old, trw_picture *copy)
+{
+    if (old->indices || copy->indices || !trw_same_size(old, copy))
+        return;
+    for (size_t i = 0; i < trw_pixel_count(copy); i++) {
+        if (copy->colors[i].alpha != 255)
+            return;
+    }
+    for (size_t i = 0; i < trw_pixel_count(copy); i++) {
+        trw_color was = old->colors[i];
+        trw_color *now = &copy->colors[i];
+        bool was_a_hole = !(was.red | was.green | was.blue | was.alpha);
+        if (!was_a_hole || !(now->red | now->green | now->blue))
+            now->alpha = was.alpha;
+    }
+}
+
+static void examine_picture(trw_suspect *suspect, const trw_node *node, trw_repaint repaint,
+                            bool shows_alpha)
 {
     trw_task *task = suspect->task;
     trw_asset old;
@@ -132,6 +151,8 @@ static void examine_picture(trw_suspect *suspect, const trw_node *node, trw_repa
         suspect->is_matched = false;
         return;
     }
+    if (!shows_alpha && !suspect->is_opaque)
+        restore_dropped_alpha(&old.picture, &repaint.picture);
     repaint.is_opaque = suspect->is_opaque;
     repaint.shows_hidden = trw_keeps_hidden_colors(&old.picture, &repaint.picture);
     trw_edit *edit =
@@ -168,7 +189,7 @@ static void examine_png(trw_suspect *suspect, const trw_node *parent, const char
     if (!node && parent)
         examine_new_picture(suspect, parent, stem);
     else if (node && trw_png_read(task, trw_disk_load(task, suspect->file), &repaint.picture))
-        examine_picture(suspect, node, repaint);
+        examine_picture(suspect, node, repaint, true);
 }
 
 // ---- Models ----
@@ -181,7 +202,8 @@ static void invert_green(trw_picture *picture)
         colors[i].green ^= 255;
 }
 
-static void examine_texture(trw_suspect *suspect, const trw_texture *old, const trw_texture *copy)
+static void examine_texture(trw_suspect *suspect, const trw_texture *old, const trw_texture *copy,
+                            bool shows_alpha)
 {
     trw_task *task = suspect->task;
     trw_repaint repaint = {.origin = suspect->file};
@@ -190,7 +212,7 @@ static void examine_texture(trw_suspect *suspect, const trw_texture *old, const 
     } else if (trw_png_read(task, copy->png, &repaint.picture)) {
         if (old->inverts_green)
             invert_green(&repaint.picture);
-        examine_picture(suspect, old->picture, repaint);
+        examine_picture(suspect, old->picture, repaint, shows_alpha);
     }
     trw_blame(task, "the image \"%s\"", copy->name);
 }
@@ -218,7 +240,7 @@ static void examine_textures(trw_suspect *suspect, const trw_model *old, const t
             size_t count = seen.count;
             if (texture->picture &&
                 trw_map_add(task, &seen, trw_hash(key, sizeof key), count) == count)
-                examine_texture(suspect, texture, copy);
+                examine_texture(suspect, texture, copy, k == 0 && was->blend != TRW_BLEND_OPAQUE);
         }
     }
 }
