@@ -23,6 +23,7 @@ typedef struct profiler {
     trw_profile sums;
     float before[TRW_LANES];
     float unit; // the length of the first normal
+    float first_length;
     unsigned count;
     unsigned vector_count;
 } profiler;
@@ -49,6 +50,8 @@ static void add_record(profiler *work, const trw_view *view, const trw_field *fi
         work->unit = work->unit > 0 ? work->unit : length;
         sums->unit_share += fabsf(length - work->unit) < work->unit / 4 ? 1 : 0;
     }
+    work->first_length = work->first_length > 0 ? work->first_length : length;
+    sums->even_share += fabsf(length - work->first_length) < 0.02F * length ? 1 : 0;
     sums->weight_share += fabsf(values[0] + values[1] + values[2] + values[3] - 1) < 0.01F &&
                                   values[0] >= 0 && values[1] >= 0 && values[2] >= 0
                               ? 1
@@ -77,6 +80,7 @@ trw_profile trw_profile_of(trw_sample *sample, const trw_field *field)
     profile.sane_share /= count;
     profile.weight_share /= count;
     profile.unit_share /= (float)TRW_MAX(work.vector_count, 1);
+    profile.even_share /= (float)TRW_MAX(work.vector_count, 1);
     return profile;
 }
 
@@ -99,19 +103,47 @@ static trw_field vector_in(trw_sample *sample, trw_row row)
     return is_free(&sample->reading, &field) ? field : (trw_field){0};
 }
 
+static bool is_like_normals(trw_sample *sample, const trw_field *field)
+{
+    trw_profile profile = trw_profile_of(sample, field);
+    // One weight of 1 and two of 0 are as long as a normal too, and one colour is even.
+    bool has_signs = profile.least[0] < 0 && profile.least[1] < 0 && profile.least[2] < 0;
+    return (profile.unit_share > 0.85F &&
+            (profile.weight_share < 0.9F || profile.mean[0] < 0.5F)) ||
+           (profile.even_share > 0.9F && has_signs && !field->is_float);
+}
+
+// How far the vectors lie along the way from each vertex to the next, as tangents do.
+static float slant_of(trw_sample *sample, const trw_field *field)
+{
+    float sum = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_view *view = &specimen->view;
+        for (unsigned i = 1; specimen->fits && i < view->vertex_count; i++) {
+            trw_vec3 from;
+            trw_vec3 to;
+            trw_vec3 vector;
+            if (trw_vector_of(view, &sample->reading.position, i - 1, &from) &&
+                trw_vector_of(view, &sample->reading.position, i, &to) &&
+                trw_vector_of(view, field, i, &vector))
+                sum += fabsf(trw_dot(trw_normalize(trw_subtract(to, from), (trw_vec3){0}),
+                                     trw_normalize(vector, (trw_vec3){0})));
+        }
+    }
+    return sum;
+}
+
 trw_field trw_find_unit_vectors(trw_sample *sample)
 {
+    trw_field best = {0};
     trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
     for (unsigned i = 0, count = trw_list_rows(sample, rows); i < count; i++) {
         trw_field field = vector_in(sample, rows[i]);
-        if (!field.cell_count)
-            continue;
-        // One weight of 1 and two of 0 are as long as a normal too.
-        trw_profile profile = trw_profile_of(sample, &field);
-        if (profile.unit_share > 0.85F && (profile.weight_share < 0.9F || profile.mean[0] < 0.5F))
-            return field;
+        if (field.cell_count && is_like_normals(sample, &field) &&
+            (!best.cell_count || slant_of(sample, &field) < 0.9F * slant_of(sample, &best)))
+            best = field;
     }
-    return (trw_field){0};
+    return best;
 }
 
 typedef struct normal_search {

@@ -1,5 +1,6 @@
 #include "scan/mesh/batch.h"
 
+#include "asset/math.h"
 #include "scan/mesh/step.h"
 
 enum {
@@ -7,6 +8,7 @@ enum {
     FOUR_WORDS = 0x6C,
     MOST_UPLOADS = 256,
     MATRIX_ROWS = 4,
+    MOST_HEADER_ROWS = 6,
     LEFT_OUT = 0xFF,
     NEARLY_FULL = TRW_VIF_MOST_ROWS - 16, // an UNPACK whose array may go on in the next
 };
@@ -105,14 +107,20 @@ static trw_array array_for(const trw_upload *upload)
                        .stride = (uint16_t)stride_of(upload)};
 }
 
+static unsigned most_rows_of(const trw_upload *uploads, size_t count)
+{
+    unsigned most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = TRW_MAX(most, uploads[i].command.data_count);
+    return most;
+}
+
 // Gives each upload its array, and each array its counts of rows and pieces.
 static uint8_t plan_arrays(const trw_upload *uploads, size_t count, trw_array *arrays,
                            uint8_t *owners)
 {
     const trw_upload *lasts[TRW_MOST_ARRAYS];
-    unsigned most_rows = 0;
-    for (size_t i = 0; i < count; i++)
-        most_rows = TRW_MAX(most_rows, uploads[i].command.data_count);
+    unsigned most_rows = most_rows_of(uploads, count);
     uint8_t array_count = 0;
     for (size_t i = 0; i < count; i++) {
         const trw_upload *upload = &uploads[i];
@@ -203,7 +211,8 @@ static void add_batch(unpacker *work, const trw_upload *uploads, size_t count)
 static bool repeats(const trw_upload *uploads, size_t count, size_t period)
 {
     bool is_varied = false;
-    bool has_new_counts = false;
+    bool has_same_counts = true;
+    bool has_new_sizes = false;
     bool has_vertices = false;
     for (size_t i = 0; i < count; i++) {
         is_varied |= !are_alike(&uploads[i], uploads);
@@ -215,11 +224,13 @@ static bool repeats(const trw_upload *uploads, size_t count, size_t period)
         if (!are_alike(&uploads[i], before) ||
             (stride_of(before) > 1 && uploads[i].command.address == address_after(before)))
             return false;
-        has_new_counts |= uploads[i].command.row_count != before->command.row_count;
+        has_same_counts &= uploads[i].command.row_count == before->command.row_count;
+        has_new_sizes |=
+            i % period == 0 && most_rows_of(&uploads[i], period) != most_rows_of(before, period);
     }
     // Twice the same counts are more likely positions and normals, or two sets of UVs.
-    return has_vertices &&
-           (has_new_counts || uploads->command.row_count == 1 || (is_varied && count > 2 * period));
+    return has_vertices && (has_new_sizes || uploads->command.row_count == 1 ||
+                            (is_varied && has_same_counts && count > 2 * period));
 }
 
 // How many uploads in a row, from the first, have one count and could be a strip's arrays.
@@ -232,7 +243,6 @@ static size_t group_size(const trw_upload *uploads, size_t count)
 }
 
 // For groups of arrays with further uploads between only some of them, which are left out.
-
 static bool add_uneven_batches(unpacker *work, const trw_upload *uploads, size_t count)
 {
     size_t starts[MOST_UPLOADS];
@@ -262,13 +272,47 @@ static bool add_uneven_batches(unpacker *work, const trw_upload *uploads, size_t
     return has_new_counts;
 }
 
+// The count that a lane of an upload's first row would give, or 0.
+static int count_in(unpacker *work, const trw_upload *upload, unsigned lane)
+{
+    size_t size = upload->command.bits / 8U;
+    const uint8_t *at = upload->is_lost || upload->command.lane_count < TRW_LANES || size < 2
+                            ? NULL
+                            : trw_look(work->window, upload->offset + lane * size, size);
+    uint64_t number = at ? trw_number_at(at, size, false) : 0;
+    return number <= UINT16_MAX ? (int)(number & INT16_MAX) : 0;
+}
+
+// Whether each upload is a whole strip: a header, and as many records as that counts.
+static bool count_themselves(unpacker *work, const trw_upload *uploads, size_t count)
+{
+    for (unsigned lane = 0; lane < TRW_LANES && count > 1; lane++) {
+        int first = count_in(work, uploads, lane);
+        for (int rows = 1; first >= TRW_LEAST_VERTICES && rows * first < uploads->command.row_count;
+             rows++) {
+            int header = uploads->command.row_count - rows * first;
+            size_t same = 1;
+            while (header <= MOST_HEADER_ROWS && same < count &&
+                   are_alike(uploads, &uploads[same]) &&
+                   uploads[same].command.row_count ==
+                       header + rows * count_in(work, &uploads[same], lane) &&
+                   uploads[same].command.row_count > header)
+                same++;
+            if (same == count)
+                return true;
+        }
+    }
+    return false;
+}
+
 // Some games send several strips for one run, each with all its arrays. Each is a batch here.
 static void add_batches(unpacker *work, const trw_upload *uploads, size_t count)
 {
     for (size_t lead = 0; lead < TRW_MIN(count, 3); lead++) {
         size_t rest = count - lead;
-        for (size_t period = 2; period <= TRW_MIN(rest / 2, TRW_MOST_ARRAYS / 2); period++) {
-            if (rest % period != 0 || !repeats(uploads + lead, rest, period))
+        for (size_t period = 1; period <= TRW_MIN(rest / 2, TRW_MOST_ARRAYS / 2); period++) {
+            if (period == 1 ? !count_themselves(work, uploads + lead, rest)
+                            : rest % period != 0 || !repeats(uploads + lead, rest, period))
                 continue;
             for (size_t start = lead; start < count; start += period)
                 add_batch(work, uploads + start, period);
@@ -281,14 +325,65 @@ static void add_batches(unpacker *work, const trw_upload *uploads, size_t count)
         add_batch(work, uploads, count);
 }
 
+// Each ends in a column of 0, 0, 0 and 1, and has its first two axes at right angles.
+static bool holds_matrices(unpacker *work, const trw_upload *upload)
+{
+    const trw_vif_command *command = &upload->command;
+    if (command->type != FOUR_WORDS || command->data_count % MATRIX_ROWS || upload->is_lost)
+        return false;
+    const uint8_t *data = trw_look(work->window, upload->offset, command->size);
+    for (size_t at = 0; data && at < command->size; at += sizeof(float[MATRIX_ROWS][TRW_LANES])) {
+        float m[MATRIX_ROWS * TRW_LANES];
+        for (size_t i = 0; i < TRW_COUNT(m); i++)
+            m[i] = trw_float_from_bits(trw_le32(data + at + 4 * i));
+        trw_vec3 x = {m[0], m[1], m[2]};
+        trw_vec3 y = {m[4], m[5], m[6]};
+        if (!(m[3] == 0 && m[7] == 0 && m[11] == 0 && m[15] == 1 &&
+              fabsf(trw_dot(x, y)) < 0.01F * trw_length(x) * trw_length(y)))
+            return false;
+    }
+    return data != NULL;
+}
+
+static bool may_be_positions(const trw_upload *upload)
+{
+    const trw_vif_command *command = &upload->command;
+    return command->lane_count >= 3 && command->bits >= 16 &&
+           command->row_count >= TRW_LEAST_VERTICES;
+}
+
+// Whether the run at `next` brings no positions, but only indices or UVs for the batch in hand.
+static bool has_sequel(const trw_chain *chain, size_t next, const trw_upload *batch, size_t count)
+{
+    bool has_positions = false;
+    for (size_t i = 0; i < count; i++) {
+        has_positions |= may_be_positions(&batch[i]);
+        if (batch[i].ends_batch && i + 1 < count)
+            return false; // it has one already
+    }
+    for (size_t i = next; has_positions && i < chain->uploads.count; i++) {
+        const trw_upload *upload = &chain->uploads.items[i];
+        if (may_be_positions(upload))
+            return false;
+        if (upload->ends_batch)
+            return upload->command.row_count > 1 || (i > next && upload[-1].command.row_count > 1);
+    }
+    return false;
+}
+
 void trw_unpack_chain(trw_task *task, trw_window *window, const trw_chain *chain,
                       trw_batches *batches)
 {
     unpacker work = {task, window, chain, .batches = batches};
-    for (size_t start = 0, i = 0; i < chain->uploads.count && trw_ok(task); i++) {
-        if (chain->uploads.items[i].ends_batch) {
-            add_batches(&work, chain->uploads.items + start, i + 1 - start);
-            start = i + 1;
+    const trw_upload *uploads = chain->uploads.items;
+    trw_upload kept[MOST_UPLOADS];
+    size_t count = 0;
+    for (size_t i = 0; i < chain->uploads.count && trw_ok(task); i++) {
+        if (count < MOST_UPLOADS && !holds_matrices(&work, &uploads[i]))
+            kept[count++] = uploads[i];
+        if (uploads[i].ends_batch && !has_sequel(chain, i + 1, kept, count)) {
+            add_batches(&work, kept, count);
+            count = 0;
         }
     }
 }

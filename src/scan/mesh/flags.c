@@ -9,6 +9,7 @@ enum {
     WEIGHED_TWINS = 128,
     MOST_FLAGS = 5,
     MOST_IN_CELL = 2,
+    LEAST_OPENINGS = 8,
     ADC_BIT = 0x8000,
     MOST_WASTE = 12, // one in so many entries may be left undrawn
 };
@@ -149,6 +150,17 @@ static void shortlist_add(shortlist *list, weighed own)
     list->items[place] = own;
 }
 
+static bool is_listed(const shortlist *list, const trw_flag *flag)
+{
+    for (unsigned i = 0; i < list->count; i++) {
+        const trw_flag *other = &list->items[i].flag;
+        if (list->items[i].evidence > 0 &&
+            trw_same_cell(other->field.cells[0], flag->field.cells[0]) && other->mask == flag->mask)
+            return true;
+    }
+    return false;
+}
+
 static void weigh(const column *entries, trw_flag flag, float cost, float trust, shortlist *list)
 {
     for (flag.meaning = TRW_FLAG_SKIPS; flag.meaning <= TRW_FLAG_LEADS; flag.meaning++) {
@@ -162,11 +174,16 @@ static void weigh(const column *entries, trw_flag flag, float cost, float trust,
                         end - start, &sums);
             is_wasteful = sums.waste > (unsigned)end / MOST_WASTE + 4;
         }
-        if (is_wasteful || sums.flagged_count == 0)
+        // Where strips are long, the sample may hold no flag but those that open its batches.
+        bool opens_all = flag.meaning == TRW_FLAG_SKIPS && entries->batch_count >= LEAST_OPENINGS &&
+                         sums.openings == OPENING * (float)entries->batch_count;
+        if (is_wasteful || (sums.flagged_count == 0 && !opens_all))
             continue;
 
         // Small batches open alike in many ways, so openings only bear out the strips within them.
-        sums.evidence += TRW_MIN(sums.openings, 3 * TRW_MAX(sums.evidence, 0) + OPENING);
+        sums.evidence += opens_all && sums.waste == 0
+                             ? sums.openings
+                             : TRW_MIN(sums.openings, 3 * TRW_MAX(sums.evidence, 0) + OPENING);
         weighed own = {flag, sums.evidence * (sums.evidence > 0 ? trust : 1) +
                                  WASTED_ENTRY * (float)sums.waste -
                                  (flag.meaning == TRW_FLAG_SKIPS ? cost : cost + 3)};
@@ -237,6 +254,10 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
         if (varying >> bit & 1)
             weigh_both_ways(entries, (trw_flag){*field, 1U << bit, .value = 1U << bit}, cost, list);
     }
+    // Or any number but zero is a mark, such as a strip's length in its first vertex.
+    if (value_count > MOST_VALUES && !is_index &&
+        (array->lane_count == 1 || field->cells[0].lane >= 2))
+        weigh_both_ways(entries, (trw_flag){*field, all, .value = 0}, USUAL_BIT_COST, list);
     // Several bits may make one code, in the whole lane or in one of its bytes.
     for (unsigned part = 0; part < bits / 8 && !is_index; part++) {
         uint32_t mask = value_count <= MOST_VALUES ? all : 0xFFU << 8 * part;
@@ -289,13 +310,19 @@ void trw_try_flags(trw_search *search, const trw_trial *from)
              lane++) {
             trw_cell cell = {rows[i].array, rows[i].row, lane};
             if (!ordering->cell_count || !trw_same_cell(cell, ordering->cells[0]))
-                weigh_cell(sample, &entries,
-                           &(trw_field){1, {cell}, .is_per_entry = is_indexed, .unit = 1}, &list);
+                weigh_cell(
+                    sample, &entries,
+                    &(trw_field){
+                        1, {cell}, .is_per_entry = is_indexed || rows[i].is_per_entry, .unit = 1},
+                    &list);
         }
     }
 
     trw_trial best = *from;
     best.worth = -INFINITY;
+    best.reading.flag = trw_flag_by_habit(search->habit, sample->specimens->batch, &from->reading);
+    if (best.reading.flag.field.cell_count && !is_listed(&list, &best.reading.flag))
+        trw_consider(search, &best);
     // A pattern that is beyond chance leaves no room for those that are not.
     for (unsigned i = 0;
          i < list.count && (list.items[0].evidence < 30 || list.items[i].evidence > -5); i++) {

@@ -4,6 +4,7 @@
 #include "scan/mesh/meshes.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "scan/mesh/found.h"
 #include "scan/mesh/search.h"
@@ -36,6 +37,7 @@ typedef struct last_chain {
 typedef struct layout {
     char key[TRW_LAYOUT_KEY_SIZE];
     trw_batch_list batches;
+    size_t row_count;
 } layout;
 
 // What a chain or a find draws.
@@ -60,6 +62,7 @@ struct trw_mesh_search {
     // In the window's task
     trw_chain chain;
     trw_sample *sample;
+    trw_habit habit;
     trw_map seen;   // the chains' hashes, in RAM
     uint64_t floor; // no new chain starts before this
     last_chain last;
@@ -233,10 +236,20 @@ static void find_rules(trw_mesh_search *search, const layout *own)
     trw_rules new = {.key = own->key};
     trw_rules *rules = known ? known : &new;
     if (!rules->is_from_recipe && (known || recipe->layouts.count < MOST_LAYOUTS))
-        trw_infer_rules(search->task, &search->round, search->sample, &own->batches, rules);
+        trw_infer_rules(search->task, &search->round, search->sample, &search->habit, &own->batches,
+                        rules);
     if (new.list.count > 0)
         trw_add_rules(search->task, recipe, &new);
     note_unread(search, own, rules);
+}
+
+static int by_falling_size(const void *left, const void *right)
+{
+    const layout *a = left;
+    const layout *b = right;
+    if (a->row_count != b->row_count)
+        return a->row_count > b->row_count ? -1 : 1;
+    return strcmp(a->key, b->key);
 }
 
 static void settle_round(trw_mesh_search *search)
@@ -258,9 +271,14 @@ static void settle_round(trw_mesh_search *search)
             trw_map_add(round, &by_key, trw_hash(own.key, sizeof own.key), layouts.count);
         if (index == layouts.count)
             trw_append(round, &layouts, own);
-        if (trw_ok(round) && strcmp(layouts.items[index].key, own.key) == 0)
+        if (trw_ok(round) && strcmp(layouts.items[index].key, own.key) == 0) {
             trw_append(round, &layouts.items[index].batches, &search->batches.items[i]);
+            layouts.items[index].row_count += search->batches.items[i].row_count;
+        }
     }
+    // The biggest go first, and set the habit.
+    if (layouts.count > 1)
+        qsort(layouts.items, layouts.count, sizeof(layout), by_falling_size);
     for (size_t i = 0; i < layouts.count && trw_ok(round) && trw_ok(search->task); i++)
         find_rules(search, &layouts.items[i]);
     trw_chain_reader *reader = trw_new(round, trw_chain_reader, 1);

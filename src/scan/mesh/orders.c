@@ -1,13 +1,19 @@
-// In what order vertices are drawn: as stored, by indices or addresses, or by slots of their own.
+// In what order vertices are drawn: as stored, by indices or addresses, or by slots.
 
 #include "scan/mesh/search.h"
 
-enum { MOST_ORDERS = 5, MOST_STEP = 16, MOST_SKIPPED = 4, SLOT_BITS = 10 };
+enum {
+    MOST_ORDERS = 5,
+    MOST_STEP = 16,
+    MOST_SKIPPED = 4,
+    MOST_USES =
+        12, // of the average vertex: six in a list of triangles, and each may have two sides
+    MOST_MARKS = 8,
+};
 
 // For each vertex, where a list of numbers names nearly all vertices and nothing else.
 static const float INDEX_EVIDENCE = 0.6F;
 static const float COMPANY_EVIDENCE = 1;
-static const float SLOT_EVIDENCE = 0.15F;
 
 typedef struct span {
     int64_t least;
@@ -42,9 +48,7 @@ typedef struct coverage {
     unsigned named;   // vertices
     unsigned reached; // up to the last of those
     unsigned entries;
-    unsigned strips;
     unsigned batches;
-
 } coverage;
 
 static coverage coverage_of(trw_sample *sample)
@@ -57,7 +61,6 @@ static coverage coverage_of(trw_sample *sample)
         for (unsigned i = 0; specimen->fits && i < view->entry_count; i++) {
             unsigned vertex = view->vertices[i];
             sums.entries++;
-            sums.strips += view->starts_strip[i];
             if (vertex != TRW_NO_VERTEX && !is_named[vertex]) {
                 is_named[vertex] = true;
                 sums.named++;
@@ -85,26 +88,51 @@ static unsigned count_company(trw_sample *sample)
     return entries;
 }
 
-static bool try_order(attempt *work, trw_order order, const trw_numbers *numbers)
+// What an index leaves of its number, above the mask and below the step, is at most a few flags.
+// In other data it is anything.
+static bool has_few_marks(trw_sample *sample)
+{
+    const trw_numbers *indices = &sample->reading.ordering;
+    uint64_t marks[MOST_MARKS + 1];
+    unsigned count = 0;
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_view *view = &specimen->view;
+        for (unsigned i = 0; specimen->fits && i < view->entry_count; i++) {
+            uint32_t number = view->numbers[i];
+            if (view->vertices[i] == TRW_NO_VERTEX)
+                continue;
+            if (number > UINT16_MAX && indices->field.cell_count > 1 && trw_is_sane_float(number))
+                return false;
+            uint32_t rest = indices->is_address ? 0 : (number & indices->mask) % indices->step;
+            marks[count] = (uint64_t)(number & ~indices->mask) << 32 | rest;
+            unsigned place = 0;
+            while (marks[place] != marks[count])
+                place++;
+            if (place == count && count++ == MOST_MARKS)
+                return false;
+        }
+    }
+    return count <= 4 + sample->vertex_count / 16;
+}
+
+static bool try_order(attempt *work, const trw_numbers *numbers)
 {
     trw_sample *sample = work->search->sample;
     trw_trial trial = *work->from;
-    trial.reading.order = order;
+    trial.reading.order = TRW_BY_INDEX;
     trial.reading.ordering = *numbers;
     trial.reading.ends_at_runs = false;
-    if (order == TRW_BY_INDEX)
-        trial.reading.shapes[numbers->field.cells[0].array] = (trw_shape){0};
-    if (work->count == MOST_ORDERS || !trw_order_sample(sample, &trial.reading))
+    trial.reading.shapes[numbers->field.cells[0].array] = (trw_shape){0};
+    if (work->count == MOST_ORDERS || !trw_order_sample(sample, &trial.reading) ||
+        !has_few_marks(sample))
         return false;
     coverage sums = coverage_of(sample);
     float named = (float)sums.named / (float)TRW_MAX(sums.reached, 1);
-    if (order == TRW_BY_INDEX ? named < 0.7F || sums.entries <= TRW_LANES * sums.batches
-                              : named < 0.97F || 3 * sums.strips > sums.entries)
+    if (named < 0.7F || sums.entries <= TRW_LANES * sums.batches ||
+        sums.entries > MOST_USES * sums.named + MOST_SKIPPED * sums.batches)
         return false;
-    trial.evidence +=
-        (order == TRW_BY_INDEX ? INDEX_EVIDENCE : SLOT_EVIDENCE) * named * (float)sums.named -
-        (float)numbers->skip - 3;
-    trial.evidence += order == TRW_BY_INDEX ? COMPANY_EVIDENCE * (float)count_company(sample) : 0;
+    trial.evidence += INDEX_EVIDENCE * named * (float)sums.named - (float)numbers->skip - 3 +
+                      COMPANY_EVIDENCE * (float)count_company(sample);
     // One lane of a list of triangles names most vertices too.
     work->count += named > 0.95F;
     trw_try_cuts(work->search, &trial);
@@ -189,7 +217,7 @@ static bool try_indices(attempt *work, trw_numbers numbers)
     // Or the vertices past the highest index are there for something else, such as blending.
     if (!best.step && numbers.field.cell_count == 1 && stays_below(sample, spans))
         best = (trw_numbers){numbers.field, numbers.skip, numbers.mask, .step = 1};
-    return best.step && try_order(work, TRW_BY_INDEX, &best);
+    return best.step && try_order(work, &best);
 }
 
 static bool is_long_enough(trw_sample *sample, uint8_t index, unsigned lane_count)
@@ -222,43 +250,6 @@ static void try_indices_in(attempt *work, uint8_t index, unsigned first_lane, un
     }
 }
 
-// The least gap between two slots of the first batch.
-static unsigned step_of_slots(trw_sample *sample, const trw_numbers *numbers)
-{
-    const trw_specimen *specimen = sample->specimens;
-    while (!specimen->is_placed)
-        specimen++;
-    bool is_taken[1 << SLOT_BITS] = {false};
-    for (unsigned i = 0; i < specimen->view.vertex_count; i++) {
-        for (unsigned cell = 0; cell < numbers->field.cell_count; cell++)
-            is_taken[trw_number_of(&specimen->view, numbers->field.cells[cell], i) &
-                     numbers->mask] = true;
-    }
-    unsigned step = UINT8_MAX;
-    unsigned taken = is_taken[0];
-    for (unsigned slot = 1, last = 0; slot <= numbers->mask; slot++) {
-        step = is_taken[slot] && last ? TRW_MIN(step, slot - last) : step;
-        last = is_taken[slot] ? slot : last;
-        taken += is_taken[slot];
-    }
-    return taken >= specimen->view.vertex_count ? step : UINT8_MAX;
-}
-
-static void try_slots_in(attempt *work, trw_row row, unsigned first_lane, unsigned lane_count)
-{
-    trw_sample *sample = work->search->sample;
-    trw_order_sample(sample, &work->from->reading);
-    trw_numbers numbers = {.field = trw_field_in(sample, row, first_lane, lane_count)};
-    numbers.field.is_float = false;
-    bool is_byte = trw_array_in(sample, row.array)->bits == 8;
-    for (unsigned bits = is_byte ? 8 : SLOT_BITS, last = bits - 1; bits >= last; bits--) {
-        numbers.mask = (1U << bits) - 1;
-        numbers.step = (uint8_t)step_of_slots(sample, &numbers);
-        if (numbers.step <= MOST_STEP && try_order(work, TRW_BY_SLOT, &numbers))
-            return;
-    }
-}
-
 void trw_try_orders(trw_search *search, const trw_trial *from)
 {
     trw_sample *sample = search->sample;
@@ -277,16 +268,5 @@ void trw_try_orders(trw_search *search, const trw_trial *from)
         for (unsigned lane = 0; lane < lanes; lane++)
             try_indices_in(&work, i, lane, 1);
     }
-
-    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
-    trw_order_sample(sample, reading);
-    for (unsigned i = 0, count = trw_list_rows(sample, rows); i < count; i++) {
-        for (unsigned first = 0; first < rows[i].lane_count; first++) {
-            for (unsigned last = first;
-                 last < rows[i].lane_count &&
-                 !trw_reading_uses(reading, (trw_cell){rows[i].array, rows[i].row, (uint8_t)last});
-                 last++)
-                try_slots_in(&work, rows[i], first, last - first + 1);
-        }
-    }
+    trw_try_slots(search, from);
 }

@@ -3,7 +3,7 @@
 
 #include "scan/mesh/search.h"
 
-enum { MOST_CANDIDATES = 6, BRIGHTEST = 255 };
+enum { MOST_CANDIDATES = 6, BRIGHTEST = 255, THINNEST = 64 };
 
 static const float HOPELESS_GAP = 1.2F; // in prior, below the best reading so far
 
@@ -36,7 +36,10 @@ void trw_consider(trw_search *search, trw_trial *trial)
     if (trial->score.triangle_count == 0)
         return;
     // Whatever the surface, a reading that fits more batches is the better for it.
-    float merit = trial->score.quality + trial->prior + trial->evidence / (float)sample->row_count;
+    float evidence =
+        trial->evidence +
+        trw_evidence_by_habit(search->habit, sample->specimens->batch, &trial->reading);
+    float merit = trial->score.quality + trial->prior + evidence / (float)sample->row_count;
     // Even lone triangles are a third as many as their points.
     float density =
         (float)trial->score.triangle_count / ((float)sample->point_count * trial->score.fit);
@@ -45,17 +48,28 @@ void trw_consider(trw_search *search, trw_trial *trial)
     insert(search->best, &search->count, TRW_MOST_TRIALS, trial);
 }
 
+static float range_of(const trw_profile *profile, unsigned lane)
+{
+    return profile->most[lane] - profile->least[lane];
+}
+
 static bool is_constant(const trw_profile *profile, unsigned lane)
 {
     return profile->least[lane] == profile->most[lane];
 }
 
-// From about 0 to about a power of two.
+// As a float, or in fixed point.
+static bool is_like_one(float value)
+{
+    return value == 1 || (value >= 256 && value == trw_nearest_power_of_two(value));
+}
+
+// From about 0 to about 1.
 static bool is_like_uv(const trw_profile *profile, unsigned lane)
 {
     float most = profile->most[lane];
     float nearest = trw_nearest_power_of_two(most);
-    return (nearest == 1 || nearest >= 256) &&
+    return is_like_one(nearest) &&
            fabsf(most - nearest) + fabsf(profile->least[lane]) < nearest / 32;
 }
 
@@ -70,14 +84,18 @@ static float prior_by_values(const trw_profile *profile, const trw_array *array)
         change = TRW_MAX(change, profile->change[lane]);
     }
     float prior = 0;
-    prior -= profile->unit_share > 0.9F ? 3 : 0;
+    // A dome is as even as normals of an unusual length.
+    prior -= profile->unit_share > 0.9F ? 3 : profile->even_share > 0.9F ? 0.9F : 0;
     prior -= profile->weight_share > 0.9F ? 3 : 0;
     prior -= constant_lanes > 1 ? 3 : 0;
     prior -= is_like_color ? 0.6F : 0;
     prior -= change < 0.5F ? 4 * (0.5F - change) : 0;
     prior -= array->bits < 16 && !array->has_row_added ? 1.2F : 0;
-    // UVs come with a third number of 1 or 0, or with a second pair.
-    prior -= is_constant(profile, 2) ? (profile->most[2] == 1 ? 1.2F : 0.6F) : 0;
+    // UVs come with a third number of 1 or 0, with a bone or a flag, or with a second pair.
+    prior -= is_constant(profile, 2) && is_like_one(profile->most[2]) ? 0.6F : 0;
+    prior -= THINNEST * range_of(profile, 2) <= TRW_MIN(range_of(profile, 0), range_of(profile, 1))
+                 ? 0.6F
+                 : 0;
     prior -= is_like_uv(profile, 0) && is_like_uv(profile, 1) ? 0.5F : 0;
     prior -= array->lane_count == 4 && profile->change[3] > 0.8F ? 0.2F : 0;
     return prior;

@@ -11,6 +11,7 @@ enum {
     TRW_MOST_ENTRIES = 2048,
     TRW_MOST_RECORD_ROWS = 10,
     TRW_MOST_RULES = 8,
+    TRW_MOST_COPY_LISTS = 2,
     TRW_COUNT_MASK = 0x7FFF, // a GIF tag's NLOOP, and most other counts
     TRW_NO_VERTEX = UINT16_MAX,
 };
@@ -43,6 +44,7 @@ typedef struct trw_runs {
     bool counts_rows; // rather than records
     bool are_planar;  // all first rows come first, then all second rows, and so on
     uint8_t count_lane;
+    uint8_t skip; // rows before the first run that could pass for a header
 } trw_runs;
 
 // How stored numbers give indices, slots or lengths: ((number & mask) - base) / step.
@@ -97,6 +99,8 @@ typedef struct trw_reading {
 
     trw_order order;
     trw_numbers ordering;
+    // Pairs of slots: the vertex in the first is drawn in the second too.
+    trw_field copies[TRW_MOST_COPY_LISTS];
     // Arrays may be padded. Then ITOP or a number in a header counts the entries.
     bool is_counted_by_itop;
     trw_field count;

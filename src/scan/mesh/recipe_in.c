@@ -40,6 +40,19 @@ static item required(item object, const char *key)
     return found;
 }
 
+static item element(item array, const cJSON *json, size_t index)
+{
+    return (item){array.task, json, trw_format_text(array.task, "%s[%zu]", array.path, index),
+                  array.layout};
+}
+
+static const cJSON *first_of(item array)
+{
+    if (!cJSON_IsArray(array.json))
+        (void)mistake(array, "must be %s", "a list in square brackets");
+    return trw_ok(array.task) ? array.json->child : NULL;
+}
+
 // False if it is absent. Any object may have a "note" for people.
 static bool is_object_of(item object, const char *keys)
 {
@@ -221,11 +234,12 @@ static void read_records(item at, trw_reading *reading)
         reading->shapes[i].footer = (uint8_t)integer_of(member(shape, "footer"), 0, 0, UINT8_MAX);
     }
     item runs = member(at, "runs");
-    if (!(reading->runs.are_counted = is_object_of(runs, "count counts_rows planar")))
+    if (!(reading->runs.are_counted = is_object_of(runs, "count counts_rows planar skip")))
         return;
     reading->runs.count_lane = (uint8_t)choice_of(required(runs, "count"), lanes, 0);
     reading->runs.counts_rows = is_true(member(runs, "counts_rows"));
     reading->runs.are_planar = is_true(member(runs, "planar"));
+    reading->runs.skip = (uint8_t)integer_of(member(runs, "skip"), 0, 0, UINT8_MAX);
     unsigned array = reading->position.cells[0].array;
     if (reading->runs.count_lane >= at.layout->arrays[array].lane_count ||
         !reading->shapes[array].header)
@@ -246,6 +260,21 @@ static void check_rows(item at, const trw_reading *reading, const char *key, con
     }
 }
 
+static void read_copies(item at, trw_reading *reading)
+{
+    item copies = member(at, "copies");
+    size_t count = 0;
+    for (const cJSON *json = copies.json ? first_of(copies) : NULL; json; json = json->next) {
+        if (count == TRW_MOST_COPY_LISTS || reading->order != TRW_BY_SLOT) {
+            (void)mistake(copies, "there may be at most %d, and only with \"slots\"",
+                          TRW_MOST_COPY_LISTS);
+            return;
+        }
+        reading->copies[count] = cells_of(element(copies, json, count), 1, TRW_LANES);
+        check_rows(at, reading, "copies", &reading->copies[count++]);
+    }
+}
+
 static void read_reading(item at, trw_reading *reading)
 {
     reading->position = attribute_of(required(at, "position"), "at type", 3, 3);
@@ -258,6 +287,7 @@ static void read_reading(item at, trw_reading *reading)
     reading->order = has_slots                            ? TRW_BY_SLOT
                      : reading->ordering.field.cell_count ? TRW_BY_INDEX
                                                           : TRW_AS_STORED;
+    read_copies(at, reading);
     reading->lengths = either_numbers(at, "lengths", "starts", &reading->lengths_are_starts);
     reading->flag = flag_of(member(at, "flag"));
     reading->ends_at_runs = is_true(member(at, "ends_at_runs"));
@@ -281,8 +311,9 @@ static void read_reading(item at, trw_reading *reading)
 static trw_rule rule_of(item at)
 {
     trw_rule rule = {.confidence = 1};
-    if (!is_object_of(at, "draw when records runs position normal uv color indices slots count "
-                          "lengths starts flag ends_at_runs runs_on"))
+    if (!is_object_of(at,
+                      "draw when records runs position normal uv color indices slots copies count "
+                      "lengths starts flag ends_at_runs runs_on"))
         return rule;
     item when = member(at, "when");
     if (is_object_of(when, "at is")) {
@@ -314,19 +345,6 @@ static bool read_layout(item at, trw_batch *layout)
     return (text && !*text && layout->array_count > 0) ||
            mistake(at, "must list up to %d types of UNPACK, as in \"6C 68 65 6Eu\"",
                    TRW_MOST_ARRAYS);
-}
-
-static item element(item array, const cJSON *json, size_t index)
-{
-    return (item){array.task, json, trw_format_text(array.task, "%s[%zu]", array.path, index),
-                  array.layout};
-}
-
-static const cJSON *first_of(item array)
-{
-    if (!cJSON_IsArray(array.json))
-        (void)mistake(array, "must be %s", "a list in square brackets");
-    return trw_ok(array.task) ? array.json->child : NULL;
 }
 
 static trw_vec3 scale_of(item at)

@@ -76,6 +76,16 @@ static void put_numbers(trw_buffer *json, const char *key, const trw_numbers *nu
     trw_json_close_object(json);
 }
 
+static void put_copies(trw_buffer *json, const trw_field *copies)
+{
+    if (copies->cell_count == 0)
+        return;
+    trw_json_open_array(json, "copies");
+    for (size_t i = 0; i < TRW_MOST_COPY_LISTS && copies[i].cell_count; i++)
+        trw_json_text(json, NULL, cells_in_words(json->task, &copies[i]));
+    trw_json_close_array(json);
+}
+
 static void put_flag(trw_buffer *json, const trw_flag *flag)
 {
     if (flag->field.cell_count == 0)
@@ -117,6 +127,7 @@ static void put_records(trw_buffer *json, const trw_reading *reading)
     trw_json_text(json, "count", (const char[]){LANE_NAMES[reading->runs.count_lane], '\0'});
     put_if(json, "counts_rows", reading->runs.counts_rows);
     put_if(json, "planar", reading->runs.are_planar);
+    put_unless(json, "skip", reading->runs.skip, 0);
     trw_json_close_object(json);
 }
 
@@ -143,6 +154,7 @@ static void put_rule(trw_buffer *json, const trw_rule *rule)
     put_attribute(json, "uv", &reading->uv);
     put_attribute(json, "color", &reading->color);
     put_numbers(json, reading->order == TRW_BY_SLOT ? "slots" : "indices", &reading->ordering);
+    put_copies(json, reading->copies);
     put_numbers(json, reading->lengths_are_starts ? "starts" : "lengths", &reading->lengths);
     put_flag(json, &reading->flag);
     trw_json_close_object(json);
@@ -228,6 +240,8 @@ const char *trw_reading_in_words(trw_task *task, const trw_rule *rule)
         trw_put_format(&text, " is 0x%" PRIX32, rule->is);
     put_words(&text, reading->order == TRW_BY_SLOT ? ", slots" : ", indices",
               &reading->ordering.field);
+    for (size_t i = 0; i < TRW_MOST_COPY_LISTS; i++)
+        put_words(&text, i ? " and" : ", copies", &reading->copies[i]);
     put_words(&text, reading->lengths_are_starts ? ", starts" : ", lengths",
               &reading->lengths.field);
     trw_put_text(&text, reading->ends_at_runs ? ", one in each run" : "");

@@ -23,6 +23,7 @@ typedef struct inference {
     trw_task *task;
     trw_task *scratch;
     trw_search search;
+    trw_habit *habit;
     trw_rules *rules;
 } inference;
 
@@ -46,8 +47,10 @@ static bool has_company(const trw_reading *reading)
 }
 
 // Decides between the winner's triangles, its vertices alone, and nothing.
-static trw_drawing judge(trw_sample *sample, const trw_trial *trial)
+static trw_drawing judge(const trw_search *search)
 {
+    const trw_sample *sample = search->sample;
+    const trw_trial *trial = search->best;
     const trw_reading *reading = &trial->reading;
     float quality = trial->score.quality;
     unsigned triangles = trial->score.triangle_count;
@@ -61,9 +64,12 @@ static trw_drawing judge(trw_sample *sample, const trw_trial *trial)
                    : TRW_NOTHING;
     float support =
         sample->count >= LEAST_WITNESSES ? trial->evidence / (float)sample->row_count : 0;
+    support = TRW_MAX(support, 0) +
+              trw_evidence_by_habit(search->habit, sample->specimens->batch, reading) /
+                  (float)sample->row_count;
     // Two triangles cannot show much of a surface.
     float least = triangles <= 4 ? 0.02F : LEAST_QUALITY;
-    if (quality + TRW_MAX(support, 0) >= least && has_company(reading))
+    if (quality + support >= least && has_company(reading))
         return reading->drawing;
     if (quality >= 2 * LEAST_QUALITY && triangles >= 8)
         return reading->drawing;
@@ -119,7 +125,7 @@ static bool try_condition(inference *work, const trw_batch_list *batches, const 
         if (trw_header_number(batches->items[i], cell, &number) && number == value)
             trw_append(work->scratch, &chosen, batches->items[i]);
     }
-    trw_search search = {.sample = work->search.sample};
+    trw_search search = {work->search.sample, .habit = &(trw_habit){0}};
     trw_take_sample(search.sample, &chosen);
     trw_trial trial = *general;
     if (!trw_ok(work->scratch) || !trw_place_sample(search.sample, &trial.reading))
@@ -205,7 +211,7 @@ static bool add_rules_for(inference *work, const trw_batch_list *batches)
         return false;
     trw_trial *winner = search->best;
     trw_find_attributes(search->sample, &winner->reading);
-    trw_drawing drawing = judge(search->sample, winner);
+    trw_drawing drawing = judge(search);
     if (drawing == TRW_NOTHING)
         return false;
     if (rules->list.count == 0) {
@@ -213,15 +219,17 @@ static bool add_rules_for(inference *work, const trw_batch_list *batches)
         rules->scale = (trw_vec3){scale, scale, scale};
         keep_others(work);
     }
+    if (is_strong(batches->items[0]) && drawing != TRW_POINTS)
+        trw_learn_habit(work->habit, search->sample, winner);
     rules->is_proven |= is_strong(batches->items[0]);
     add_conditions(work, batches, winner);
     return trw_append(work->task, &rules->list, rule_of(winner, drawing));
 }
 
-void trw_infer_rules(trw_task *task, trw_task *scratch, trw_sample *sample,
+void trw_infer_rules(trw_task *task, trw_task *scratch, trw_sample *sample, trw_habit *habit,
                      const trw_batch_list *batches, trw_rules *rules)
 {
-    inference work = {task, scratch, {.sample = sample}, rules};
+    inference work = {task, scratch, {sample, .habit = habit}, habit, rules};
     trw_batch_list unread = {0};
     for (unsigned i = 0; i < MOST_SEARCHES && rules->list.count < TRW_MOST_RULES; i++) {
         // Batches from chains that could be accidents are searched only where there are no others.

@@ -13,7 +13,8 @@ static const float REPEATED_FACE = -0.25F;
 static const float UNUSED_VERTEX = -4;
 static const float NORMAL_WEIGHT = 1.5F;
 static const float CHANCE_NORMAL = 0.3F; // the cosine at a face's worst corner
-static const float DOUBT = 2;            // faces of no worth, which temper the mean of a few
+static const float WORST_NORMALS = -0.2F;
+static const float DOUBT = 2; // faces of no worth, which temper the mean of a few
 
 typedef struct face {
     uint16_t points[3];  // rising
@@ -42,6 +43,7 @@ typedef struct tally {
     unsigned edge_count;
     unsigned first_entry; // of the specimen in hand
     float sum;
+    float normal_sum;
     float agreement;
     unsigned normal_count;
 } tally;
@@ -110,7 +112,7 @@ static void weigh_normals(tally *count, const trw_specimen *specimen, trw_triang
         sum += cosine;
     }
     float worst = sum < 0 ? -most : least;
-    count->sum += NORMAL_WEIGHT * (TRW_MAX(worst, -CHANCE_NORMAL) - CHANCE_NORMAL);
+    count->normal_sum += NORMAL_WEIGHT * (TRW_MAX(worst, -CHANCE_NORMAL) - CHANCE_NORMAL);
     count->agreement += fabsf(sum) / 3;
     count->normal_count++;
 }
@@ -221,6 +223,8 @@ trw_score trw_score_sample(trw_sample *sample)
     }
     for (unsigned i = 0; i < count.edge_count; i++)
         count.sum += worth_of_edge(count.space->faces, &count.space->edges[i]);
+    // Vectors that do worse than chance are no normals of this surface, and say nothing against it.
+    count.sum += TRW_MAX(count.normal_sum, WORST_NORMALS * (float)count.normal_count);
     return (trw_score){count.sum / ((float)count.face_count + DOUBT) +
                            UNUSED_VERTEX * (float)unused / (float)TRW_MAX(vertices, 1),
                        (float)rows / (float)sample->row_count,

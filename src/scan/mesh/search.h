@@ -3,11 +3,12 @@
 //
 //     shapes.c      how an array divides into records
 //     positions.c   which of their numbers are the positions
-//     orders.c      in what order the vertices are drawn
+//     orders.c      in what order the vertices are drawn, and slots.c where each names its place
 //     cuts.c        where strips end, and flags.c where a flag says so
 //     attributes.c  for the winner: its normals, colours and UVs
 //
-// score.c judges the surface that each reading gives, and rules.c turns the winners into rules.
+// score.c judges the surface that each reading gives, habit.c favours what the file does elsewhere,
+// and rules.c turns the winners into rules.
 
 #ifndef TRW_SCAN_MESH_SEARCH_H
 #define TRW_SCAN_MESH_SEARCH_H
@@ -29,11 +30,32 @@ typedef struct trw_trial {
     float worth;
 } trw_trial;
 
+// How the file's best-read layout is read. A game does much the same in all its layouts, which
+// decides for those that have too few vertices to speak for themselves.
+typedef struct trw_habit {
+    float weight; // 0 until there is one
+    trw_reading reading;
+    trw_array positions; // without values
+    uint8_t flag_code;   // of the flag's array
+} trw_habit;
+
 typedef struct trw_search {
     trw_sample *sample;
+    const trw_habit *habit;
     trw_trial best[TRW_MOST_TRIALS]; // the best first
     unsigned count;
 } trw_search;
+
+// ---- habit.c ----
+
+// Makes a reading the habit, if more speaks for it than for the one before.
+void trw_learn_habit(trw_habit *habit, const trw_sample *sample, const trw_trial *trial);
+// The evidence that a reading gains by keeping to the habit.
+float trw_evidence_by_habit(const trw_habit *habit, const trw_batch *batch,
+                            const trw_reading *reading);
+// The habit's flag as this reading would have it, or none.
+trw_flag trw_flag_by_habit(const trw_habit *habit, const trw_batch *batch,
+                           const trw_reading *reading);
 
 // ---- positions.c ----
 
@@ -65,14 +87,15 @@ typedef struct trw_row {
 // Two points for each batch in which an array has as many records as there are vertices or
 // entries, and one if it has nearly as many.
 unsigned trw_likeness_of(trw_sample *sample, unsigned array, bool is_per_entry);
-// Entries count only where the sample's reading has an order by index.
+// Entries count only where the sample's reading has an order of its own.
 unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MOST_ROWS_OF_RECORDS]);
 // Some lanes of a row, as integers or as floats, whichever they look like.
 trw_field trw_field_in(trw_sample *sample, trw_row row, unsigned first_lane, unsigned lane_count);
 
-// ---- orders.c, cuts.c and flags.c: each tries all the ways to go on from a trial ----
+// ---- orders.c, slots.c, cuts.c and flags.c: each tries all the ways to go on from a trial ----
 
 void trw_try_orders(trw_search *search, const trw_trial *from);
+void trw_try_slots(trw_search *search, const trw_trial *from);
 void trw_try_cuts(trw_search *search, const trw_trial *from);
 void trw_try_flags(trw_search *search, const trw_trial *from);
 
@@ -89,6 +112,7 @@ typedef struct trw_profile {
     float change[TRW_LANES]; // the share of records that differ from the one before
     float sane_share;
     float unit_share;   // of vectors that are not zero, those as long as a normal
+    float even_share;   // and those as long as the first, whatever that is
     float weight_share; // of records, those that sum to 1
 } trw_profile;
 
@@ -101,7 +125,7 @@ void trw_find_attributes(trw_sample *sample, trw_reading *reading);
 
 // Adds rules, in `task`, for those of a layout's batches that its rules do not yet read. The lists
 // that it needs meanwhile go in `scratch`.
-void trw_infer_rules(trw_task *task, trw_task *scratch, trw_sample *sample,
+void trw_infer_rules(trw_task *task, trw_task *scratch, trw_sample *sample, trw_habit *habit,
                      const trw_batch_list *batches, trw_rules *rules);
 
 static inline const trw_array *trw_array_in(const trw_sample *sample, unsigned array)

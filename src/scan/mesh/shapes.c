@@ -2,6 +2,7 @@
 // would compress best, each record being told by how it differs from the next.
 
 #include "scan/mesh/search.h"
+#include "scan/mesh/step.h"
 
 enum {
     MOST_HEADER_ROWS = 12,
@@ -94,17 +95,49 @@ static void enter(contest *all, trw_division division)
     }
 }
 
-static void enter_all(contest *all, uint8_t extra_rows)
+// Whether a number could count the records that follow it, in most batches.
+static bool may_count(const trw_sample *sample, uint8_t index, trw_runs runs)
 {
-    for (uint8_t header = 0; header <= MOST_HEADER_ROWS; header++) {
-        for (uint8_t footer = 0; footer <= MOST_FOOTER_ROWS; footer++)
-            enter(all, (trw_division){.shape = {header, extra_rows, footer}});
-        for (uint8_t lane = 0; header > 0 && header <= MOST_RUN_HEADER_ROWS &&
-                               lane < trw_array_in(all->sample, all->array)->lane_count;
-             lane++) {
-            for (unsigned way = 0; way < (extra_rows ? 3U : 1U); way++)
-                enter(all,
-                      (trw_division){{header, extra_rows, 0}, {true, way == 1, way == 2, lane}});
+    unsigned count = 0;
+    for (unsigned i = 0; i < sample->count; i++) {
+        const trw_batch *batch = sample->specimens[i].batch;
+        uint32_t number;
+        count += trw_header_number(batch, (trw_cell){index, runs.skip, runs.count_lane}, &number) &&
+                 (number <= UINT16_MAX || batch->arrays[index].bits < 32) &&
+                 (number & TRW_COUNT_MASK) >= TRW_LEAST_VERTICES &&
+                 (number & TRW_COUNT_MASK) < batch->arrays[index].row_count;
+    }
+    return 4 * count > 3 * sample->count;
+}
+
+static void enter_runs(contest *all, trw_runs runs)
+{
+    for (uint8_t extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++) {
+        for (uint8_t header = 1; header <= MOST_RUN_HEADER_ROWS; header++) {
+            for (unsigned way = 0; way < (extra_rows ? 3U : 1U); way++) {
+                runs.counts_rows = way == 1;
+                runs.are_planar = way == 2;
+                enter(all, (trw_division){{header, extra_rows, 0}, runs});
+            }
+        }
+    }
+}
+
+static void enter_all(contest *all)
+{
+    for (uint8_t extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++) {
+        for (uint8_t header = 0; header <= MOST_HEADER_ROWS; header++) {
+            for (uint8_t footer = 0; footer <= MOST_FOOTER_ROWS; footer++)
+                enter(all, (trw_division){.shape = {header, extra_rows, footer}});
+        }
+    }
+    trw_runs runs = {.are_counted = true};
+    for (; runs.skip <= MOST_HEADER_ROWS; runs.skip++) {
+        for (runs.count_lane = 0;
+             runs.count_lane < trw_array_in(all->sample, all->array)->lane_count;
+             runs.count_lane++) {
+            if (runs.skip == 0 || may_count(all->sample, all->array, runs))
+                enter_runs(all, runs);
         }
     }
 }
@@ -119,8 +152,7 @@ unsigned trw_list_divisions(trw_sample *sample, uint8_t array,
     contest all = {sample, array,
                    .stride = (sample->count + JUDGED_SPECIMENS - 1) / JUDGED_SPECIMENS};
     sample->reading = (trw_reading){.position.cells[0].array = array};
-    for (uint8_t extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++)
-        enter_all(&all, extra_rows);
+    enter_all(&all);
 
     // Along a strip every second vertex is the nearer, so twice the true size often does better.
     for (size_t counted = 0; counted < 2; counted++) {
@@ -195,7 +227,7 @@ unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MOST_ROWS_OF_RECORDS
     for (uint8_t i = 0; i < sample->specimens->batch->array_count; i++) {
         bool has_positions = i == reading->position.cells[0].array;
         unsigned per_vertex = has_positions ? 2 * fitting : trw_likeness_of(sample, i, false);
-        unsigned per_entry = reading->order == TRW_BY_INDEX ? trw_likeness_of(sample, i, true) : 0;
+        unsigned per_entry = reading->order != TRW_AS_STORED ? trw_likeness_of(sample, i, true) : 0;
         if (5 * TRW_MAX(per_vertex, per_entry) < 4 * fitting)
             continue;
         for (uint8_t row = 0;

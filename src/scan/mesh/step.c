@@ -78,7 +78,8 @@ static bool fills(const trw_vif_command *command, trw_dma_tag tag)
 static bool take_reference(trw_vif vif, const uint8_t *at, bool is_tag_due, trw_step *step)
 {
     int evidence = take_command(&vif, at + TRW_DMA_COMMANDS_AT, &step->first);
-    if (evidence < 0 || step->first.size > 0)
+    // Any small number passes for a last reference, as does a header that counts the next array.
+    if (evidence < 0 || step->first.size > 0 || (step->tag.kind == TRW_DMA_REFE && !is_tag_due))
         return false;
     trw_vif_obey(&vif, &step->first);
     bool is_command = take_command(&vif, at + LAST_WORD, &step->command) >= 0;

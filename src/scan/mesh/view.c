@@ -1,7 +1,5 @@
 // Reads a batch as a reading says: first its vertices, then the order in which they are drawn.
 
-#include <stdlib.h>
-
 #include "scan/mesh/reading.h"
 #include "scan/mesh/step.h"
 
@@ -88,7 +86,7 @@ static bool add_counted_runs(trw_view *view, const trw_array *array, trw_shape s
 {
     trw_runs runs = view->reading->runs;
     unsigned record_rows = shape.extra_rows + 1U;
-    for (unsigned row = 0; row < array->row_count;) {
+    for (unsigned row = runs.skip; row < array->row_count;) {
         uint32_t number = array->values[row * array->lane_count + runs.count_lane];
         unsigned count = array->bits == 32 && number > UINT16_MAX ? 0 : number & TRW_COUNT_MASK;
         if (runs.counts_rows)
@@ -172,33 +170,64 @@ static bool add_indexed_entries(trw_view *view)
     return strays * MOST_STRAYS <= view->entry_count;
 }
 
-static int by_size(const void *left, const void *right)
+typedef struct slot_table {
+    uint16_t vertices[TRW_MOST_ENTRIES]; // or TRW_NO_VERTEX
+    uint32_t numbers[TRW_MOST_ENTRIES];
+    uint32_t mask;
+    unsigned end;
+} slot_table;
+
+static void fill_slot(slot_table *table, uint32_t number, unsigned vertex)
 {
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    uint32_t slot = number & table->mask;
+    if (slot >= TRW_MOST_ENTRIES)
+        return;
+    for (; table->end <= slot; table->end++)
+        table->vertices[table->end] = TRW_NO_VERTEX;
+    if (table->vertices[slot] == TRW_NO_VERTEX) {
+        table->vertices[slot] = (uint16_t)vertex;
+        table->numbers[slot] = number;
+    }
+}
+
+static void copy_slots(const trw_view *view, const trw_field *field, slot_table *table)
+{
+    const trw_numbers pairs = {.field = *field};
+    uint32_t from;
+    uint32_t to;
+    for (unsigned turn = 0;
+         number_in_turn(view, &pairs, turn, &from) && number_in_turn(view, &pairs, turn + 1, &to);
+         turn += 2) {
+        from &= table->mask;
+        if (from < table->end && table->vertices[from] != TRW_NO_VERTEX && to & table->mask)
+            fill_slot(table, to, table->vertices[from]);
+    }
 }
 
 static void add_slotted_entries(trw_view *view)
 {
-    const trw_numbers *slots = &view->reading->ordering;
+    const trw_reading *reading = view->reading;
+    const trw_numbers *slots = &reading->ordering;
     unsigned cell_count = slots->field.cell_count;
-    uint64_t sorted[TRW_MOST_ENTRIES]; // the slot, and below it the turn
-    size_t count = 0;
+    slot_table table;
+    table.mask = slots->mask;
+    table.end = 0;
     uint32_t number;
-    for (unsigned turn = 0; turn < TRW_MIN(view->vertex_count * cell_count, TRW_MOST_ENTRIES) &&
-                            number_in_turn(view, slots, turn, &number);
+    for (unsigned turn = 0;
+         turn < view->vertex_count * cell_count && number_in_turn(view, slots, turn, &number);
          turn++) {
         // A vertex that is drawn only once has zero for its further slots, or the first again.
         if ((number & slots->mask) != 0 || turn % cell_count == 0)
-            sorted[count++] = (uint64_t)(number & slots->mask) << 32 | turn;
+            fill_slot(&table, number, turn / cell_count);
     }
-    qsort(sorted, count, sizeof *sorted, by_size);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t gap = i > 0 ? (sorted[i] >> 32) - (sorted[i - 1] >> 32) : UINT64_MAX;
-        uint32_t turn = (uint32_t)sorted[i];
-        if (gap > 0 && number_in_turn(view, slots, turn, &number))
-            add_entry(view, turn / cell_count, number, gap > slots->step);
+    for (size_t i = 0; i < TRW_MOST_COPY_LISTS && reading->copies[i].cell_count; i++)
+        copy_slots(view, &reading->copies[i], &table);
+    for (unsigned slot = 0, last = 0; slot < table.end; slot++) {
+        if (table.vertices[slot] == TRW_NO_VERTEX)
+            continue;
+        add_entry(view, table.vertices[slot], table.numbers[slot],
+                  view->entry_count == 0 || slot - last > slots->step);
+        last = slot;
     }
 }
 
@@ -266,11 +295,14 @@ bool trw_view_entries(trw_view *view)
 
 bool trw_has_sane_positions(const trw_view *view)
 {
+    // Arrays that are padded to a multiple of four may end in anything.
+    unsigned count = view->vertex_count;
+    unsigned sure = count % TRW_LANES ? count : TRW_MAX(count + 1 - TRW_LANES, TRW_LEAST_VERTICES);
     unsigned strays = 0;
     trw_vec3 position;
-    for (unsigned i = 0; i < view->vertex_count; i++)
+    for (unsigned i = 0; i < TRW_MIN(sure, count); i++)
         strays += !trw_vector_of(view, &view->reading->position, i, &position);
-    return strays * MOST_STRAYS <= view->vertex_count;
+    return strays * MOST_STRAYS <= sure;
 }
 
 const trw_rule *trw_view_by_rules(trw_view *view, const trw_batch *batch, const trw_rules *rules)
@@ -293,8 +325,9 @@ const trw_rule *trw_view_by_rules(trw_view *view, const trw_batch *batch, const 
 bool trw_reading_uses(const trw_reading *reading, trw_cell cell)
 {
     const trw_field *fields[] = {
-        &reading->position, &reading->normal,         &reading->uv,
-        &reading->color,    &reading->ordering.field, &reading->lengths.field};
+        &reading->position,  &reading->normal,         &reading->uv,
+        &reading->color,     &reading->ordering.field, &reading->lengths.field,
+        &reading->copies[0], &reading->copies[1]};
     for (size_t i = 0; i < TRW_COUNT(fields); i++) {
         for (size_t part = 0; part < fields[i]->cell_count; part++) {
             if (trw_same_cell(fields[i]->cells[part], cell))

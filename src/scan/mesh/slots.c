@@ -1,0 +1,182 @@
+// Orders in which each vertex names its place in the program's output. A vertex that is drawn
+// several times names further slots, or a list copies it from one slot to another.
+
+#include "scan/mesh/search.h"
+
+enum { MOST_ORDERS = 3, MOST_STEP = 16, SLOT_BITS = 10 };
+
+static const float SLOT_EVIDENCE = 0.15F; // for each vertex
+static const float FILLING_EVIDENCE = 1;  // for each gap that further numbers close
+
+typedef struct filling {
+    int vertices;
+    int named; // of those
+    int entries;
+    int strips;
+    int misfits; // entries that lie less than a step after the one before
+} filling;
+
+static filling filling_by(trw_sample *sample, const trw_reading *reading)
+{
+    filling sums = {0};
+    const trw_numbers *slots = &reading->ordering;
+    trw_order_sample(sample, reading);
+    TRW_EACH_SPECIMEN (specimen, sample) {
+        const trw_view *view = &specimen->view;
+        bool is_named[TRW_VU_ROWS] = {false};
+        sums.vertices += specimen->is_placed ? (int)view->vertex_count : 0;
+        for (unsigned i = 0; specimen->fits && i < view->entry_count; i++) {
+            sums.named += !is_named[view->vertices[i]];
+            is_named[view->vertices[i]] = true;
+            sums.entries++;
+            sums.strips += view->starts_strip[i];
+            sums.misfits +=
+                i > 0 && ((view->numbers[i] - view->numbers[i - 1]) & slots->mask) < slots->step;
+        }
+    }
+    return sums;
+}
+
+// The right numbers close gaps, and wrong ones open more.
+static int worth_of(filling sums)
+{
+    return sums.entries - 2 * sums.strips - 8 * sums.misfits;
+}
+
+typedef struct extension {
+    trw_sample *sample;
+    trw_reading best;
+    int worth;
+} extension;
+
+static void try_extension(extension *work, const trw_reading *reading)
+{
+    int worth = worth_of(filling_by(work->sample, reading));
+    if (worth > work->worth) {
+        work->worth = worth;
+        work->best = *reading;
+    }
+}
+
+static void try_further_slots(extension *work, const trw_reading *from, const trw_row *rows,
+                              unsigned row_count)
+{
+    for (unsigned i = 0; i < row_count && from->ordering.field.cell_count < TRW_LANES; i++) {
+        for (uint8_t lane = 0; lane < rows[i].lane_count; lane++) {
+            trw_cell cell = {rows[i].array, rows[i].row, lane};
+            trw_reading reading = *from;
+            reading.ordering.field.cells[reading.ordering.field.cell_count++] = cell;
+            if (!trw_reading_uses(from, cell))
+                try_extension(work, &reading);
+        }
+    }
+}
+
+static void try_copies(extension *work, const trw_reading *from)
+{
+    // Two neighbouring lanes, or all four.
+    static const struct {
+        uint8_t first;
+        uint8_t count;
+    } spans[] = {{0, 2}, {1, 2}, {2, 2}, {0, 4}};
+    size_t list = from->copies[0].cell_count > 0;
+    for (uint8_t i = 0; i < work->sample->specimens->batch->array_count; i++) {
+        for (size_t s = 0; s < TRW_COUNT(spans) && !from->copies[list].cell_count; s++) {
+            trw_reading reading = *from;
+            trw_field *field = &reading.copies[list];
+            bool is_free =
+                spans[s].first + spans[s].count <= trw_array_in(work->sample, i)->lane_count;
+            for (; field->cell_count < spans[s].count; field->cell_count++) {
+                trw_cell cell = {i, 0, (uint8_t)(spans[s].first + field->cell_count)};
+                field->cells[field->cell_count] = cell;
+                is_free &= !trw_reading_uses(from, cell);
+            }
+            if (is_free)
+                try_extension(work, &reading);
+        }
+    }
+}
+
+// Adds the numbers that fill most gaps between the slots. False if none do.
+static bool extend(trw_sample *sample, trw_reading *reading, const trw_row *rows,
+                   unsigned row_count)
+{
+    int before = worth_of(filling_by(sample, reading)) + (int)sample->vertex_count / 128;
+    extension work = {sample, *reading, before};
+    try_copies(&work, reading);
+    if (work.worth == before)
+        try_further_slots(&work, reading, rows, row_count);
+    *reading = work.best;
+    return work.worth > before;
+}
+
+// The least gap between two slots of the first batch, if each vertex has one of its own.
+static unsigned step_of_slots(const trw_sample *sample, const trw_numbers *slots)
+{
+    const trw_specimen *specimen = sample->specimens;
+    while (!specimen->is_placed)
+        specimen++;
+    bool is_taken[1 << SLOT_BITS] = {false};
+    for (unsigned i = 0; i < specimen->view.vertex_count; i++)
+        is_taken[trw_number_of(&specimen->view, slots->field.cells[0], i) & slots->mask] = true;
+    unsigned step = UINT8_MAX;
+    unsigned taken = is_taken[0];
+    for (unsigned slot = 1, last = 0; slot <= slots->mask; slot++) {
+        step = is_taken[slot] && last ? TRW_MIN(step, slot - last) : step;
+        last = is_taken[slot] ? slot : last;
+        taken += is_taken[slot];
+    }
+    // Padding repeats a slot.
+    return taken + TRW_MIN(taken / 4, 3) >= specimen->view.vertex_count ? step : UINT8_MAX;
+}
+
+static bool try_slots(trw_search *search, trw_trial trial, const trw_row *rows, unsigned row_count)
+{
+    trw_sample *sample = search->sample;
+    trw_reading *reading = &trial.reading;
+    reading->ordering.step = (uint8_t)step_of_slots(sample, &reading->ordering);
+    if (reading->ordering.step > MOST_STEP)
+        return false;
+    filling own = filling_by(sample, reading);
+    if (10 * own.named < 9 * own.vertices || 3 * own.strips > 2 * own.entries)
+        return false;
+    trial.evidence += SLOT_EVIDENCE * (float)own.named - 3;
+    bool are_strips = 3 * own.strips <= own.entries;
+    if (are_strips)
+        trw_try_cuts(search, &trial);
+    unsigned extensions = 0;
+    while (extend(sample, reading, rows, row_count))
+        extensions++;
+    filling all = filling_by(sample, reading);
+    if (extensions == 0 || 3 * all.strips > all.entries)
+        return are_strips;
+    int closed_gaps = TRW_MIN(all.entries - own.entries, own.strips - all.strips);
+    trial.evidence += FILLING_EVIDENCE * (float)TRW_MAX(closed_gaps, 0);
+    trw_try_cuts(search, &trial);
+    return true;
+}
+
+void trw_try_slots(trw_search *search, const trw_trial *from)
+{
+    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    trw_order_sample(search->sample, &from->reading);
+    unsigned row_count = trw_list_rows(search->sample, rows);
+    trw_trial trial = *from;
+    trial.reading.order = TRW_BY_SLOT;
+    trial.reading.ends_at_runs = false;
+    unsigned tried = 0;
+    for (unsigned i = 0; i < row_count; i++) {
+        unsigned most_bits = trw_array_in(search->sample, rows[i].array)->bits == 8 ? 8 : SLOT_BITS;
+        for (uint8_t lane = 0; lane < rows[i].lane_count && tried < MOST_ORDERS; lane++) {
+            trw_cell cell = {rows[i].array, rows[i].row, lane};
+            bool is_done = trw_reading_uses(&from->reading, cell);
+            // The highest bit may be a flag.
+            for (unsigned bits = most_bits; bits >= most_bits - 1 && !is_done; bits--) {
+                trial.reading.ordering =
+                    (trw_numbers){{1, {cell}, .unit = 1}, .mask = (1U << bits) - 1};
+                is_done = try_slots(search, trial, rows, row_count);
+                tried += is_done;
+            }
+        }
+    }
+}
