@@ -11,7 +11,6 @@
 enum {
     TRW_QUADWORD = 16,
     TRW_DMA_COMMANDS_AT = 8, // a tag's second half is two VIF commands, sent before its payload
-    TRW_DMA_STACK_DEPTH = 2,
 };
 
 typedef enum trw_dma_kind { // payload   next tag
@@ -55,27 +54,5 @@ static inline int64_t trw_dma_resolve(trw_dma_addressing addressing, uint32_t ad
 {
     return addressing.origin + (int64_t)addressing.unit * (address & addressing.mask);
 }
-
-// Fill in the first three members; the rest start as zero.
-typedef struct trw_dma_chain {
-    trw_bytes memory;
-    trw_dma_addressing addressing;
-    int64_t next_tag;
-
-    size_t stack[TRW_DMA_STACK_DEPTH];
-    unsigned depth;
-    size_t tag_count;
-    bool has_ended;
-    const char *fault; // why it ended early
-} trw_dma_chain;
-
-typedef struct trw_dma_transfer {
-    trw_dma_tag tag;
-    size_t tag_position;
-    size_t payload_position; // all tag.size bytes are there
-} trw_dma_transfer;
-
-// Follows one tag. False at the chain's end, or at a fault. A chain that loops is a fault.
-bool trw_dma_next(trw_dma_chain *chain, trw_dma_transfer *transfer);
 
 #endif

@@ -124,13 +124,6 @@ bool trw_vif_read(trw_reader *packet, trw_vif *vif, trw_vif_command *command)
     return true;
 }
 
-unsigned trw_vif_address(const trw_vif *vif, const trw_vif_command *unpack, unsigned index)
-{
-    if (vif->cycle_length > vif->write_length)
-        index = index / vif->write_length * vif->cycle_length + index % vif->write_length;
-    return (unpack->address + index) % TRW_VU_ROWS;
-}
-
 trw_vif_origin trw_vif_origin_of(const trw_vif *vif, const trw_vif_command *unpack, unsigned index,
                                  unsigned lane)
 {

@@ -110,9 +110,7 @@ TRW_MUST_USE bool trw_vif_read(trw_reader *packet, trw_vif *vif, trw_vif_command
 // that nothing supplies are zero. In accumulating mode this changes ROW, so call it exactly once.
 void trw_vif_unpack(trw_vif *vif, const trw_vif_command *unpack, trw_quadword *rows);
 
-// Where row `index` lands, after the gaps that the cycle skips.
-unsigned trw_vif_address(const trw_vif *vif, const trw_vif_command *unpack, unsigned index);
-// Where a lane of that row comes from. A lane that a short element lacks counts as kept.
+// Where a lane of row `index` comes from. A lane that a short element lacks counts as kept.
 trw_vif_origin trw_vif_origin_of(const trw_vif *vif, const trw_vif_command *unpack, unsigned index,
                                  unsigned lane);
 

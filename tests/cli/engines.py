@@ -18,8 +18,10 @@ from engine_shapes import any_surface, cut
 # How vertices make triangles
 FLAGGED = ["skip", "start", "end", "lead"]
 INDEXED = ["index triples", "index flags", "index marks", "addresses"]
-TOPOLOGIES = FLAGGED + INDEXED + ["skip", "skip", "repeats", "one strip", "one fan", "list", "quads",
-                                  "lengths", "tags", "runs", "groups", "slots"]
+TOPOLOGIES = FLAGGED + INDEXED + ["skip", "skip", "repeats", "one strip", "one fan", "list",
+                                  "quads",
+                                  "lengths", "tags", "runs", "groups", "slots", "copied slots",
+                                  "whole strips"]
 # Where they are
 STORAGES = ["planar", "interleaved", "interleaved", "records", "split normal", "paired"]
 MSCAL, MSCNT, STCYCL, ITOP, STMOD, STROW = 0x14, 0x17, 0x01, 0x04, 0x05, 0x30
@@ -72,10 +74,12 @@ class Engine:
             return self.choices[name]
 
         self.topology = choose("topology", TOPOLOGIES)
-        self.storage = choose("storage", ["records"] if self.topology == "runs" else STORAGES)
+        self.storage = choose("storage", ["records"] if self.topology in ("runs", "whole strips")
+                              else STORAGES)
         self.kind = choose("kind", ["f4", "<i2"])
         self.extent = choose("extent", [1, 40, 3000] if self.kind == "f4" else [900, 6000, 30000])
-        self.names = ["position"] + [name for name in ("normal", "uv", "color") if rng.random() < 0.7]
+        self.names = ["position"] + [name
+                                     for name in ("normal", "uv", "color") if rng.random() < 0.7]
         if self.storage in ("split normal", "paired") or len(self.names) == 1 or "has_all" in fixed:
             self.names = ["position", "normal", "uv", "color"]
         if choose("is_shuffled", [False, True]):
@@ -95,6 +99,10 @@ class Engine:
         self.limit = choose("limit", range(24, 60))
         self.longest = choose("longest", [6, 12, self.limit - 2])
         self.kick = choose("kick", [MSCAL, MSCNT])
+        self.has_preamble = choose("has_preamble", [False, True])
+        self.has_matrices = choose("has_matrices", [False, False, True])
+        self.has_tangents = choose("has_tangents", [False, False, True])
+        self.is_in_two_runs = choose("is_in_two_runs", [False, False, True])
         self.triangles = set()
         self.data = b""
         for _ in range(rng.randint(2, 3)):
@@ -124,16 +132,17 @@ class Engine:
     def attributes(self, surface, vertices):
         """The rows of each attribute. Those in one array have one type, and four lanes."""
         is_one = self.storage == "records"
-        normal_kind = self.kind if self.storage != "planar" and self.storage != "interleaved" else self.normal_kind
-        uv_kind = normal_kind if self.storage not in ("planar", "interleaved") else self.uv_kind
         is_wide = self.storage not in ("planar", "interleaved")
+        normal_kind = self.kind if is_wide else self.normal_kind
+        uv_kind = self.kind if is_wide else self.uv_kind
         has_room = is_wide or self.topology in FLAGGED + ["slots"]
         light = 70 + 55 * surface.normals[vertices][:, 1:2] * [1, 0.9, 0.7]
         rows = {
             "position": stored(surface.positions[vertices], self.kind, self.extent, 3 + has_room),
             "normal": stored(surface.normals[vertices], normal_kind,
                              {"f4": 1, "<i2": 4096, "i1": 127}[normal_kind], 3 + has_room),
-            "uv": stored(surface.uvs[vertices], uv_kind, 1 if uv_kind == "f4" else 4096, 4 if is_wide else 2),
+            "uv": stored(surface.uvs[vertices], uv_kind, 1 if uv_kind == "f4" else 4096, 4
+                         if is_wide else 2),
             "color": stored(numpy.pad(light, ((0, 0), (0, 1)), constant_values=128),
                             self.kind if is_one else "u1", 1, 4)}
         return {name: rows[name] for name in self.names}
@@ -148,14 +157,15 @@ class Engine:
         elif rows[name].shape[1] == 2 or (self.is_low_bit and rows[name].itemsize == 4):
             rows[name][:, 0] = rows[name][:, 0] & ~1 | flags
         else:
-            rows[name][:, 3] = (flags << self.flag_bit % (8 * rows[name].itemsize)).astype(rows[name].dtype)
+            bit = self.flag_bit % (8 * rows[name].itemsize)
+            rows[name][:, 3] = (flags << bit).astype(rows[name].dtype)
 
     def order(self, batch):
         """The vertices to store, and the entries to draw."""
         entries = sum(batch, [])
         if self.topology == "repeats":
             entries = sum(([each[0]] + each + [each[-1]] for each in batch), [])[1:-1]
-        if self.topology in INDEXED:
+        if self.topology in INDEXED + ["copied slots"]:
             return sorted(set(entries)), entries
         return entries, entries
 
@@ -169,10 +179,17 @@ class Engine:
         if self.topology == "index flags":
             return [(numbers | skips << 7).astype("u1")[:, None]]
         if self.topology == "index marks":
-            return [numpy.insert(numbers, numpy.cumsum(lengths)[:-1], 0xFFFF).astype("<u2")[:, None]]
+            return [numpy.insert(numbers, numpy.cumsum(lengths)[:-1], 0xFFFF).astype("<u2")[:,
+                                                                                            None]]
         if self.topology == "addresses":
             flat = address + stride * numbers | skips << 15
             return [numpy.pad(flat, (0, -len(flat) % 4)).astype("<u2").reshape(-1, 4)]
+        if self.topology == "copied slots":
+            slots = 3 * numpy.arange(len(entries)) + 1 | skips << 15
+            firsts = [entries.index(each) for each in vertices]
+            copies = [(slots[entries.index(each)] & 0x7FFF, slots[place])
+                      for place, each in enumerate(entries) if place not in firsts]
+            return [slots[firsts].astype("<u2")[:, None], numpy.array([(0, 0)] + copies, "<u2")]
         if self.topology == "lengths":
             return [((numpy.array(lengths) - self.less) * self.factor).astype("u1")[:, None]]
         if self.topology == "tags":
@@ -194,14 +211,20 @@ class Engine:
         """Each array of a batch, with its address and its stride."""
         vertices, entries = self.order(batch)
         rows = self.attributes(surface, vertices)
+        if self.has_tangents and self.storage == "planar" and "normal" in rows:
+            tangents = numpy.cross(surface.normals[vertices], [0.3, 0.8, 0.5])
+            rows = {"tangent": stored(tangents / numpy.linalg.norm(tangents, axis=1)[:, None], "i1",
+                                      127, 3), **rows}
         if self.topology in FLAGGED:
             marks = {"skip": (0, 1), "start": (0,), "end": (-1,), "lead": (-1, -2)}[self.topology]
             self.put_flags(rows, [place in marks or place - len(piece) in marks
                                   for piece in batch for place in range(len(piece))])
         points = rows["position"][:, :3].copy()
         points = dict(zip(vertices, (points.view("<f4") if self.kind == "f4" else points).tolist()))
-        self.triangles |= keys([[points[piece[0 if self.topology == "one fan" else i]], points[piece[i + 1]],
-                                 points[piece[i + 2]]] for piece in batch for i in range(len(piece) - 2)])
+        self.triangles |= keys([[points[piece[0 if self.topology == "one fan" else i]],
+                                 points[piece[i + 1]],
+                                 points[piece[i + 2]]] for piece in batch
+                                for i in range(len(piece) - 2)])
         if self.topology == "slots":
             slots = [number for number, piece in enumerate(batch) for _ in piece]
             rows["slots"] = (3 * numpy.arange(len(slots)) + slots + 1).astype("<u2")[:, None]
@@ -215,7 +238,9 @@ class Engine:
             address += 1 if stride > 1 else len(each)
         _, positions, first, _ = next(each for each in uploads if each[0] == "position")
         step = stride * len(positions) // len(vertices)
-        return uploads + [("table", each, 800, 1) for each in self.tables(batch, vertices, entries, first, step)]
+        tables = self.tables(batch, vertices, entries, first, step)
+        return uploads + [("table", each, 800 + 70 * number, 1)
+                          for number, each in enumerate(tables)]
 
     def batch(self, surface, batch):
         count = len(self.order(batch)[0])
@@ -225,20 +250,30 @@ class Engine:
                 address = 5 * len(uploads) + sum(len(each[1]) for each in uploads)
                 uploads += [("tag", numpy.array([gif_tag(len(piece))], "<i4"), address, 1)]
                 uploads += self.uploads(surface, [piece], address + 1)
-        elif self.topology == "runs":
-            parts = [(len(piece), self.uploads(surface, [piece])[0][1]) for piece in batch]
-            uploads = [("runs", numpy.concatenate([numpy.insert(rows, 0, [0, size, 0, 1], 0)
-                                                   for size, rows in parts])[:256], 0, 1)]
+        elif self.topology in ("runs", "whole strips"):
+            parts = [numpy.insert(self.uploads(surface, [piece])[0][1], 0, [0, len(piece), 0, 1], 0)
+                     for piece in batch]
+            if self.topology == "runs":
+                preamble = numpy.array([[0, len(batch), 0, 0]], parts[0].dtype)
+                parts = [numpy.concatenate([preamble] * self.has_preamble + parts)]
+            uploads = [("runs", each, sum(map(len, parts[:number])), 1)
+                       for number, each in enumerate(parts)]
         else:
             uploads = self.uploads(surface, batch)
             if self.header in ("tag", "count"):
                 primitive = {"list": 3, "index triples": 3, "one fan": 5}.get(self.topology, 4)
                 header = gif_tag(count, primitive) if self.header == "tag" else [0, count, 7, 0]
                 uploads.insert(0, ("header", numpy.array([header], "<i4"), 0, 1))
+        if self.has_matrices:
+            uploads.insert(0, ("matrices", numpy.tile(stored(numpy.eye(4), "f4", 1, 4),
+                                                      (self.rng.randint(1, 5), 1)), 950, 1))
         steps = []
         for name, rows, address, stride in uploads:
             before = after = b""
-            if name == "position" and self.row and rows.dtype == "<i2" and self.storage != "records" and self.extent < 9000:
+            if self.is_in_two_runs and address == 800 and rows.shape[1] * rows.itemsize < 6:
+                before = command(MSCAL, 2)
+            is_narrow = rows.dtype == "<i2" and self.extent < 9000
+            if name == "position" and self.row and is_narrow and self.storage != "records":
                 base = rows[0] * ([1, 1, 1, 0][:rows.shape[1]])
                 before = command(STROW) + padded(base.astype("<i4").tobytes(), 16)
                 before += command(STMOD, 1 if self.row == "offset" or rows.shape[1] == 4 else 2)
@@ -248,13 +283,14 @@ class Engine:
         return steps + [command(ITOP, count) * (self.header == "itop") + command(self.kick)]
 
     def chain(self, surface):
-        if self.topology == "runs":
+        if self.topology in ("runs", "whole strips"):
             self.limit = min(self.limit, 45)
             self.longest = min(self.longest, 43)
         batches = [self.batch(surface, batch) for batch in self.batches(surface)]
         if self.dma == "ref":
             return self.chain_of_references([step for batch in batches for step in batch if step])
-        packets = [padded(b"".join(b"".join(step) if isinstance(step, tuple) else step for step in batch), 16)
+        packets = [padded(b"".join(b"".join(step) if isinstance(step, tuple) else step
+                                   for step in batch), 16)
                    for batch in batches]
         if self.dma == "cnt":
             return b"".join(tag(CNT, packet) + packet for packet in packets) + tag(RET, b"")
@@ -262,7 +298,8 @@ class Engine:
         return (tag(RET, packet) if self.dma == "ret" else b"") + packet
 
     def chain_of_references(self, steps):
-        size = 16 + sum(16 if isinstance(step, tuple) else 16 + len(padded(step, 16)) for step in steps)
+        size = 16 + sum(16 if isinstance(step, tuple) else 16 + len(padded(step, 16))
+                        for step in steps)
         tags = data = b""
         for step in steps:
             if isinstance(step, tuple):
@@ -302,7 +339,8 @@ def score(seeds, make_surface=any_surface):
         passed += min(recall, precision) >= 0.98
         f1 += 2 * recall * precision / max(recall + precision, 1e-9)
         if min(recall, precision) < 0.98:
-            print(f"{seed}: recall {recall:.2f}, precision {precision:.2f}:", *engine.choices.values())
+            print(f"{seed}: recall {recall:.2f}, precision {precision:.2f}:",
+                  *engine.choices.values())
     print(f"{passed} of {len(seeds)} engines read; mean F1 {f1 / len(seeds):.3f}")
     return passed
 

@@ -18,12 +18,14 @@ def recipe(*readings, layout="62u 68 62u", **more):
 class Recipes(TrowelTest):
     def model(self, source, text=None):
         self.out = self.folder / f"out{len(list(self.folder.iterdir()))}"
-        self.result = self.convert(source, *(["--recipe", self.write("recipe.json", text)] if text else []))
+        self.result = self.convert(source,
+                                   *(["--recipe", self.write("recipe.json", text)] if text else []))
         return next(self.out.rglob("*.glb"))
 
     def test_version_1(self):
         models = [Glb(self.model(source, STORED.read_text())) for source in
-                  (EXTRA / "INDICES.BIN", EXTRA / "RECORDS.BIN", EXTRA / "REFERENCES.BIN", LIGHTHOUSE)]
+                  (EXTRA / "INDICES.BIN", EXTRA / "RECORDS.BIN", EXTRA / "REFERENCES.BIN",
+                   LIGHTHOUSE)]
         self.assertEqual([each.triangle_count() for each in models], [28, 14, 8, 544])
         node = models[0].json["nodes"][0]
         self.assertEqual((node["scale"], round(node["rotation"][0], 3)), ([1, 2, 1], -0.707))
@@ -35,16 +37,19 @@ class Recipes(TrowelTest):
             with self.subTest(topology):
                 source = self.write("in", Engine(seed, topology=topology).data)
                 self.trowel("scan", source, "--save-recipe", "saved.json", "--force")
-                self.assertEqual(self.model(source, (self.folder / "saved.json").read_text()).read_bytes(),
+                self.assertEqual(self.model(source,
+                                            (self.folder / "saved.json").read_text()).read_bytes(),
                                  self.model(source).read_bytes())
 
     def test_a_corrected_recipe_is_not_overwritten(self):
         self.write("saved.json", "mine")
-        self.assertIn("--force", self.trowel("scan", LIGHTHOUSE, "--save-recipe", "saved.json").stderr)
+        self.assertIn("--force",
+                      self.trowel("scan", LIGHTHOUSE, "--save-recipe", "saved.json").stderr)
         self.assertEqual((self.folder / "saved.json").read_text(), "mine")
 
     def test_each_runner_up_is_a_recipe(self):
-        lines = [line for line in self.json_lines("scan", EXTRA / "INDICES.BIN", "--readings") if line["type"] == "reading"]
+        lines = [line for line in self.json_lines("scan", EXTRA / "INDICES.BIN", "--readings")
+                 if line["type"] == "reading"]
         self.assertEqual([line["chosen"] for line in lines], [True, False, False, False])
         for line in lines:
             self.write("recipe.json", json.dumps({"version": 1, "layouts": [line["item"]]}))
@@ -52,13 +57,16 @@ class Recipes(TrowelTest):
             self.assertIn(line["text"], find["reading"])
 
     def test_as_people_type_and_save(self):
-        clean = json.dumps(recipe({"position": "b.xyz", "indices": {"at": "c.x", "mask": 127}}), indent=1)
+        clean = json.dumps(recipe({"position": "b.xyz", "indices": {"at": "c.x", "mask": 127}}),
+                           indent=1)
         typed = "\ufeff" + clean.upper().replace("\n", "\r\n").replace("127", '"0x7f"').replace("68 ", " 68  ")
         source = EXTRA / "INDICES.BIN"
-        self.assertEqual(self.model(source, typed).read_bytes(), self.model(source, clean).read_bytes())
+        self.assertEqual(self.model(source, typed).read_bytes(),
+                         self.model(source, clean).read_bytes())
 
     def test_a_reading_that_fits_nothing(self):
-        path = self.write("recipe.json", json.dumps(recipe({"position": "b.xyz", "lengths": "c.x"})))
+        path = self.write("recipe.json",
+                          json.dumps(recipe({"position": "b.xyz", "lengths": "c.x"})))
         self.assertIn('no reading that the recipe has for the layout "62u 68 62u" fits',
                       self.convert(EXTRA / "INDICES.BIN", "--recipe", path, status=1).stderr)
 
@@ -86,7 +94,8 @@ class Recipes(TrowelTest):
             (recipe({**fine, "runs_on": "yes"}), f"{first}.runs_on: must be true or false"),
             (recipe({**fine, "runs": {"count": "x"}}), "must have a header"),
             (recipe({**fine, "indices": "c.x", "slots": "c.x"}), "but not both"),
-            (recipe({**fine, "indices": {"at": "c.x", "step": 0}}), "indices.step: must be a whole number from 1"),
+            (recipe({**fine, "indices": {"at": "c.x", "step": 0}}),
+             "indices.step: must be a whole number from 1"),
             (recipe({**fine, "flag": {"at": "c.x", "mask": 1, "value": 2}}), "outside the mask"),
         ]:
             with self.subTest(message):

@@ -25,7 +25,8 @@ def packet(*arrays):
 
 
 def two_quads():
-    positions = numpy.array([corner + [-0x8000 * (i % 4 < 2)] for i, corner in enumerate(CORNERS)], "<i2")
+    positions = numpy.array([corner + [-0x8000 * (i % 4 < 2)] for i, corner in enumerate(CORNERS)],
+                            "<i2")
     normals = numpy.array([[0, 0, 127]] * 8, "i1")
     uvs = numpy.array([[0, 0], [0, 4096], [2048, 0], [2048, 4096]] * 2, "<i2")
     colours = numpy.array([[0x80, 0x40, 0, 0x80]] * 8, "u1")
@@ -50,9 +51,11 @@ class Meshes(ScanTest):
         faces = values["POSITION"][glb.accessor(primitive["indices"]).reshape(-1, 3)]
         self.assertEqual(engines.keys(faces), engines.keys(
             [CORNERS[start:start + 3] for start in (0, 1, 4, 5)]))
-        self.assertTrue((numpy.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0])[:, 2] > 0).all())
+        self.assertTrue((numpy.cross(faces[:, 1] - faces[:, 0],
+                                     faces[:, 2] - faces[:, 0])[:, 2] > 0).all())
         self.assertSame(values["NORMAL"], [[0, 0, 1]] * 8)
-        self.assertEqual(set(map(tuple, values["TEXCOORD_0"].tolist())), {(0, 0), (0, 1), (0.5, 0), (0.5, 1)})
+        self.assertEqual(set(map(tuple, values["TEXCOORD_0"].tolist())),
+                         {(0, 0), (0, 1), (0.5, 0), (0.5, 1)})
         colour = values["COLOR_0"][0]
         numpy.testing.assert_allclose(colour / colour[3], [1, 0.216, 0, 1], atol=0.003)
         self.assertEqual(glb.json["nodes"][0]["scale"], [1 / 256] * 3)
@@ -80,7 +83,8 @@ class Meshes(ScanTest):
         glb = Glb(self.out / "in/00000000.glb")
         (primitive,) = glb.primitives()
         self.assertEqual(primitive["mode"], 0)
-        self.assertSame(glb.accessor(primitive["attributes"]["POSITION"]), directions[0].astype("<f4"))
+        self.assertSame(glb.accessor(primitive["attributes"]["POSITION"]),
+                        directions[0].astype("<f4"))
 
     def test_axes_stretched_over_16_bits_get_their_proportions_back(self):
         def squashed(rng):
@@ -89,10 +93,12 @@ class Meshes(ScanTest):
             self.sizes = high - low
             ring.positions = (ring.positions - low) / self.sizes * 2 - 1
             return ring
-        self.convert(self.write("in", Engine(3, squashed, topology="skip", storage="planar", kind="<i2",
+        self.convert(self.write("in",
+                                Engine(3, squashed, topology="skip", storage="planar", kind="<i2",
                                              extent=32767, flag_in="own", has_all=True).data))
         scale = Glb(next(self.out.rglob("*.glb"))).json["nodes"][-1]["scale"]
-        numpy.testing.assert_allclose(numpy.array(scale) * 256, self.sizes / self.sizes.max(), atol=0.05)
+        numpy.testing.assert_allclose(numpy.array(scale) * 256, self.sizes / self.sizes.max(),
+                                      atol=0.05)
 
     def test_no_find_is_lost_at_a_seam(self):
         data = bytearray(b"\xff" * (3 << 20))
@@ -100,7 +106,8 @@ class Meshes(ScanTest):
         for offset in offsets:
             data[offset:offset + len(two_quads())] = two_quads()
         for threads in 1, 3:
-            self.assertEqual([find["offset"] for find in self.finds(data, "--threads", threads)], offsets)
+            self.assertEqual([find["offset"] for find in self.finds(data, "--threads", threads)],
+                             offsets)
 
     def test_ram_has_no_duplicates(self):
         data = (bytes(1 << 20) + two_quads()) * 3
@@ -115,7 +122,8 @@ class Engines(ScanTest):
     def assertRead(self, engine, data=None):
         self.out = self.folder / f"out{len(list(self.folder.iterdir()))}"
         self.convert(self.write("in", data or engine.data))
-        self.assertGreaterEqual(min(overlap(triangles_in(self.out), engine.triangles)), 0.98, engine.choices)
+        self.assertGreaterEqual(min(overlap(triangles_in(self.out), engine.triangles)), 0.98,
+                                engine.choices)
 
     def test_each_topology(self):
         for seed, topology in enumerate(sorted(set(engines.TOPOLOGIES))):
@@ -136,6 +144,37 @@ class Engines(ScanTest):
         strips.triangles |= lists.triangles
         self.assertRead(strips, strips.data + lists.data)
 
+    def test_runs_after_a_number_that_counts_them(self):
+        self.assertRead(Engine(1, engine_shapes.town, topology="runs", has_preamble=True))
+
+    def test_indices_in_a_run_of_their_own(self):
+        self.assertRead(Engine(1, topology="index triples", is_in_two_runs=True))
+
+    def test_matrices_make_no_layouts(self):
+        engine = Engine(1, topology="repeats", storage="planar", header=None, has_matrices=True,
+                        has_tangents=True, has_all=True, is_shuffled=False)
+        (find,) = self.finds(engine.data)
+        self.assertRegex(find["reading"], "position b.xyz, normal c.xyz")
+
+    def test_a_small_layout_is_read_as_the_big_one(self):
+        same = dict(topology="lead", storage="planar", kind="f4", extent=40, flag_in="position",
+                    flag_bit=7,
+                    is_low_bit=False, is_inverted=False, has_all=True, is_shuffled=False,
+                    header=None,
+                    has_tangents=False)
+        big = Engine(1, engine_shapes.ring, uv_kind="f4", **same)
+        small = Engine(2, lambda rng: engine_shapes.panel(rng, 0, [1, 0, 0], [0, 1, 0.5]),
+                       uv_kind="<i2", **same)
+        self.write("in", big.data + small.data)
+        chosen = [line for line in self.trowel("scan", "in", "--readings").stdout.splitlines()
+                  if "chosen" in line]
+        self.assertEqual(["lead if a.w & 0x80;" in line for line in chosen], [True, True])
+
+    def test_a_header_that_passes_for_a_reference(self):
+        positions = numpy.array([corner + [0] for corner in CORNERS[:4]], "<f4").view("<i4")
+        (find,) = self.finds(struct.pack("<2I", 4, 0) + packet(positions, numpy.array([[0, 0, 127]] * 4, "i1")))
+        self.assertIn("2 triangles", find["reading"])
+
     def test_a_chance_unpack_that_jumps_into_a_chain(self):
         for landing in range(0, 400, 28):
             lure = command(0x6E, 0x8000, 250) + b"\xff" * (1000 - landing)
@@ -150,7 +189,17 @@ class NoMesh(ScanTest):
         text = " ".join(map(str, range(200000))).encode()
         self.assertNothingIn(b"".join([
             rng.bytes(8 << 20), (30000 * numpy.sin(walk / 20)).astype("<i2").tobytes(), text,
-            zlib.compress(text), walk.astype("<f4").tobytes(), rng.integers(0, 128, 1 << 19, "<u4").tobytes()]))
+            zlib.compress(text), walk.astype("<f4").tobytes(),
+                                       rng.integers(0, 128, 1 << 19, "<u4").tobytes()]))
+
+    def test_tables_of_rising_numbers(self):
+        rng = numpy.random.default_rng(4)
+        rising = [0x6000 + rng.integers(1, step, 0x2000 // step * 2).cumsum()
+                  for step in range(3, 43)]
+        self.assertNothingIn(b"".join(
+            numpy.stack([each, each * 0 + number, rng.integers(0, 0x18, len(each)),
+                         each * 0][:lanes], 1).astype("<u2").tobytes()
+            for each in rising for number in (0, 1, 0x39) for lanes in (2, 4)))
 
     def test_packets_of_noise(self):
         rng = random.Random(3)
@@ -196,20 +245,24 @@ class Moving(PackTest):
                 data = Engine(seed, extent=3000, **fixed).data
                 self.edit(data, self.move([0, 16, 0], lambda places: places[:, 0] > 0))
                 self.pack()
-                self.assertEqual(triangles(self.read_back() / self.glb.path.name), triangles(self.glb.path))
+                self.assertEqual(triangles(self.read_back() / self.glb.path.name),
+                                 triangles(self.glb.path))
 
     def test_a_flag_in_a_float_stays(self):
-        engine = Engine(1, topology="skip", storage="planar", kind="f4", extent=40, flag_in="position", is_low_bit=True)
+        engine = Engine(1, topology="skip", storage="planar", kind="f4", extent=40,
+                        flag_in="position", is_low_bit=True)
         self.edit(engine.data, self.move([0.3, 0, 0]))
         self.pack()
-        self.assertEqual(Glb(self.read_back() / self.glb.path.name).triangle_count(), len(engine.triangles))
+        self.assertEqual(Glb(self.read_back() / self.glb.path.name).triangle_count(),
+                         len(engine.triangles))
 
     def test_out_of_range(self):
         self.edit(two_quads(), self.move([32000, 0, 0]))
         self.assertRefused("32900", "16 bits hold -32768 to 32767")
 
     def test_steps(self):
-        engine = Engine(1, topology="repeats", storage="planar", kind="<i2", extent=900, row="steps")
+        engine = Engine(1, topology="repeats", storage="planar", kind="<i2", extent=900,
+                        row="steps")
         self.edit(engine.data, self.move([5, 0, 0]))
         self.assertRefused("steps from one to the next")
 
@@ -218,7 +271,8 @@ class Moving(PackTest):
         self.assertRefused("mesh 00000000", "takes only moved vertices", "3 faces")
 
     def test_new_uvs(self):
-        self.edit(two_quads(), lambda each: self.glb.set(each, "TEXCOORD_0", self.glb.get(each, "TEXCOORD_0") / 2))
+        self.edit(two_quads(), lambda each: self.glb.set(each, "TEXCOORD_0",
+                                                         self.glb.get(each, "TEXCOORD_0") / 2))
         self.assertRefused("its UVs have changed")
 
     def test_copies_moved_apart(self):

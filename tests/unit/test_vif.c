@@ -51,8 +51,8 @@ static void skips_and_fills(void **state)
     trw_task *task = *state;
     outcome skipped = run(task, WORDS(task, 0x01000205, 0x620383FE, 0));
     assert_true(skipped.last.is_relative);
-    assert_int_equal(trw_vif_address(&skipped.vif, &skipped.last, 1), 0x3FF);
-    assert_int_equal(trw_vif_address(&skipped.vif, &skipped.last, 2), 3);
+    assert_int_equal(skipped.last.address, 0x3FE);
+    assert_int_equal(skipped.last.data_count, 3);
 
     // Of each three rows one is data, one is ROW and one is the third of COL.
     outcome filled = run(task, WORDS(task, 0x01000301, 0x20000000, 0x00AA5500, 0x30000000, 1, 2, 3,
@@ -101,52 +101,23 @@ static void names_a_fault(void **state)
     assert_failure(task, TROWEL_BROKEN, "UNPACK");
 }
 
-static void follows_every_tag(void **state)
+static void decodes_a_tag(void **state)
 {
-    trw_task *task = *state;
-    trw_bytes memory = WORDS(task, 0xEEEEEEEE,                 // a chain need not be aligned
-                             0x50000000, 4, 0, 0,              // 0: call 4
-                             0x20000000, 3, 0, 0,              // 1: next 3
-                             0xEEEEEEEE, 0, 0, 0,              // 2: data
-                             0x00000001, 2, 0, 0,              // 3: refe 2
-                             0x30000001, 2, 0, 0,              // 4: ref 2
-                             0x10000000, 0, 0, 0,              // 5: cnt
-                             0x60000001, 0, 0, 0, 0, 0, 0, 0); // 6: ret, and its payload
-    trw_dma_chain chain = {memory, {4, TRW_QUADWORD, UINT32_MAX}, .next_tag = 4};
-    const size_t expected[][2] = {{0, 1}, {4, 2}, {5, 6}, {6, 7}, {1, 2}, {3, 2}};
-    trw_dma_transfer transfer;
-    for (size_t i = 0; i < TRW_COUNT(expected); i++) {
-        assert_true(trw_dma_next(&chain, &transfer));
-        assert_int_equal(transfer.tag_position, 4 + 16 * expected[i][0]);
-        assert_int_equal(transfer.payload_position, 4 + 16 * expected[i][1]);
-    }
-    assert_false(trw_dma_next(&chain, &transfer));
-    assert_null(chain.fault);
-}
-
-static const char *fault_of(trw_bytes memory)
-{
-    trw_dma_chain chain = {memory, TRW_DMA_IN_RAM, .next_tag = 0};
-    for (trw_dma_transfer transfer; trw_dma_next(&chain, &transfer);)
-        continue;
-    return chain.fault;
-}
-
-static void stops_a_bad_chain(void **state)
-{
-    trw_task *task = *state;
-    assert_non_null(strstr(fault_of(WORDS(task, 0x20000000, 0x20000000, 0, 0)), "never ends"));
-    assert_non_null(strstr(fault_of(WORDS(task, 0x50000000, 0, 0, 0)), "two deep"));
-    assert_non_null(strstr(fault_of(WORDS(task, 0x30000001, 8, 0, 0)), "payload lies outside"));
-    assert_non_null(strstr(fault_of(WORDS(task, 0x10000000, 0, 0, 0)), "tag lies outside"));
+    trw_dma_tag tag = trw_dma_tag_at(WORDS(*state, 0x30000003, 0x20000040).data);
+    assert_int_equal(tag.kind, TRW_DMA_REF);
+    assert_int_equal(tag.size, 48);
+    assert_true(tag.is_plain);
+    assert_int_equal(trw_dma_resolve(TRW_DMA_IN_RAM, tag.address), 0x40);
+    assert_int_equal(trw_dma_resolve((trw_dma_addressing){5, TRW_QUADWORD, 0xFF}, tag.address),
+                     0x405);
+    assert_false(trw_dma_tag_at(WORDS(*state, 0xB0000003, 0).data).is_plain);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         task_test(widens_each_type),    task_test(skips_and_fills), task_test(adds_the_row),
-        task_test(sizes_every_command), task_test(names_a_fault),   task_test(follows_every_tag),
-        task_test(stops_a_bad_chain),
+        task_test(sizes_every_command), task_test(names_a_fault),   task_test(decodes_a_tag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -147,8 +147,9 @@ static const uint8_t *load(trw_task *task, const trw_source *source, uint64_t of
     return trw_read_array(&bytes, size, 1, name);
 }
 
-bool trw_tim2_load(trw_task *task, const trw_source *source, const trw_tim2_picture *picture,
-                   trw_ps2_texture *texture, trw_ps2_data *data)
+// Loads level 0 and the palettes. `texture` gets the swizzle that the pixels turn out to have.
+static bool load_picture(trw_task *task, const trw_source *source, const trw_tim2_picture *picture,
+                         trw_ps2_texture *texture, trw_ps2_data *data)
 {
     *texture = picture->texture;
     if (picture->level_count == 0)
@@ -178,7 +179,7 @@ bool trw_tim2_decode(trw_task *task, const trw_file *file, const trw_tim2_pictur
 {
     trw_ps2_texture texture;
     trw_ps2_data data;
-    if (!trw_tim2_load(task, file->source, picture, &texture, &data))
+    if (!load_picture(task, file->source, picture, &texture, &data))
         return false;
     if (picture->level_count == 0)
         return show_palettes(task, picture, data.colors, out);
@@ -217,7 +218,7 @@ bool trw_tim2_write(trw_task *task, trw_edit *edit, const trw_tim2_picture *pict
     trw_range colors = {source, picture->colors, trw_ps2_colors_size(picture->texture.palettes)};
     trw_ps2_storage storage = {.colors = {&colors, colors.size > 0}};
     trw_ps2_data data;
-    if (!trw_tim2_load(task, source, picture, &storage.texture, &data))
+    if (!load_picture(task, source, picture, &storage.texture, &data))
         return false;
     list_levels(source, picture, levels, &storage);
     return trw_ps2_write(task, edit, &storage);

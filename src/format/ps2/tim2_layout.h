@@ -38,10 +38,6 @@ static inline uint64_t trw_tim2_content_end(const trw_tim2_picture *picture)
     return picture->colors + trw_ps2_colors_size(picture->texture.palettes);
 }
 
-// Loads level 0 and the palettes. `texture` gets the swizzle that the pixels turn out to have.
-TRW_MUST_USE bool trw_tim2_load(trw_task *task, const trw_source *source,
-                                const trw_tim2_picture *picture, trw_ps2_texture *texture,
-                                trw_ps2_data *data);
 TRW_MUST_USE bool trw_tim2_decode(trw_task *task, const trw_file *file,
                                   const trw_tim2_picture *picture, trw_picture *out);
 

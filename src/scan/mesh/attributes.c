@@ -3,7 +3,8 @@
 #include "scan/mesh/search.h"
 
 enum {
-    PROFILED_RECORDS = 24, // of each batch
+    PROFILED_RECORDS = 512,
+    GLANCED_RECORDS = 8,
     MOST_SPARE_CELLS = 10,
     FULL_COLOR = 0x80,
     BRIGHTEST = 0xFF,
@@ -68,7 +69,8 @@ trw_profile trw_profile_of(trw_sample *sample, const trw_field *field)
         const trw_view *view = &specimen->view;
         unsigned count = field->is_per_entry ? view->entry_count : view->vertex_count;
         count = specimen->batch->itop >= 3 ? TRW_MIN(count, specimen->batch->itop) : count;
-        for (unsigned i = 0; specimen->fits && i < count; i += 1 + count / PROFILED_RECORDS)
+        for (unsigned i = 0; specimen->fits && i < count;
+             i += 1 + count * sample->count / PROFILED_RECORDS)
             add_record(&work, view, field, i);
     }
     trw_profile profile = work.sums;
@@ -133,17 +135,94 @@ static float slant_of(trw_sample *sample, const trw_field *field)
     return sum;
 }
 
-trw_field trw_find_unit_vectors(trw_sample *sample)
+// The free lanes that vary, each as a field.
+static unsigned list_spare_cells(trw_sample *sample, const trw_row *rows, unsigned row_count,
+                                 trw_field cells[MOST_SPARE_CELLS])
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < row_count; i++) {
+        for (unsigned lane = 0; lane < rows[i].lane_count && count < MOST_SPARE_CELLS; lane++) {
+            cells[count] = trw_field_in(sample, rows[i], lane, 1);
+            count += is_free(&sample->reading, &cells[count]) && !rows[i].is_per_entry &&
+                     trw_profile_of(sample, &cells[count]).change[0] > 0.1F;
+        }
+    }
+    return count;
+}
+
+static trw_field find_whole_unit_vectors(trw_sample *sample, const trw_row *rows,
+                                         unsigned row_count)
 {
     trw_field best = {0};
-    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
-    for (unsigned i = 0, count = trw_list_rows(sample, rows); i < count; i++) {
+    for (unsigned i = 0; i < row_count; i++) {
         trw_field field = vector_in(sample, rows[i]);
         if (field.cell_count && is_like_normals(sample, &field) &&
             (!best.cell_count || slant_of(sample, &field) < 0.9F * slant_of(sample, &best)))
             best = field;
     }
     return best;
+}
+
+// Of the six orders of its cells, the one that stands most upright on the surface.
+static trw_field least_slanted(trw_sample *sample, trw_field field)
+{
+    trw_field best = field;
+    float least = INFINITY;
+    for (size_t turn = 0; turn < 6; turn++) {
+        float slant = slant_of(sample, &field);
+        best = slant < least ? field : best;
+        least = TRW_MIN(least, slant);
+        trw_cell moved = field.cells[turn % 2];
+        field.cells[turn % 2] = field.cells[turn % 2 + 1];
+        field.cells[turn % 2 + 1] = moved;
+    }
+    return best;
+}
+
+// A glance at a few vectors, which rules out most triples of cells.
+static bool seems_even(const trw_view *view, const trw_field *field)
+{
+    float first = 0;
+    unsigned misses = 0;
+    for (unsigned i = 0; i < GLANCED_RECORDS; i++) {
+        trw_vec3 vector;
+        float length = trw_vector_of(view, field, i * view->vertex_count / GLANCED_RECORDS, &vector)
+                           ? trw_length(vector)
+                           : 0;
+        first = first > 0 ? first : length;
+        misses += length > 0 && fabsf(length - first) > 0.06F * first;
+    }
+    return misses <= 1;
+}
+
+static trw_field find_split_unit_vectors(trw_sample *sample, const trw_row *rows,
+                                         unsigned row_count)
+{
+    trw_field cells[MOST_SPARE_CELLS];
+    const trw_view *view = &trw_longest_specimen(sample)->view;
+    const trw_field *end = cells + list_spare_cells(sample, rows, row_count, cells);
+    for (const trw_field *a = cells; a < end; a++) {
+        for (const trw_field *b = a + 1; b < end; b++) {
+            for (const trw_field *c = b + 1; c < end && a->is_float == b->is_float; c++) {
+                trw_field field = {
+                    3, {a->cells[0], b->cells[0], c->cells[0]}, a->is_float, .unit = 1};
+                bool is_split = a->cells->array != c->cells->array ||
+                                a->cells->row != c->cells->row || a->cells->lane > 0;
+                if (is_split && a->is_float == c->is_float && seems_even(view, &field) &&
+                    is_like_normals(sample, &field))
+                    return least_slanted(sample, field);
+            }
+        }
+    }
+    return (trw_field){0};
+}
+
+trw_field trw_find_unit_vectors(trw_sample *sample)
+{
+    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    unsigned count = trw_list_rows(sample, rows);
+    trw_field whole = find_whole_unit_vectors(sample, rows, count);
+    return whole.cell_count ? whole : find_split_unit_vectors(sample, rows, count);
 }
 
 typedef struct normal_search {
@@ -162,40 +241,10 @@ static void try_normal(normal_search *work, const trw_field *field)
     }
 }
 
-static void try_split_normal(normal_search *work, const trw_field *a, const trw_field *b,
-                             const trw_field *c)
-{
-    trw_field field = {3, {a->cells[0], b->cells[0], c->cells[0]}, a->is_float, .unit = 1};
-    if (a->is_float != b->is_float || a->is_float != c->is_float ||
-        trw_profile_of(work->sample, &field).unit_share < 0.85F)
-        return;
-    for (size_t turn = 0; turn < 6; turn++) {
-        try_normal(work, &field);
-        trw_cell moved = field.cells[turn % 2];
-        field.cells[turn % 2] = field.cells[turn % 2 + 1];
-        field.cells[turn % 2 + 1] = moved;
-    }
-}
-
-// The free lanes that vary, each as a field.
-static unsigned list_spare_cells(trw_sample *sample, const trw_row *rows, unsigned row_count,
-                                 trw_field cells[MOST_SPARE_CELLS])
-{
-    unsigned count = 0;
-    for (unsigned i = 0; i < row_count; i++) {
-        for (unsigned lane = 0; lane < rows[i].lane_count && count < MOST_SPARE_CELLS; lane++) {
-            cells[count] = trw_field_in(sample, rows[i], lane, 1);
-            count += is_free(&sample->reading, &cells[count]) && !rows[i].is_per_entry &&
-                     trw_profile_of(sample, &cells[count]).change[0] > 0.1F;
-        }
-    }
-    return count;
-}
-
 // Normals that are not of unit length, or are split over spare lanes, must agree with the faces.
 static trw_field find_normal(trw_sample *sample, const trw_row *rows, unsigned row_count)
 {
-    trw_field unit_vectors = trw_find_unit_vectors(sample);
+    trw_field unit_vectors = find_whole_unit_vectors(sample, rows, row_count);
     if (unit_vectors.cell_count)
         return unit_vectors;
     normal_search work = {sample, .agreement = 0.85F};
@@ -205,15 +254,11 @@ static trw_field find_normal(trw_sample *sample, const trw_row *rows, unsigned r
             trw_profile_of(sample, &field).change[2] > 0.1F)
             try_normal(&work, &field);
     }
-    work.agreement = work.best.cell_count ? 1 : 0.7F;
-    trw_field cells[MOST_SPARE_CELLS];
-    unsigned count = work.best.cell_count ? 0 : list_spare_cells(sample, rows, row_count, cells);
-    for (unsigned a = 0; a < count; a++) {
-        for (unsigned b = a + 1; b < count; b++) {
-            for (unsigned c = b + 1; c < count; c++)
-                try_split_normal(&work, &cells[a], &cells[b], &cells[c]);
-        }
-    }
+    trw_field split =
+        work.best.cell_count ? (trw_field){0} : find_split_unit_vectors(sample, rows, row_count);
+    work.agreement = 0.7F;
+    if (split.cell_count)
+        try_normal(&work, &split);
     return work.best;
 }
 

@@ -1,5 +1,7 @@
 #include "scan/mesh/batch.h"
 
+#include <stdlib.h>
+
 #include "asset/math.h"
 #include "scan/mesh/step.h"
 
@@ -386,6 +388,19 @@ void trw_unpack_chain(trw_task *task, trw_window *window, const trw_chain *chain
             count = 0;
         }
     }
+}
+
+bool trw_has_twin(const trw_batch *batch, unsigned index)
+{
+    const trw_array *array = &batch->arrays[index];
+    for (const trw_array *other = batch->arrays; other < batch->arrays + batch->array_count;
+         other++) {
+        int distance = abs(other->address - array->address);
+        if (other->row_count == array->row_count &&
+            distance >= (array->stride > 1 ? 1 : array->row_count))
+            return true;
+    }
+    return false;
 }
 
 void trw_layout_key(const trw_batch *batch, char key[TRW_LAYOUT_KEY_SIZE])

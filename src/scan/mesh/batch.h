@@ -47,6 +47,9 @@ typedef TRW_LIST(trw_batch) trw_batches;
 void trw_unpack_chain(trw_task *task, trw_window *window, const trw_chain *chain,
                       trw_batches *batches);
 
+// Whether another array is as long as this one, and has rows of its own in VU memory.
+bool trw_has_twin(const trw_batch *batch, unsigned index);
+
 // Batches whose arrays have the same types share a layout, whose key lists them: "6C 68 65 6Eu".
 void trw_layout_key(const trw_batch *batch, char key[TRW_LAYOUT_KEY_SIZE]);
 

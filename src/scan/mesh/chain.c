@@ -183,6 +183,7 @@ typedef struct walker {
     int batch_evidence;
     int lead_evidence; // of the best step since the last UNPACK
     bool has_other_commands;
+    bool has_equal_counts;
     uint64_t batch_end;
     uint32_t row_count;
 } walker;
@@ -228,6 +229,9 @@ static void add_upload(walker *walk, const trw_step *step)
     const trw_upload *last = last_in_batch(walk);
     if (last && last->command.number == step->command.number && step->command.number)
         walk->batch_evidence += TRW_EQUAL_COUNT_EVIDENCE;
+    for (size_t i = walk->batch_start; i < walk->chain->uploads.count; i++)
+        walk->has_equal_counts |=
+            walk->chain->uploads.items[i].command.number == step->command.number;
     trw_upload upload = {.vif = walk->vif,
                          .command = step->command,
                          .offset = walk->offset + 4,
@@ -382,6 +386,8 @@ void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_
     // Smooth data that passes for one UNPACK passes for many.
     if (!walk.has_other_commands && chain->uploads.count < OPENING_UPLOADS / 4)
         chain->evidence = TRW_MIN(chain->evidence, TRW_STRONG_CHAIN - 1);
+    if (!walk.has_other_commands && !walk.has_equal_counts)
+        chain->evidence = 0;
     chain->data_end = chain->end;
     trw_resolve_references(window, request, chain);
 }

@@ -15,7 +15,7 @@ enum {
     GIF_FAN = 5,
 };
 
-static const float TAG_EVIDENCE = 0.25F; // for each vertex, where a GIF tag names the primitive
+static const float TAG_EVIDENCE = 0.25F; // for each row, where a GIF tag names the primitive
 static const float LENGTH_EVIDENCE = 2;  // for each strip of lengths that add up
 static const float START_EVIDENCE = 0.5F;
 static const float PROMISING_QUALITY = 0.4F;
@@ -88,7 +88,7 @@ static float evidence_for(trw_sample *sample, trw_drawing drawing)
         if ((primitive == GIF_TRIANGLES && drawing == TRW_TRIANGLES) ||
             (primitive == GIF_FAN && drawing == TRW_FANS) ||
             (primitive == GIF_STRIP && drawing == TRW_STRIPS))
-            evidence += TAG_EVIDENCE * (float)specimen->view.vertex_count;
+            evidence += TAG_EVIDENCE * (float)specimen->batch->row_count;
     }
     return evidence;
 }

@@ -218,6 +218,25 @@ static void weigh_both_ways(const column *entries, trw_flag flag, float cost, sh
     weigh(entries, flag, cost + 0.5F, trust, list);
 }
 
+// Several bits may make one code, in the whole lane or in one of its bytes.
+static void weigh_codes(const column *entries, const trw_field *field, unsigned bits,
+                        shortlist *list)
+{
+    uint32_t all = UINT32_MAX >> (32 - bits);
+    uint32_t values[MOST_VALUES + 1];
+    bool is_own_lane = list_values(entries, all, values) <= MOST_VALUES;
+    for (unsigned part = 0; part < (is_own_lane ? 1 : TRW_MIN(bits / 8, 2)); part++) {
+        uint32_t mask = is_own_lane ? all : 0xFFU << 8 * part;
+        unsigned count = list_values(entries, mask, values);
+        for (unsigned i = 0; count > 2 && count <= MOST_VALUES && i < count; i++)
+            weigh_both_ways(entries, (trw_flag){*field, mask, .value = values[i]},
+                            1 + (is_own_lane ? OWN_LANE_COST : USUAL_BIT_COST), list);
+    }
+    // Or any number but zero is a mark, such as a strip's length in its first vertex.
+    if (!is_own_lane)
+        weigh_both_ways(entries, (trw_flag){*field, all, .value = 0}, USUAL_BIT_COST, list);
+}
+
 static void weigh_cell(trw_sample *sample, column *entries, const trw_field *field,
                        shortlist *all_cells)
 {
@@ -240,34 +259,22 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
     if (is_index)
         varying &= ~ordering->mask | ((ordering->step & (0U - ordering->step)) - 1U);
 
-    uint32_t values[MOST_VALUES + 1];
-    unsigned value_count = list_values(entries, all, values);
     // The first two lanes of a row may have few values because they are UVs.
-    bool is_own_lane = is_index || (value_count <= MOST_VALUES &&
-                                    (array->lane_count == 1 || field->cells[0].lane >= 2));
-    // A flag anywhere else in a float would spoil its value.
-    if (!is_own_lane && bits == 32)
-        varying &= ~FLOAT_MAGNITUDE;
+    bool is_vector = trw_field_has(&sample->reading.position, field->cells[0]) ||
+                     trw_field_has(&sample->reading.normal, field->cells[0]);
+    bool is_spare = !is_vector && (array->lane_count == 1 || field->cells[0].lane >= 2);
+    uint32_t values[MOST_VALUES + 1];
+    bool is_own_lane = is_index || (is_spare && list_values(entries, all, values) <= MOST_VALUES);
+    // A flag anywhere else in a float or a vector would spoil its value.
+    varying &= is_vector ? 1 : !is_own_lane && bits == 32 ? ~FLOAT_MAGNITUDE : all;
     for (unsigned bit = bits; bit-- > 0;) {
         bool is_usual = bit == 0 || bit == 15 || bit == bits - 1;
         float cost = is_own_lane ? OWN_LANE_COST : is_usual ? USUAL_BIT_COST : ODD_BIT_COST;
         if (varying >> bit & 1)
             weigh_both_ways(entries, (trw_flag){*field, 1U << bit, .value = 1U << bit}, cost, list);
     }
-    // Or any number but zero is a mark, such as a strip's length in its first vertex.
-    if (value_count > MOST_VALUES && !is_index &&
-        (array->lane_count == 1 || field->cells[0].lane >= 2))
-        weigh_both_ways(entries, (trw_flag){*field, all, .value = 0}, USUAL_BIT_COST, list);
-    // Several bits may make one code, in the whole lane or in one of its bytes.
-    for (unsigned part = 0; part < bits / 8 && !is_index; part++) {
-        uint32_t mask = value_count <= MOST_VALUES ? all : 0xFFU << 8 * part;
-        unsigned count = list_values(entries, mask, values);
-        for (unsigned i = 0; count > 2 && count <= MOST_VALUES && i < count; i++)
-            weigh_both_ways(entries, (trw_flag){*field, mask, .value = values[i]},
-                            1 + (is_own_lane ? OWN_LANE_COST : USUAL_BIT_COST), list);
-        if (mask == all)
-            break;
-    }
+    if (is_spare && !is_index)
+        weigh_codes(entries, field, bits, list);
     for (unsigned i = 0; i < list->count; i++)
         shortlist_add(all_cells, list->items[i]);
 }

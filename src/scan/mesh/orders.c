@@ -90,11 +90,26 @@ static unsigned count_company(trw_sample *sample)
 
 // What an index leaves of its number, above the mask and below the step, is at most a few flags.
 // In other data it is anything.
+typedef struct marks {
+    uint32_t values[MOST_MARKS + 1];
+    unsigned count;
+} marks;
+
+// False if that makes too many.
+static bool add_mark(marks *seen, uint32_t mark)
+{
+    seen->values[seen->count] = mark;
+    unsigned place = 0;
+    while (seen->values[place] != mark)
+        place++;
+    seen->count += place == seen->count;
+    return seen->count <= MOST_MARKS;
+}
+
 static bool has_few_marks(trw_sample *sample)
 {
     const trw_numbers *indices = &sample->reading.ordering;
-    uint64_t marks[MOST_MARKS + 1];
-    unsigned count = 0;
+    marks seen = {.count = 0};
     TRW_EACH_SPECIMEN (specimen, sample) {
         const trw_view *view = &specimen->view;
         for (unsigned i = 0; specimen->fits && i < view->entry_count; i++) {
@@ -104,15 +119,11 @@ static bool has_few_marks(trw_sample *sample)
             if (number > UINT16_MAX && indices->field.cell_count > 1 && trw_is_sane_float(number))
                 return false;
             uint32_t rest = indices->is_address ? 0 : (number & indices->mask) % indices->step;
-            marks[count] = (uint64_t)(number & ~indices->mask) << 32 | rest;
-            unsigned place = 0;
-            while (marks[place] != marks[count])
-                place++;
-            if (place == count && count++ == MOST_MARKS)
+            if (!add_mark(&seen, (number & ~indices->mask) | rest))
                 return false;
         }
     }
-    return count <= 4 + sample->vertex_count / 16;
+    return seen.count <= 4 + sample->vertex_count / 16;
 }
 
 static bool try_order(attempt *work, const trw_numbers *numbers)
@@ -170,6 +181,20 @@ static bool stays_below(trw_sample *sample, const span *spans)
     return 4 * sum > sample->vertex_count;
 }
 
+// A short way out for nearly all data that is no list of indices.
+static bool may_be_indices(const trw_specimen *specimen, const trw_numbers *numbers)
+{
+    const trw_array *array = &specimen->batch->arrays[numbers->field.cells[0].array];
+    marks seen = {.count = 0};
+    for (unsigned row = numbers->skip; row < array->row_count; row++) {
+        if (!add_mark(&seen, array->values[row * array->lane_count + numbers->field.cells[0].lane] &
+                                 ~numbers->mask))
+            return false;
+    }
+    span own = span_of(array, numbers);
+    return own.most - own.least < MOST_STEP * specimen->view.vertex_count;
+}
+
 // Works out the base and the step that make these numbers indices, if any do.
 static bool try_indices(attempt *work, trw_numbers numbers)
 {
@@ -178,7 +203,9 @@ static bool try_indices(attempt *work, trw_numbers numbers)
     int64_t least = INT32_MAX;
     int64_t least_from_address = INT32_MAX;
     unsigned placed = 0;
-    const trw_specimen *longest = NULL;
+    const trw_specimen *longest = trw_longest_specimen(sample);
+    if (!may_be_indices(longest, &numbers))
+        return false;
     TRW_EACH_SPECIMEN (specimen, sample) {
         const trw_array *arrays = specimen->batch->arrays;
         span own = spans[specimen - sample->specimens] =
@@ -186,8 +213,6 @@ static bool try_indices(attempt *work, trw_numbers numbers)
         if (!specimen->is_placed)
             continue;
         placed++;
-        longest = longest && longest->view.vertex_count >= specimen->view.vertex_count ? longest
-                                                                                       : specimen;
         least = TRW_MIN(least, own.least);
         least_from_address =
             TRW_MIN(least_from_address,
@@ -196,7 +221,7 @@ static bool try_indices(attempt *work, trw_numbers numbers)
     const int32_t bases[] = {0, 0, (int32_t)least_from_address, (int32_t)least};
     trw_numbers best = {0};
     unsigned most_points = placed - 1;
-    for (size_t i = 0; longest && i < TRW_COUNT(bases); i++) {
+    for (size_t i = 0; i < TRW_COUNT(bases); i++) {
         numbers.base = bases[i];
         numbers.is_address = i % 2 == 0;
         // The batch with the most vertices tells the step best.

@@ -3,15 +3,20 @@
 
 #include "scan/mesh/search.h"
 
-enum { MOST_CANDIDATES = 6, BRIGHTEST = 255, THINNEST = 64 };
+enum { MOST_CANDIDATES = 7, BRIGHTEST = 255, THINNEST = 64 };
 
 static const float HOPELESS_GAP = 1.2F; // in prior, below the best reading so far
 
+// For each vertex. UVs make a better surface than positions that are each in their own bone's
+// space.
+static const float FLAT_EVIDENCE = -1;
+static const float COUNTED_EVIDENCE = 0.8F;
 static const float SPARSENESS = 15;
 
 typedef struct candidates {
     trw_trial items[MOST_CANDIDATES]; // the likeliest first; `worth` holds the likelihood
     unsigned count;
+    bool has_solid; // one that is like nothing but positions
 } candidates;
 
 static void insert(trw_trial *trials, unsigned *count, unsigned most, const trw_trial *trial)
@@ -73,6 +78,12 @@ static bool is_like_uv(const trw_profile *profile, unsigned lane)
            fabsf(most - nearest) + fabsf(profile->least[lane]) < nearest / 32;
 }
 
+// UVs come with a third number of 1 or 0, with a bone or a flag, or with a second pair.
+static bool is_flat(const trw_profile *profile)
+{
+    return THINNEST * range_of(profile, 2) <= TRW_MIN(range_of(profile, 0), range_of(profile, 1));
+}
+
 static float prior_by_values(const trw_profile *profile, const trw_array *array)
 {
     bool is_like_color = true;
@@ -89,13 +100,14 @@ static float prior_by_values(const trw_profile *profile, const trw_array *array)
     prior -= profile->weight_share > 0.9F ? 3 : 0;
     prior -= constant_lanes > 1 ? 3 : 0;
     prior -= is_like_color ? 0.6F : 0;
+    prior -= profile->mean[0] == profile->mean[1] && profile->mean[1] == profile->mean[2] &&
+                     profile->mean[0] > 0
+                 ? 1
+                 : 0; // greys
     prior -= change < 0.5F ? 4 * (0.5F - change) : 0;
     prior -= array->bits < 16 && !array->has_row_added ? 1.2F : 0;
-    // UVs come with a third number of 1 or 0, with a bone or a flag, or with a second pair.
+    prior -= is_flat(profile) ? 0.6F : 0;
     prior -= is_constant(profile, 2) && is_like_one(profile->most[2]) ? 0.6F : 0;
-    prior -= THINNEST * range_of(profile, 2) <= TRW_MIN(range_of(profile, 0), range_of(profile, 1))
-                 ? 0.6F
-                 : 0;
     prior -= is_like_uv(profile, 0) && is_like_uv(profile, 1) ? 0.5F : 0;
     prior -= array->lane_count == 4 && profile->change[3] > 0.8F ? 0.2F : 0;
     return prior;
@@ -139,8 +151,13 @@ static void add_candidate(trw_sample *sample, candidates *list, uint8_t index,
         return;
     trw_shape_other_arrays(sample);
     trial.reading = sample->reading;
-    trial.prior =
-        prior_by_values(&profile, array) + prior_by_company(sample, own) - (first_lane ? 0.5F : 0);
+    float prior = prior_by_values(&profile, array) - (first_lane ? 0.5F : 0);
+    // A ball or a box may look like normals, but then it has normals of its own.
+    prior += profile.unit_share > 0.9F && trw_find_unit_vectors(sample).cell_count ? 1.5F : 0;
+    float company = prior_by_company(sample, own);
+    trial.prior = prior + company;
+    trial.is_flat = is_flat(&profile);
+    list->has_solid |= prior > -0.3F && company > 0 && sample->placed_share > 0.9F;
     trial.worth = trial.prior + 2 * sample->placed_share;
     insert(list->items, &list->count, MOST_CANDIDATES, &trial);
 }
@@ -162,11 +179,21 @@ static void list_candidates(trw_sample *sample, candidates *list)
     }
 }
 
+// Where headers count the records, their size is no guess.
+static bool has_counted_records(const trw_sample *sample)
+{
+    const trw_reading *reading = &sample->reading;
+    return reading->runs.are_counted && !reading->runs.counts_rows &&
+           reading->shapes[reading->position.cells[0].array].extra_rows && sample->count >= 4 &&
+           sample->placed_share > 0.9F;
+}
+
 void trw_search_readings(trw_search *search)
 {
     trw_sample *sample = search->sample;
     candidates list;
     list.count = search->count = 0;
+    list.has_solid = false;
     list_candidates(sample, &list);
     for (unsigned i = 0; i < list.count; i++) {
         trw_trial *trial = &list.items[i];
@@ -175,6 +202,9 @@ void trw_search_readings(trw_search *search)
             trial->prior < best->prior - HOPELESS_GAP)
             continue;
         trw_place_sample(sample, &trial->reading);
+        trial->evidence =
+            (float)sample->row_count * ((trial->is_flat && list.has_solid ? FLAT_EVIDENCE : 0) +
+                                        (has_counted_records(sample) ? COUNTED_EVIDENCE : 0));
         trial->reading.normal = trw_find_unit_vectors(sample);
         trw_weld_sample(sample, &trial->reading.normal);
         trw_try_orders(search, trial);

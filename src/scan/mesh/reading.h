@@ -198,6 +198,15 @@ static inline bool trw_same_cell(trw_cell a, trw_cell b)
     return a.array == b.array && a.row == b.row && a.lane == b.lane;
 }
 
+static inline bool trw_field_has(const trw_field *field, trw_cell cell)
+{
+    for (size_t i = 0; i < field->cell_count; i++) {
+        if (trw_same_cell(field->cells[i], cell))
+            return true;
+    }
+    return false;
+}
+
 // Whether a cell is part of any field but the flag, which takes only some of its bits.
 bool trw_reading_uses(const trw_reading *reading, trw_cell cell);
 

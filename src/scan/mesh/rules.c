@@ -46,6 +46,22 @@ static bool has_company(const trw_reading *reading)
            reading->order != TRW_AS_STORED;
 }
 
+// Tables of rising integers pass for commands, and make a smooth surface too. But they hardly
+// give two arrays of one length, nor several chains that are each beyond doubt.
+static bool may_be_table(const trw_sample *sample, const trw_reading *reading)
+{
+    int evidence = 0;
+    unsigned accompanied = 0;
+    for (unsigned i = 0; i < sample->count; i++) {
+        const trw_batch *batch = sample->specimens[i].batch;
+        if (is_strong(batch) && (i == 0 || batch->chain != sample->specimens[i - 1].batch->chain))
+            evidence += batch->evidence;
+        accompanied += trw_has_twin(batch, reading->position.cells[0].array);
+    }
+    return !reading->position.is_float && 2 * accompanied <= sample->count &&
+           evidence < (reading->normal.cell_count ? 1 : 2) * TRW_STRONG_CHAIN;
+}
+
 // Decides between the winner's triangles, its vertices alone, and nothing.
 static trw_drawing judge(const trw_search *search)
 {
@@ -54,7 +70,7 @@ static trw_drawing judge(const trw_search *search)
     const trw_reading *reading = &trial->reading;
     float quality = trial->score.quality;
     unsigned triangles = trial->score.triangle_count;
-    if (trial->prior < LEAST_PRIOR)
+    if (trial->prior < LEAST_PRIOR || may_be_table(sample, reading))
         return TRW_NOTHING;
     if (!is_strong(sample->specimens->batch))
         return quality >= SURE_QUALITY &&

@@ -55,6 +55,17 @@ bool trw_place_sample(trw_sample *sample, const trw_reading *reading)
     return rows > 0;
 }
 
+const trw_specimen *trw_longest_specimen(const trw_sample *sample)
+{
+    const trw_specimen *longest = sample->specimens;
+    for (const trw_specimen *other = longest; other < sample->specimens + sample->count; other++) {
+        if (other->is_placed &&
+            (!longest->is_placed || other->view.vertex_count > longest->view.vertex_count))
+            longest = other;
+    }
+    return longest;
+}
+
 bool trw_order_sample(trw_sample *sample, const trw_reading *reading)
 {
     sample->reading = *reading;

@@ -67,6 +67,9 @@ bool trw_place_sample(trw_sample *sample, const trw_reading *reading);
 void trw_weld_sample(trw_sample *sample, const trw_field *normal);
 bool trw_order_sample(trw_sample *sample, const trw_reading *reading);
 
+// The placed one with the most vertices.
+const trw_specimen *trw_longest_specimen(const trw_sample *sample);
+
 // How big a triangle is, on a logarithmic scale: by its longest edge, and by how many of the
 // batch's other points that edge passes.
 float trw_size_of(trw_sample *sample, const trw_specimen *specimen, const uint16_t points[3]);

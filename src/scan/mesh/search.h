@@ -16,7 +16,7 @@
 #include "scan/mesh/sample.h"
 
 enum {
-    TRW_MOST_DIVISIONS = 6,
+    TRW_MOST_DIVISIONS = 8,
     TRW_MOST_TRIALS = 4,
     TRW_MOST_ROWS_OF_RECORDS = 32,
 };
@@ -26,6 +26,7 @@ typedef struct trw_trial {
     trw_reading reading;
     float prior;    // that these numbers are positions, in the units of a surface's quality
     float evidence; // in the data's structure, less what the reading assumes: summed over vertices
+    bool is_flat;   // the third of those numbers hardly changes
     trw_score score;
     float worth;
 } trw_trial;
@@ -117,7 +118,7 @@ typedef struct trw_profile {
 } trw_profile;
 
 trw_profile trw_profile_of(trw_sample *sample, const trw_field *field);
-// A row of a placed sample whose vectors are as long as normals, or no field.
+// Three cells of a placed sample whose vectors are as long as normals, or no field.
 trw_field trw_find_unit_vectors(trw_sample *sample);
 void trw_find_attributes(trw_sample *sample, trw_reading *reading);
 

@@ -61,14 +61,16 @@ static int cost_of(const trw_view *view, uint8_t index, const trw_array *before)
     return bits;
 }
 
+enum { UNCOUNTED, COUNTED, PLANAR, KIND_COUNT };
+
 typedef struct contest {
     trw_sample *sample;
     uint8_t array;
     unsigned stride; // between the specimens that are judged
     int plain_costs[TRW_MOST_SPECIMENS];
-    // For each size of record, the best division without counts and the best with them.
-    trw_division winners[2][TRW_MOST_RECORD_ROWS];
-    int savings[2][TRW_MOST_RECORD_ROWS];
+    // The best division of each kind, for each size of record
+    trw_division winners[KIND_COUNT][TRW_MOST_RECORD_ROWS];
+    int savings[KIND_COUNT][TRW_MOST_RECORD_ROWS];
 } contest;
 
 static void enter(contest *all, trw_division division)
@@ -88,10 +90,13 @@ static void enter(contest *all, trw_division division)
         all->plain_costs[i] = is_plain ? cost : all->plain_costs[i];
         saving += all->plain_costs[i] - cost;
     }
-    int *best = &all->savings[division.runs.are_counted][division.shape.extra_rows];
+    size_t kind = division.runs.are_planar    ? PLANAR
+                  : division.runs.are_counted ? COUNTED
+                                              : UNCOUNTED;
+    int *best = &all->savings[kind][division.shape.extra_rows];
     if (saving > *best) {
         *best = saving;
-        all->winners[division.runs.are_counted][division.shape.extra_rows] = division;
+        all->winners[kind][division.shape.extra_rows] = division;
     }
 }
 
@@ -123,11 +128,22 @@ static void enter_runs(contest *all, trw_runs runs)
     }
 }
 
+static bool has_twins(const trw_sample *sample, uint8_t array)
+{
+    bool has_all = true;
+    for (unsigned i = 0; i < sample->count; i++)
+        has_all &= trw_has_twin(sample->specimens[i].batch, array);
+    return has_all;
+}
+
 static void enter_all(contest *all)
 {
-    for (uint8_t extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++) {
-        for (uint8_t header = 0; header <= MOST_HEADER_ROWS; header++) {
-            for (uint8_t footer = 0; footer <= MOST_FOOTER_ROWS; footer++)
+    // Arrays of one length have the same shape, and that is hardly ever an intricate one.
+    bool is_simple = has_twins(all->sample, all->array);
+    for (uint8_t extra_rows = 0; extra_rows < (is_simple ? 2 : TRW_MOST_RECORD_ROWS);
+         extra_rows++) {
+        for (uint8_t header = 0; header <= (is_simple ? 2 : MOST_HEADER_ROWS); header++) {
+            for (uint8_t footer = 0; footer <= (is_simple ? 0 : MOST_FOOTER_ROWS); footer++)
                 enter(all, (trw_division){.shape = {header, extra_rows, footer}});
         }
     }
@@ -155,14 +171,14 @@ unsigned trw_list_divisions(trw_sample *sample, uint8_t array,
     enter_all(&all);
 
     // Along a strip every second vertex is the nearer, so twice the true size often does better.
-    for (size_t counted = 0; counted < 2; counted++) {
-        const int *savings = all.savings[counted];
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        const int *savings = all.savings[kind];
         unsigned best = 0;
         for (unsigned i = 1; i < TRW_MOST_RECORD_ROWS; i++)
             best = savings[i] > savings[best] ? i : best;
         for (unsigned i = 0; i <= best && count < TRW_MOST_DIVISIONS; i++) {
-            if (savings[i] > 0 && (i == best || (!counted && (best + 1) % (i + 1) == 0)))
-                divisions[count++] = all.winners[counted][i];
+            if (savings[i] > 0 && (i == best || (kind == UNCOUNTED && (best + 1) % (i + 1) == 0)))
+                divisions[count++] = all.winners[kind][i];
         }
     }
     return count;

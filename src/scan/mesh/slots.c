@@ -81,11 +81,12 @@ static void try_copies(extension *work, const trw_reading *from)
     } spans[] = {{0, 2}, {1, 2}, {2, 2}, {0, 4}};
     size_t list = from->copies[0].cell_count > 0;
     for (uint8_t i = 0; i < work->sample->specimens->batch->array_count; i++) {
-        for (size_t s = 0; s < TRW_COUNT(spans) && !from->copies[list].cell_count; s++) {
+        const trw_array *array = trw_array_in(work->sample, i);
+        for (size_t s = 0;
+             s < TRW_COUNT(spans) && array->bits < 32 && !from->copies[list].cell_count; s++) {
             trw_reading reading = *from;
             trw_field *field = &reading.copies[list];
-            bool is_free =
-                spans[s].first + spans[s].count <= trw_array_in(work->sample, i)->lane_count;
+            bool is_free = spans[s].first + spans[s].count <= array->lane_count;
             for (; field->cell_count < spans[s].count; field->cell_count++) {
                 trw_cell cell = {i, 0, (uint8_t)(spans[s].first + field->cell_count)};
                 field->cells[field->cell_count] = cell;
@@ -110,12 +111,10 @@ static bool extend(trw_sample *sample, trw_reading *reading, const trw_row *rows
     return work.worth > before;
 }
 
-// The least gap between two slots of the first batch, if each vertex has one of its own.
+// The least gap between two slots of the longest batch, if each vertex has one of its own.
 static unsigned step_of_slots(const trw_sample *sample, const trw_numbers *slots)
 {
-    const trw_specimen *specimen = sample->specimens;
-    while (!specimen->is_placed)
-        specimen++;
+    const trw_specimen *specimen = trw_longest_specimen(sample);
     bool is_taken[1 << SLOT_BITS] = {false};
     for (unsigned i = 0; i < specimen->view.vertex_count; i++)
         is_taken[trw_number_of(&specimen->view, slots->field.cells[0], i) & slots->mask] = true;

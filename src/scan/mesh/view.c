@@ -329,10 +329,8 @@ bool trw_reading_uses(const trw_reading *reading, trw_cell cell)
         &reading->color,     &reading->ordering.field, &reading->lengths.field,
         &reading->copies[0], &reading->copies[1]};
     for (size_t i = 0; i < TRW_COUNT(fields); i++) {
-        for (size_t part = 0; part < fields[i]->cell_count; part++) {
-            if (trw_same_cell(fields[i]->cells[part], cell))
-                return true;
-        }
+        if (trw_field_has(fields[i], cell))
+            return true;
     }
     return false;
 }
