@@ -47,8 +47,8 @@ def ring(rng):
     def place(u, v):
         u, v = 2 * numpy.pi * u, 2 * numpy.pi * v
         radius = 0.65 + thickness * numpy.cos(v)
-        return numpy.stack([radius * numpy.cos(u), thickness * numpy.sin(v) + 0.1 * numpy.sin(2 * u),
-                            radius * numpy.sin(u)], 1)
+        height = thickness * numpy.sin(v) + 0.1 * numpy.sin(2 * u)
+        return numpy.stack([radius * numpy.cos(u), height, radius * numpy.sin(u)], 1)
     return sheet(rng, rng.randint(10, 20), rng.randint(5, 9), place)
 
 
@@ -73,7 +73,8 @@ def town(rng):
 
 def leaves(rng):
     """Quads that share nothing."""
-    return joined([panel(rng, vector(rng, -0.8, 0.8), vector(rng, -0.1, 0.1), vector(rng, -0.1, 0.1))
+    return joined([panel(rng, vector(rng, -0.8, 0.8), vector(rng, -0.1, 0.1),
+                         vector(rng, -0.1, 0.1))
                    for _ in range(rng.randint(30, 60))])
 
 
@@ -86,7 +87,8 @@ def cut(triangles, longest, is_fan=False):
     by_edge = {}
     for triangle in triangles:
         for turn in range(3):
-            by_edge.setdefault(frozenset(triangle[:turn] + triangle[turn + 1:]), []).append(triangle)
+            edge = frozenset(triangle[:turn] + triangle[turn + 1:])
+            by_edge.setdefault(edge, []).append(triangle)
     left = set(triangles)
 
     def grow(strip, taken):
@@ -102,8 +104,8 @@ def cut(triangles, longest, is_fan=False):
     strips = []
     for first in triangles:
         if first in left:
-            strip, taken = max((grow(list(first[turn:] + first[:turn]), {first}) for turn in range(3)),
-                               key=lambda each: len(each[0]))
+            grown = (grow(list(first[turn:] + first[:turn]), {first}) for turn in range(3))
+            strip, taken = max(grown, key=lambda each: len(each[0]))
             left -= taken
             strips.append(strip)
     return strips

@@ -59,7 +59,8 @@ class Recipes(TrowelTest):
     def test_as_people_type_and_save(self):
         clean = json.dumps(recipe({"position": "b.xyz", "indices": {"at": "c.x", "mask": 127}}),
                            indent=1)
-        typed = "\ufeff" + clean.upper().replace("\n", "\r\n").replace("127", '"0x7f"').replace("68 ", " 68  ")
+        typed = "\ufeff" + clean.upper().replace("\n", "\r\n")
+        typed = typed.replace("127", '"0x7f"').replace("68 ", " 68  ")
         source = EXTRA / "INDICES.BIN"
         self.assertEqual(self.model(source, typed).read_bytes(),
                          self.model(source, clean).read_bytes())
@@ -93,6 +94,7 @@ class Recipes(TrowelTest):
             (recipe({"position": "b1.xyz"}), "row 1 is past the records"),
             (recipe({**fine, "runs_on": "yes"}), f"{first}.runs_on: must be true or false"),
             (recipe({**fine, "runs": {"count": "x"}}), "must have a header"),
+            (recipe({**fine, "copies": ["b.xy"]}), 'only with "slots"'),
             (recipe({**fine, "indices": "c.x", "slots": "c.x"}), "but not both"),
             (recipe({**fine, "indices": {"at": "c.x", "step": 0}}),
              "indices.step: must be a whole number from 1"),

@@ -93,9 +93,9 @@ class Meshes(ScanTest):
             self.sizes = high - low
             ring.positions = (ring.positions - low) / self.sizes * 2 - 1
             return ring
-        self.convert(self.write("in",
-                                Engine(3, squashed, topology="skip", storage="planar", kind="<i2",
-                                             extent=32767, flag_in="own", has_all=True).data))
+        engine = Engine(3, squashed, topology="skip", storage="planar", kind="<i2", extent=32767,
+                        flag_in="own", has_all=True)
+        self.convert(self.write("in", engine.data))
         scale = Glb(next(self.out.rglob("*.glb"))).json["nodes"][-1]["scale"]
         numpy.testing.assert_allclose(numpy.array(scale) * 256, self.sizes / self.sizes.max(),
                                       atol=0.05)
@@ -172,7 +172,8 @@ class Engines(ScanTest):
 
     def test_a_header_that_passes_for_a_reference(self):
         positions = numpy.array([corner + [0] for corner in CORNERS[:4]], "<f4").view("<i4")
-        (find,) = self.finds(struct.pack("<2I", 4, 0) + packet(positions, numpy.array([[0, 0, 127]] * 4, "i1")))
+        normals = numpy.array([[0, 0, 127]] * 4, "i1")
+        (find,) = self.finds(struct.pack("<2I", 4, 0) + packet(positions, normals))
         self.assertIn("2 triangles", find["reading"])
 
     def test_a_chance_unpack_that_jumps_into_a_chain(self):
@@ -190,7 +191,7 @@ class NoMesh(ScanTest):
         self.assertNothingIn(b"".join([
             rng.bytes(8 << 20), (30000 * numpy.sin(walk / 20)).astype("<i2").tobytes(), text,
             zlib.compress(text), walk.astype("<f4").tobytes(),
-                                       rng.integers(0, 128, 1 << 19, "<u4").tobytes()]))
+            rng.integers(0, 128, 1 << 19, "<u4").tobytes()]))
 
     def test_tables_of_rising_numbers(self):
         rng = numpy.random.default_rng(4)
@@ -289,4 +290,5 @@ class Moving(PackTest):
         self.pack()
         self.read_back()
         for path in self.work.rglob("*.glb"):
-            self.assertEqual(triangles_in(path.parent), triangles_in(self.folder / "again" / path.parent.relative_to(self.work)))
+            again = self.folder / "again" / path.parent.relative_to(self.work)
+            self.assertEqual(triangles_in(path.parent), triangles_in(again))
