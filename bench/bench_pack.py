@@ -5,13 +5,21 @@ from pathlib import Path
 from PIL import Image
 
 from disc import make_disc
-from harness import TROWEL, emptied, measure, measure_into, report, run_once
+from harness import TROWEL, Cost, emptied, measure, measure_into, report, run_once
+
+
+def race(disc: Path, work: Path, out: Path) -> tuple[Cost, Cost]:
+    """The best of `pack` and of `cp`. They take turns, as the system's cost of a write drifts."""
+    turns = [(measure_into(out, "pack", disc, work, runs=1),
+              measure(["cp", "--reflink=never", disc, out], 1, lambda: emptied(out)))
+             for _ in range(5)]
+    return (min((own for own, _ in turns), key=lambda cost: cost.seconds),
+            min((peer for _, peer in turns), key=lambda cost: cost.seconds))
 
 
 def run(scratch: Path) -> None:
     out, work = scratch / "out", scratch / "work"
     disc = make_disc(scratch / "game.iso")
-    peer = measure(["cp", "--reflink=never", disc, out], before=lambda: emptied(out))
 
     for what, only in (("alone", "*PART0001/MENU/WALL*"), ("among all", "*")):
         run_once([TROWEL, "convert", disc, "--quiet", "-o", emptied(work), "--only", only])
@@ -19,9 +27,11 @@ def run(scratch: Path) -> None:
         picture = Image.open(path).convert("RGBA")
         picture.paste((255, 0, 0, 255), (0, 0, 8, 8))
         picture.save(path)
-        cost = measure_into(out, "pack", disc, work)
+        cost, peer = race(disc, work, out)
         report(f"one picture, {what}: time, to that of cp", cost.seconds / peer.seconds, "times",
                at_most=2)
+        report(f"one picture, {what}: processor time, to that of cp",
+               cost.processor_seconds / peer.processor_seconds, "times")
         report(f"one picture, {what}: peak memory", cost.peak_mib, "MiB", at_most=256)
     patch = measure_into(out, "pack", disc, work, "--patch", runs=1)
     report("--patch: time, to that of cp", patch.seconds / peer.seconds, "times")
