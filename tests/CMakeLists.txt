@@ -23,6 +23,10 @@ foreach(allocator malloc calloc realloc libdeflate_alloc_compressor libdeflate_a
   target_link_options(test_sweeps PRIVATE -Wl,--wrap=${allocator})
 endforeach()
 
+# So that the compiler and the linters see it.
+add_executable(example ../examples/convert.c)
+target_link_libraries(example PRIVATE trowel_static)
+
 # Each cli/test_*.py runs the program as a user does. Debian's Python has numpy and Pillow.
 set(TROWEL_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with numpy and Pillow")
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)

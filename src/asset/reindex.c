@@ -192,7 +192,7 @@ static void match_pixels(trw_task *scratch, fitting *job, uint32_t *choices, trw
         size_t choice = job->has_old_size ? job->old->indices[i] : 0;
         if (!is_untouched(job, i) && !trw_looks_same(color, job->plan.colors[choice]))
             choice = trw_map_add(scratch, &known, key_of(color), TRW_MAX_COLORS + lacking->count);
-        if (choice == TRW_ABSENT || (choice == TRW_MAX_COLORS + lacking->count &&
+        if (choice == TRW_ABSENT || (choice >= TRW_MAX_COLORS + lacking->count &&
                                      !trw_append(scratch, lacking, (trw_swatch){.color = color})))
             return;
         if (choice < TRW_MAX_COLORS)

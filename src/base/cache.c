@@ -82,6 +82,7 @@ static void make_idle(entry *unused)
 
 static void wake(trw_cache *cache, entry *idle)
 {
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know that the list's two ways agree
     *(idle == cache->oldest ? &cache->oldest : &idle->older->newer) = idle->newer;
     *(idle == cache->newest ? &cache->newest : &idle->newer->older) = idle->older;
     cache->idle_count--;

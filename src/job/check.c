@@ -151,7 +151,7 @@ trowel_status trowel_check(trowel *session, const trowel_listener *listener)
     if (job.tallies) {
         trw_walk_places(&(trw_walk){&call, visit_node, &job, .obeys_only = true}, session->inputs);
     }
-    if (trw_ok(&task)) // without memory, the report has gaps
+    if (job.tallies && trw_ok(&task)) // without memory, the report has gaps
         tell_report(&call, &job, tally_count);
     return trw_call_end_task(&call, &task, "");
 }

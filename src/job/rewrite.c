@@ -72,7 +72,7 @@ static bool change_nothing(trw_task *task, const trw_edits *edits)
             const trw_file_patch *each = &edits->items[e]->patches.items[i];
             size_t at = trw_map_add(task, &by_node, (uintptr_t)each->node, targets.count);
             if (at == TRW_ABSENT ||
-                (at == targets.count &&
+                (at >= targets.count &&
                  !trw_append(task, &targets, (target){.node = each->node})) ||
                 !trw_append(task, &targets.items[at].patches, each->patch))
                 return false;

@@ -151,7 +151,7 @@ trowel *trw_session_again(trw_task *task, const trowel *session, const trowel_op
     for (size_t i = 0; paths && i < nodes.count; i++)
         paths[i] = trw_node_full_path(task, nodes.items[i]);
     trowel *again = NULL;
-    if (trw_ok(task))
+    if (paths && trw_ok(task))
         open_session(&again, (trowel_strings){paths, nodes.count}, options, stand_ins,
                      &(trowel_listener){.user = task, .message = keep_failure});
     return trw_defer(task, close_session, again) && trw_ok(task) ? again : NULL;

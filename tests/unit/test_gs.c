@@ -152,8 +152,8 @@ static void palettes_and_alpha(void **state)
     assert_int_equal(trw_gs_palette_slot(0x131), 0x129);
     assert_int_equal(trw_gs_widen_alpha(0x40), 128);
     assert_int_equal(trw_gs_widen_alpha(0x90), 255);
-    for (uint8_t alpha = 0; alpha <= TRW_GS_OPAQUE; alpha++)
-        assert_int_equal(trw_gs_narrow_alpha(trw_gs_widen_alpha(alpha)), alpha);
+    for (unsigned alpha = 0; alpha <= TRW_GS_OPAQUE; alpha++)
+        assert_int_equal(trw_gs_narrow_alpha(trw_gs_widen_alpha((uint8_t)alpha)), alpha);
 }
 
 int main(void)

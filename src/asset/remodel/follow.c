@@ -283,7 +283,7 @@ static void take_topology(const follower *job, trw_mesh *fitted)
         const trw_soup_face *face = &job->edited->faces.items[f];
         size_t at = trw_map_add(job->scratch, &by_material,
                                 2 * (uint64_t)face->material + face->is_point, groups.count);
-        if (at == groups.count)
+        if (at >= groups.count)
             trw_append(job->scratch, &groups, (group){.primitive = pattern_for(job->mesh, face)});
         if (!trw_ok(job->scratch))
             return;
@@ -319,9 +319,11 @@ bool trw_follow_mesh(trw_task *task, trw_task *scratch, const trw_mesh *old, trw
     job.leeway = (trw_leeway){fmaxf(fminf(1e-5F * reach, 1e-4F * extent), FLT_MIN),
                               old->morph_count, is_all_opaque(edited)};
     job.is_disturbed = trw_new(scratch, bool, edited->vertices.count);
+    trw_face_pairing pairs;
     if (!job.is_disturbed ||
-        !trw_pair_faces(scratch, &job.old, edited, job.leeway.position, &job.pairs))
+        !trw_pair_faces(scratch, &job.old, edited, job.leeway.position, &pairs))
         return false;
+    job.pairs = pairs;
     if (job.old.has_points && !edited->has_points)
         trw_warn(task, "its loose points are missing, and stay as they were; Blender exports them "
                        "only with Loose Points on");

@@ -293,7 +293,7 @@ bool trw_pair_faces(trw_task *task, const trw_soup *old, const trw_soup *edited,
     pairing->old_places = number_vertices(&places, old, false);
     pairing->new_places = number_vertices(&places, edited, false);
     pairing->place_count = places.points.count;
-    if (!trw_ok(task))
+    if (!pairing->old_places || !pairing->new_places || !trw_ok(task))
         return false;
     find_twins(&match);
     pair_by_numbers(&match, (numbering){pairing->old_places, pairing->new_places}, false);
@@ -305,7 +305,7 @@ bool trw_pair_faces(trw_task *task, const trw_soup *old, const trw_soup *edited,
     trw_point_set uvs = {task, .tolerance = 1e-5F};
     numbering by_uv = {.old = number_vertices(&uvs, old, true)};
     by_uv.new = number_vertices(&uvs, edited, true);
-    if (!trw_ok(task))
+    if (!by_uv.old || !by_uv.new || !trw_ok(task))
         return false;
     pair_by_numbers(&match, by_uv, true);
     spread(&match);
