@@ -103,6 +103,8 @@ class Engine:
         self.has_matrices = choose("has_matrices", [False, False, True])
         self.has_tangents = choose("has_tangents", [False, False, True])
         self.is_in_two_runs = choose("is_in_two_runs", [False, False, True])
+        self.origin = choose("origin", [0, 0, 48])
+        self.gap = choose("gap", [0, 0, 80])
         self.triangles = set()
         self.data = b""
         for _ in range(rng.randint(2, 3)):
@@ -298,17 +300,19 @@ class Engine:
         return (tag(RET, packet) if self.dma == "ret" else b"") + packet
 
     def chain_of_references(self, steps):
-        size = 16 + sum(16 if isinstance(step, tuple) else 16 + len(padded(step, 16))
-                        for step in steps)
+        gap = b"\xff" * self.gap
+        size = 16 + len(gap) + sum(
+            16 if isinstance(step, tuple) else 16 + len(padded(step, 16)) for step in steps)
         tags = data = b""
         for step in steps:
             if isinstance(step, tuple):
                 cycle, word, payload = step
-                tags += tag(REF, padded(payload, 16), (size + len(data)) // self.unit, cycle + word)
+                tags += tag(REF, padded(payload, 16), (self.origin + size + len(data)) // self.unit,
+                            cycle + word)
                 data += padded(payload, 16)
             else:
                 tags += tag(CNT, padded(step, 16)) + padded(step, 16)
-        return tags + tag(RET, b"") + data
+        return tags + tag(RET, b"") + gap + data
 
 
 def triangles_in(folder):

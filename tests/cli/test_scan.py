@@ -150,6 +150,9 @@ class Engines(ScanTest):
     def test_indices_in_a_run_of_their_own(self):
         self.assertRead(Engine(1, topology="index triples", is_in_two_runs=True))
 
+    def test_references_from_a_header_to_padded_data(self):
+        self.assertRead(Engine(1, topology="skip", dma="ref", origin=48, gap=80))
+
     def test_matrices_make_no_layouts(self):
         engine = Engine(1, topology="repeats", storage="planar", header=None, has_matrices=True,
                         has_tangents=True, has_all=True, is_shuffled=False)

@@ -6,7 +6,6 @@
 enum {
     HEADER_ROWS = 4,
     MOST_ALIGNMENT = 16,
-    MOST_FACTOR = 6, // by which a length may be multiplied
     MOST_SKIPPED = 8,
     GIF_PRE = 1 << 14, // in a tag's second word
     GIF_PRIM_AT = 15,
@@ -126,7 +125,9 @@ static void try_scales(lengths_search *work)
 {
     trw_reading *reading = &work->sample->reading;
     trw_numbers *lengths = &reading->lengths;
-    for (lengths->step = 1; lengths->step <= MOST_FACTOR; lengths->step++) {
+    static const uint8_t factors[] = {1, 2, 3, 4, 5, 6, 16}; // rows of a vertex, or bytes of a row
+    for (size_t factor = 0; factor < TRW_COUNT(factors); factor++) {
+        lengths->step = factors[factor];
         // They count vertices, triangles, or rows with that of a tag; or they are starts.
         const int32_t bases[] = {0, -2 * lengths->step, -lengths->step, 1, 0};
         for (size_t i = 0; i < TRW_COUNT(bases); i++) {

@@ -109,7 +109,8 @@ static bool add_mark(marks *seen, uint32_t mark)
 static bool has_few_marks(trw_sample *sample)
 {
     const trw_numbers *indices = &sample->reading.ordering;
-    marks seen = {.count = 0};
+    marks above = {.count = 0};
+    marks below = {.count = 0};
     TRW_EACH_SPECIMEN (specimen, sample) {
         const trw_view *view = &specimen->view;
         for (unsigned i = 0; specimen->fits && i < view->entry_count; i++) {
@@ -119,11 +120,12 @@ static bool has_few_marks(trw_sample *sample)
             if (number > UINT16_MAX && indices->field.cell_count > 1 && trw_is_sane_float(number))
                 return false;
             uint32_t rest = indices->is_address ? 0 : (number & indices->mask) % indices->step;
-            if (!add_mark(&seen, (number & ~indices->mask) | rest))
+            if (!add_mark(&above, number & ~indices->mask) || !add_mark(&below, rest))
                 return false;
         }
     }
-    return seen.count <= 4 + sample->vertex_count / 16;
+    // Marks that take every value they can are only more of the data.
+    return above.count <= 4 + sample->vertex_count / 16 && below.count <= (indices->step + 1U) / 2;
 }
 
 static bool try_order(attempt *work, const trw_numbers *numbers)

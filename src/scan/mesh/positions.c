@@ -7,16 +7,14 @@ enum { MOST_CANDIDATES = 7, BRIGHTEST = 255, THINNEST = 64 };
 
 static const float HOPELESS_GAP = 1.2F; // in prior, below the best reading so far
 
-// For each vertex. UVs make a better surface than positions that are each in their own bone's
-// space.
-static const float FLAT_EVIDENCE = -1;
-static const float COUNTED_EVIDENCE = 0.8F;
 static const float SPARSENESS = 15;
 
 typedef struct candidates {
     trw_trial items[MOST_CANDIDATES]; // the likeliest first; `worth` holds the likelihood
     unsigned count;
-    bool has_solid; // one that is like nothing but positions
+    // Whether one is like nothing but positions, and one of those is of floats
+    bool has_solid;
+    bool has_solid_floats;
 } candidates;
 
 static void insert(trw_trial *trials, unsigned *count, unsigned most, const trw_trial *trial)
@@ -157,7 +155,9 @@ static void add_candidate(trw_sample *sample, candidates *list, uint8_t index,
     float company = prior_by_company(sample, own);
     trial.prior = prior + company;
     trial.is_flat = is_flat(&profile);
-    list->has_solid |= prior > -0.3F && company > 0 && sample->placed_share > 0.9F;
+    bool is_solid = prior > -0.3F && company > 0 && sample->placed_share > 0.9F;
+    list->has_solid |= is_solid;
+    list->has_solid_floats |= is_solid && whole.is_float;
     trial.worth = trial.prior + 2 * sample->placed_share;
     insert(list->items, &list->count, MOST_CANDIDATES, &trial);
 }
@@ -188,13 +188,26 @@ static bool has_counted_records(const trw_sample *sample)
            sample->placed_share > 0.9F;
 }
 
+// For each vertex.
+static float evidence_among(const candidates *list, const trw_sample *sample,
+                            const trw_trial *trial)
+{
+    float evidence = has_counted_records(sample) ? 0.8F : 0;
+    // UVs make a better surface than positions that are each in their own bone's space.
+    evidence -= trial->is_flat && list->has_solid ? 1 : 0;
+    // A game that has room for floats spends them on positions first.
+    evidence -= !trial->reading.position.is_float && list->has_solid_floats ? 0.5F : 0;
+    return evidence;
+}
+
 void trw_search_readings(trw_search *search)
 {
     trw_sample *sample = search->sample;
     candidates list;
     list.count = search->count = 0;
-    list.has_solid = false;
-    list_candidates(sample, &list);
+    list.has_solid = list.has_solid_floats = false;
+    if (!trw_is_noise(sample))
+        list_candidates(sample, &list);
     for (unsigned i = 0; i < list.count; i++) {
         trw_trial *trial = &list.items[i];
         const trw_trial *best = search->best;
@@ -202,9 +215,7 @@ void trw_search_readings(trw_search *search)
             trial->prior < best->prior - HOPELESS_GAP)
             continue;
         trw_place_sample(sample, &trial->reading);
-        trial->evidence =
-            (float)sample->row_count * ((trial->is_flat && list.has_solid ? FLAT_EVIDENCE : 0) +
-                                        (has_counted_records(sample) ? COUNTED_EVIDENCE : 0));
+        trial->evidence = (float)sample->row_count * evidence_among(&list, sample, trial);
         trial->reading.normal = trw_find_unit_vectors(sample);
         trw_weld_sample(sample, &trial->reading.normal);
         trw_try_orders(search, trial);

@@ -6,13 +6,15 @@
 #include "scan/mesh/chain.h"
 
 enum {
-    JUDGED_REFERENCES = 12,
+    JUDGED_REFERENCES = 24,
     JUDGED_ELEMENTS = 32,
     MOST_RECORD_ROWS = 4,
     MATRIX_ROWS = 4,
-    CHANCE = 256,            // the roughness of noise
-    AGREEMENT = 96,          // for each reference that is judged
-    GUESSES_PER_UNIT = 5,    // the first two assume an origin, and the next two derive one
+    CHANCE = 256,         // the roughness of noise
+    AGREEMENT = 256,      // for each reference that is judged
+    GUESSES_PER_UNIT = 5, // the first two assume an origin, and the next two derive one
+    AFTER_CHAIN = 2,      // of those
+    MOST_PADDING_ROWS = 16,
     FARTHEST_DATA = 4 << 20, // that counts as a part of the chain
 };
 
@@ -42,48 +44,86 @@ static unsigned bit_length(uint32_t value)
     return length;
 }
 
-// The share of its bits, out of CHANCE, in which each element differs from the one before. The
-// right bytes change gently when read with the right stride; so do zeros, which prove nothing.
-static unsigned roughness_of(const uint8_t *data, const trw_vif_command *unpack, size_t record_rows)
+static size_t element_size(const trw_vif_command *unpack)
+{
+    return unpack->bits == 5 ? 2 : (size_t)unpack->lane_count * unpack->bits / 8;
+}
+
+// The share of their bits, out of CHANCE, in which elements differ from those `distance` before
+// them. The right bytes change gently when read with the right stride.
+static int roughness_of(const uint8_t *data, const trw_vif_command *unpack, size_t count,
+                        size_t distance)
 {
     size_t size = unpack->bits == 5 ? 2 : unpack->bits / 8U;
-    size_t lanes = unpack->bits == 5 ? 1 : unpack->lane_count;
-    size_t count = TRW_MIN(unpack->data_count, JUDGED_ELEMENTS) * lanes;
-    lanes *= record_rows;
+    size_t first = distance * element_size(unpack);
+    size_t end = count * element_size(unpack);
     unsigned shift = 32 - 8 * (unsigned)size;
-    uint64_t bits = 0;
-    uint32_t any = 0;
-    for (size_t i = lanes; i < count; i++) {
-        uint32_t value = (uint32_t)trw_number_at(data + i * size, size, false);
-        uint32_t before = (uint32_t)trw_number_at(data + (i - lanes) * size, size, false);
+    size_t bits = 0;
+    for (size_t at = first; at < end; at += size) {
+        uint32_t value = (uint32_t)trw_number_at(data + at, size, false);
+        uint32_t before = (uint32_t)trw_number_at(data + at - first, size, false);
         uint32_t change = (value - before) << shift;
         bits += bit_length(TRW_MIN(change, 0 - change) >> shift);
-        any |= value;
     }
-    return any ? (unsigned)(CHANCE * bits / ((count - lanes) * 8 * size)) : CHANCE;
+    return (int)(CHANCE * bits / (8 * (end - first)));
+}
+
+// How much greater the jumps are at an array's two ends than just within them. Other arrays' bytes
+// are smooth too, but only the right place has its edges there.
+static int contrast_of(trw_window *window, int64_t place, const trw_vif_command *unpack,
+                       size_t record_rows)
+{
+    size_t record = record_rows * element_size(unpack);
+    size_t size = unpack->data_count * element_size(unpack);
+    const uint8_t *before = size < 3 * record || place < (int64_t)record
+                                ? NULL
+                                : trw_look(window, (uint64_t)place - record, size + 2 * record);
+    if (!before)
+        return 0;
+    size_t count = 2 * record_rows;
+    return roughness_of(before, unpack, count, record_rows) +
+           roughness_of(before + size, unpack, count, record_rows) -
+           roughness_of(before + record, unpack, count, record_rows) -
+           roughness_of(before + size - record, unpack, count, record_rows);
+}
+
+static int cost_at(trw_window *window, int64_t place, const trw_vif_command *unpack)
+{
+    const uint8_t *data = trw_look(window, (uint64_t)place, unpack->size);
+    size_t count = TRW_MIN(unpack->data_count, JUDGED_ELEMENTS);
+    size_t size = count * element_size(unpack);
+    // Zeros change gently too, and prove nothing.
+    if (!data || count < 2 || (data[0] == 0 && memcmp(data, data + 1, size - 1) == 0))
+        return CHANCE;
+    int least = CHANCE;
+    size_t record_rows = 1;
+    for (size_t rows = 1; rows <= MOST_RECORD_ROWS && rows < count; rows++) {
+        int roughness = roughness_of(data, unpack, count, rows);
+        record_rows = roughness < least - least / 4 ? rows : record_rows;
+        least = TRW_MIN(least, roughness);
+    }
+    return least - contrast_of(window, place, unpack, record_rows);
 }
 
 static int64_t cost_of(trw_window *window, const trw_chain *chain, guess how)
 {
     int64_t cost = 0;
     unsigned judged = 0;
+    int64_t last = -1;
+    uint32_t last_size = 0;
     for (size_t i = 0; i < chain->uploads.count; i++) {
         const trw_upload *upload = &chain->uploads.items[i];
         if (!upload->is_reference)
             continue;
         int64_t place = place_of(how, upload);
-        const uint8_t *data = NULL;
-        if (!is_possible(window, chain, place, upload->command.size))
+        bool overlaps = place > last && place < last + last_size / 2;
+        if (overlaps || !is_possible(window, chain, place, upload->command.size))
             cost += 4 * CHANCE;
         else if (judged < JUDGED_REFERENCES)
-            data = trw_look(window, (uint64_t)place, upload->command.size);
-        unsigned least = data ? CHANCE : 0;
-        for (size_t rows = 1; data && rows <= MOST_RECORD_ROWS; rows++) {
-            unsigned roughness = roughness_of(data, &upload->command, rows);
-            least = TRW_MIN(least, roughness);
-        }
-        cost += least;
+            cost += cost_at(window, place, &upload->command);
         judged++;
+        last = place;
+        last_size = upload->command.size;
     }
     return cost;
 }
@@ -120,9 +160,11 @@ static guess best_guess(trw_window *window, const trw_scan_request *request, con
     size_t count = list_guesses(request, chain, guesses);
     int64_t agreement = AGREEMENT * (int64_t)TRW_MIN(reference_count, JUDGED_REFERENCES);
     size_t best = 0;
+    bool is_borne_out = false;
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        int64_t cost = cost_of(window, chain, guesses[i]);
+        int64_t own_cost = cost_of(window, chain, guesses[i]);
+        int64_t cost = own_cost;
         // Two ways of guessing that give the same answer bear each other out.
         for (size_t other = i + 1; other + 1 < count; other++) {
             if (other % GUESSES_PER_UNIT > 1 && !guesses[i].is_from_tag &&
@@ -132,12 +174,26 @@ static guess best_guess(trw_window *window, const trw_scan_request *request, con
                 cost -= agreement;
         }
         cost -= request->is_ram && i + 1 == count ? agreement : 0;
+        // A derived origin always puts the data somewhere, while an assumed one is lucky to.
+        cost -= i % GUESSES_PER_UNIT < AFTER_CHAIN && i + 1 < count ? agreement / 12 : 0;
         if (cost < least) {
             least = cost;
             best = i;
+            is_borne_out = own_cost - cost >= agreement;
         }
     }
-    return guesses[best];
+    // Or padding lies between the chain and its data.
+    guess found = guesses[best];
+    for (size_t i = AFTER_CHAIN; !is_borne_out && i < 2 * GUESSES_PER_UNIT; i += GUESSES_PER_UNIT) {
+        guess moved = guesses[i];
+        for (size_t rows = 0; rows < MOST_PADDING_ROWS; rows++) {
+            moved.addressing.origin += TRW_QUADWORD;
+            int64_t cost = cost_of(window, chain, moved) + CHANCE + agreement / 8;
+            found = cost < least ? moved : found;
+            least = TRW_MIN(least, cost);
+        }
+    }
+    return found;
 }
 
 static bool is_matrix(const trw_upload *upload)
@@ -159,6 +215,7 @@ void trw_resolve_references(trw_window *window, const trw_scan_request *request,
         return;
     guess how = best_guess(window, request, chain, reference_count);
     uint64_t data_size = 0;
+    uint64_t data_start = UINT64_MAX;
     uint64_t data_end = chain->end;
     for (size_t i = 0; i < chain->uploads.count; i++) {
         trw_upload *upload = &chain->uploads.items[i];
@@ -169,8 +226,13 @@ void trw_resolve_references(trw_window *window, const trw_scan_request *request,
         upload->offset = (uint64_t)place;
         uint64_t size = trw_align_up(upload->command.size, TRW_QUADWORD);
         data_size += size;
-        data_end = upload->is_lost ? data_end : TRW_MAX(data_end, upload->offset + size);
+        if (!upload->is_lost) {
+            data_start = TRW_MIN(data_start, upload->offset);
+            data_end = TRW_MAX(data_end, upload->offset + size);
+        }
     }
-    if (data_end - chain->end <= TRW_MIN(data_size + data_size / 8, FARTHEST_DATA))
+    // Other chains may lie between this one and its data.
+    if (data_start <= chain->end + TRW_QUADWORD &&
+        data_end - chain->end <= TRW_MIN(data_size + data_size / 8, FARTHEST_DATA))
         chain->data_end = TRW_MIN(data_end, window->source.size);
 }

@@ -70,6 +70,8 @@ typedef struct trw_division {
     trw_runs runs;
 } trw_division;
 
+// Whether no array has any order in it, which spares the search.
+bool trw_is_noise(const trw_sample *sample);
 // The likeliest ways in which an array holds records.
 unsigned trw_list_divisions(trw_sample *sample, uint8_t array,
                             trw_division divisions[TRW_MOST_DIVISIONS]);

@@ -12,6 +12,8 @@ enum {
     SPARE_ROW_BITS = 6, // what it costs to call a row a header
     COUNT_BITS = 12,    // what it saves when a header gives the count
     MOST_PADDING = 15,
+    CALM_BITS = 4,  // random numbers differ in all but about three of their bits
+    LUCKY_BITS = 8, // by which a few of them may fall short of that
 };
 
 static const uint32_t ZEROS[TRW_LANES];
@@ -26,6 +28,34 @@ static int bits_between(const trw_array *array, unsigned row, const uint32_t *ot
         bits += (int)(trw_float_bits((float)(TRW_MIN(change, 0 - change) | 1)) >> 23) - 127;
     }
     return bits;
+}
+
+// Whether each row is as far from the one `distance` before it as random numbers are.
+static bool is_rough(const trw_sample *sample, unsigned index, unsigned distance)
+{
+    int bits = 0;
+    int count = 0;
+    for (unsigned i = 0; i < TRW_MIN(sample->count, JUDGED_SPECIMENS); i++) {
+        const trw_array *array = &sample->specimens[i].batch->arrays[index];
+        for (unsigned row = distance; row < array->row_count && array->row_count >= 3 * distance;
+             row++) {
+            bits += bits_between(array, row,
+                                 array->values + (size_t)(row - distance) * array->lane_count);
+            count += array->lane_count;
+        }
+    }
+    return bits + LUCKY_BITS >= count * (trw_array_in(sample, index)->bits - CALM_BITS);
+}
+
+bool trw_is_noise(const trw_sample *sample)
+{
+    for (unsigned index = 0; index < sample->specimens->batch->array_count; index++) {
+        for (unsigned distance = 1; distance <= TRW_MOST_RECORD_ROWS; distance++) {
+            if (!is_rough(sample, index, distance))
+                return false;
+        }
+    }
+    return true;
 }
 
 // A header is like the one in the batch before, or it holds small numbers.

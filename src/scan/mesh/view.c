@@ -257,18 +257,29 @@ int trw_cut_by_lengths(const trw_view *view, bool *starts_strip)
          turn++) {
         // Where the mask keeps the sign, that tells the winding.
         bool is_negative = (int32_t)(number & lengths->mask) < 0;
-        int64_t value = meaning_of(view, lengths, is_negative ? 0 - number : number);
+        number = is_negative ? 0 - number : number;
+        int64_t value = meaning_of(view, lengths, number);
+        if (number && value == meaning_of(view, lengths, number - 1))
+            return are_starts && turn > 0 ? cuts : -1; // it is no multiple of the step
         if (are_starts && value <= end && (turn > 0 || value != 0))
             return turn > 0 ? cuts : -1;
         int64_t length = are_starts ? value - end : value;
-        if (length < TRW_LEAST_VERTICES && !(are_starts && value == 0))
-            return -1;
+        if (length < TRW_LEAST_VERTICES && !(are_starts && value == 0)) {
+            if (are_starts || number != 0)
+                return -1;
+            break;
+        }
         end += length;
         cuts += end > 0 && end <= last_start;
         if (starts_strip && end < view->entry_count)
             starts_strip[end] = true;
     }
-    return end <= view->entry_count && (are_starts || end > last_start) ? cuts : -1;
+    // So are three that round the count up to a multiple of four.
+    bool is_padded = end == last_start && end > 0 && view->entry_count % TRW_LANES == 0 &&
+                     view->reading->order == TRW_AS_STORED;
+    return end <= view->entry_count && (are_starts || end > last_start || is_padded)
+               ? cuts - is_padded
+               : -1;
 }
 
 bool trw_view_entries(trw_view *view)
