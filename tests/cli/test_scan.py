@@ -205,6 +205,11 @@ class NoMesh(ScanTest):
                          each * 0][:lanes], 1).astype("<u2").tobytes()
             for each in rising for number in (0, 1, 0x39) for lanes in (2, 4)))
 
+    def test_a_table_between_words_that_start_programs(self):
+        table = numpy.array([[row, row * row, row % 2 * 50, 3 * row] for row in range(47)], "<i2")
+        self.assertNothingIn((command(0x7D, 0x333, 47) + table.tobytes() + command(0x15, 0x252) +
+                              b"\xff" * 4) * 9)
+
     def test_packets_of_noise(self):
         rng = random.Random(3)
         self.assertNothingIn(b"".join(

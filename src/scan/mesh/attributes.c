@@ -25,6 +25,7 @@ typedef struct profiler {
     float before[TRW_LANES];
     float unit; // the length of the first normal
     float first_length;
+    bool has_range;
     unsigned count;
     unsigned vector_count;
 } profiler;
@@ -40,13 +41,17 @@ static void add_record(profiler *work, const trw_view *view, const trw_field *fi
         bool is_number = !field->is_float || trw_is_sane_float(number);
         is_sane &= is_number || i == 3;
         values[i] = is_number ? trw_value_of(number, field->is_float) : 0;
-        sums->least[i] = work->count ? TRW_MIN(sums->least[i], values[i]) : values[i];
-        sums->most[i] = work->count ? TRW_MAX(sums->most[i], values[i]) : values[i];
         sums->mean[i] += values[i];
         sums->change[i] += values[i] != work->before[i] || !work->count ? 1 : 0;
         work->before[i] = values[i];
     }
     float length = trw_length((trw_vec3){values[0], values[1], values[2]});
+    // Zeros may be padding, which is not to widen the range.
+    for (unsigned i = 0; i < field->cell_count && (length > 0 || field->cell_count < 3); i++) {
+        sums->least[i] = work->has_range ? TRW_MIN(sums->least[i], values[i]) : values[i];
+        sums->most[i] = work->has_range ? TRW_MAX(sums->most[i], values[i]) : values[i];
+    }
+    work->has_range |= length > 0 || field->cell_count < 3;
     if (is_unit_length(length, field->is_float)) {
         work->unit = work->unit > 0 ? work->unit : length;
         sums->unit_share += fabsf(length - work->unit) < work->unit / 4 ? 1 : 0;
@@ -275,7 +280,7 @@ static float weigh_color(trw_sample *sample, trw_field *field)
     bool is_uv =
         profile.least[2] == profile.most[2] && profile.change[0] > 0.3F && profile.most[2] <= 1;
     if (array->bits <= 8)
-        return is_opaque ? 3 : TRW_MAX(most, -least) >= FULL_COLOR / 2 ? 2 : 0;
+        return is_opaque ? 3 : 2 * TRW_MAX(most, -least) >= FULL_COLOR ? 2.0F : 0;
     // Two sets of colours may share 16 bits.
     bool is_doubled =
         array->is_unsigned && has_alpha && profile.least[3] > BRIGHTEST && profile.change[3] < 0.2F;
@@ -319,7 +324,7 @@ static float unit_of_uvs(const trw_array *array, const trw_profile *profile)
         if (!is_rare && fabsf(most / (float)unit - 0.99F) < 0.03F)
             return (float)unit;
     }
-    return array->bits == 8 ? (array->is_unsigned ? 256 : 128) : USUAL_UV_UNIT;
+    return array->bits == 8 ? (array->is_unsigned ? 256.0F : 128) : USUAL_UV_UNIT;
 }
 
 static float weigh_uv(trw_sample *sample, trw_field *field)

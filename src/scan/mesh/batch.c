@@ -227,9 +227,9 @@ static bool repeats(const trw_upload *uploads, size_t count, size_t period)
             (stride_of(before) > 1 && uploads[i].command.address == address_after(before)))
             return false;
         has_same_counts &= uploads[i].command.row_count == before->command.row_count;
-        has_new_sizes |=
-            i % period == 0 && most_rows_of(&uploads[i], period) != most_rows_of(before, period);
     }
+    for (size_t i = period; i < count; i += period)
+        has_new_sizes |= most_rows_of(&uploads[i], period) != most_rows_of(uploads, period);
     // Twice the same counts are more likely positions and normals, or two sets of UVs.
     return has_vertices && (has_new_sizes || uploads->command.row_count == 1 ||
                             (is_varied && has_same_counts && count > 2 * period));

@@ -184,6 +184,7 @@ typedef struct walker {
     int lead_evidence; // of the best step since the last UNPACK
     bool has_other_commands;
     bool has_equal_counts;
+    size_t idle_mask_count; // of UNPACKs that ask for a mask where none was set
     uint64_t batch_end;
     uint32_t row_count;
 } walker;
@@ -241,6 +242,7 @@ static void add_upload(walker *walk, const trw_step *step)
         upload.tag_address = step->tag.address;
     }
     trw_append(walk->window->task, &walk->chain->uploads, upload);
+    walk->idle_mask_count += step->command.is_masked && walk->vif.mask == 0;
     walk->row_count += step->command.row_count;
     walk->batch_end = walk->offset + step->length;
 }
@@ -386,6 +388,8 @@ void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_
     // Smooth data that passes for one UNPACK passes for many.
     if (!walk.has_other_commands && chain->uploads.count < OPENING_UPLOADS / 4)
         chain->evidence = TRW_MIN(chain->evidence, TRW_STRONG_CHAIN - 1);
+    if (2 * walk.idle_mask_count > chain->uploads.count)
+        chain->evidence /= 4;
     if (!walk.has_other_commands && !walk.has_equal_counts)
         chain->evidence = 0;
     chain->data_end = chain->end;

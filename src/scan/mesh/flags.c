@@ -222,7 +222,7 @@ static void weigh_both_ways(const column *entries, trw_flag flag, float cost, sh
 static void weigh_codes(const column *entries, const trw_field *field, unsigned bits,
                         shortlist *list)
 {
-    uint32_t all = UINT32_MAX >> (32 - bits);
+    uint32_t all = (uint32_t)((1ULL << bits) - 1);
     uint32_t values[MOST_VALUES + 1];
     bool is_own_lane = list_values(entries, all, values) <= MOST_VALUES;
     for (unsigned part = 0; part < (is_own_lane ? 1 : TRW_MIN(bits / 8, 2)); part++) {
@@ -247,7 +247,7 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
     }
     const trw_array *array = trw_array_in(sample, field->cells[0].array);
     unsigned bits = array->bits == 5 ? 8 : array->bits;
-    uint32_t all = UINT32_MAX >> (32 - bits);
+    uint32_t all = (uint32_t)((1ULL << bits) - 1);
     uint32_t varying = 0;
     for (unsigned i = 1; i < entries->count; i++)
         varying |= entries->numbers[i] ^ entries->numbers[0];

@@ -181,7 +181,7 @@ static void add_chain(trw_mesh_search *search, const held_chain *chain, trw_chai
     while (trw_next_batch(reader)) {
         const trw_rule *rule = reader->rule;
         unsigned entries = reader->view.entry_count;
-        run = (rule == last ? run : 0) + entries;
+        run = (run > 0 && rule == last ? run : 0) + entries;
         last = rule;
         add_contents(&own, &(contents){count_triangles(&reader->view),
                                        rule->reading.drawing == TRW_POINTS ? entries : 0, entries,
@@ -271,7 +271,7 @@ static void settle_round(trw_mesh_search *search)
             trw_map_add(round, &by_key, trw_hash(own.key, sizeof own.key), layouts.count);
         if (index == layouts.count)
             trw_append(round, &layouts, own);
-        if (trw_ok(round) && strcmp(layouts.items[index].key, own.key) == 0) {
+        if (index < layouts.count && strcmp(layouts.items[index].key, own.key) == 0) {
             trw_append(round, &layouts.items[index].batches, &search->batches.items[i]);
             layouts.items[index].row_count += search->batches.items[i].row_count;
         }
@@ -356,7 +356,8 @@ static bool settle_with_last(trw_mesh_search *search)
             search->batches.count = held->first_batch;
             search->chains.count--;
         }
-    } else if (chain->offset - search->last.end <= WIDEST_CUT && pattern == search->last.pattern) {
+    } else if (chain->offset - search->last.end <= WIDEST_CUT && pattern == search->last.pattern &&
+               chain->uploads.count > 1) {
         chain->evidence += TRW_MIN(search->last.evidence, TRW_STRONG_CHAIN) / 2;
     }
     search->last = (last_chain){chain->data_end, pattern, chain->evidence};

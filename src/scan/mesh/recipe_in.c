@@ -50,7 +50,7 @@ static const cJSON *first_of(item array)
 {
     if (!cJSON_IsArray(array.json))
         (void)mistake(array, "must be %s", "a list in square brackets");
-    return trw_ok(array.task) ? array.json->child : NULL;
+    return array.json && trw_ok(array.task) ? array.json->child : NULL;
 }
 
 // False if it is absent. Any object may have a "note" for people.

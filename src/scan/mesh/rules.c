@@ -10,6 +10,7 @@ enum {
     MOST_KINDS = 4, // of batch, that one number tells apart
     MOST_CONDITIONS_TRIED = 4,
     LEAST_POINTS = 16,
+    FEW_VERTICES = 10,
     LEAST_WITNESSES = 3, // batches whose structure may outweigh a poor surface
 };
 
@@ -48,8 +49,10 @@ static bool has_company(const trw_reading *reading)
 
 // Tables of rising integers pass for commands, and make a smooth surface too. But they hardly
 // give two arrays of one length, nor several chains that are each beyond doubt.
-static bool may_be_table(const trw_sample *sample, const trw_reading *reading)
+static bool may_be_table(const trw_search *search)
 {
+    const trw_sample *sample = search->sample;
+    const trw_reading *reading = &search->best->reading;
     int evidence = 0;
     unsigned accompanied = 0;
     for (unsigned i = 0; i < sample->count; i++) {
@@ -58,8 +61,13 @@ static bool may_be_table(const trw_sample *sample, const trw_reading *reading)
             evidence += batch->evidence;
         accompanied += trw_has_twin(batch, reading->position.cells[0].array);
     }
-    return !reading->position.is_float && 2 * accompanied <= sample->count &&
-           evidence < (reading->normal.cell_count ? 1 : 2) * TRW_STRONG_CHAIN;
+    if (reading->position.is_float || 2 * accompanied > sample->count)
+        return false;
+    float merit = search->best->score.quality + search->best->prior;
+    if ((reading->normal.cell_count && merit >= SURE_QUALITY) ||
+        trw_evidence_by_habit(search->habit, sample->specimens->batch, reading) > 0)
+        return evidence == 0;
+    return evidence < (merit < LEAST_QUALITY ? 8 : 2) * TRW_STRONG_CHAIN || sample->count < LEAST_WITNESSES;
 }
 
 // Decides between the winner's triangles, its vertices alone, and nothing.
@@ -70,12 +78,12 @@ static trw_drawing judge(const trw_search *search)
     const trw_reading *reading = &trial->reading;
     float quality = trial->score.quality;
     unsigned triangles = trial->score.triangle_count;
-    if (trial->prior < LEAST_PRIOR || may_be_table(sample, reading))
+    if (trial->prior < LEAST_PRIOR || may_be_table(search))
         return TRW_NOTHING;
     if (!is_strong(sample->specimens->batch))
         return quality >= SURE_QUALITY &&
                        quality * (float)triangles >=
-                           (reading->position.is_float && has_company(reading) ? 10 : 100)
+                           (reading->position.is_float && has_company(reading) ? 10.0F : 100)
                    ? reading->drawing
                    : TRW_NOTHING;
     float support =
@@ -88,6 +96,10 @@ static trw_drawing judge(const trw_search *search)
     if (quality + support >= least && has_company(reading))
         return reading->drawing;
     if (quality >= 2 * LEAST_QUALITY && triangles >= 8)
+        return reading->drawing;
+    // In batches of a few vertices any triangle is as near as the next, but they are no clouds.
+    if (sample->vertex_count < FEW_VERTICES * sample->count && sample->count >= LEAST_POINTS &&
+        quality > -LEAST_QUALITY && has_company(reading))
         return reading->drawing;
     bool is_vertices =
         reading->normal.cell_count || (reading->position.is_float && has_company(reading));

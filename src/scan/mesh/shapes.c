@@ -147,12 +147,12 @@ static bool may_count(const trw_sample *sample, uint8_t index, trw_runs runs)
 
 static void enter_runs(contest *all, trw_runs runs)
 {
-    for (uint8_t extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++) {
-        for (uint8_t header = 1; header <= MOST_RUN_HEADER_ROWS; header++) {
+    for (unsigned extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++) {
+        for (unsigned header = 1; header <= MOST_RUN_HEADER_ROWS; header++) {
             for (unsigned way = 0; way < (extra_rows ? 3U : 1U); way++) {
                 runs.counts_rows = way == 1;
                 runs.are_planar = way == 2;
-                enter(all, (trw_division){{header, extra_rows, 0}, runs});
+                enter(all, (trw_division){{(uint8_t)header, (uint8_t)extra_rows, 0}, runs});
             }
         }
     }
@@ -170,11 +170,11 @@ static void enter_all(contest *all)
 {
     // Arrays of one length have the same shape, and that is hardly ever an intricate one.
     bool is_simple = has_twins(all->sample, all->array);
-    for (uint8_t extra_rows = 0; extra_rows < (is_simple ? 2 : TRW_MOST_RECORD_ROWS);
+    for (unsigned extra_rows = 0; extra_rows < (is_simple ? 2U : TRW_MOST_RECORD_ROWS);
          extra_rows++) {
-        for (uint8_t header = 0; header <= (is_simple ? 2 : MOST_HEADER_ROWS); header++) {
-            for (uint8_t footer = 0; footer <= (is_simple ? 0 : MOST_FOOTER_ROWS); footer++)
-                enter(all, (trw_division){.shape = {header, extra_rows, footer}});
+        for (unsigned header = 0; header <= (is_simple ? 2U : MOST_HEADER_ROWS); header++) {
+            for (unsigned footer = 0; footer <= (is_simple ? 0U : MOST_FOOTER_ROWS); footer++)
+                enter(all, (trw_division){.shape = {(uint8_t)header, (uint8_t)extra_rows, (uint8_t)footer}});
         }
     }
     trw_runs runs = {.are_counted = true};
