@@ -160,7 +160,8 @@ static void try_lengths_in(lengths_search *work, uint8_t index, unsigned first_l
         for (unsigned extra_rows = 0; extra_rows <= !is_alone; extra_rows++) {
             if ((is_alone ? work->most_rows * lane_count : work->most_rows) < skip + 2 + extra_rows)
                 break;
-            reading->shapes[index] = (trw_shape){is_alone ? 0 : (uint8_t)skip, (uint8_t)extra_rows, 0};
+            reading->shapes[index] =
+                (trw_shape){is_alone ? 0 : (uint8_t)skip, (uint8_t)extra_rows, 0};
             lengths->skip = is_alone ? (uint8_t)skip : 0;
             lengths->mask = array->bits == 8 ? 0xFF : TRW_COUNT_MASK;
             try_scales(work);

@@ -237,10 +237,12 @@ static size_t add_chain(trw_task *task, const trw_find *find, size_t index, trw_
     trw_chain_reader *reader = trw_read_chain(&scratch, find, index);
     builder *work = trw_allocate_raw(&scratch, sizeof *work);
     const trw_rules *rules = NULL;
-    if (work) {
-        memset(work, 0, offsetof(builder, entries) + 2 * sizeof(vertex));
-        work->task = &scratch;
+    if (!reader || !work) {
+        trw_task_join(task, &scratch);
+        return 0;
     }
+    memset(work, 0, offsetof(builder, entries) + 2 * sizeof(vertex));
+    work->task = &scratch;
     while (trw_ok(&scratch) && trw_next_batch(reader)) {
         rules = rules ? rules : reader->rules;
         add_batch(work, &reader->view);

@@ -67,7 +67,8 @@ static bool may_be_table(const trw_search *search)
     if ((reading->normal.cell_count && merit >= SURE_QUALITY) ||
         trw_evidence_by_habit(search->habit, sample->specimens->batch, reading) > 0)
         return evidence == 0;
-    return evidence < (merit < LEAST_QUALITY ? 8 : 2) * TRW_STRONG_CHAIN || sample->count < LEAST_WITNESSES;
+    return evidence < (merit < LEAST_QUALITY ? 8 : 2) * TRW_STRONG_CHAIN ||
+           sample->count < LEAST_WITNESSES;
 }
 
 // Decides between the winner's triangles, its vertices alone, and nothing.

@@ -52,8 +52,8 @@ typedef struct trw_sample {
 } trw_sample;
 
 #define TRW_EACH_SPECIMEN(name, sample)                                                            \
-    for (trw_specimen *(name) = (sample)->specimens; (name) < (sample)->specimens + (sample)->count;   \
-         (name)++)
+    for (trw_specimen * (name) = (sample)->specimens;                                              \
+         (name) < (sample)->specimens + (sample)->count; (name)++)
 
 // ---- sample.c ----
 

@@ -174,7 +174,8 @@ static void enter_all(contest *all)
          extra_rows++) {
         for (unsigned header = 0; header <= (is_simple ? 2U : MOST_HEADER_ROWS); header++) {
             for (unsigned footer = 0; footer <= (is_simple ? 0U : MOST_FOOTER_ROWS); footer++)
-                enter(all, (trw_division){.shape = {(uint8_t)header, (uint8_t)extra_rows, (uint8_t)footer}});
+                enter(all, (trw_division){
+                               .shape = {(uint8_t)header, (uint8_t)extra_rows, (uint8_t)footer}});
         }
     }
     trw_runs runs = {.are_counted = true};

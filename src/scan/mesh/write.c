@@ -79,7 +79,7 @@ static bool store_piece(mover *work, const trw_array *array, const uint32_t *val
 
 static uint32_t number_for(const trw_reading *reading, size_t axis, float value, uint32_t old)
 {
-    const float farthest = 1 << 30;
+    const float farthest = 0x1p30F;
     const trw_flag *flag = &reading->flag;
     bool has_flag = flag->field.cell_count &&
                     trw_same_cell(flag->field.cells[0], reading->position.cells[axis]);
@@ -101,7 +101,7 @@ static bool move_in_array(mover *work, const trw_view *view, uint8_t index)
         size_t found = trw_vector_of(view, field, vertex, &position)
                            ? trw_map_get(&work->by_place, key_of(position))
                            : TRW_ABSENT;
-        if (found == TRW_ABSENT)
+        if (found == TRW_ABSENT || !work->moves.items)
             continue;
         move own = work->moves.items[found];
         const float from[] = {own.from.x, own.from.y, own.from.z};
