@@ -153,6 +153,12 @@ class Engines(ScanTest):
     def test_references_from_a_header_to_padded_data(self):
         self.assertRead(Engine(1, topology="skip", dma="ref", origin=48, gap=80))
 
+    def test_a_chance_unpack_within_the_first_array(self):
+        lure = command(0x6A, 0, 4) + bytes(12) + command(0x6E, 9, 4) + bytes(16) + b"\xff" * 28
+        first = command(engines.STCYCL, 0x101) + command(0x64, 0x8200, 8) + lure
+        (find,) = self.finds(first + two_quads())
+        self.assertEqual(find["offset"], 0)
+
     def test_matrices_make_no_layouts(self):
         engine = Engine(1, topology="repeats", storage="planar", header=None, has_matrices=True,
                         has_tangents=True, has_all=True, is_shuffled=False)

@@ -17,8 +17,9 @@ enum {
     MOST_ENTRIES = 1 << 19, // then a find is ended
     WIDEST_CUT = 256,
     MOST_LAYOUTS = 4096,
-    MOST_UNREAD = 16, // layouts that are named although nothing could be made of them
-    MOST_WALKS = 4,   // to reach one seed
+    MOST_UNREAD = 16,   // layouts that are named although nothing could be made of them
+    LONGEST_LEAD = 512, // from the start of a chain to a false seed within its tags
+    MOST_WALKS = 4,     // to reach one seed
 };
 
 typedef struct held_chain {
@@ -63,8 +64,9 @@ struct trw_mesh_search {
     trw_chain chain;
     trw_sample *sample;
     trw_habit habit;
-    trw_map seen;   // the chains' hashes, in RAM
-    uint64_t floor; // no new chain starts before this
+    trw_map seen;        // the chains' hashes, in RAM
+    uint64_t floor;      // no new chain starts before this
+    uint64_t firm_floor; // as it was after the last chain
     last_chain last;
 
     trw_task round;
@@ -368,6 +370,9 @@ void trw_mesh_search_visit(trw_mesh_search *search, uint64_t offset)
 {
     const trw_scan_request *request = &search->shared->request;
     trw_chain *chain = &search->chain;
+    // A seed that led nowhere may have been a part of this chain's first commands.
+    if (search->floor <= offset && offset - search->floor < LONGEST_LEAD)
+        search->floor = TRW_MAX(search->firm_floor, offset - TRW_MIN(offset, LONGEST_LEAD));
     for (size_t i = 0; i < MOST_WALKS && search->floor <= offset; i++) {
         uint64_t start = trw_find_chain_start(search->window, request, offset, search->floor);
         if (start > offset)
@@ -379,6 +384,7 @@ void trw_mesh_search_visit(trw_mesh_search *search, uint64_t offset)
         bool is_sure = chain->evidence >= TRW_STRONG_CHAIN;
         search->floor =
             TRW_MAX(start + 1, is_sure ? chain->data_end : TRW_MIN(chain->end, offset + 1));
+        search->firm_floor = is_chain ? search->floor : search->firm_floor;
     }
     search->floor = TRW_MAX(search->floor, offset + 1);
 }
