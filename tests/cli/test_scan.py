@@ -216,6 +216,10 @@ class NoMesh(ScanTest):
         self.assertNothingIn((command(0x7D, 0x333, 47) + table.tobytes() + command(0x15, 0x252) +
                               b"\xff" * 4) * 9)
 
+    def test_pixels_of_nearly_one_colour(self):
+        noise = numpy.random.default_rng(5).integers(0, 2, (1 << 16, 4)) * [1, 0, 0, 1]
+        self.assertNothingIn((noise + [0x8E, 0, 0x34, 0x68]).astype("u1").tobytes())
+
     def test_packets_of_noise(self):
         rng = random.Random(3)
         self.assertNothingIn(b"".join(

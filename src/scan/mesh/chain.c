@@ -1,5 +1,7 @@
 #include "scan/mesh/chain.h"
 
+#include <stdlib.h>
+
 #include "scan/mesh/step.h"
 
 enum {
@@ -184,7 +186,7 @@ typedef struct walker {
     int lead_evidence; // of the best step since the last UNPACK
     bool has_other_commands;
     bool has_equal_counts;
-    size_t idle_mask_count; // of UNPACKs that ask for a mask where none was set
+    size_t doubtful_count; // of UNPACKs
     uint64_t batch_end;
     uint32_t row_count;
 } walker;
@@ -223,6 +225,15 @@ static const trw_upload *last_in_batch(const walker *walk)
     return count > walk->batch_start ? &walk->chain->uploads.items[count - 1] : NULL;
 }
 
+// It asks for a mask where none was set, or its data opens as it does, like pixels of one colour.
+static bool is_doubtful(const walker *walk, const trw_step *step)
+{
+    const uint8_t *at =
+        step->kind == TRW_STEP_COMMAND ? trw_look(walk->window, walk->offset, 8) : NULL;
+    return (step->command.is_masked && walk->vif.mask == 0) ||
+           (at && abs(at[7] - at[3]) <= 2 && abs(at[6] - at[2]) <= 2);
+}
+
 static void add_upload(walker *walk, const trw_step *step)
 {
     if (overwrites_batch(walk, &step->command))
@@ -242,7 +253,7 @@ static void add_upload(walker *walk, const trw_step *step)
         upload.tag_address = step->tag.address;
     }
     trw_append(walk->window->task, &walk->chain->uploads, upload);
-    walk->idle_mask_count += step->command.is_masked && walk->vif.mask == 0;
+    walk->doubtful_count += is_doubtful(walk, step);
     walk->row_count += step->command.row_count;
     walk->batch_end = walk->offset + step->length;
 }
@@ -388,7 +399,7 @@ void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_
     // Smooth data that passes for one UNPACK passes for many.
     if (!walk.has_other_commands && chain->uploads.count < OPENING_UPLOADS / 4)
         chain->evidence = TRW_MIN(chain->evidence, TRW_STRONG_CHAIN - 1);
-    if (2 * walk.idle_mask_count > chain->uploads.count)
+    if (2 * walk.doubtful_count > chain->uploads.count)
         chain->evidence /= 4;
     if (!walk.has_other_commands && !walk.has_equal_counts)
         chain->evidence = 0;
