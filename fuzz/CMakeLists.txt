@@ -5,6 +5,6 @@ target_link_libraries(trowel_trials PUBLIC trowel_samples)
 add_executable(fuzz-seeds write_seeds.c)
 target_link_libraries(fuzz-seeds PRIVATE trowel_trials)
 
-# It links only with TROWEL_FUZZ.
+# It links only with clang.
 add_executable(fuzz-trowel target.c)
 target_link_libraries(fuzz-trowel PRIVATE trowel_trials -fsanitize=fuzzer)
