@@ -9,6 +9,8 @@ add_library(trowel_archive STATIC trowel.o)
 add_library(trowel_shared SHARED trowel.o)
 add_dependencies(trowel_shared trowel_archive) # so that only one of them makes the object
 target_link_libraries(trowel_shared PRIVATE PkgConfig::needs Threads::Threads m)
+target_link_options(trowel_shared PRIVATE # hides what a toolchain adds
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(trowel_archive trowel_shared PROPERTIES OUTPUT_NAME trowel LINKER_LANGUAGE C)
 set_target_properties(trowel_shared PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME trowel)
