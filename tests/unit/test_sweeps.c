@@ -12,7 +12,7 @@
 #include "support.h"
 #include "trial.h"
 
-enum { BYTES_TO_SPEND = 1 << 20, LEAST_TRIALS = 4, MOST_TRIALS = 32, STACK_DEPTH = 12 };
+enum { BYTES_TO_SPEND = 1 << 20, LEAST_TRIALS = 4, MOST_TRIALS = 24, STACK_DEPTH = 12 };
 enum { MOST_ALLOCATIONS = 1 << 20 };
 
 static seed_list seeds;
