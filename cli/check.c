@@ -3,7 +3,7 @@
 
 #include "console.h"
 
-enum { MOST_KINDS_SHOWN = 40 }; // so that the text fits in a bug report
+enum { MAX_KINDS_SHOWN = 40 }; // so that the text fits in a bug report
 
 typedef struct report {
     uint64_t files;
@@ -67,7 +67,7 @@ static void on_problem(void *user, const trowel_problem *problem)
         trw_json_text(json, "path", problem->path);
         trw_json_text(json, "text", problem->text);
         console_print_json(out);
-    } else if (!(is_warning && out->is_quiet) && ++sums->kinds <= MOST_KINDS_SHOWN) {
+    } else if (!(is_warning && out->is_quiet) && ++sums->kinds <= MAX_KINDS_SHOWN) {
         printf("\n%" PRIu64 " %s%s in %s%s %s\n  %s\n", problem->count, severity,
                plural(problem->count), problem->format ? problem->format : "unknown data",
                problem->count > 1 ? ", as in" : ":", problem->path, problem->text);
@@ -76,9 +76,8 @@ static void on_problem(void *user, const trowel_problem *problem)
 
 static void print_closing_line(const console *out, const report *sums)
 {
-    if (sums->kinds > MOST_KINDS_SHOWN)
-        printf("\n--json also lists the %" PRIu64 " rarer kinds.\n",
-               sums->kinds - MOST_KINDS_SHOWN);
+    if (sums->kinds > MAX_KINDS_SHOWN)
+        printf("\n--json also lists the %" PRIu64 " rarer kinds.\n", sums->kinds - MAX_KINDS_SHOWN);
     printf("\nChecked %" PRIu64 " file%s and %" PRIu64 " asset%s: %" PRIu64 " error%s, %" PRIu64
            " warning%s\n",
            sums->files, plural(sums->files), sums->assets, plural(sums->assets), out->errors,

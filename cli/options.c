@@ -208,7 +208,7 @@ uint64_t option_number(invocation *call, const char *name, uint64_t otherwise, u
     uint64_t number = strtoull(text, &end, text[0] == '0' && trw_lower(text[1]) == 'x' ? 16 : 10);
     const char *unit = *end ? strchr(units, trw_lower(*end)) : NULL;
     if (unit) {
-        number = trw_times(number, (uint64_t)1 << 10 * (unit - units + 1));
+        number = trw_saturating_product(number, (uint64_t)1 << 10 * (unit - units + 1));
         end++;
     }
     if (text[0] < '0' || text[0] > '9' || *end)

@@ -46,9 +46,9 @@ static void plant_list(trw_task *task, seed_list *seeds, const char *folder, con
         const char *name = trw_format_text(task, "%s%s", prefix, each->path);
         seed added = {name, trw_format_text(task, "%s/%s", folder, name), each->bytes,
                       .scratch = trw_format_text(task, "%s/scratch", folder)};
-        trw_draft *draft = trw_draft_begin(task, added.file);
-        if (draft && trw_draft_write(task, draft, each->bytes.data, each->bytes.size) &&
-            trw_draft_publish(task, draft))
+        trw_temp_file *draft = trw_temp_file_begin(task, added.file);
+        if (draft && trw_temp_file_write(task, draft, each->bytes.data, each->bytes.size) &&
+            trw_temp_file_publish(task, draft))
             trw_append(task, seeds, added);
     }
 }

@@ -8,7 +8,7 @@
 #include "base/endian.h"
 #include "base/text.h"
 
-enum { MOST_EXPORTS = 3, PATH_SIZE = 1024 };
+enum { MAX_EXPORTS = 3, PATH_SIZE = 1024 };
 
 // Low limits keep each trial quick, and so a slow one is a finding.
 static const trowel_options options = {
@@ -27,7 +27,7 @@ typedef struct trial {
     trowel_listener listener;
     trowel_status status;
     bool has_heard_failure;
-    char assets[MOST_EXPORTS][PATH_SIZE];
+    char assets[MAX_EXPORTS][PATH_SIZE];
     size_t asset_count;
 } trial;
 
@@ -66,8 +66,8 @@ static void on_entry(void *user, const trowel_entry *entry)
     require(!strstr(entry->path, "/../"), "no path climbs out");
     bool is_asset = entry->kind == TROWEL_PICTURE || entry->kind == TROWEL_MODEL;
     // Models come last in most files, and are the harder to write.
-    if (is_asset && (run->asset_count < MOST_EXPORTS || entry->kind == TROWEL_MODEL))
-        snprintf(run->assets[run->asset_count++ % MOST_EXPORTS], PATH_SIZE, "%s", entry->path);
+    if (is_asset && (run->asset_count < MAX_EXPORTS || entry->kind == TROWEL_MODEL))
+        snprintf(run->assets[run->asset_count++ % MAX_EXPORTS], PATH_SIZE, "%s", entry->path);
 }
 
 static void note(trial *run, trowel_status status)
@@ -101,7 +101,7 @@ static trowel_status do_job(trial *run, const seed *original, trial_job job)
         return trowel_describe(run->session, NULL, 0, listener);
     case JOB_EXPORT:
         note(run, trowel_list(run->session, NULL, TROWEL_RECURSIVE, listener));
-        for (size_t i = 0; i < TRW_MIN(run->asset_count, MOST_EXPORTS); i++)
+        for (size_t i = 0; i < TRW_MIN(run->asset_count, MAX_EXPORTS); i++)
             note(run, trowel_export(run->session, run->assets[i], 0, listener));
         return TROWEL_OK;
     case JOB_SCAN:

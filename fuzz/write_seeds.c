@@ -15,12 +15,12 @@ static void write_input(trw_task *task, const char *folder, const seed *source)
     const char *path =
         trw_format_text(task, "%s/%.*s/seed-%zx", folder, (int)strcspn(source->name, "/"),
                         source->name, (size_t)trw_hash(source->name, length));
-    trw_draft *draft = trw_draft_begin(task, path);
-    if (!draft || !trw_draft_write(task, draft, source->name, length) ||
-        !trw_draft_write(task, draft, "\n", 1) ||
-        !trw_draft_write(task, draft, source->bytes.data, source->bytes.size) ||
-        !trw_draft_publish(task, draft))
-        trw_blame(task, "%s", source->name);
+    trw_temp_file *draft = trw_temp_file_begin(task, path);
+    if (!draft || !trw_temp_file_write(task, draft, source->name, length) ||
+        !trw_temp_file_write(task, draft, "\n", 1) ||
+        !trw_temp_file_write(task, draft, source->bytes.data, source->bytes.size) ||
+        !trw_temp_file_publish(task, draft))
+        trw_prefix_failure(task, "%s", source->name);
 }
 
 int main(int count, char **arguments)

@@ -8,10 +8,10 @@
 
 static void write_file(trw_task *task, const char *folder, const char *name, trw_bytes bytes)
 {
-    trw_draft *draft = trw_draft_begin(task, trw_format_text(task, "%s/%s", folder, name));
-    if (!draft || !trw_draft_write(task, draft, bytes.data, bytes.size) ||
-        !trw_draft_publish(task, draft))
-        trw_blame(task, "%s", name);
+    trw_temp_file *draft = trw_temp_file_begin(task, trw_format_text(task, "%s/%s", folder, name));
+    if (!draft || !trw_temp_file_write(task, draft, bytes.data, bytes.size) ||
+        !trw_temp_file_publish(task, draft))
+        trw_prefix_failure(task, "%s", name);
 }
 
 static void write_list(trw_task *task, const char *folder, const sample_list *list)

@@ -199,7 +199,7 @@ trw_bytes make_raw_image(trw_task *task, trw_bytes iso, uint8_t mode, size_t ste
             data += TRW_CD_SUBHEADER_SIZE;
         }
         memcpy(data, iso.data + (size_t)number * SECTOR, SECTOR);
-        trw_cd_seal(sector);
+        trw_cd_set_checksums(sector);
         trw_put(&out, sector + (step < TRW_CD_RAW_SIZE ? TRW_CD_HEADER_SIZE : 0), step);
     }
     return trw_buffer_bytes(&out);

@@ -7,7 +7,7 @@
 #include "asset/math.h"
 #include "ps2/textures.h"
 
-enum { MOST_STRIP = 64, UV_AS_FLOATS = 0x64, UV_AS_NOTED = 0x63 };
+enum { MAX_STRIP = 64, UV_AS_FLOATS = 0x64, UV_AS_NOTED = 0x63 };
 
 typedef struct vertex {
     trw_vec3 position;
@@ -102,7 +102,7 @@ static void put_rows(trw_buffer *out, surface *shape, unsigned side, unsigned fi
                      uint8_t uv_code)
 {
     for (unsigned row = first; row < end; row++) {
-        vertex strip[MOST_STRIP];
+        vertex strip[MAX_STRIP];
         size_t count = 0;
         for (unsigned column = 0; column <= side; column++) {
             float u = (float)column / (float)side;

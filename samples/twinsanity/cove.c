@@ -1,7 +1,7 @@
 // A small island with palms, a pier, a sign, and a boat that sails round it.
 
 #include "art.h"
-#include "twinsanity/studio.h"
+#include "twinsanity/chunk_builder.h"
 
 // clang-format off
 #define WHITE {255, 255, 255, 255}

@@ -103,7 +103,7 @@ static void put_video_memory(trw_buffer *out, const trw_picture *picture, const 
         put_half(slots + 4 * trw_gs_palette_slot(i), picture->palettes[i]);
     if (!trw_gs_upload(task, memory, trw_gs_palette_area(TRW_GS_CT32, plan->palette, 256), slots) ||
         !trw_gs_download(task, memory, sent, payload))
-        trw_blame(task, "a Twinsanity texture");
+        trw_prefix_failure(task, "a Twinsanity texture");
 }
 
 static void put_dxt5(trw_buffer *out, const trw_picture *picture)

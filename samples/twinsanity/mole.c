@@ -1,7 +1,7 @@
 // A mole in a hard hat: a skin, a face with two shapes, two rigid parts and two animations.
 
 #include "art.h"
-#include "twinsanity/studio.h"
+#include "twinsanity/chunk_builder.h"
 
 enum { HIPS, CHEST, HEAD, RIGHT_ARM, LEFT_ARM, RIGHT_LEG, LEFT_LEG, FACE };
 enum { BLINK, SNIFF };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "art.h"
-#include "twinsanity/studio.h"
+#include "twinsanity/chunk_builder.h"
 
 static trw_bytes make_screen(trw_task *task)
 {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "asset/mend.h"
+#include "asset/normalize.h"
 
 #define require(task, condition, ...)                                                              \
     ((condition) ? trw_ok(task) : trw_fail(task, TROWEL_BROKEN, __VA_ARGS__))
@@ -91,7 +91,7 @@ static bool validate_meshes(trw_task *task, trw_model *model, size_t *joint_need
             vertices += primitive->vertex_count;
             if (!trw_within_limit(task, TRW_LIMIT_VERTICES, vertices) ||
                 !validate_primitive(task, model, mesh, primitive))
-                return trw_blame(task, "mesh %zu, part %zu", m, p);
+                return trw_prefix_failure(task, "mesh %zu, part %zu", m, p);
             size_t needed = joints_needed(primitive);
             joint_needs[m] = TRW_MAX(joint_needs[m], needed);
         }
@@ -182,7 +182,7 @@ static bool validate_animations(trw_task *task, trw_model *model)
                              last_animation[channel->object][channel->property] != a + 1,
                          "its object is missing, or is moved twice") ||
                 !require(task, has_rising_times(channel), "its times do not rise"))
-                return trw_blame(task, "animation %zu, channel %zu", a, c);
+                return trw_prefix_failure(task, "animation %zu, channel %zu", a, c);
             last_animation[channel->object][channel->property] = a + 1;
             trw_mend_channel(channel, trw_channel_width(model, channel));
         }

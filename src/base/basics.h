@@ -19,7 +19,6 @@
 #define TRW_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TRW_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#define TRW_KIB ((uint64_t)1 << 10)
 #define TRW_MIB ((uint64_t)1 << 20)
 #define TRW_GIB ((uint64_t)1 << 30)
 
@@ -42,7 +41,7 @@ static inline bool trw_fits(uint64_t offset, uint64_t size, uint64_t total)
 }
 
 // A product that sticks at the largest value instead of wrapping, so that it fails any bound.
-static inline uint64_t trw_times(uint64_t a, uint64_t b)
+static inline uint64_t trw_saturating_product(uint64_t a, uint64_t b)
 {
     return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
 }

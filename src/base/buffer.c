@@ -13,7 +13,7 @@ uint8_t *trw_put_space(trw_buffer *buffer, uint64_t size)
     if (!buffer->data || size > buffer->capacity - buffer->size) {
         uint64_t needed = buffer->size + TRW_MIN(size, UINT64_MAX - buffer->size);
         uint64_t capacity = TRW_MAX(needed, TRW_MAX(2 * buffer->capacity, FIRST_CAPACITY));
-        uint8_t *data = trw_grow(buffer->task, buffer->data, buffer->capacity, capacity);
+        uint8_t *data = trw_reallocate(buffer->task, buffer->data, buffer->capacity, capacity);
         if (!data)
             return NULL;
         buffer->data = data;

@@ -8,10 +8,10 @@
 enum {
     BUDGET = 128 << 20,
     NEGLIGIBLE = 4 << 20,
-    LEAST_CHARGE = 16 << 10,    // bounds the number of entries
+    MIN_CHARGE = 16 << 10,      // bounds the number of entries
     OPEN_FILE_CHARGE = 1 << 20, // and this the number of file descriptors
     ALWAYS_IDLE = 4,            // so that values in use cannot crowd out all the others
-    BUCKET_COUNT = 2 * BUDGET / LEAST_CHARGE,
+    BUCKET_COUNT = 2 * BUDGET / MIN_CHARGE,
 };
 
 typedef struct key {
@@ -189,7 +189,7 @@ static void build(const trw_task *asker, entry *added)
         cache->kept = added;
     } else {
         added->charge =
-            TRW_MAX(task->arena.used, LEAST_CHARGE) + (uint64_t)task->open_files * OPEN_FILE_CHARGE;
+            TRW_MAX(task->arena.used, MIN_CHARGE) + (uint64_t)task->open_files * OPEN_FILE_CHARGE;
         cache->charge += added->charge;
     }
     trw_lock_wake_all(&cache->lock);
@@ -265,8 +265,9 @@ void trw_cache_forget(trw_cache *cache, const trw_cached_kind *kind, const void 
     trw_lock_release(&cache->lock);
 }
 
-void trw_cache_shed(trw_cache *cache, bool (*is_spent)(const void *subject, const void *context),
-                    const void *context)
+void trw_cache_drop_idle(trw_cache *cache,
+                         bool (*is_spent)(const void *subject, const void *context),
+                         const void *context)
 {
     trw_lock_acquire(&cache->lock);
     for (entry *each = cache->newest; each && cache->charge > NEGLIGIBLE;) {

@@ -27,7 +27,8 @@ TRW_MUST_USE const void *trw_cached(trw_task *task, const trw_cached_kind *kind,
 void trw_cache_forget(trw_cache *cache, const trw_cached_kind *kind, const void *subject,
                       uint64_t detail);
 // Drops the idle values that are unlikely to be wanted again, unless the cache is small anyway.
-void trw_cache_shed(trw_cache *cache, bool (*is_spent)(const void *subject, const void *context),
-                    const void *context);
+void trw_cache_drop_idle(trw_cache *cache,
+                         bool (*is_spent)(const void *subject, const void *context),
+                         const void *context);
 
 #endif

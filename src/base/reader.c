@@ -99,7 +99,7 @@ trw_reader trw_reader_load_all(trw_task *task, const trw_source *source)
 trw_reader trw_reader_table(const trw_reader *reader, uint64_t offset, uint64_t count,
                             size_t item_size, const char *name)
 {
-    uint64_t size = trw_times(count, item_size);
+    uint64_t size = trw_saturating_product(count, item_size);
     trw_reader part = *reader;
     part.size = part.position = part.field_position = 0;
     part.field = name;
@@ -174,7 +174,7 @@ uint64_t trw_read_number_slowly(trw_reader *reader, size_t size, trw_number_kind
 const uint8_t *trw_read_array(trw_reader *reader, uint64_t count, size_t item_size,
                               const char *name)
 {
-    uint64_t size = trw_times(count, item_size);
+    uint64_t size = trw_saturating_product(count, item_size);
     const uint8_t *at = take(reader, size, name);
     if (at && size > 0 && is_traced(reader)) {
         char value[VALUE_SIZE];
@@ -202,9 +202,9 @@ bool trw_read_magic(trw_reader *reader, const char *magic, size_t size)
 uint32_t trw_read_count(trw_reader *reader, size_t least_item_size, const char *name)
 {
     uint32_t count = trw_read_u32(reader, name);
-    bool fits = trw_require(reader, trw_times(count, least_item_size) <= trw_reader_left(reader),
-                            "%" PRIu32 " cannot fit in the %zu bytes that are left", count,
-                            trw_reader_left(reader));
+    bool fits = trw_require(
+        reader, trw_saturating_product(count, least_item_size) <= trw_reader_left(reader),
+        "%" PRIu32 " cannot fit in the %zu bytes that are left", count, trw_reader_left(reader));
     return fits ? count : 0;
 }
 

@@ -174,7 +174,7 @@ bool trw_disk_require_writable(trw_task *task, const char *folder)
     return access(folder, W_OK | X_OK) == 0 || fail_with_errno(task, "write in", folder);
 }
 
-struct trw_draft {
+struct trw_temp_file {
     const char *path;
     const char *temporary; // NULL once it is published
     int descriptor;
@@ -182,22 +182,22 @@ struct trw_draft {
 
 static void discard(void *argument)
 {
-    const trw_draft *draft = argument;
+    const trw_temp_file *draft = argument;
     if (draft->descriptor >= 0)
         close(draft->descriptor);
     if (draft->temporary)
         unlink(draft->temporary);
 }
 
-trw_draft *trw_draft_begin(trw_task *task, const char *path)
+trw_temp_file *trw_temp_file_begin(trw_task *task, const char *path)
 {
     static atomic_uint serial;
-    trw_draft *draft = trw_new(task, trw_draft, 1);
+    trw_temp_file *draft = trw_new(task, trw_temp_file, 1);
     const char *temporary = trw_format_text(task, "%s.%d-%u.part", path, (int)getpid(), serial++);
     if (!draft || !trw_ok(task))
         return NULL;
     int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    *draft = (trw_draft){path, temporary, open(temporary, flags, 0666)};
+    *draft = (trw_temp_file){path, temporary, open(temporary, flags, 0666)};
     if (draft->descriptor < 0 && errno == ENOENT &&
         trw_disk_make_folder(task, folder_of(task, path)))
         draft->descriptor = open(temporary, flags, 0666);
@@ -208,7 +208,7 @@ trw_draft *trw_draft_begin(trw_task *task, const char *path)
     return trw_defer(task, discard, draft) ? draft : NULL;
 }
 
-bool trw_draft_write(trw_task *task, trw_draft *draft, const void *data, size_t size)
+bool trw_temp_file_write(trw_task *task, trw_temp_file *draft, const void *data, size_t size)
 {
     for (const uint8_t *rest = data; size > 0 && trw_ok(task);) {
         ssize_t written = write(draft->descriptor, rest, size);
@@ -222,21 +222,21 @@ bool trw_draft_write(trw_task *task, trw_draft *draft, const void *data, size_t 
     return trw_ok(task);
 }
 
-bool trw_draft_copy(trw_task *task, trw_draft *draft, const trw_source *source)
+bool trw_temp_file_copy(trw_task *task, trw_temp_file *draft, const trw_source *source)
 {
     if (source->memory)
-        return trw_draft_write(task, draft, source->memory, (size_t)source->size);
+        return trw_temp_file_write(task, draft, source->memory, (size_t)source->size);
     uint8_t *piece = trw_allocate_raw(task, TRW_MIN(source->size, COPY_SIZE));
     for (uint64_t offset = 0; offset < source->size; offset += COPY_SIZE) {
         size_t size = (size_t)TRW_MIN(source->size - offset, COPY_SIZE);
         if (!trw_source_read(task, source, offset, piece, size) ||
-            !trw_draft_write(task, draft, piece, size))
+            !trw_temp_file_write(task, draft, piece, size))
             return false;
     }
     return trw_ok(task);
 }
 
-bool trw_draft_publish(trw_task *task, trw_draft *draft)
+bool trw_temp_file_publish(trw_task *task, trw_temp_file *draft)
 {
     if (!trw_ok(task))
         return false;
@@ -248,7 +248,7 @@ bool trw_draft_publish(trw_task *task, trw_draft *draft)
     return true;
 }
 
-const char *trw_draft_path(const trw_draft *draft)
+const char *trw_temp_file_path(const trw_temp_file *draft)
 {
     return draft->temporary;
 }

@@ -37,12 +37,14 @@ TRW_MUST_USE bool trw_disk_require_writable(trw_task *task, const char *folder);
 
 // A file that appears whole or not at all: it has a temporary name until it is published, and is
 // removed if the task ends first. Missing folders are made.
-typedef struct trw_draft trw_draft;
-TRW_MUST_USE trw_draft *trw_draft_begin(trw_task *task, const char *path);
-TRW_MUST_USE bool trw_draft_write(trw_task *task, trw_draft *draft, const void *data, size_t size);
-TRW_MUST_USE bool trw_draft_copy(trw_task *task, trw_draft *draft, const trw_source *source);
-TRW_MUST_USE bool trw_draft_publish(trw_task *task, trw_draft *draft);
-const char *trw_draft_path(const trw_draft *draft); // the temporary name
+typedef struct trw_temp_file trw_temp_file;
+TRW_MUST_USE trw_temp_file *trw_temp_file_begin(trw_task *task, const char *path);
+TRW_MUST_USE bool trw_temp_file_write(trw_task *task, trw_temp_file *draft, const void *data,
+                                      size_t size);
+TRW_MUST_USE bool trw_temp_file_copy(trw_task *task, trw_temp_file *draft,
+                                     const trw_source *source);
+TRW_MUST_USE bool trw_temp_file_publish(trw_task *task, trw_temp_file *draft);
+const char *trw_temp_file_path(const trw_temp_file *draft); // the temporary name
 
 // Shell wildcards, ignoring case. A star also matches slashes.
 bool trw_glob_matches(const char *glob, const char *text);

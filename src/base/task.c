@@ -96,7 +96,7 @@ void trw_set_failure(trw_task *task, trowel_status status, const char *format, .
     va_end(values);
 }
 
-bool trw_blame(trw_task *task, const char *format, ...)
+bool trw_prefix_failure(trw_task *task, const char *format, ...)
 {
     if (trw_ok(task))
         return true;
@@ -148,7 +148,7 @@ void trw_warn(trw_task *task, const char *format, ...)
     trw_add_note(task, TROWEL_OK, text);
 }
 
-bool trw_ignore(trw_task *task)
+bool trw_clear_failure(trw_task *task)
 {
     if (task->status != TROWEL_NO_MEMORY)
         task->status = TROWEL_OK;
@@ -157,24 +157,24 @@ bool trw_ignore(trw_task *task)
 
 static bool turn_into_note(trw_task *task, trowel_status status)
 {
-    if (!trw_ok(task) && trw_ignore(task))
+    if (!trw_ok(task) && trw_clear_failure(task))
         trw_add_note(task, status, task->message);
     return trw_ok(task);
 }
 
-bool trw_skip(trw_task *task)
+bool trw_report_and_continue(trw_task *task)
 {
     return turn_into_note(task, task->status);
 }
 
-bool trw_forgive(trw_task *task)
+bool trw_warn_and_continue(trw_task *task)
 {
     return turn_into_note(task, task->status == TROWEL_SYSTEM ? TROWEL_SYSTEM : TROWEL_OK);
 }
 
-bool trw_ignore_damage(trw_task *task)
+bool trw_clear_damage(trw_task *task)
 {
-    return task->status == TROWEL_SYSTEM ? trw_skip(task) : trw_ignore(task);
+    return task->status == TROWEL_SYSTEM ? trw_report_and_continue(task) : trw_clear_failure(task);
 }
 
 bool trw_within_limit(trw_task *task, trw_limit limit, uint64_t amount)
@@ -199,7 +199,7 @@ bool trw_within_limit(trw_task *task, trw_limit limit, uint64_t amount)
                     amount, rules[limit].what, rules[limit].most, rules[limit].option);
 }
 
-void *trw_grow(trw_task *task, void *old, size_t old_size, uint64_t new_size)
+void *trw_reallocate(trw_task *task, void *old, size_t old_size, uint64_t new_size)
 {
     uint64_t others = task->arena.used - old_size;
     uint64_t total = new_size > UINT64_MAX - others ? UINT64_MAX : others + new_size;
@@ -217,12 +217,12 @@ void *trw_grow(trw_task *task, void *old, size_t old_size, uint64_t new_size)
 
 void *trw_allocate_raw(trw_task *task, uint64_t size)
 {
-    return trw_grow(task, NULL, 0, size);
+    return trw_reallocate(task, NULL, 0, size);
 }
 
 void *trw_allocate(trw_task *task, uint64_t count, size_t size)
 {
-    uint64_t total = trw_times(count, size);
+    uint64_t total = trw_saturating_product(count, size);
     void *memory = trw_allocate_raw(task, total);
     return memory ? memset(memory, 0, (size_t)total) : NULL;
 }
@@ -289,7 +289,8 @@ bool trw_make_capacity(trw_task *task, void *items_pointer, uint64_t total, size
     void *items;
     memcpy(&items, items_pointer, sizeof items);
     uint64_t larger = TRW_MAX(total, *capacity ? 2 * (uint64_t)*capacity : 4);
-    items = trw_grow(task, items, *capacity * item_size, trw_times(larger, item_size));
+    items = trw_reallocate(task, items, *capacity * item_size,
+                           trw_saturating_product(larger, item_size));
     if (!items)
         return false;
     memcpy(items_pointer, &items, sizeof items);

@@ -75,17 +75,17 @@ static inline bool trw_false(void)
 #define trw_fail(task, status, ...) (trw_set_failure(task, status, __VA_ARGS__), trw_false())
 
 // Puts "texture 3: " in front of the failure's message, if there is one. Returns trw_ok.
-bool trw_blame(trw_task *task, const char *format, ...) TRW_PRINTF(2, 3);
+bool trw_prefix_failure(trw_task *task, const char *format, ...) TRW_PRINTF(2, 3);
 
 void trw_warn(trw_task *task, const char *format, ...) TRW_PRINTF(2, 3);
 void trw_add_note(trw_task *task, trowel_status status, const char *text);
 
 // Ways to go on from a failure. None of them clears a lack of memory. All return trw_ok.
-bool trw_skip(trw_task *task);   // it is reported, and the run ends with status 1
-bool trw_ignore(trw_task *task); // it was only an attempt
+bool trw_report_and_continue(trw_task *task); // it is reported, and the run ends with status 1
+bool trw_clear_failure(trw_task *task);       // it was only an attempt
 // For what the work can do without. A file that the system cannot read is skipped instead.
-bool trw_forgive(trw_task *task);       // it is reported as a warning
-bool trw_ignore_damage(trw_task *task); // whoever is asked for that file will report it
+bool trw_warn_and_continue(trw_task *task); // it is reported as a warning
+bool trw_clear_damage(trw_task *task);      // whoever is asked for that file will report it
 
 typedef enum trw_limit {
     TRW_LIMIT_DEPTH,
@@ -103,7 +103,7 @@ TRW_MUST_USE bool trw_within_limit(trw_task *task, trw_limit limit, uint64_t amo
 
 TRW_MUST_USE void *trw_allocate(trw_task *task, uint64_t count, size_t size); // cleared
 TRW_MUST_USE void *trw_allocate_raw(trw_task *task, uint64_t size);           // not cleared
-TRW_MUST_USE void *trw_grow(trw_task *task, void *old, size_t old_size, uint64_t new_size);
+TRW_MUST_USE void *trw_reallocate(trw_task *task, void *old, size_t old_size, uint64_t new_size);
 TRW_MUST_USE void *trw_copy(trw_task *task, const void *data, size_t size);
 #define trw_new(task, type, count) ((type *)trw_allocate(task, count, sizeof(type)))
 

@@ -98,7 +98,7 @@ void trw_cd_set_header(uint8_t sector[TRW_CD_RAW_SIZE], uint32_t number, uint8_t
     sector[MODE_AT] = mode;
 }
 
-void trw_cd_seal(uint8_t sector[TRW_CD_RAW_SIZE])
+void trw_cd_set_checksums(uint8_t sector[TRW_CD_RAW_SIZE])
 {
     coverage covered = coverage_of(sector);
     trw_set_le32(sector + covered.end,

@@ -21,7 +21,7 @@ enum {
 // Writes the sync, the address of sector `number` and the mode.
 void trw_cd_set_header(uint8_t sector[TRW_CD_RAW_SIZE], uint32_t number, uint8_t mode);
 // Renews the checksum and parity, as the sector's mode and form have them.
-void trw_cd_seal(uint8_t sector[TRW_CD_RAW_SIZE]);
+void trw_cd_set_checksums(uint8_t sector[TRW_CD_RAW_SIZE]);
 // Sectors that have no checksum, such as audio, pass.
 bool trw_cd_checksum_holds(const uint8_t sector[TRW_CD_RAW_SIZE]);
 

@@ -14,7 +14,7 @@ static void copy_match(trw_reader *in, trw_buffer *out)
 {
     unsigned first = trw_read_u8(in, "match");
     size_t distance = ((first & 15) << 8 | trw_read_u8(in, "match")) + 1;
-    size_t length = (first >> 4) + TRW_BIOS_LEAST_RUN;
+    size_t length = (first >> 4) + TRW_BIOS_MIN_RUN;
     if (!trw_require(in, distance <= out->size, "it reaches back to before the start"))
         return;
     uint8_t *to = trw_put_space(out, length);
@@ -42,7 +42,7 @@ static void unpack_rle(trw_reader *in, trw_buffer *out, size_t size)
     while (out->size < size && trw_reader_left(in) >= 2 && trw_reader_ok(in)) {
         unsigned control = trw_read_u8(in, "control");
         if (control & 0x80)
-            trw_put_fill(out, trw_read_u8(in, "byte"), (control & 0x7F) + TRW_BIOS_LEAST_RUN);
+            trw_put_fill(out, trw_read_u8(in, "byte"), (control & 0x7F) + TRW_BIOS_MIN_RUN);
         else
             unpack_stored(in, out, control + 1);
     }

@@ -14,7 +14,7 @@ typedef enum trw_bios_method {
     TRW_BIOS_RLE = 0x30,
 } trw_bios_method;
 
-enum { TRW_BIOS_LARGEST = 0xFFFFFF, TRW_BIOS_LEAST_RUN = 3 };
+enum { TRW_BIOS_LARGEST = 0xFFFFFF, TRW_BIOS_MIN_RUN = 3 };
 
 // Gives at most `most` bytes. If the stream stops early there are fewer than *stated.
 TRW_MUST_USE bool trw_bios_unpack(trw_task *task, trw_bytes stream, uint64_t most,

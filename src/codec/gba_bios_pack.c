@@ -12,16 +12,16 @@ static size_t run_at(trw_bytes plain, size_t at, size_t most)
 
 static void pack_rle(trw_buffer *out, trw_bytes plain)
 {
-    enum { MOST_LITERALS = 128, LONGEST_RUN = 130 };
+    enum { MAX_LITERALS = 128, LONGEST_RUN = 130 };
     for (size_t at = 0, length; at < plain.size; at += length) {
         length = run_at(plain, at, LONGEST_RUN);
-        if (length >= TRW_BIOS_LEAST_RUN) {
-            trw_put_u8(out, (uint8_t)(0x80 | (length - TRW_BIOS_LEAST_RUN)));
+        if (length >= TRW_BIOS_MIN_RUN) {
+            trw_put_u8(out, (uint8_t)(0x80 | (length - TRW_BIOS_MIN_RUN)));
             trw_put_u8(out, plain.data[at]);
             continue;
         }
-        while (length < MOST_LITERALS && at + length < plain.size &&
-               run_at(plain, at + length, TRW_BIOS_LEAST_RUN) < TRW_BIOS_LEAST_RUN)
+        while (length < MAX_LITERALS && at + length < plain.size &&
+               run_at(plain, at + length, TRW_BIOS_MIN_RUN) < TRW_BIOS_MIN_RUN)
             length++;
         trw_put_u8(out, (uint8_t)(length - 1));
         trw_put(out, plain.data + at, length);
@@ -31,7 +31,7 @@ static void pack_rle(trw_buffer *out, trw_bytes plain)
 // ---- LZ77 ----
 
 // Video memory is written in pairs of bytes, so a match cannot start one byte back.
-enum { NEAREST = 2, WINDOW = 4096, LONGEST_MATCH = 18, HASH_BITS = 12, MOST_TRIES = 256 };
+enum { NEAREST = 2, WINDOW = 4096, LONGEST_MATCH = 18, HASH_BITS = 12, MAX_TRIES = 256 };
 
 // Positions are stored plus one, so that 0 is none.
 typedef struct chains {
@@ -48,8 +48,8 @@ static size_t find_match(const chains *seen, trw_bytes plain, size_t at, size_t 
 {
     size_t most = TRW_MIN(plain.size - at, LONGEST_MATCH);
     size_t best = 0;
-    size_t next = most >= TRW_BIOS_LEAST_RUN ? seen->latest[hash_of(plain.data + at)] : 0;
-    for (size_t tries = 0; next && at - (next - 1) <= WINDOW && best < most && tries < MOST_TRIES;
+    size_t next = most >= TRW_BIOS_MIN_RUN ? seen->latest[hash_of(plain.data + at)] : 0;
+    for (size_t tries = 0; next && at - (next - 1) <= WINDOW && best < most && tries < MAX_TRIES;
          tries++) {
         size_t from = next - 1;
         size_t length = 0;
@@ -75,16 +75,16 @@ static void pack_lz77(trw_buffer *out, trw_bytes plain)
         }
         size_t distance = 0;
         size_t length = find_match(seen, plain, at, &distance);
-        if (length >= TRW_BIOS_LEAST_RUN && trw_ok(out->task)) {
+        if (length >= TRW_BIOS_MIN_RUN && trw_ok(out->task)) {
             out->data[flags_at] |= (uint8_t)(0x80 >> item % 8);
-            trw_put_u8(out, (uint8_t)((length - TRW_BIOS_LEAST_RUN) << 4 | (distance - 1) >> 8));
+            trw_put_u8(out, (uint8_t)((length - TRW_BIOS_MIN_RUN) << 4 | (distance - 1) >> 8));
             trw_put_u8(out, (uint8_t)(distance - 1));
         } else {
             length = 1;
             trw_put_u8(out, plain.data[at]);
         }
         for (; length-- > 0; at++) {
-            if (plain.size - at < TRW_BIOS_LEAST_RUN)
+            if (plain.size - at < TRW_BIOS_MIN_RUN)
                 continue;
             uint32_t *latest = &seen->latest[hash_of(plain.data + at)];
             seen->earlier[at % WINDOW] = *latest;

@@ -64,7 +64,7 @@ uint32_t trw_gs_palette_size(trw_gs_format format)
 
 uint64_t trw_gs_packed_size(trw_gs_format format, uint64_t pixel_count)
 {
-    uint64_t bits = trw_times(pixel_count, trw_gs_bits(format));
+    uint64_t bits = trw_saturating_product(pixel_count, trw_gs_bits(format));
     return bits / 8 + (bits % 8 != 0);
 }
 
@@ -81,7 +81,8 @@ uint64_t trw_gs_reach(trw_gs_area area)
     uint64_t row = ((uint64_t)area.y + area.height - 1) >> layout->height_bits;
     uint64_t column = ((uint64_t)area.x + area.width - 1) >> layout->width_bits;
     uint64_t pages = row * pages_in_a_row(area, layout) + column + 1;
-    return trw_times(pages * (TRW_GS_PAGE_SIZE / TRW_GS_BLOCK_SIZE) + area.base, TRW_GS_BLOCK_SIZE);
+    return trw_saturating_product(pages * (TRW_GS_PAGE_SIZE / TRW_GS_BLOCK_SIZE) + area.base,
+                                  TRW_GS_BLOCK_SIZE);
 }
 
 bool trw_gs_make_memory(trw_task *task, uint64_t size, trw_gs_memory *memory)
@@ -196,7 +197,7 @@ static bool transfer(trw_task *task, trw_gs_memory memory, trw_gs_area area, con
         for (uint64_t x = area.x; x < right; x += run.count, run.first_pixel += run.count) {
             uint64_t page = first_page + (x >> layout->width_bits);
             uint64_t block = area.base + page * (TRW_GS_PAGE_SIZE / TRW_GS_BLOCK_SIZE);
-            uint64_t start = trw_times(block, TRW_GS_BLOCK_SIZE);
+            uint64_t start = trw_saturating_product(block, TRW_GS_BLOCK_SIZE);
             uint64_t column = x & (page_width - 1);
             run.x_terms = tables.x + column;
             run.count = (size_t)TRW_MIN(right - x, page_width - column);

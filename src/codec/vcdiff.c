@@ -11,10 +11,10 @@
 enum {
     WINDOW_SIZE = 4 << 20,
     PIECE_SIZE = 64 << 10,
-    LEAST_COPY = 8,
-    LEAST_RUN = 16,
+    MIN_COPY = 8,
+    MIN_RUN = 16,
     BLOCK_SIZE = 32,
-    MOST_BLOCKS = 1 << 21,
+    MAX_BLOCKS = 1 << 21,
     PATIENCE = 512, // bytes without a match, before the index is made
 
     HAS_SOURCE = 1,
@@ -115,7 +115,7 @@ static uint32_t check_of(uint64_t hash)
 static uint64_t block_step(const differ *state)
 {
     uint64_t step = BLOCK_SIZE;
-    while (state->old->size / step > MOST_BLOCKS)
+    while (state->old->size / step > MAX_BLOCKS)
         step *= 2;
     return step;
 }
@@ -180,7 +180,7 @@ static bool find_in_line(differ *state, size_t *at, size_t unmatched, size_t end
 {
     for (size_t i = *at; i < end; i++) {
         size_t start = i;
-        if (add_copy(state, &start, unmatched, state->start + i + distance, LEAST_COPY)) {
+        if (add_copy(state, &start, unmatched, state->start + i + distance, MIN_COPY)) {
             *at = start;
             return true;
         }
@@ -235,7 +235,7 @@ static void put_new_bytes(sections *out, const uint8_t *bytes, size_t size)
     for (size_t at = 0, end = 0; at < size; at = end) {
         while (end < size && bytes[end] == bytes[at])
             end++;
-        if (end - at < LEAST_RUN)
+        if (end - at < MIN_RUN)
             continue;
         put_instruction(out, CODE_ADD, at - done, (trw_bytes){bytes + done, at - done});
         put_instruction(out, CODE_RUN, end - at, (trw_bytes){bytes + at, 1});

@@ -39,7 +39,7 @@ static bool decode_unpack(const trw_vif *vif, unsigned code, trw_vif_command *un
     unpack->is_relative = unpack->immediate & UNPACK_RELATIVE;
     unpack->address = unpack->immediate % TRW_VU_ROWS;
 
-    unsigned count = or_most(unpack->number, TRW_VIF_MOST_ROWS);
+    unsigned count = or_most(unpack->number, TRW_VIF_MAX_ROWS);
     unpack->row_count = (uint16_t)count;
     unsigned stored = vif->cycle_length;
     if (stored < vif->write_length)

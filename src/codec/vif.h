@@ -5,7 +5,7 @@
 //     trw_vif vif = TRW_VIF_AT_RESET;
 //     trw_vif_command command;
 //     while (trw_reader_left(&packet) > 0 && trw_vif_read(&packet, &vif, &command)) {
-//         trw_quadword rows[TRW_VIF_MOST_ROWS];
+//         trw_quadword rows[TRW_VIF_MAX_ROWS];
 //         if (command.code == TRW_VIF_UNPACK) {
 //             trw_vif_unpack(&vif, &command, rows); // command.row_count rows for command.address
 //         } else if (trw_vif_starts_program(command.code)) {
@@ -20,8 +20,8 @@
 #include "codec/dma.h"
 
 enum {
-    TRW_VIF_MOST_ROWS = 256, // that one UNPACK writes
-    TRW_VU_ROWS = 1024,      // in VU1's memory; addresses wrap
+    TRW_VIF_MAX_ROWS = 256, // that one UNPACK writes
+    TRW_VU_ROWS = 1024,     // in VU1's memory; addresses wrap
     TRW_LANES = 4,
 };
 

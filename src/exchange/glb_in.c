@@ -70,7 +70,7 @@ static void read_meshes(reader *in)
         if (trw_glb_read_primitives(&in->file, in->meshes.items[i], &in->materials, &vertex_total,
                                     &mesh))
             trw_append(in->task, &in->model->meshes, mesh);
-        trw_blame(in->task, "mesh \"%s\"", mesh.name);
+        trw_prefix_failure(in->task, "mesh \"%s\"", mesh.name);
     }
 }
 

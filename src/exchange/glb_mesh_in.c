@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "asset/mend.h"
+#include "asset/normalize.h"
 
 enum { MODE_POINTS = 0, MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
-enum { MOST_INFLUENCE_SETS = 16 };
+enum { MAX_INFLUENCE_SETS = 16 };
 
 // Arrays pass through `scratch` on their way into the file's task.
 typedef struct reading {
@@ -28,7 +28,7 @@ static bool read_attribute(const reading *part, const cJSON *attributes, const c
         trw_set_failure(part->scratch, TROWEL_BROKEN,
                         "it is not %zu numbers for each of %zu vertices", width,
                         part->out->vertex_count);
-    return trw_blame(part->scratch, "%s", key);
+    return trw_prefix_failure(part->scratch, "%s", key);
 }
 
 static void narrow(const trw_glb_array *array, size_t width, void *floats)
@@ -71,7 +71,7 @@ static void read_influences(const reading *part)
     trw_glb_array joints;
     trw_glb_array weights;
     bool drops_some = false;
-    for (unsigned set = 0; set < MOST_INFLUENCE_SETS &&
+    for (unsigned set = 0; set < MAX_INFLUENCE_SETS &&
                            read_attribute(part, part->attributes,
                                           trw_format_text(task, "JOINTS_%u", set), 4, &joints) &&
                            read_attribute(part, part->attributes,
@@ -92,8 +92,8 @@ static void read_morphs(const reading *part, const trw_glb_list *targets)
 {
     trw_primitive *out = part->out;
     if (targets->count)
-        out->morphs =
-            trw_new(part->file->task, trw_vec3, trw_times(targets->count, out->vertex_count));
+        out->morphs = trw_new(part->file->task, trw_vec3,
+                              trw_saturating_product(targets->count, out->vertex_count));
     trw_glb_array offsets;
     for (size_t i = 0; out->morphs && i < targets->count; i++) {
         if (read_attribute(part, targets->items[i], "POSITION", 3, &offsets))

@@ -89,8 +89,8 @@ static bool read_picture(trw_task *task, png_structp png, png_infop info, trw_pi
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_read_info(png, info);
-    if (trw_times(png_get_rowbytes(png, info), png_get_image_height(png, info)) >
-        trw_times(input->file.size, BEST_DEFLATE_RATIO))
+    if (trw_saturating_product(png_get_rowbytes(png, info), png_get_image_height(png, info)) >
+        trw_saturating_product(input->file.size, BEST_DEFLATE_RATIO))
         png_error(png, "the file is too short for a picture of its size");
 
     bool is_indexed = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;

@@ -1,6 +1,6 @@
 // What the library says of itself.
 
-#include "tree/formats.h"
+#include "tree/registry.h"
 
 bool trowel_get_format(size_t index, trowel_format *format)
 {

@@ -2,10 +2,10 @@
 
 #include "job/fields.h"
 #include "job/problems.h"
-#include "job/rewrite.h"
+#include "job/round_trip.h"
 #include "job/walk.h"
-#include "tree/formats.h"
 #include "tree/open.h"
+#include "tree/registry.h"
 
 typedef struct inspection {
     trw_lock lock; // guards all that follows
@@ -35,13 +35,13 @@ static void add_tally(trowel_tally *sum, const trowel_tally *more)
 }
 
 // Takes the task's notes and failure, so that the walk does not report each one.
-static void sum_up(inspection *job, trw_task *task, const trw_place *place, trowel_tally tally)
+static void sum_up(inspection *job, trw_task *task, const trw_named_node *place, trowel_tally tally)
 {
     const trw_node *file = trw_is_asset(place->node) ? place->node->container : place->node;
     const trw_format *format = file->format;
     trowel_problem problem = {
         .format = format ? format->name : NULL, .path = place->path, .count = 1};
-    trw_skip(task);
+    trw_report_and_continue(task);
     trw_lock_acquire(&job->lock);
     for (const trw_note *note = task->notes; note; note = note->next) {
         problem.status = note->status;
@@ -64,9 +64,9 @@ static void sum_up(inspection *job, trw_task *task, const trw_place *place, trow
 // A model may be cut into other strips and batches than the game's tools chose.
 static void try_writer(trw_task *task, const trw_node *node, trowel_tally *tally)
 {
-    trw_rewrite outcome = trw_rewrite_unedited(task, node);
-    tally->rewritten += outcome == TRW_REWRITTEN_SAME;
-    if (outcome == TRW_REWRITTEN_OTHERWISE && node->kind != TROWEL_MODEL)
+    trw_round_trip outcome = trw_round_trip_unedited(task, node);
+    tally->rewritten += outcome == TRW_ROUND_TRIP_SAME;
+    if (outcome == TRW_ROUND_TRIP_DIFFERS && node->kind != TROWEL_MODEL)
         trw_warn(task, "writing it back unedited gives other bytes");
 }
 
@@ -149,7 +149,7 @@ trowel_status trowel_check(trowel *session, const trowel_listener *listener)
     inspection job = {TRW_STATIC_LOCK_INIT, &task,
                       .tallies = trw_new(&task, trowel_tally, tally_count)};
     if (job.tallies) {
-        trw_walk_places(&(trw_walk){&call, visit_node, &job, .obeys_only = true}, session->inputs);
+        trw_walk_from(&(trw_walk){&call, visit_node, &job, .obeys_only = true}, session->inputs);
     }
     if (job.tallies && trw_ok(&task)) // without memory, the report has gaps
         tell_report(&call, &job, tally_count);

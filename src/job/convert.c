@@ -17,7 +17,7 @@ typedef struct conversion {
     size_t run;
 } conversion;
 
-static bool write_output(trw_task *task, conversion *job, const trw_place *place,
+static bool write_output(trw_task *task, conversion *job, const trw_named_node *place,
                          const char *suffix, trw_bytes bytes)
 {
     trowel_kind kind = place->node->kind;
@@ -43,7 +43,7 @@ static bool write_output(trw_task *task, conversion *job, const trw_place *place
     return true;
 }
 
-static void write_every_palette(trw_task *task, conversion *job, const trw_place *place)
+static void write_every_palette(trw_task *task, conversion *job, const trw_named_node *place)
 {
     trw_asset asset;
     if (!trw_node_decode(task, place->node, &asset))
@@ -83,7 +83,7 @@ static bool makes_folder(trw_task *task, const trw_node *top)
 {
     bool is_single =
         top->kind == TROWEL_FILE && trw_node_children(task, top).count && trw_only_asset(top);
-    trw_ignore(task);
+    trw_clear_failure(task);
     return !is_single;
 }
 
@@ -105,8 +105,8 @@ static bool open_record(trw_task *task, conversion *job, const trowel *session)
     if (!trw_record_load(task, job->folder.path, &job->record)) {
         bool is_damaged = task->status == TROWEL_BROKEN;
         if (is_damaged && !task->options->force)
-            trw_blame(task, "mend or delete the record, or replace it with --force");
-        if (!is_damaged || !task->options->force || !trw_forgive(task))
+            trw_prefix_failure(task, "mend or delete the record, or replace it with --force");
+        if (!is_damaged || !task->options->force || !trw_warn_and_continue(task))
             return false;
     }
     trowel_options options = options_to_record(task, session);
@@ -133,9 +133,9 @@ trowel_status trowel_convert(trowel *session, const char *folder, const trowel_l
         open_record(&task, &job, session) && trw_output_prepare(&task, &job.folder)) {
         trw_walk walk = {&call, visit_node, &job, .obeys_only = true,
                          .left_out = job.folder.identity};
-        trw_walk_places(&walk, session->inputs);
+        trw_walk_from(&walk, session->inputs);
         if (job.folder.count > 0 && !trw_record_save(&task, job.folder.path, &job.record))
-            trw_blame(&task, "the record");
+            trw_prefix_failure(&task, "the record");
         if (job.folder.count == 0 && call.status == TROWEL_OK && !job.has_met_a_part)
             say_nothing_was_found(&task);
     }

@@ -140,6 +140,6 @@ trowel_status trowel_describe(trowel *session, const char *path, unsigned flags,
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
     trw_walk walk = {&call, visit_node, &flags, .is_in_order = true};
-    trw_walk_places(&walk, trw_find_places(&task, session, path));
+    trw_walk_from(&walk, trw_find_named_nodes(&task, session, path));
     return trw_call_end_task(&call, &task, path);
 }

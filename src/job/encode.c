@@ -89,8 +89,8 @@ static bool encode_model(trw_task *task, trw_model *model, trw_bytes *glb)
         const shared_png *png = png_of(task, texture);
         if (png)
             texture->png = png->bytes;
-        if (!trw_blame(task, "texture %s is left out", texture->name ? texture->name : ""))
-            trw_forgive(task);
+        if (!trw_prefix_failure(task, "texture %s is left out", texture->name ? texture->name : ""))
+            trw_warn_and_continue(task);
     }
     return trw_ok(task) && trw_glb_write(task, model, glb);
 }

@@ -3,7 +3,7 @@
 #ifndef TRW_JOB_ENCODE_H
 #define TRW_JOB_ENCODE_H
 
-#include "tree/node.h"
+#include "tree/node_private.h"
 
 TRW_MUST_USE bool trw_encode_picture(trw_task *task, const trw_picture *picture, uint32_t palette,
                                      trw_bytes *png);

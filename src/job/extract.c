@@ -24,7 +24,7 @@ static bool opens_as_container(trw_task *task, const trw_node *node, bool is_nam
         trw_copy_notes(task, file->opening);
     // A damaged picture or model is no concern of this job.
     if (!file && !is_named && format->decode)
-        trw_ignore(task);
+        trw_clear_failure(task);
     return file && has_members(node);
 }
 
@@ -37,7 +37,7 @@ static bool is_part_of_a_container(trw_task *task, const trw_node *node)
     return is_part;
 }
 
-static bool write_member(trw_task *task, extraction *job, const trw_place *place)
+static bool write_member(trw_task *task, extraction *job, const trw_named_node *place)
 {
     trowel_outcome outcome;
     trw_output_file file = {place->path, place->path, TROWEL_FILE,
@@ -62,7 +62,7 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
         if (opens_as_container(task, node, visit->depth == 0))
             return TRW_MEMBERS;
         // A damaged container among the members is reported, and then written as it is.
-        if (node->disk_name || !trw_skip(task))
+        if (node->disk_name || !trw_report_and_continue(task))
             return 0;
     }
     if (visit->is_selected)
@@ -80,7 +80,7 @@ trowel_status trowel_extract(trowel *session, const char *folder, unsigned flags
         trw_output_prepare(&task, &job.folder)) {
         trw_walk walk = {&call, visit_node, &job, .obeys_only = true,
                          .left_out = job.folder.identity};
-        trw_walk_places(&walk, session->inputs);
+        trw_walk_from(&walk, session->inputs);
         if (job.folder.count == 0 && call.status == TROWEL_OK)
             trw_set_failure(&task, TROWEL_NOT_FOUND, "%s",
                             session->options.only.count

@@ -3,7 +3,7 @@
 #ifndef TRW_JOB_FIELDS_H
 #define TRW_JOB_FIELDS_H
 
-#include "tree/node.h"
+#include "tree/node_private.h"
 
 // Opens a file afresh and decodes its assets, or only the asset that `node` is. Fields are heard up
 // to the one that fails, which is when they are needed most, and perhaps on several threads at

@@ -4,16 +4,16 @@
 
 #include "base/pool.h"
 #include "job/walk.h"
-#include "tree/formats.h"
 #include "tree/open.h"
+#include "tree/registry.h"
 
-void trw_tell_entry(trw_task *task, trw_call *call, const trw_place *place, unsigned depth)
+void trw_tell_entry(trw_task *task, trw_call *call, const trw_named_node *place, unsigned depth)
 {
     const trw_node *node = place->node;
     const trw_node *owner = node->owner;
     trw_task attempt = trw_task_begin(task); // whoever opens the file says why it cannot be read
     const trw_format *format = trw_ok(task) ? trw_node_recognise(&attempt, node) : NULL;
-    trw_ignore(&attempt);
+    trw_clear_failure(&attempt);
     trw_task_join(task, &attempt);
     trowel_entry entry = {
         .path = place->path,
@@ -81,6 +81,6 @@ trowel_status trowel_list(trowel *session, const char *path, unsigned flags,
     trw_task task = trw_call_task(&call);
     bool is_recursive = flags & TROWEL_RECURSIVE;
     trw_walk walk = {&call, visit_node, &is_recursive, .is_in_order = true};
-    trw_walk_places(&walk, trw_find_places(&task, session, path));
+    trw_walk_from(&walk, trw_find_named_nodes(&task, session, path));
     return trw_call_end_task(&call, &task, path);
 }

@@ -17,12 +17,12 @@ bool trw_output_open(trw_task *task, trw_output_folder *folder, trw_call *call, 
         return trw_fail(task, TROWEL_BAD_REQUEST, "%s is a file; the output needs a folder", path);
 
     const trowel *session = call->session;
-    for (size_t i = 0; found.kind == TRW_DISK_FOLDER && i < session->tops.count; i++) {
-        const trw_place *top = &session->tops.items[i];
+    for (size_t i = 0; found.kind == TRW_DISK_FOLDER && i < session->disk_inputs.count; i++) {
+        const trw_named_node *top = &session->disk_inputs.items[i];
         trw_disk_item target = trw_disk_look(trw_format_text(task, "%s/%s", path, top->path));
         bool lands_on_input =
             target.kind != TRW_DISK_MISSING &&
-            trw_map_get(&session->top_by_identity, target.identity) != TRW_ABSENT &&
+            trw_map_get(&session->disk_input_by_identity, target.identity) != TRW_ABSENT &&
             (!makes_folder || makes_folder(task, top->node));
         if (lands_on_input || found.identity == top->node->identity)
             return trw_fail(
@@ -56,7 +56,7 @@ static trowel_outcome judge(trw_task *task, const trowel *session, const char *p
     const trw_source *old = trw_disk_open(task, path);
     if (!old || trw_same_bytes(task, old, file->content))
         return TROWEL_UNCHANGED;
-    if (trw_map_get(&session->top_by_identity, there.identity) != TRW_ABSENT)
+    if (trw_map_get(&session->disk_input_by_identity, there.identity) != TRW_ABSENT)
         trw_set_failure(task, TROWEL_SYSTEM, "%s is an input, and is never overwritten", path);
     bool may_go = task->options->force || (file->own_hash && has_hash(task, old, *file->own_hash));
     return may_go ? TROWEL_WRITTEN : TROWEL_KEPT;
@@ -73,10 +73,10 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
                  "%s has other content, perhaps your edit, and is left alone; "
                  "--force overwrites it",
                  path);
-    trw_draft *draft = *outcome == TROWEL_WRITTEN ? trw_draft_begin(&scratch, path) : NULL;
-    bool is_done =
-        *outcome != TROWEL_WRITTEN || (draft && trw_draft_copy(&scratch, draft, file->content) &&
-                                       trw_draft_publish(&scratch, draft));
+    trw_temp_file *draft = *outcome == TROWEL_WRITTEN ? trw_temp_file_begin(&scratch, path) : NULL;
+    bool is_done = *outcome != TROWEL_WRITTEN ||
+                   (draft && trw_temp_file_copy(&scratch, draft, file->content) &&
+                    trw_temp_file_publish(&scratch, draft));
     trowel_output told = {file->source, trw_printable(&scratch, path), file->kind, *outcome,
                           file->content->size};
     if (is_done && trw_ok(&scratch)) {
@@ -86,8 +86,8 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
     return trw_task_join(task, &scratch);
 }
 
-bool trw_output_single(trw_task *task, trw_call *call, const trw_place *place, const char *path,
-                       trowel_kind kind, trw_bytes bytes)
+bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *place,
+                       const char *path, trowel_kind kind, trw_bytes bytes)
 {
     if (!path) {
         trw_tell(call, bytes, bytes.data, bytes.size);

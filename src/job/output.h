@@ -35,7 +35,7 @@ TRW_MUST_USE bool trw_output_write(trw_task *task, trw_output_folder *folder,
 
 // For calls that make one file of `place`: writes it to `path`, or gives the listener its bytes if
 // that is NULL.
-bool trw_output_single(trw_task *task, trw_call *call, const trw_place *place, const char *path,
-                       trowel_kind kind, trw_bytes bytes);
+bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *place,
+                       const char *path, trowel_kind kind, trw_bytes bytes);
 
 #endif

@@ -5,10 +5,10 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "codec/vram.h"
-#include "format/palette.h"
 #include "format/ps2/texture.h"
 #include "job/encode.h"
 #include "job/output.h"
+#include "tree/palette.h"
 
 typedef struct pixel_kind {
     trowel_pixel_kind told;
@@ -127,7 +127,7 @@ static bool read_colors(trw_task *task, const request *raw, const trw_node *node
     const trw_source *source = trw_node_bytes(task, node);
     trw_picture row = {.width = picture->palette_size, .height = 1};
     if (!source || !read_pixels(task, source, raw->layout->palette_offset, raw->colors, row, &row))
-        return trw_blame(task, "the palette in %s", trw_node_name(node));
+        return trw_prefix_failure(task, "the palette in %s", trw_node_name(node));
     trw_ps2_palettes order = {
         .count = row.width, .is_shuffled = raw->pixels->is_ps2 && !raw->layout->has_plain_palette};
     for (size_t i = 0; i < row.width; i++)
@@ -170,7 +170,7 @@ trowel_status trowel_raw(trowel *session, const char *path, const trowel_raw_lay
 {
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
-    const trw_place *place = trw_find_place(&task, session, path);
+    const trw_named_node *place = trw_find_named_node(&task, session, path);
     trw_bytes png;
     const trw_node *palette = trw_find_palette(&task, session, layout->palette);
     if (place && trw_ok(&task) &&

@@ -118,9 +118,9 @@ bool trw_record_save(trw_task *task, const char *folder, trw_record *record)
     }
     trw_put_text(&json, "]}\n");
 
-    trw_draft *draft = trw_draft_begin(task, path_in(task, folder));
-    return draft && trw_draft_write(task, draft, json.data, json.size) &&
-           trw_draft_publish(task, draft);
+    trw_temp_file *draft = trw_temp_file_begin(task, path_in(task, folder));
+    return draft && trw_temp_file_write(task, draft, json.data, json.size) &&
+           trw_temp_file_publish(task, draft);
 }
 
 // ---- Reading ----
@@ -192,5 +192,5 @@ bool trw_record_load(trw_task *task, const char *folder, trw_record *record)
     if (json && read_record(task, json, record))
         return true;
     *record = (trw_record){0};
-    return trw_blame(task, "%s", path);
+    return trw_prefix_failure(task, "%s", path);
 }

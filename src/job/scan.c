@@ -47,7 +47,7 @@ static void tell_readings(trw_task *task, const trw_walk *walk, const char *path
     trw_task_join(task, &scratch);
 }
 
-static void tell_finds(trw_task *task, const trw_walk *walk, const trw_place *place,
+static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_node *place,
                        const trw_file *file, const trw_node *only)
 {
     scan_job *job = walk->context;
@@ -57,7 +57,7 @@ static void tell_finds(trw_task *task, const trw_walk *walk, const trw_place *pl
             find->entry == TRW_ABSENT ? NULL : file->entries.items[find->entry].node;
         if (only && node != only)
             continue;
-        const char *path = node && !only ? trw_place_below(task, place, node).path : place->path;
+        const char *path = node && !only ? trw_name_child(task, place, node).path : place->path;
         trowel_find told = {path,       find->kind,    find->offset,
                             find->size, find->reading, find->confidence};
         trw_tell(walk->call, find, &told);
@@ -107,8 +107,8 @@ trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, con
     trw_task task = trw_call_task(&call);
     scan_job job = {flags, .task = &task};
     trw_walk walk = {&call, visit_node, &job, .is_in_order = true};
-    trw_places places = trw_find_places(&task, session, path);
-    trw_walk_places(&walk, places);
+    trw_named_nodes places = trw_find_named_nodes(&task, session, path);
+    trw_walk_from(&walk, places);
     if (flags & TROWEL_RECIPE && job.find_count > 0 && !call.is_cancelled) {
         trw_buffer json = {.task = &task};
         trw_put_recipe(&json, &job.recipe);

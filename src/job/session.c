@@ -5,20 +5,20 @@
 #include "base/json_in.h"
 #include "base/pool.h"
 #include "job/call.h"
-#include "job/place.h"
+#include "job/names.h"
 #include "scan/mesh/recipe.h"
-#include "tree/formats.h"
 #include "tree/open.h"
 #include "tree/path.h"
+#include "tree/registry.h"
 
-enum { MOST_THREADS = 256 };
+enum { MAX_THREADS = 256 };
 
 static bool start(trowel *session, const trowel_options *options)
 {
     session->options = options ? *options : (trowel_options){0};
     session->options.limits = trw_limits_or_defaults(session->options.limits);
     unsigned threads = session->options.threads ? session->options.threads : trw_core_count();
-    session->options.threads = TRW_MIN(threads, MOST_THREADS);
+    session->options.threads = TRW_MIN(threads, MAX_THREADS);
 
     trw_task *task = &session->task;
     *task = trw_task_begin(NULL);
@@ -53,7 +53,7 @@ static bool load_recipe(trw_task *task, trowel *session)
         options->recipe_text = trw_json_compact(task, recipe);
         trw_read_recipe(task, options->recipe_text, &(trw_recipe){0});
     }
-    return trw_blame(task, "%s", options->recipe ? options->recipe : "the recipe");
+    return trw_prefix_failure(task, "%s", options->recipe ? options->recipe : "the recipe");
 }
 
 static bool find_helpers(trw_task *task, trowel *session)
@@ -63,10 +63,10 @@ static bool find_helpers(trw_task *task, trowel *session)
     for (size_t i = 0; i < options->with.count; i++) {
         const trw_node *node = trw_follow_disk_path(task, tree, options->with.items[i]);
         if (!node || !trw_append(task, &tree->with_paths, node))
-            return trw_blame(task, "--with %s", options->with.items[i]);
+            return trw_prefix_failure(task, "--with %s", options->with.items[i]);
     }
     if (options->palette && !(tree->palette = trw_follow_disk_path(task, tree, options->palette)))
-        return trw_blame(task, "--palette %s", options->palette);
+        return trw_prefix_failure(task, "--palette %s", options->palette);
     return true;
 }
 
@@ -96,8 +96,8 @@ static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *
     for (size_t i = 0; i < inputs.count; i++)
         add_input(call, inputs.items[i]);
     if (session->tree->inputs.count > 1)
-        trw_settle_claims(task, trw_inputs(session->tree->root));
-    return trw_place_inputs(task, session) && session->inputs.count > 0;
+        trw_pair_companions(task, trw_inputs(session->tree->root));
+    return trw_name_inputs(task, session) && session->inputs.count > 0;
 }
 
 static trowel_status open_session(trowel **session, trowel_strings inputs,

@@ -1,9 +1,9 @@
 // trowel_tile: one Lemmings DS texture object, made of any indexed picture.
 
 #include "format/lemmings/sampler.h"
-#include "format/palette.h"
 #include "job/encode.h"
 #include "job/output.h"
+#include "tree/palette.h"
 
 // The whole canvas is one piece, on an empty ground.
 static void draw(trw_picture *canvas, const trw_picture *texture, const trowel_tiling *tiling)
@@ -74,7 +74,7 @@ trowel_status trowel_tile(trowel *session, const char *path, const trowel_tiling
 {
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
-    const trw_place *place = trw_find_place(&task, session, path);
+    const trw_named_node *place = trw_find_named_node(&task, session, path);
     trw_bytes png;
     const trw_node *palette = trw_find_palette(&task, session, tiling->palette);
     if (place && trw_ok(&task) && make_png(&task, place->node, palette, tiling, &png))

@@ -3,17 +3,17 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "job/only.h"
-#include "tree/formats.h"
 #include "tree/open.h"
+#include "tree/registry.h"
 
 // For the progress bar: what a node costs before its first byte.
-enum { LEAST_WEIGHT = 16384 };
+enum { MIN_WEIGHT = 16384 };
 
 // The nodes of one level: the children of a visit, or the starting places.
 typedef struct level {
     const trw_walk *walk;
     const trw_visit *above;
-    const trw_place *starts;
+    const trw_named_node *starts;
     const trw_node *const *children;
     unsigned wanted;
     double share_per_weight;
@@ -28,7 +28,7 @@ const char *trw_extension_of_kind(trowel_kind kind)
 
 static double weight_of(const trw_node *node)
 {
-    return (double)node->size + LEAST_WEIGHT;
+    return (double)node->size + MIN_WEIGHT;
 }
 
 static bool is_wanted(const trw_walk *walk, const trw_node *node, unsigned wanted)
@@ -52,7 +52,7 @@ static void report(const trw_walk *walk, trw_task *task, const trw_visit *visit)
     if (!visit->is_selected) {
         task->notes = NULL;
         task->note_count = 0;
-        if (!trw_ok(task) && trw_ignore(task))
+        if (!trw_ok(task) && trw_clear_failure(task))
             trw_warn(task, "%s", task->message);
     }
     trw_call_report(walk->call, task, visit->place.path);
@@ -68,7 +68,7 @@ static trw_node_list wanted_children(trw_task *task, const trw_walk *walk, const
         return chosen;
     trw_nodes children = trw_listed_children(node);
     if (wanted & TRW_MEMBERS)
-        trw_settle_claims(task, children);
+        trw_pair_companions(task, children);
     for (size_t i = 0; i < children.count; i++) {
         if (is_wanted(walk, children.items[i], wanted))
             trw_append(task, &chosen, children.items[i]);
@@ -76,7 +76,7 @@ static trw_node_list wanted_children(trw_task *task, const trw_walk *walk, const
     return chosen;
 }
 
-static bool is_selected(trw_task *task, const level *nodes, const trw_place *place)
+static bool is_selected(trw_task *task, const level *nodes, const trw_named_node *place)
 {
     if (!nodes->walk->obeys_only || (nodes->above && nodes->above->is_selected))
         return true;
@@ -96,7 +96,7 @@ static void take_step(void *context, size_t index)
     trw_task task = trw_call_task(walk->call);
     trw_visit visit = {.wanted = nodes->wanted};
     if (nodes->above) {
-        visit.place = trw_place_below(&task, &nodes->above->place, nodes->children[index]);
+        visit.place = trw_name_child(&task, &nodes->above->place, nodes->children[index]);
         visit.depth = nodes->above->depth + 1;
     } else {
         visit.place = nodes->starts[index];
@@ -125,7 +125,7 @@ static void take_step(void *context, size_t index)
         trw_node_forget(task.cache, node);
 }
 
-void trw_walk_places(const trw_walk *walk, trw_places places)
+void trw_walk_from(const trw_walk *walk, trw_named_nodes places)
 {
     double weight = 0;
     for (size_t i = 0; i < places.count; i++)

@@ -9,7 +9,7 @@
 enum { TRW_MEMBERS = 1, TRW_ASSETS = 2 };
 
 typedef struct trw_visit {
-    trw_place place;
+    trw_named_node place;
     unsigned depth;   // 0 for the places that the walk starts at
     unsigned wanted;  // what was asked of the parent: a folder answers with this to go on
     bool is_selected; // by --only, itself or through something above it
@@ -26,7 +26,7 @@ typedef struct trw_walk {
     uint64_t left_out; // the identity of a folder on disk, such as the output's
 } trw_walk;
 
-void trw_walk_places(const trw_walk *walk, trw_places places);
+void trw_walk_from(const trw_walk *walk, trw_named_nodes places);
 
 // As trw_node_open, and hands on the warnings that opening gave.
 TRW_MUST_USE const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node);

@@ -7,8 +7,8 @@
 #ifndef TRW_SCAN_FINDER_H
 #define TRW_SCAN_FINDER_H
 
-#include "format/format.h"
 #include "scan/signature.h"
+#include "tree/format.h"
 
 // What `is_promising` may read around a signature. Outside the scanned range there are zeros.
 enum { TRW_CONTEXT_BEFORE = 256, TRW_CONTEXT_AFTER = 8448 };

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "format/write.h"
 #include "scan/mesh/meshes.h"
 #include "scan/sweep.h"
+#include "tree/edit.h"
 
 #define FINDER(name) extern const trw_finder trw_finder_##name;
 #include "scan/finder_list.h"
@@ -19,7 +19,7 @@ static const trw_finder *const FINDERS[] = {
 #include "scan/finder_list.h" // NOLINT(readability-duplicate-include)
 #undef FINDER
 };
-_Static_assert(TRW_COUNT(FINDERS) <= TRW_MOST_SIGNATURES, "too many finders for one pass");
+_Static_assert(TRW_COUNT(FINDERS) <= TRW_MAX_SIGNATURES, "too many finders for one pass");
 
 typedef struct search {
     trw_task *task;
@@ -49,7 +49,7 @@ static void examine_picture(search *state, const trw_finder *finder, uint64_t of
     size_t kept = finds->count;
     finder->examine(state->task, &state->window.source, offset, finds);
     size_t end = trw_ok(state->task) ? finds->count : kept;
-    trw_ignore(state->task);
+    trw_clear_failure(state->task);
     for (size_t i = kept; i < end; i++) {
         trw_find find = finds->items[i];
         find.finder = finder;

@@ -63,8 +63,8 @@ static inline uint64_t match_16(const __m128i *masks, const __m128i *values, siz
 
 static size_t seek_sse2(const trw_signatures *set, const uint8_t *data, size_t size, uint32_t *hits)
 {
-    __m128i masks[TRW_MOST_SIGNATURES];
-    __m128i values[TRW_MOST_SIGNATURES];
+    __m128i masks[TRW_MAX_SIGNATURES];
+    __m128i values[TRW_MAX_SIGNATURES];
     size_t count = set->count;
     for (size_t i = 0; i < count; i++) {
         masks[i] = _mm_set1_epi32((int)set->items[i].mask);
@@ -110,17 +110,17 @@ WITH_AVX2 static size_t seek_avx2(const trw_signatures *set, const uint8_t *data
 }
 // NOLINTEND(portability-simd-intrinsics)
 
-trw_seeker *const *trw_seekers(void)
+trw_signature_search *const *trw_seekers(void)
 {
-    static trw_seeker *const seekers[] = {seek_avx2, seek_sse2, seek_scalar, NULL};
+    static trw_signature_search *const seekers[] = {seek_avx2, seek_sse2, seek_scalar, NULL};
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? seekers : seekers + 1;
 }
 
 #else
 
-trw_seeker *const *trw_seekers(void)
+trw_signature_search *const *trw_seekers(void)
 {
-    static trw_seeker *const seekers[] = {seek_scalar, NULL};
+    static trw_signature_search *const seekers[] = {seek_scalar, NULL};
     return seekers;
 }
 

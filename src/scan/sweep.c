@@ -11,7 +11,7 @@ enum {
 
 typedef struct share {
     trw_task task;
-    TRW_LIST(uint32_t) places; // the offset in the share * TRW_MOST_SIGNATURES + the finder
+    TRW_LIST(uint32_t) places; // the offset in the share * TRW_MAX_SIGNATURES + the finder
 } share;
 
 typedef struct sweep_round {
@@ -46,7 +46,7 @@ static void sweep_slice(const sweep_round *round, share *own, const uint8_t *dat
         for (uint32_t i = 0; i < set->count; i++) {
             if ((word & set->items[i].mask) == set->items[i].value &&
                 round->sweep->finders[i]->is_promising(at))
-                trw_append(&own->task, &own->places, (place + hits[h]) * TRW_MOST_SIGNATURES + i);
+                trw_append(&own->task, &own->places, (place + hits[h]) * TRW_MAX_SIGNATURES + i);
         }
     }
 }
@@ -79,8 +79,8 @@ static void visit_share(trw_task *task, const sweep_round *round, size_t index)
     uint64_t start = sweep->range.offset + round->start + index * SHARE_SIZE;
     for (size_t i = 0; i < own->places.count && trw_ok(task); i++) {
         uint32_t place = own->places.items[i];
-        sweep->visit(sweep->context, sweep->finders[place % TRW_MOST_SIGNATURES],
-                     start + place / TRW_MOST_SIGNATURES);
+        sweep->visit(sweep->context, sweep->finders[place % TRW_MAX_SIGNATURES],
+                     start + place / TRW_MAX_SIGNATURES);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "tree/node.h"
+#include "tree/node_private.h"
 
 #include <inttypes.h>
 

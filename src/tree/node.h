@@ -1,112 +1,56 @@
-// The tree: every folder, file and asset that a session has met, from the disk's root down.
+// What a format may ask of the tree: the way to other files, in folders and containers alike.
 //
-// Nodes are small and last as long as the session. What is large, such as an open file or an
-// unpacked member, lives in the cache and is made again when it is needed.
+// Whatever is opened is lent until `task` ends, and is shared with everyone else who asks. Two
+// files whose `open` needs the other one open fail with a message, so a pair reads its other half's
+// bytes.
 
 #ifndef TRW_TREE_NODE_H
 #define TRW_TREE_NODE_H
 
-#include <stdatomic.h>
+#include "tree/format.h"
 
-#include "base/map.h"
-#include "base/system.h"
-#include "base/threads.h"
-#include "format/companions.h"
+typedef struct trw_nodes {
+    const trw_node *const *items;
+    size_t count;
+} trw_nodes;
 
-typedef TRW_LIST(const trw_node *) trw_node_list;
+const char *trw_node_name(const trw_node *node); // safe, and unique among its siblings
+trowel_kind trw_node_kind(const trw_node *node);
+uint64_t trw_node_size(const trw_node *node);
+bool trw_node_is_input(const trw_node *node); // the user named this very one
+// The folder or container that holds it. This goes on above the inputs; NULL at the disk's root.
+const trw_node *trw_node_parent(const trw_node *node);
 
-// Bytes that a tree reads in place of files on disk, so that `pack` can read its result back.
-typedef struct trw_stand_ins {
-    TRW_LIST(const trw_source *) sources;
-    trw_map by_path;
-} trw_stand_ins;
+// ---- Finding. A miss is NULL and no failure. Names match in any letter case. ----
 
-typedef struct trw_tree {
-    trw_lock lock; // guards the task, and listings until they are complete
-    trw_task task; // holds the nodes
-    uint64_t node_count;
-    trw_node *root;
-    trw_node_list inputs;
-    trw_node_list with_paths;
-    const trw_node *palette;
-    const trw_format *forced_format;
-    const trw_stand_ins *stand_ins; // or NULL
-} trw_tree;
+// What `path` leads to, from `start` downwards through folders and containers. ".." leads nowhere.
+const trw_node *trw_find_below(trw_task *task, const trw_node *start, const char *path);
+// The file beside `node` with the same stem and this extension, unless that is `node` itself.
+const trw_node *trw_find_same_stem(trw_task *task, const trw_node *node, const char *extension);
+// trw_find_below from each of the node's parents, nearest first, then from each --with path.
+const trw_node *trw_find_nearby(trw_task *task, const trw_node *node, const char *path);
 
-typedef struct trw_listing {
-    trw_node_list children;
-    trw_map by_name;          // to positions in `children`
-    const trw_node **entries; // of a file: the node of each of its entries
-    size_t entry_count;
-    size_t asset_count;
-} trw_listing;
+// What the user named, and the --with paths, in the session that `any` belongs to.
+trw_nodes trw_inputs(const trw_node *any);
+trw_nodes trw_with_paths(const trw_node *any);
+// The file that --palette names, or NULL.
+const trw_node *trw_palette_file(const trw_node *any);
+// The one node that is above all others: a subject for values cached once a session.
+const trw_node *trw_root(const trw_node *any);
 
-struct trw_node {
-    trw_tree *tree;
-    const trw_node *parent;
-    const char *name;
-    trowel_kind kind;
-    uint32_t depth; // below the file on disk that holds it
-    uint64_t size;
-    uint32_t width, height;
+// ---- Opening. A failure is the task's; use trw_warn_and_continue where a companion is optional.
+// ----
 
-    // On disk
-    const char *disk_name;
-    uint64_t identity;
-    const trw_source *stand_in;
-    _Atomic uint64_t stored;   // the bytes that its members come from
-    _Atomic uint64_t unpacked; // and those that they have come to
+// In stored order. Empty for a file of no known format.
+trw_nodes trw_node_children(trw_task *task, const trw_node *node);
+// A file's format, or NULL if it has none or cannot be read.
+const trw_format *trw_node_format(trw_task *task, const trw_node *node);
+TRW_MUST_USE const trw_source *trw_node_bytes(trw_task *task, const trw_node *node);
+TRW_MUST_USE const trw_file *trw_node_open(trw_task *task, const trw_node *node);
+// Decodes and validates an asset, or the only asset of a file.
+TRW_MUST_USE bool trw_node_decode(trw_task *task, const trw_node *node, trw_asset *asset);
 
-    // In a container
-    const trw_node *container;
-    size_t entry;
-
-    // Learnt as it is needed
-    trw_listing *listing;
-    _Atomic(const trw_format *) format;
-    _Atomic(const trw_node *) owner;
-    uint32_t namesakes;
-    atomic_bool is_listed;
-    atomic_bool is_recognised;
-    atomic_bool is_counted;
-    bool is_input;
-};
-
-// Nodes are handed out as constant, and only the tree changes them.
-static inline trw_node *trw_writable(const trw_node *node)
-{
-    return (trw_node *)node;
-}
-
-static inline bool trw_is_asset(const trw_node *node)
-{
-    return node->kind == TROWEL_PICTURE || node->kind == TROWEL_MODEL;
-}
-
-// A tree that lasts as long as the task.
-TRW_MUST_USE trw_tree *trw_tree_create(trw_task *task);
-
-// The node for an absolute path without links, but for its last part. Its folders are not listed.
-TRW_MUST_USE const trw_node *trw_tree_reach(trw_task *task, trw_tree *tree, const char *path);
-TRW_MUST_USE bool trw_list_disk_folder(trw_task *task, const trw_node *folder);
-// Gives each entry of a file that was just opened its node.
-TRW_MUST_USE bool trw_adopt_entries(trw_task *task, trw_file *file);
-
-// These need the node to have been listed.
-trw_nodes trw_listed_children(const trw_node *node);
-const trw_node *trw_listed_child(const trw_node *node, const char *name);
-// The asset that takes its file's name, or NULL.
-const trw_node *trw_only_asset(const trw_node *file);
-
-// Absolute, and on through containers.
-const char *trw_node_full_path(trw_task *task, const trw_node *node);
-// A hash of that, which is the same in every tree.
-uint64_t trw_node_key(trw_task *task, const trw_node *node);
-// The node itself, if it is on disk.
-const trw_node *trw_node_on_disk(const trw_node *node);
-bool trw_node_lies_in(const trw_node *node, const trw_node *ancestor); // or is it
-
-// "name.ext" with a suffix that tells it from its namesakes: "name~2.ext".
-const char *trw_numbered_name(trw_task *task, const char *name, uint32_t number);
+// For trw_format.claim: `part` is walked only as a part of `owner`.
+void trw_claim(const trw_node *owner, const trw_node *part);
 
 #endif

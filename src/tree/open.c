@@ -1,7 +1,7 @@
 #include "tree/open.h"
 
 #include "base/text.h"
-#include "tree/formats.h"
+#include "tree/registry.h"
 
 enum {
     // Deep members count for more, so that an archive that holds itself twice runs out soon.
@@ -23,7 +23,7 @@ static bool count_member(trw_task *task, const trw_node *member, uint64_t size)
     trw_node *top = trw_writable(trw_node_on_disk(member));
     uint64_t cost = TRW_MAX(size, (uint64_t)DEPTH_COST * member->depth * member->depth);
     uint64_t total = top->unpacked + TRW_MIN(cost, UINT64_MAX / 2);
-    uint64_t honest = trw_times(top->stored, TRW_HONEST_GROWTH);
+    uint64_t honest = trw_saturating_product(top->stored, TRW_MAX_UNPACK_RATIO);
     if (total > honest && !trw_within_limit(task, TRW_LIMIT_UNPACKED, total - honest))
         return false;
     if (!atomic_exchange(&trw_writable(member)->is_counted, true))
@@ -99,8 +99,8 @@ const trw_format *trw_node_format(trw_task *task, const trw_node *node)
     if (!trw_ok(task))
         return NULL;
     const trw_format *format = trw_node_recognise(task, node);
-    trw_blame(task, "%s", node->name);
-    trw_ignore_damage(task);
+    trw_prefix_failure(task, "%s", node->name);
+    trw_clear_damage(task);
     return format;
 }
 
@@ -134,7 +134,7 @@ const trw_file *trw_node_open_traced(trw_task *task, const trw_node *node, trw_t
         task->trace = trace;
     }
     return trw_ok(task) && file->format && file->format->open(task, file) &&
-                   trw_adopt_entries(task, file)
+                   trw_add_entry_nodes(task, file)
                ? file
                : NULL;
 }
@@ -204,7 +204,7 @@ void trw_node_forget(trw_cache *cache, const trw_node *node)
 {
     const trw_format *format = node->format;
     if (node->kind == TROWEL_FOLDER) {
-        trw_cache_shed(cache, comes_from, node);
+        trw_cache_drop_idle(cache, comes_from, node);
     } else if (node->kind == TROWEL_FILE && !(format && format->is_shared)) {
         trw_cache_forget(cache, &cached_file, node, 0);
         trw_cache_forget(cache, &cached_bytes, node, 0);
@@ -219,7 +219,7 @@ void trw_claim(const trw_node *owner, const trw_node *part)
         atomic_compare_exchange_strong(&trw_writable(part)->owner, &none, owner);
 }
 
-void trw_settle_claims(trw_task *task, trw_nodes nodes)
+void trw_pair_companions(trw_task *task, trw_nodes nodes)
 {
     for (const trw_format *const *format = trw_formats; *format; format++) {
         for (size_t i = 0; (*format)->claim && i < nodes.count && trw_ok(task); i++) {

@@ -1,10 +1,10 @@
-// Opening nodes: what jobs need beyond format/companions.h.
+// Opening nodes: what jobs need beyond tree/node.h.
 
 #ifndef TRW_TREE_OPEN_H
 #define TRW_TREE_OPEN_H
 
 #include "base/cache.h"
-#include "tree/node.h"
+#include "tree/node_private.h"
 
 // As trw_node_format, but a file that cannot be read is a failure.
 const trw_format *trw_node_recognise(trw_task *task, const trw_node *node);
@@ -22,6 +22,6 @@ TRW_MUST_USE const trw_node *trw_node_asset(trw_task *task, const trw_node *node
 void trw_node_forget(trw_cache *cache, const trw_node *node);
 
 // Lets each of the nodes claim the other halves of its pair.
-void trw_settle_claims(trw_task *task, trw_nodes nodes);
+void trw_pair_companions(trw_task *task, trw_nodes nodes);
 
 #endif

@@ -33,7 +33,7 @@ const trw_node *trw_follow_path(trw_task *task, const trw_node *start, const cha
     for (const char *name; (name = next_name(task, &path)) != NULL;) {
         if (node->kind == TROWEL_FILE ? !trw_node_open(task, node)
                                       : node->disk_name && !trw_list_disk_folder(task, node)) {
-            trw_blame(task, "%s", node->name);
+            trw_prefix_failure(task, "%s", node->name);
             return NULL;
         }
         const trw_node *child = child_named(task, node, name);
@@ -54,11 +54,12 @@ static const trw_node *reach(trw_task *task, trw_tree *tree, const char *path)
     const char *name = slash ? slash + 1 : path;
     if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
         const char *real = trw_disk_real_path(task, *path ? path : ".");
-        return real ? trw_tree_reach(task, tree, real) : NULL;
+        return real ? trw_node_at_disk_path(task, tree, real) : NULL;
     }
     const char *folder =
         trw_disk_real_path(task, trw_format_text(task, "%.*s.", (int)(name - path), path));
-    return folder ? trw_tree_reach(task, tree, trw_format_text(task, "%s/%s", folder, name)) : NULL;
+    return folder ? trw_node_at_disk_path(task, tree, trw_format_text(task, "%s/%s", folder, name))
+                  : NULL;
 }
 
 const trw_node *trw_follow_disk_path(trw_task *task, trw_tree *tree, const char *path)
@@ -103,7 +104,7 @@ const trw_node *trw_find_below(trw_task *task, const trw_node *start, const char
     return trw_ok(&attempt) ? node : NULL;
 }
 
-const trw_node *trw_find_twin(trw_task *task, const trw_node *node, const char *extension)
+const trw_node *trw_find_same_stem(trw_task *task, const trw_node *node, const char *extension)
 {
     const char *name = trw_format_text(task, "%s.%s", trw_stem(task, node->name), extension);
     const trw_node *twin = trw_find_below(task, node->parent, name);

@@ -150,7 +150,7 @@ static void a_failure_among_endless_warnings_is_not_lost(void **state)
     for (int i = 0; i < 100; i++)
         trw_warn(&child, "warning %d", i);
     trw_set_failure(&child, TROWEL_BROKEN, "late");
-    assert_true(trw_skip(&child) && trw_task_join(task, &child));
+    assert_true(trw_report_and_continue(&child) && trw_task_join(task, &child));
     assert_int_equal(task->note_count, 101);
     assert_int_equal(task->unlisted_status, TROWEL_BROKEN);
 }

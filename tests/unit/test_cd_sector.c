@@ -12,7 +12,7 @@ static void make_sector(uint8_t sector[TRW_CD_RAW_SIZE], uint8_t submode, unsign
     sector[18] = sector[22] = submode;
     for (unsigned i = 0; i < TRW_CD_DATA_SIZE; i++)
         sector[24 + i] = (uint8_t)(i * step);
-    trw_cd_seal(sector);
+    trw_cd_set_checksums(sector);
 }
 
 static void known_sectors(void **state)
@@ -37,7 +37,7 @@ static void any_changed_bit_breaks_the_checksum(void **state)
         uint8_t sector[TRW_CD_RAW_SIZE] = {0};
         trw_cd_set_header(sector, random_below(&seed, 300000), (uint8_t)(1 + round % 2));
         random_fill(&seed, sector + 24, 2040);
-        trw_cd_seal(sector);
+        trw_cd_set_checksums(sector);
         assert_true(trw_cd_checksum_holds(sector));
         sector[24 + random_below(&seed, 2040)] ^= (uint8_t)(1U << random_below(&seed, 8));
         assert_false(trw_cd_checksum_holds(sector));

@@ -12,8 +12,8 @@
 #include "support.h"
 #include "trial.h"
 
-enum { BYTES_TO_SPEND = 1 << 20, LEAST_TRIALS = 4, MOST_TRIALS = 24, STACK_DEPTH = 12 };
-enum { MOST_ALLOCATIONS = 1 << 20 };
+enum { BYTES_TO_SPEND = 1 << 20, MIN_TRIALS = 4, MAX_TRIALS = 24, STACK_DEPTH = 12 };
+enum { MAX_ALLOCATIONS = 1 << 20 };
 
 static seed_list seeds;
 static size_t effort = 1;
@@ -30,7 +30,7 @@ static size_t weight_of(const seed *original)
 static size_t trials_for(const seed *original)
 {
     size_t affordable = BYTES_TO_SPEND / (weight_of(original) + 1);
-    return effort * TRW_MIN(TRW_MAX(affordable, LEAST_TRIALS), MOST_TRIALS);
+    return effort * TRW_MIN(TRW_MAX(affordable, MIN_TRIALS), MAX_TRIALS);
 }
 
 // Anywhere, but most often near the start, where the headers are.
@@ -97,7 +97,7 @@ static bool must_fail(void)
 {
     if (!allocations.is_counting)
         return false;
-    if (!allocations.doomed && allocations.count < MOST_ALLOCATIONS) {
+    if (!allocations.doomed && allocations.count < MAX_ALLOCATIONS) {
         void *frames[STACK_DEPTH] = {0};
         backtrace(frames, STACK_DEPTH);
         allocations.stacks[allocations.count] = trw_hash(frames, sizeof frames);
@@ -142,7 +142,7 @@ static void each_allocation_may_fail(void **state)
     trw_task *task = *state;
     trw_map failures_by_stack = {0};
     size_t reported = 0;
-    allocations.stacks = trw_new(task, uint64_t, MOST_ALLOCATIONS);
+    allocations.stacks = trw_new(task, uint64_t, MAX_ALLOCATIONS);
     qsort(seeds.items, seeds.count, sizeof(seed),
           compare_weights); // the cheapest way to each stack
     for (size_t run = 0; run < JOB_COUNT * seeds.count; run++) {
@@ -151,7 +151,7 @@ static void each_allocation_may_fail(void **state)
         if (!is_job_for(original, job))
             continue;
         run_dooming(original, job, 0);
-        for (size_t i = 0, count = TRW_MIN(allocations.count, MOST_ALLOCATIONS); i < count; i++) {
+        for (size_t i = 0, count = TRW_MIN(allocations.count, MAX_ALLOCATIONS); i < count; i++) {
             size_t failures = trw_map_add(task, &failures_by_stack, allocations.stacks[i], 0);
             if (failures >= effort)
                 continue;

@@ -136,7 +136,7 @@ static void only_spent_values_are_shed(void **state)
         borrow_large(&spent, 0);
         borrow_large(&other, 0);
         borrow_large(&spent, 1);
-        trw_cache_shed(spent.task->cache, is_same, &spent);
+        trw_cache_drop_idle(spent.task->cache, is_same, &spent);
     }
     assert_int_equal(spent.builds, 4);
     assert_int_equal(other.builds, 1);

@@ -20,7 +20,7 @@ static trw_bytes words(trw_task *task, const uint32_t *values, size_t count)
 typedef struct outcome {
     trw_vif vif;
     trw_vif_command last;
-    trw_quadword rows[TRW_VIF_MOST_ROWS];
+    trw_quadword rows[TRW_VIF_MAX_ROWS];
 } outcome;
 
 static outcome run(trw_task *task, trw_bytes bytes)

@@ -5,7 +5,7 @@
 
 #include "lines.h"
 
-enum { CHUNK_SIZE = 64 << 10, MOST_HEADER_BYTES = 8 << 10 };
+enum { CHUNK_SIZE = 64 << 10, MAX_HEADER_BYTES = 8 << 10 };
 
 #define LINES_TYPE "application/x-ndjson; charset=utf-8"
 
@@ -62,11 +62,11 @@ static void send_warnings(const reply *out)
 {
     const char *end =
         memrchr(out->lines.data, '\n',
-                out->lines.size < MOST_HEADER_BYTES ? out->lines.size : MOST_HEADER_BYTES);
+                out->lines.size < MAX_HEADER_BYTES ? out->lines.size : MAX_HEADER_BYTES);
     if (!end)
         return;
-    char plain[MOST_HEADER_BYTES];
-    char encoded[3 * MOST_HEADER_BYTES];
+    char plain[MAX_HEADER_BYTES];
+    char encoded[3 * MAX_HEADER_BYTES];
     snprintf(plain, sizeof plain, "%.*s", (int)(end - out->lines.data), out->lines.data);
     mg_url_encode(plain, encoded, sizeof encoded);
     mg_printf(out->connection, "Trowel-Warnings: %s\r\n", encoded);

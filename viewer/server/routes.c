@@ -7,8 +7,8 @@
 
 enum {
     VALUE_SIZE = 8 << 10,
-    MOST_READ = 16 << 20,
-    MOST_RECIPE = 1 << 20,
+    MAX_READ = 16 << 20,
+    MAX_RECIPE = 1 << 20,
     COLOR_COUNT = 256,
     LIFE_SIZE = 256,
 };
@@ -161,7 +161,7 @@ static void serve_export(const request *asked)
 static void serve_read(const request *asked)
 {
     uint64_t offset = offset_parameter(asked, "offset");
-    uint64_t size = (uint64_t)number_parameter(asked, "size", MOST_READ, 0, MOST_READ);
+    uint64_t size = (uint64_t)number_parameter(asked, "size", MAX_READ, 0, MAX_READ);
     reply_begin_bytes(asked->out, "application/octet-stream");
     if (is_sound(asked))
         trowel_read(asked->session, asked->path, offset, size, &asked->out->listener);
@@ -238,7 +238,7 @@ static const route routes[] = {
 static char *read_body(reply *out)
 {
     long long size = mg_get_request_info(out->connection)->content_length;
-    if (size < 0 || size > MOST_RECIPE) {
+    if (size < 0 || size > MAX_RECIPE) {
         reply_refuse(out, HTTP_TOO_LARGE, "a recipe needs a Content-Length of at most 1 MiB");
         return NULL;
     }

@@ -15,7 +15,7 @@ const char *trw_line_end(trw_bytes text)
     return "\n";
 }
 
-static void splice(const trw_typist *typist, trw_span span, const char *text)
+static void splice(const trw_source_text_editor *typist, trw_span span, const char *text)
 {
     trw_bytes bytes = {(const uint8_t *)text, strlen(text)};
     if (bytes.size != span.end - span.start ||
@@ -24,18 +24,18 @@ static void splice(const trw_typist *typist, trw_span span, const char *text)
                    trw_memory_source(typist->task, bytes));
 }
 
-void trw_insert_text(const trw_typist *typist, size_t offset, const char *text)
+void trw_insert_text(const trw_source_text_editor *typist, size_t offset, const char *text)
 {
     splice(typist, (trw_span){offset, offset}, text);
 }
 
-static void retype(const trw_typist *typist, trw_span span, const char *text)
+static void retype(const trw_source_text_editor *typist, trw_span span, const char *text)
 {
     if (span.end > span.start)
         splice(typist, span, text);
 }
 
-void trw_retype_number(const trw_typist *typist, trw_span span, uint64_t number)
+void trw_retype_number(const trw_source_text_editor *typist, trw_span span, uint64_t number)
 {
     retype(typist, span, trw_format_text(typist->task, "%" PRIu64, number));
 }
@@ -84,7 +84,8 @@ static bool has_small_letters(trw_bytes text, const trw_values *values)
 }
 
 // Gives how many bytes the values that are there have room for.
-static size_t retype_values(const trw_typist *typist, const trw_array *array, trw_bytes bytes)
+static size_t retype_values(const trw_source_text_editor *typist, const trw_array *array,
+                            trw_bytes bytes)
 {
     trw_task *task = typist->task;
     trw_bytes text = typist->file->text;
@@ -110,7 +111,8 @@ static size_t retype_values(const trw_typist *typist, const trw_array *array, tr
     return offset;
 }
 
-uint64_t trw_store_array(const trw_typist *typist, const trw_array *array, trw_bytes bytes)
+uint64_t trw_store_array(const trw_source_text_editor *typist, const trw_array *array,
+                         trw_bytes bytes)
 {
     uint64_t size = trw_array_size(array);
     trw_buffer padded = {.task = typist->task};
@@ -153,7 +155,7 @@ static const char *sum_sizes(trw_task *task, const trw_array_file *file, const t
     return trw_buffer_text(&text);
 }
 
-static void mend_comment(const trw_typist *typist, const trw_heading *heading,
+static void mend_comment(const trw_source_text_editor *typist, const trw_heading *heading,
                          const trw_heading_change *change, const char *sum)
 {
     retype(typist, heading->total_span, sum);
@@ -168,7 +170,8 @@ static void mend_comment(const trw_typist *typist, const trw_heading *heading,
 }
 
 // Both "#define NAMELen 32" and "NAME[16]" are in proportion to the size.
-static void mend_declarations(const trw_typist *header, const trw_array *array, uint64_t size)
+static void mend_declarations(const trw_source_text_editor *header, const trw_array *array,
+                              uint64_t size)
 {
     const char *length = trw_format_text(header->task, "%sLen", array->name);
     trw_token token = {.text = header->file->text};
@@ -188,7 +191,7 @@ static void mend_declarations(const trw_typist *header, const trw_array *array, 
     }
 }
 
-void trw_mend_heading(const trw_typist *typist, const trw_heading *heading,
+void trw_mend_heading(const trw_source_text_editor *typist, const trw_heading *heading,
                       const trw_heading_change *change)
 {
     trw_task *task = typist->task;
@@ -196,7 +199,8 @@ void trw_mend_heading(const trw_typist *typist, const trw_heading *heading,
     mend_comment(typist, heading, change, sum);
 
     trw_array_file text;
-    trw_typist header = {task, typist->edit, trw_find_twin(task, typist->node, "h"), &text};
+    trw_source_text_editor header = {task, typist->edit,
+                                     trw_find_same_stem(task, typist->node, "h"), &text};
     const trw_source *source = header.node ? trw_node_bytes(task, header.node) : NULL;
     if (!source || !trw_read_array_file(task, source, &text))
         return;

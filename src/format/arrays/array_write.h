@@ -5,29 +5,30 @@
 
 #include "base/buffer.h"
 #include "format/arrays/arrays.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 // The text of one file, changed in the name of an edit. Failures are the task's.
-typedef struct trw_typist {
+typedef struct trw_source_text_editor {
     trw_task *task;
     trw_edit *edit;
     const trw_node *node;
     const trw_array_file *file;
-} trw_typist;
+} trw_source_text_editor;
 
 // The first that the text has.
 const char *trw_line_end(trw_bytes text);
 
-void trw_insert_text(const trw_typist *typist, size_t offset, const char *text);
+void trw_insert_text(const trw_source_text_editor *typist, size_t offset, const char *text);
 // Leaves an empty span alone.
-void trw_retype_number(const trw_typist *typist, trw_span span, uint64_t number);
+void trw_retype_number(const trw_source_text_editor *typist, trw_span span, uint64_t number);
 
 // Lines as grit lays them out, each after a line end. The last value has no comma.
 void trw_put_values(trw_buffer *out, const trw_array *style, const char *line_end, trw_bytes bytes);
 
 // Makes the array start with these bytes. It never shrinks, and it grows by whole words. Gives its
 // size afterwards.
-uint64_t trw_store_array(const trw_typist *typist, const trw_array *array, trw_bytes bytes);
+uint64_t trw_store_array(const trw_source_text_editor *typist, const trw_array *array,
+                         trw_bytes bytes);
 
 // What an edit has made of a heading's figures. Those that are 0 are as they were.
 typedef struct trw_heading_change {
@@ -37,7 +38,7 @@ typedef struct trw_heading_change {
 } trw_heading_change;
 
 // Mends the comment, and in the .h file beside this one its copy, the declarations and NAMELen.
-void trw_mend_heading(const trw_typist *typist, const trw_heading *heading,
+void trw_mend_heading(const trw_source_text_editor *typist, const trw_heading *heading,
                       const trw_heading_change *change);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "base/map.h"
 #include "format/arrays/heading.h"
-#include "format/format.h"
+#include "tree/format.h"
 
 typedef struct trw_array {
     const char *name;

@@ -13,8 +13,8 @@ enum {
     TRW_CELL_MIRRORS_X = 0x400,
     TRW_CELL_MIRRORS_Y = 0x800,
     TRW_CELL_ROW_SHIFT = 12,
-    TRW_MOST_TILES = TRW_CELL_TILE + 1, // or metatiles
-    TRW_NO_CELL = 0x10000,              // where a metatile is missing
+    TRW_MAX_TILES = TRW_CELL_TILE + 1, // or metatiles
+    TRW_NO_CELL = 0x10000,             // where a metatile is missing
 };
 
 // One picture, as an entry's data. The file's state is a trw_array_file.

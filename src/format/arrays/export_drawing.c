@@ -1,5 +1,5 @@
 #include "format/arrays/export.h"
-#include "format/palette.h"
+#include "tree/palette.h"
 
 // ---- Colours ----
 

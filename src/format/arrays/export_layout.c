@@ -71,7 +71,7 @@ static trw_bytes load_part(trw_task *task, const trw_export *export, const trw_h
     if (heading->is_packed[part]) {
         size_t stated = 0;
         if (!trw_bios_unpack(task, array->bytes, most, &bytes, &stated))
-            trw_blame(task, "line %zu: %s", array->line, array->name);
+            trw_prefix_failure(task, "line %zu: %s", array->line, array->name);
         size = stated;
     }
     size = TRW_MAX(least, TRW_MIN(size, most));
@@ -152,7 +152,7 @@ bool trw_load_export(trw_task *task, const trw_export *export, bool whole,
 {
     const trw_heading *heading = export->heading;
     if (!check_heading(task, export))
-        return trw_blame(task, "line %zu", heading->line);
+        return trw_prefix_failure(task, "line %zu", heading->line);
     *layout = lay_out(export);
     *parts = (trw_export_parts){0};
 
@@ -168,10 +168,10 @@ bool trw_load_export(trw_task *task, const trw_export *export, bool whole,
         parts->map = load_part(task, export, heading, layout->map_part,
                                last + layout->map_item_size, 0, whole);
         parts->pixels = load_part(task, export, export->pixels, TRW_PART_TILES, 0,
-                                  TRW_MOST_TILES * trw_tile_size(layout), whole);
+                                  TRW_MAX_TILES * trw_tile_size(layout), whole);
         if (layout->map_part == TRW_PART_METAMAP)
             parts->metatiles = load_part(task, export, heading, TRW_PART_METATILES, 0,
-                                         TRW_MOST_TILES * trw_metatile_size(layout), whole);
+                                         TRW_MAX_TILES * trw_metatile_size(layout), whole);
     }
     return trw_ok(task);
 }

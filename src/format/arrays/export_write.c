@@ -142,7 +142,7 @@ static void make_edit(workbench *bench, trw_edit *edit)
     if (layout.map_part == TRW_PART_METAMAP)
         job.metatiles = copy_of(bench, export->heading, TRW_PART_METATILES, parts.metatiles);
     if (job.tiles && job.map && trw_ok(bench->task) && !trw_retile(bench->task, &job))
-        trw_blame(bench->task, "%s", edit->origin);
+        trw_prefix_failure(bench->task, "%s", edit->origin);
 }
 
 // ---- Back into the text ----
@@ -150,7 +150,7 @@ static void make_edit(workbench *bench, trw_edit *edit)
 static void store_block(trw_task *task, const trw_file *file, const block *owner)
 {
     const trw_heading *heading = owner->heading;
-    trw_typist typist = {task, owner->edit, file->node, file->state};
+    trw_source_text_editor typist = {task, owner->edit, file->node, file->state};
     trw_heading_change change = {0};
     bool has_grown = false;
     for (unsigned part = 0; part < TRW_PART_COUNT && trw_ok(task); part++) {

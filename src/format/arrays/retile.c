@@ -28,8 +28,8 @@ typedef struct stock {
     size_t limit;
     trw_map by_content;
     // One that no cell has ever shown may be used by the game's code, and so is never overwritten.
-    bool was_used[TRW_MOST_TILES];
-    bool is_used[TRW_MOST_TILES];
+    bool was_used[TRW_MAX_TILES];
+    bool is_used[TRW_MAX_TILES];
 } stock;
 
 static size_t count_of(const stock *all)
@@ -204,7 +204,7 @@ static void store_metatiles(retiler *state)
     const trw_retiling *job = state->job;
     size_t count = (size_t)job->layout->columns * job->layout->rows;
     stock all = {"metatiles", job->metatiles, trw_metatile_size(job->layout),
-                 .limit = TRW_MOST_TILES};
+                 .limit = TRW_MAX_TILES};
     uint8_t *record = trw_allocate_raw(state->task, all.size);
     take_stock(state->task, &all);
     for (size_t i = 0; record && i < count; i++) {
@@ -233,7 +233,7 @@ bool trw_retile(trw_task *task, const trw_retiling *job)
                      .rows = (size_t)layout->rows * layout->meta_height};
     size_t count = state.columns * state.rows;
     stock tiles = {"tiles", job->tiles, trw_tile_size(layout),
-                   .limit = layout->map_item_size == 1 ? AFFINE_TILES : TRW_MOST_TILES};
+                   .limit = layout->map_item_size == 1 ? AFFINE_TILES : TRW_MAX_TILES};
     state.cells = trw_new(task, uint16_t, count);
     state.is_changed = trw_new(task, bool, count);
     if (!state.cells || !state.is_changed || !survey_cells(&state, &tiles))

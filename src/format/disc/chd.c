@@ -1,7 +1,7 @@
 // MAME's compressed disc images are only recognised, in order to say how to unpack them.
 
 #include "base/text.h"
-#include "format/format.h"
+#include "tree/format.h"
 
 enum { UNIT_SIZE_AT = 60, DVD_UNIT_SIZE = 2048 };
 
@@ -16,7 +16,7 @@ static bool refuse(trw_task *task, trw_file *file)
     trw_reader unit = trw_reader_load(task, file->source, UNIT_SIZE_AT, 4, "unit size");
     unit.big_endian = true;
     bool is_dvd = trw_read_u32(&unit, "unit size") == DVD_UNIT_SIZE;
-    trw_ignore(task);
+    trw_clear_failure(task);
     const char *unpacked =
         trw_format_text(task, "%s.%s", trw_stem(task, file->name), is_dvd ? "iso" : "cue");
     return trw_fail(task, TROWEL_UNSUPPORTED,

@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "format/disc/iso9660.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 enum { HEADER_SIZE = 24, LARGEST_BLOCK = 1 << 20, LAST_VERSION = 2, BATCH_SIZE = 256 << 10 };
 #define INDEX_FLAG 0x80000000U

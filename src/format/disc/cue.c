@@ -1,9 +1,9 @@
 // A cue sheet and the images that it names: one disc.
 
 #include "base/text.h"
-#include "format/companions.h"
 #include "format/disc/cue_sheet.h"
 #include "format/disc/iso9660.h"
+#include "tree/node.h"
 
 enum { LARGEST_SHEET = 256 << 10 };
 
@@ -25,7 +25,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
         return TRW_NOT_MINE;
     trw_cue_sheet sheet;
     bool is_whole = load_sheet(task, file->source, &sheet);
-    trw_ignore(task);
+    trw_clear_failure(task);
     if (is_named_so)
         return sheet.data_file || (!is_whole && sheet.files.count) ? TRW_LIKELY : TRW_NOT_MINE;
     return is_whole && sheet.data_file && strcasestr(start, "MODE") ? TRW_LIKELY : TRW_NOT_MINE;
@@ -99,13 +99,13 @@ static bool open_sheet(trw_task *task, trw_file *file)
         trw_set_failure(task, TROWEL_NOT_FOUND,
                         "its image, %.200s, is not there; put it beside the sheet",
                         sheet.data_file);
-        return !trw_node_is_input(file->node) && trw_forgive(task);
+        return !trw_node_is_input(file->node) && trw_warn_and_continue(task);
     }
     const trw_source *bytes = trw_node_bytes(task, image);
     trw_track track;
     if (bytes && open_track(task, bytes, &sheet, &track))
         return trw_disc_open(task, file, image, &track);
-    return trw_blame(task, "%s", trw_node_name(image));
+    return trw_prefix_failure(task, "%s", trw_node_name(image));
 }
 
 static void claim(trw_task *task, const trw_node *owner)

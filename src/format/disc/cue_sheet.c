@@ -108,7 +108,7 @@ bool trw_cue_sheet_read(trw_reader *text, trw_cue_sheet *sheet)
             read_track(&state, line);
         else if (trw_same_ignoring_case(keyword, "INDEX"))
             read_index(&state, line);
-        trw_blame(task, "line %zu", number);
+        trw_prefix_failure(task, "line %zu", number);
     }
     return trw_ok(task);
 }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "format/companions.h"
 #include "format/disc/iso9660.h"
+#include "tree/node.h"
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {

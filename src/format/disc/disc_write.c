@@ -7,15 +7,15 @@
 
 #include "format/disc/iso_record.h"
 #include "format/disc/joliet.h"
-#include "format/disc/reseal.h"
-#include "format/write.h"
+#include "format/disc/new_sectors.h"
+#include "tree/edit.h"
 
 enum {
     SECTOR = TRW_CD_DATA_SIZE,
     RECORD_SECTOR_AT = 2,
     RECORD_SIZE_AT = 10,
     VOLUME_SIZE_AT = 80,
-    MOST_CD_SECTORS = 100 * 60 * 75 - 150, // an address has two digits for its minutes
+    MAX_CD_SECTORS = 100 * 60 * 75 - 150, // an address has two digits for its minutes
     VIEW_COUNT = 3,
 };
 
@@ -130,7 +130,7 @@ static const char *obstacle_to_growth(const rebuilder *job, uint64_t count)
         return "a compressed image cannot grow";
     if (track->sector_count + 1 < sectors_in_image(track))
         return "other tracks follow in the same image, so it cannot grow";
-    if (job->end + count > (track->layout->mode ? MOST_CD_SECTORS : UINT32_MAX))
+    if (job->end + count > (track->layout->mode ? MAX_CD_SECTORS : UINT32_MAX))
         return "the disc has no addresses left to grow into";
     return job->edit->bytes->size > UINT32_MAX ? "a file on a disc must be smaller than 4 GiB"
                                                : NULL;
@@ -254,7 +254,7 @@ bool trw_disc_patch_image(trw_task *task, const trw_file *file, const trw_edits 
         edits->items[i]->is_altered = job.edit->entry->source == track->mode_2;
         put_member(&job);
         if (task->status == TROWEL_REFUSED && i + 1 < edits->count)
-            trw_skip(task); // so that one run names every file that does not fit
+            trw_report_and_continue(task); // so that one run names every file that does not fit
     }
     if (job.end > sectors_in_image(track))
         update_volume_size(&job);

@@ -10,7 +10,7 @@ enum {
     SECTOR = TRW_CD_DATA_SIZE,
     PRIMARY = 1,
     LAST_DESCRIPTOR = 255,
-    MOST_DESCRIPTORS = 64,
+    MAX_DESCRIPTORS = 64,
 
     XA_FORM_2_OR_MIXED = 0x3000,
     XA_AUDIO_TRACK = 0x4000,
@@ -100,8 +100,8 @@ static void add_file(listing *list, const char *path, const trw_iso_record *file
         member->id = file->offset;
         member->format = is_stream ? &trw_format_cd_stream : NULL;
     } else if (task->status == TROWEL_BROKEN) {
-        trw_blame(task, "%s", path);
-        trw_skip(task);
+        trw_prefix_failure(task, "%s", path);
+        trw_report_and_continue(task);
     }
 }
 
@@ -149,8 +149,8 @@ static void list_directory(listing *list, const trw_iso_record *directory, const
                         "its last file continues in a record that is not there");
     list->extents.count = 0;
     if (task->status == TROWEL_BROKEN) {
-        trw_blame(task, "directory /%.200s", prefix);
-        trw_skip(task);
+        trw_prefix_failure(task, "directory /%.200s", prefix);
+        trw_report_and_continue(task);
     }
 }
 
@@ -199,7 +199,7 @@ static bool list_volume(listing *list, uint64_t base, const char *prefix)
     trw_iso_record root;
     uint64_t first = base + TRW_FIRST_DESCRIPTOR;
     own(list, base, TRW_FIRST_DESCRIPTOR * SECTOR);
-    for (uint64_t at = first; at < first + MOST_DESCRIPTORS && has_descriptor(task, data, at);
+    for (uint64_t at = first; at < first + MAX_DESCRIPTORS && has_descriptor(task, data, at);
          at++) {
         trw_reader descriptor = trw_reader_load(task, data, at * SECTOR, SECTOR, "descriptor");
         uint8_t type = trw_read_u8(&descriptor, "descriptor type");
@@ -262,8 +262,8 @@ bool trw_disc_open(trw_task *task, trw_file *file, const trw_node *image, const 
     uint64_t end = disc->layers[0].sector_count;
     if (end > TRW_FIRST_DESCRIPTOR && has_descriptor(task, track->data, end) &&
         !list_volume(&list, end - TRW_FIRST_DESCRIPTOR, "layer2/")) {
-        trw_blame(task, "the second layer");
-        trw_skip(task);
+        trw_prefix_failure(task, "the second layer");
+        trw_report_and_continue(task);
     }
     return add_unowned_sectors(&list);
 }

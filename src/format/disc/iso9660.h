@@ -5,7 +5,7 @@
 
 #include "base/patch.h"
 #include "format/disc/track.h"
-#include "format/format.h"
+#include "tree/format.h"
 
 typedef struct trw_sector_run {
     uint64_t first;

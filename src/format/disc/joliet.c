@@ -4,7 +4,7 @@
 
 #include "format/disc/iso_record.h"
 
-enum { SECTOR = TRW_CD_DATA_SIZE, SUPPLEMENTARY = 2, MOST_DESCRIPTORS = 32, ROOT_RECORD_AT = 156 };
+enum { SECTOR = TRW_CD_DATA_SIZE, SUPPLEMENTARY = 2, MAX_DESCRIPTORS = 32, ROOT_RECORD_AT = 156 };
 
 typedef struct search {
     trw_task *task;
@@ -41,7 +41,7 @@ static void list_directories(search *state)
             list_sector(state, directory.sector + i);
         }
         if (state->task->status == TROWEL_BROKEN)
-            trw_ignore(state->task);
+            trw_clear_failure(state->task);
     }
 }
 
@@ -50,7 +50,7 @@ bool trw_find_other_directories(trw_task *task, const trw_disc *disc, trw_other_
     const trw_volume *volume = &disc->layers[disc->layer_count - 1];
     search state = {task, disc->track.data, volume->base, .others = others};
     *others = (trw_other_directories){0};
-    uint64_t end = TRW_MIN(volume->descriptor + MOST_DESCRIPTORS, state.data->size / SECTOR);
+    uint64_t end = TRW_MIN(volume->descriptor + MAX_DESCRIPTORS, state.data->size / SECTOR);
     for (uint64_t at = volume->descriptor + 1; at < end && trw_ok(task); at++) {
         trw_reader descriptor =
             trw_reader_load(task, state.data, at * SECTOR, SECTOR, "descriptor");
@@ -66,7 +66,7 @@ bool trw_find_other_directories(trw_task *task, const trw_disc *disc, trw_other_
             trw_append(task, &state.directories, root);
         }
         if (task->status == TROWEL_BROKEN)
-            trw_ignore(task);
+            trw_clear_failure(task);
     }
     list_directories(&state);
     return trw_ok(task);

@@ -1,6 +1,6 @@
 #include "format/fft/uploads.h"
 
-enum { LEAST_BLIT_SIZE = 12 };
+enum { MIN_BLIT_SIZE = 12 };
 
 static bool read_blit(trw_reader *sector, trw_blit *out)
 {
@@ -43,7 +43,7 @@ bool trw_read_uploads(trw_reader *file, trw_upload_stream *stream)
     do {
         trw_reader_label(file, "sector", number++);
         trw_reader sector = trw_read_part(file, TRW_UPLOAD_SECTOR_SIZE, "data");
-        uint32_t count = trw_read_count(&sector, LEAST_BLIT_SIZE, "blit count");
+        uint32_t count = trw_read_count(&sector, MIN_BLIT_SIZE, "blit count");
         trw_require(&sector, count > 0, "it is zero");
         trw_blit blit;
         while (count > 0 && read_blit(&sector, &blit) && add_blit(file->task, stream, blit))

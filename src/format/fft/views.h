@@ -4,9 +4,9 @@
 #define TRW_FORMAT_FFT_VIEWS_H
 
 #include "format/fft/uploads.h"
-#include "format/format.h"
+#include "tree/format.h"
 
-enum { TRW_MOST_PIECES = 4 };
+enum { TRW_MAX_PIECES = 4 };
 
 typedef struct trw_view_piece {
     trw_vram_area area;
@@ -19,7 +19,7 @@ typedef struct trw_view {
     uint32_t width, height;
     trw_vram_area palettes; // one row; empty for direct colour
     size_t piece_count;
-    trw_view_piece pieces[TRW_MOST_PIECES];
+    trw_view_piece pieces[TRW_MAX_PIECES];
 
     // A guessed view shows its own uploads, which later ones may cover. With NULL it shows VRAM.
     const trw_upload *pixel_upload;

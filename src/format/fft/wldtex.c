@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "format/fft/views.h"
-#include "format/format.h"
+#include "tree/format.h"
 
 enum { PROBED_SECTORS = 8, CONVINCING_CELLS = 256 };
 
@@ -14,7 +14,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     bool starts_well = trw_read_uploads(&file->head, &stream);
     if (trw_has_extension(file->name, "tm2")) {
         // A cut or damaged copy is better told as such than scanned.
-        trw_ignore(task);
+        trw_clear_failure(task);
         return starts_well                        ? TRW_LIKELY
                : strcasestr(file->name, "wldtex") ? TRW_POSSIBLE
                                                   : TRW_NOT_MINE;

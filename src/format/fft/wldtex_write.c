@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "format/fft/views.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 typedef struct painter {
     trw_task *task;

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "format/write.h"
+#include "tree/edit.h"
 
 enum {
     VERTEX_SIZE = 32,
     ZERO_AT = 12,
     NORMAL_AT = 16,
-    LEAST_RUN = 4,
+    MIN_RUN = 4,
     LONGEST_GAP = 64 << 10, // without a table, nothing else says where a BLS ends
 };
 
@@ -41,7 +41,7 @@ void trw_bls_find_runs(trw_task *task, trw_window *window, uint64_t start, uint6
 {
     for (uint64_t at = start; at < end && at - start < LONGEST_GAP && trw_ok(task);) {
         uint64_t count = run_at(window, at, end);
-        if (count < LEAST_RUN) {
+        if (count < MIN_RUN) {
             at += 4;
             continue;
         }

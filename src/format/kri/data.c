@@ -7,13 +7,13 @@
 #include "format/kri/bls.h"
 #include "format/kri/tags.h"
 #include "format/kri/wad_table.h"
-#include "format/write.h"
 #include "scan/scan.h"
+#include "tree/edit.h"
 
 enum {
     PROBED_SIZE = 64 << 20,   // of a file with one of the game's extensions
     LONGEST_HEADER = 4 << 10, // from a tag to its first positions
-    MOST_PROBED_TAGS = 64,
+    MAX_PROBED_TAGS = 64,
 };
 
 extern const trw_format trw_format_kri_wad, trw_format_kri_data;
@@ -68,7 +68,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
         !trw_kri_find_tags(task, file->source, is_named_so ? PROBED_SIZE : TRW_HEAD_SIZE, &tags))
         return TRW_NOT_MINE;
     trw_window window = trw_window_on(task, file->source, file->source->size);
-    for (size_t i = 0; i < TRW_MIN(tags.count, MOST_PROBED_TAGS); i++) {
+    for (size_t i = 0; i < TRW_MIN(tags.count, MAX_PROBED_TAGS); i++) {
         if (leads_to_geometry(task, &window, tags.items[i]))
             return TRW_POSSIBLE;
     }
@@ -162,8 +162,9 @@ static void explain_missing_table(trw_task *task, const trw_file *file)
     attempt.trace = NULL;
     trw_wad wad;
     if (!trw_wad_read(&attempt, file->source, &wad)) {
-        trw_blame(&attempt, "its finds are named by tag and offset, as its table cannot be read");
-        trw_forgive(&attempt);
+        trw_prefix_failure(&attempt,
+                           "its finds are named by tag and offset, as its table cannot be read");
+        trw_warn_and_continue(&attempt);
     }
     trw_task_join(task, &attempt);
 }

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "format/kri/wad_table.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {

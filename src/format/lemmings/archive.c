@@ -49,14 +49,14 @@ static bool open_archive(trw_task *task, trw_file *file)
     read_header(&reader, set);
     trw_reader offsets = trw_read_part(&reader, OFFSET_SIZE * count_of(set), "texture offsets");
     set->records = trw_new(task, trw_texture_record, count_of(set));
-    for (size_t i = 0; set->records && i < count_of(set) && trw_skip(task); i++) {
+    for (size_t i = 0; set->records && i < count_of(set) && trw_report_and_continue(task); i++) {
         trw_reader_label(&offsets, "texture", i);
         trw_reader_label(&reader, "texture", i);
         if (trw_seek(&reader, trw_read_u32(&offsets, "offset"), "record"))
             trw_read_texture(&reader, file, set, i, true);
     }
     file->state = set;
-    return set->records && trw_skip(task);
+    return set->records && trw_report_and_continue(task);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

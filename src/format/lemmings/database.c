@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/palette.h"
+#include "tree/palette.h"
 
 const char *const trw_table_names[TRW_TABLE_COUNT] = {"lemmings_level_object_database_16s",
                                                       "lemmings_level_object_database_256s"};
@@ -128,14 +128,14 @@ static bool find_entry(trw_task *task, trw_token *token, trw_database_table *tab
         table->is_damaged = true;
     while (!ends_table(token) && !trw_is_mark(token, '{'))
         trw_next_code(token);
-    return trw_skip(task) && trw_take_mark(token, '{');
+    return trw_report_and_continue(task) && trw_take_mark(token, '{');
 }
 
 // A bad entry costs only itself.
 static void read_table(trw_task *task, trw_file *file, trw_database_table *table, bool has_nibbles)
 {
     trw_token token = table->array->first;
-    while (trw_skip(task) && find_entry(task, &token, table)) {
+    while (trw_report_and_continue(task) && find_entry(task, &token, table)) {
         read_entry(task, file, &token, has_nibbles);
         while (!ends_table(&token))
             trw_next_code(&token);
@@ -156,7 +156,7 @@ static bool open_database(trw_task *task, trw_file *file)
     if (!database || !trw_read_array_file(task, file->source, &database->text))
         return false;
     file->state = database;
-    for (size_t i = 0; i < TRW_TABLE_COUNT && trw_skip(task); i++) {
+    for (size_t i = 0; i < TRW_TABLE_COUNT && trw_report_and_continue(task); i++) {
         trw_database_table *table = &database->tables[i];
         table->array = trw_array_named(&database->text, trw_table_names[i]);
         if (table->array)
@@ -165,7 +165,7 @@ static bool open_database(trw_task *task, trw_file *file)
     if (!database->tables[TRW_TABLE_OF_16].array && !database->tables[TRW_TABLE_OF_256].array)
         return trw_fail(task, TROWEL_BROKEN, "it defines neither %s nor %s",
                         trw_table_names[TRW_TABLE_OF_16], trw_table_names[TRW_TABLE_OF_256]);
-    return trw_skip(task);
+    return trw_report_and_continue(task);
 }
 
 // ---- Textures ----

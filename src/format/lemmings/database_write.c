@@ -7,7 +7,7 @@
 
 // ---- Old textures ----
 
-static bool resize(const trw_typist *typist, const trw_database_entry *texture,
+static bool resize(const trw_source_text_editor *typist, const trw_database_entry *texture,
                    const trw_texels *texels)
 {
     const trw_file *file = typist->edit->file;
@@ -35,7 +35,7 @@ static bool resize(const trw_typist *typist, const trw_database_entry *texture,
     return trw_ok(typist->task);
 }
 
-static bool write_old(const trw_typist *typist)
+static bool write_old(const trw_source_text_editor *typist)
 {
     trw_task *task = typist->task;
     const trw_database_entry *texture = typist->edit->entry->data;
@@ -125,7 +125,7 @@ static void extend_table(trw_task *task, const trw_file *file, const trw_edits *
     const trw_database *database = file->state;
     const trw_database_table *table = &database->tables[which];
     const char *end = trw_line_end(database->text.text);
-    trw_typist typist = {task, NULL, file->node, &database->text};
+    trw_source_text_editor typist = {task, NULL, file->node, &database->text};
     trw_buffer arrays = {.task = task};
     trw_buffer entries = {.task = task};
     size_t count = table->count;
@@ -156,8 +156,9 @@ static void extend_table(trw_task *task, const trw_file *file, const trw_edits *
 bool trw_write_database(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_database *database = file->state;
-    return edit->new_name ? take_new(task, database, edit)
-                          : write_old(&(trw_typist){task, edit, file->node, &database->text});
+    return edit->new_name
+               ? take_new(task, database, edit)
+               : write_old(&(trw_source_text_editor){task, edit, file->node, &database->text});
 }
 
 bool trw_rebuild_database(trw_task *task, const trw_file *file, const trw_edits *edits)

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 // What an entry is, unless it is an embedded texture.
 enum { TERRAIN = 1, WHOLE_LEVEL, THUMBNAIL };

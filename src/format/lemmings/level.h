@@ -8,7 +8,7 @@
 enum { TRW_LEVEL_WIDTH = 1600, TRW_LEVEL_HEIGHT = 168 };
 enum { TRW_THUMBNAIL_AT = 0x10, TRW_THUMBNAIL_WIDTH = 240, TRW_THUMBNAIL_HEIGHT = 32 };
 enum { TRW_THUMBNAIL_SIZE = TRW_THUMBNAIL_WIDTH * TRW_THUMBNAIL_HEIGHT };
-enum { TRW_SKILL_COUNT = 8, TRW_MOST_SLOTS = 26, TRW_MOST_AREAS = 64 };
+enum { TRW_SKILL_COUNT = 8, TRW_MAX_SLOTS = 26, TRW_MAX_AREAS = 64 };
 
 // In a piece's texture number, "embedded"; in an object's link, "in the level set's own folder".
 #define TRW_IS_OWN 0x80000000U

@@ -119,15 +119,15 @@ static void add_stamps(trw_task *task, const trw_file *file, trw_object_kind kin
                        stamp_list *behind, stamp_list *in_front)
 {
     const trw_object_table *table = &((const trw_level *)file->state)->objects[kind];
-    const trw_level_object *objects[TRW_MOST_SLOTS];
-    bool was_sought[TRW_MOST_SLOTS] = {0};
+    const trw_level_object *objects[TRW_MAX_SLOTS];
+    bool was_sought[TRW_MAX_SLOTS] = {0};
     for (size_t i = table->count; i-- > 0 && trw_ok(task);) {
         uint32_t slot = (uint32_t)trw_table_item(table->slots, i);
         if (slot >= table->slot_count) {
             trw_set_failure(task, TROWEL_BROKEN,
                             "%s %zu is left out: slot %" PRIu32 " is past the table's %" PRIu32,
                             trw_object_kind_names[kind], i, slot, table->slot_count);
-            trw_skip(task);
+            trw_report_and_continue(task);
             continue;
         }
         if (!was_sought[slot])

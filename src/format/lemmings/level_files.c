@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "format/companions.h"
 #include "format/lemmings/level.h"
+#include "tree/node.h"
 
 // In the order in which they are tried. The last two of each are the converter's and the user's.
 static const char *const archive_folders[] = {
@@ -28,7 +28,7 @@ static const void *open_companion(trw_task *task, const trw_node *level, const c
     if (!trw_ok(task))
         return NULL;
     const trw_file *file = trw_node_open(task, node);
-    trw_blame(task, "%s", name);
+    trw_prefix_failure(task, "%s", name);
     return file ? file->state : NULL;
 }
 
@@ -40,8 +40,8 @@ static const trw_texture_set *find_archive(trw_task *task, const trw_node *node,
     const trw_texture_set *archive =
         open_companion(task, node, archive_folders, trw_format_text(task, "%s.lta", name),
                        &trw_format_lemmings_archive, "standard_texture_archives");
-    trw_blame(task, "only the thumbnail shows all the terrain");
-    trw_forgive(task);
+    trw_prefix_failure(task, "only the thumbnail shows all the terrain");
+    trw_warn_and_continue(task);
     return archive;
 }
 
@@ -77,8 +77,8 @@ bool trw_find_textures(trw_task *task, const trw_node *node, trw_level *level)
         const trw_texture_set *set = is_embedded ? &level->embedded : archive;
         if (set &&
             !take_texture(task, set, is_embedded ? "the level" : level->archive_name, piece)) {
-            trw_blame(task, "piece %zu is left out", i);
-            trw_skip(task);
+            trw_prefix_failure(task, "piece %zu is left out", i);
+            trw_report_and_continue(task);
         }
     }
     return trw_ok(task);
@@ -98,7 +98,7 @@ const trw_level_object *trw_find_object(trw_task *task, const trw_node *node, tr
                         object->still_frame);
         object = NULL;
     }
-    trw_blame(task, "an object is left out");
-    trw_forgive(task);
+    trw_prefix_failure(task, "an object is left out");
+    trw_warn_and_continue(task);
     return object;
 }

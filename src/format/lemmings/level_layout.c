@@ -4,7 +4,7 @@
 
 enum { VERSION = 7, FEW_OBJECTS = 16, MANY_OBJECTS = 64, TRAP_SLOTS = 16, HAZARD_SLOTS = 8 };
 enum { TYPE_16_COLORS, TYPE_256_COLORS, TYPE_SOLID };
-enum { LEAST_TEXTURE_SIZE = 13, LEAST_PIECE_SIZE = 28 };
+enum { MIN_TEXTURE_SIZE = 13, MIN_PIECE_SIZE = 28 };
 
 const char *const trw_skill_names[TRW_SKILL_COUNT] = {
     "climbers", "floaters", "exploders", "blockers", "builders", "bashers", "miners", "diggers"};
@@ -92,19 +92,19 @@ static void read_tables(trw_reader *reader, trw_level *level)
     read_objects(reader, level, TRW_OBJECT_EXIT, 1);
     read_objects(reader, level, TRW_OBJECT_TRAP, TRAP_SLOTS);
     read_objects(reader, level, TRW_OBJECT_HAZARD, HAZARD_SLOTS);
-    read_objects(reader, level, TRW_OBJECT_UNINTERACTIVE, TRW_MOST_SLOTS);
+    read_objects(reader, level, TRW_OBJECT_UNINTERACTIVE, TRW_MAX_SLOTS);
     read_objects(reader, level, TRW_OBJECT_WATER, 1);
 
     trw_read_u32(reader, "steel count");
-    read_column(reader, "steel", "areas", 4 * TRW_MOST_AREAS);
+    read_column(reader, "steel", "areas", 4 * TRW_MAX_AREAS);
 
     trw_area_table *areas = &level->one_way;
-    areas->count = read_table_count(reader, "one-way", TRW_MOST_AREAS);
-    areas->left = read_column(reader, "one-way", "x1", TRW_MOST_AREAS);
-    areas->top = read_column(reader, "one-way", "y1", TRW_MOST_AREAS);
-    areas->right = read_column(reader, "one-way", "x2", TRW_MOST_AREAS);
-    areas->bottom = read_column(reader, "one-way", "y2", TRW_MOST_AREAS);
-    areas->directions = read_column(reader, "one-way", "directions", TRW_MOST_AREAS);
+    areas->count = read_table_count(reader, "one-way", TRW_MAX_AREAS);
+    areas->left = read_column(reader, "one-way", "x1", TRW_MAX_AREAS);
+    areas->top = read_column(reader, "one-way", "y1", TRW_MAX_AREAS);
+    areas->right = read_column(reader, "one-way", "x2", TRW_MAX_AREAS);
+    areas->bottom = read_column(reader, "one-way", "y2", TRW_MAX_AREAS);
+    areas->directions = read_column(reader, "one-way", "directions", TRW_MAX_AREAS);
 }
 
 // ---- Terrain ----
@@ -142,9 +142,9 @@ static bool read_terrain(trw_reader *reader, trw_file *file, trw_level *level)
     trw_texture_set *embedded = &level->embedded;
     level->archive_name = trw_read_text(reader, 32, "archive");
     level->arrow_color = (uint8_t)trw_read_u32(reader, "arrow colour");
-    embedded->count_16 = trw_read_count(reader, LEAST_TEXTURE_SIZE, "16-colour textures");
-    embedded->count_256 = trw_read_count(reader, LEAST_TEXTURE_SIZE, "256-colour textures");
-    level->piece_count = trw_read_count(reader, LEAST_PIECE_SIZE, "pieces");
+    embedded->count_16 = trw_read_count(reader, MIN_TEXTURE_SIZE, "16-colour textures");
+    embedded->count_256 = trw_read_count(reader, MIN_TEXTURE_SIZE, "256-colour textures");
+    level->piece_count = trw_read_count(reader, MIN_PIECE_SIZE, "pieces");
 
     size_t texture_count = (size_t)embedded->count_16 + embedded->count_256;
     embedded->records = trw_new(reader->task, trw_texture_record, texture_count);

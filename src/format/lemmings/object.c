@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 enum { OFFSETS_AT = 0x70, OFFSET_SIZE = 4, NAME_SIZE = 16 };
 enum { KIND_AT = 0x08, WIDTH_AT = 0x0C, HEIGHT_AT = 0x10, FRAME_COUNT_AT = 0x14 };
@@ -77,14 +77,15 @@ static bool open_object(trw_task *task, trw_file *file)
     trw_reader offsets =
         trw_read_part(&reader, (uint64_t)OFFSET_SIZE * object->frame_count, "frame offsets");
     object->frames = trw_new(task, trw_texture_record, object->frame_count);
-    for (size_t i = 0; object->frames && i < object->frame_count && trw_skip(task); i++) {
+    for (size_t i = 0; object->frames && i < object->frame_count && trw_report_and_continue(task);
+         i++) {
         trw_reader_label(&offsets, "frame", i);
         trw_reader_label(&reader, "frame", i);
         if (trw_seek(&reader, trw_read_u32(&offsets, "offset"), "record"))
             read_frame(&reader, file, object, i);
     }
     file->state = object;
-    return object->frames && trw_skip(task);
+    return object->frames && trw_report_and_continue(task);
 }
 
 // A frame takes a byte for each pixel, although only 16 values have a colour.

@@ -3,8 +3,8 @@
 #ifndef TRW_FORMAT_LEMMINGS_TEXTURE_H
 #define TRW_FORMAT_LEMMINGS_TEXTURE_H
 
-#include "format/format.h"
 #include "format/lemmings/sampler.h"
+#include "tree/format.h"
 
 enum { TRW_RECORD_ALIGNMENT = 4 };
 

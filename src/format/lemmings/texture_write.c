@@ -2,7 +2,7 @@
 // that a PNG shows belongs to all the file's textures.
 
 #include "format/lemmings/texture.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 enum { FIELD_SIZE = 4, WIDTH_AT = 4, HEIGHT_AT = 8 };
 

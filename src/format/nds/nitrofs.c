@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { FOLDER_SIZE = 8, FIRST_FOLDER_ID = 0xF000, MOST_FOLDERS = 0x1000, IS_FOLDER = 0x80 };
+enum { FOLDER_SIZE = 8, FIRST_FOLDER_ID = 0xF000, MAX_FOLDERS = 0x1000, IS_FOLDER = 0x80 };
 enum { LONGEST_PATH = 1024 };
 
 uint16_t trw_rom_header_crc(const uint8_t *header)
@@ -91,7 +91,7 @@ typedef struct listing {
     trw_reader names;
     size_t names_left; // so that lists which overlap cannot multiply the work
     TRW_LIST(folder) folders;
-    bool is_queued[MOST_FOLDERS];
+    bool is_queued[MAX_FOLDERS];
     bool *is_listed;
 } listing;
 
@@ -107,7 +107,7 @@ static void add_file(trw_task *task, listing *list, const char *path, size_t num
 static void add_folder(listing *list, trw_reader *entries, const char *path)
 {
     uint32_t number = trw_read_u16(entries, "folder id") - (uint32_t)FIRST_FOLDER_ID;
-    if (!trw_require(entries, number < MOST_FOLDERS, "no folder has such an id") ||
+    if (!trw_require(entries, number < MAX_FOLDERS, "no folder has such an id") ||
         !trw_require(entries, !list->is_queued[number], "the folders form a loop") ||
         !trw_require(entries, strlen(path) < LONGEST_PATH, "the folders lie too deep"))
         return;
@@ -174,14 +174,16 @@ static bool open_rom(trw_task *task, trw_file *file)
     };
     if (!list.is_listed || (rom->names.size && !trw_append(task, &list.folders, (folder){0, ""})))
         return false;
-    for (size_t i = 0; i < list.folders.count && list.names_left != SIZE_MAX && trw_skip(task); i++)
+    for (size_t i = 0;
+         i < list.folders.count && list.names_left != SIZE_MAX && trw_report_and_continue(task);
+         i++)
         read_folder(task, &list, list.folders.items[i]);
     // Overlays, which are parts of the program, have only numbers.
-    for (size_t i = 0; i < rom->file_count && trw_skip(task); i++) {
+    for (size_t i = 0; i < rom->file_count && trw_report_and_continue(task); i++) {
         if (!list.is_listed[i])
             add_file(task, &list, trw_format_text(task, "unnamed/%04zu.bin", i), i);
     }
-    return trw_skip(task);
+    return trw_report_and_continue(task);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

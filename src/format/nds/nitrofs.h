@@ -3,7 +3,7 @@
 #ifndef TRW_FORMAT_NDS_NITROFS_H
 #define TRW_FORMAT_NDS_NITROFS_H
 
-#include "format/format.h"
+#include "tree/format.h"
 
 enum {
     TRW_ROM_CAPACITY_AT = 0x14,

@@ -6,9 +6,9 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "format/nds/nitrofs.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
-enum { FILE_ALIGNMENT = 0x200, LEAST_CAPACITY = 128 * 1024, PADDING = 0xFF };
+enum { FILE_ALIGNMENT = 0x200, MIN_CAPACITY = 128 * 1024, PADDING = 0xFF };
 
 typedef struct occupant {
     uint64_t start, end;
@@ -78,7 +78,7 @@ static bool mend_header(trw_task *task, trw_edit *edit, uint64_t size)
     memcpy(header, rom->header, sizeof header);
     trw_set_le32(header + TRW_ROM_USED_SIZE_AT, (uint32_t)size);
     while (header[TRW_ROM_CAPACITY_AT] < 32 &&
-           (uint64_t)LEAST_CAPACITY << header[TRW_ROM_CAPACITY_AT] < size)
+           (uint64_t)MIN_CAPACITY << header[TRW_ROM_CAPACITY_AT] < size)
         header[TRW_ROM_CAPACITY_AT]++;
     trw_set_le16(header + TRW_ROM_CRC_AT, trw_rom_header_crc(header));
     return trw_overwrite(task, edit, edit->file->node, 0, (trw_bytes){header, sizeof header}, 8);

@@ -27,7 +27,7 @@ static bool read_chunk(trw_task *task, const trw_source *source, uint64_t offset
     trw_read_u32(&header, "is not masked");
     uint64_t size = trw_read_u64(&header, "table size");
     trw_utf_read(trw_reader_load(task, source, offset + CHUNK_HEADER_SIZE, size, "table"), table);
-    return trw_blame(task, "the %.*s table", (int)strcspn(tag, " "), tag);
+    return trw_prefix_failure(task, "the %.*s table", (int)strcspn(tag, " "), tag);
 }
 
 static uint64_t setting(const trw_cpk *cpk, const char *name)

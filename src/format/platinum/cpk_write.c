@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "format/platinum/cpk.h"
-#include "format/platinum/slots.h"
+#include "tree/slots.h"
 
 typedef struct rewriting {
     trw_task *task;
@@ -84,7 +84,7 @@ static bool is_unchanged(trw_task *task, const trw_edit *edit)
     trw_task scratch = trw_task_begin(task);
     const trw_source *old = trw_node_bytes(&scratch, edit->entry->node);
     bool is_same = old && trw_same_bytes(&scratch, old, edit->bytes);
-    trw_ignore(&scratch); // a damaged member may be replaced
+    trw_clear_failure(&scratch); // a damaged member may be replaced
     return trw_task_join(task, &scratch) && is_same;
 }
 
@@ -100,7 +100,7 @@ static void replace(rewriting *work, trw_edit *edit)
         set(work, edit, "FileSize", size);
         set(work, edit, "ExtractSize", size);
     }
-    trw_blame(work->task, "%s", edit->origin);
+    trw_prefix_failure(work->task, "%s", edit->origin);
 }
 
 // A table that has grown takes the padding after it.

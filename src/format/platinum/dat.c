@@ -6,14 +6,14 @@
 #include <libdeflate.h>
 
 #include "base/text.h"
-#include "format/platinum/slots.h"
+#include "tree/slots.h"
 
 enum {
     OFFSETS_FIELD = 8,
     EXTENSION_SIZE = 4,
     HASH_HEADER_SIZE = 16,
     HASH_BITS = 31,
-    LEAST_ALIGNMENT = 16,
+    MIN_ALIGNMENT = 16,
 };
 
 bool trw_is_dat_header(const uint8_t *start)
@@ -141,7 +141,7 @@ const trw_node *trw_dat_other_half(trw_task *task, const trw_node *node)
     const trw_node *twin = NULL;
     for (size_t i = 0; i < TRW_COUNT(pairs); i++) {
         if (trw_has_extension(trw_node_name(node), pairs[i]))
-            twin = trw_find_twin(task, node, pairs[i ^ 1]);
+            twin = trw_find_same_stem(task, node, pairs[i ^ 1]);
     }
     return twin && trw_node_format(task, twin) == &trw_format_dat ? twin : NULL;
 }
@@ -157,13 +157,13 @@ static bool open_pair(trw_task *task, trw_file *file)
     for (size_t i = 0; dat && i < TRW_COUNT(halves) && halves[i]; i++) {
         if (add_half(task, file, dat, halves[i]) || !twin)
             continue;
-        trw_blame(task, "%s", trw_node_name(halves[i]));
+        trw_prefix_failure(task, "%s", trw_node_name(halves[i]));
         if (i == 0 || dat->half_count > 0)
-            trw_skip(task);
+            trw_report_and_continue(task);
     }
     if (task->trace && trw_ok(task)) { // for the fields that listing does not need
         check(task, file);
-        trw_ignore(task);
+        trw_clear_failure(task);
     }
     return trw_ok(task);
 }
@@ -191,7 +191,7 @@ static void rebuild_half(trw_task *task, const trw_file *file, const trw_dat_hal
                          const trw_edits *edits)
 {
     const trw_entry *members = file->entries.items + half->first_entry;
-    trw_slots slots = {half->node, NULL, LEAST_ALIGNMENT, trw_new(task, trw_slot, half->count),
+    trw_slots slots = {half->node, NULL, MIN_ALIGNMENT, trw_new(task, trw_slot, half->count),
                        half->count};
     bool follows_paged = false;
     for (size_t i = 0; slots.items && i < slots.count; i++) {

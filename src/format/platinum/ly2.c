@@ -1,7 +1,7 @@
 // LY2: where a room's props stand. The props themselves are in archives of their own.
 
-#include "format/platinum/index.h"
-#include "format/platinum/stage.h"
+#include "format/platinum/game_index.h"
+#include "format/platinum/scene.h"
 
 enum { COUNT_FIELD = 8, KIND_SIZE = 20, INSTANCE_SIZE = 40, TURN_STEPS = 256 };
 
@@ -76,7 +76,7 @@ static const trw_node *find_prop(trw_task *task, const trw_node *room, const cha
     return model ? model : trw_find_in_game(task, room, wmb);
 }
 
-static void place_instances(trw_stage *stage, const trw_actor *actor, const prop_kind *kind)
+static void place_instances(trw_scene *stage, const trw_scene_model *actor, const prop_kind *kind)
 {
     trw_reader table = trw_reader_for(stage->task, kind->instances);
     for (size_t i = 0; trw_reader_left(&table) && trw_reader_ok(&table); i++) {
@@ -96,8 +96,8 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 {
     (void)entry;
     const room_layout *layout = file->state;
-    trw_stage stage = {task, &asset->model, .node = file->node};
-    trw_actor *actors = trw_new(task, trw_actor, layout->kinds.count);
+    trw_scene stage = {task, &asset->model, .node = file->node};
+    trw_scene_model *actors = trw_new(task, trw_scene_model, layout->kinds.count);
     trw_map first_of_name = {0};
     trw_names missing = {0};
     for (size_t i = 0; actors && i < layout->kinds.count && trw_ok(task); i++) {
@@ -107,8 +107,8 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
         size_t first = trw_map_add(task, &first_of_name, trw_hash_ignoring_case(kind->name), i);
         if (first == i && (actors[i].node = find_prop(task, file->node, kind->name)) != NULL) {
             trw_stage_add_file(&stage, &actors[i], trw_node_bytes(task, actors[i].node));
-            trw_blame(task, "prop %s is left out", kind->name);
-            trw_forgive(task);
+            trw_prefix_failure(task, "prop %s is left out", kind->name);
+            trw_warn_and_continue(task);
         } else if (first == i) {
             trw_append(task, &missing, kind->name);
         }

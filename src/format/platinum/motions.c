@@ -21,7 +21,7 @@ static const void *build_survey(trw_task *task, const void *home, uint64_t detai
     survey found = {0};
     trw_task listing = trw_task_begin(task);
     trw_nodes children = trw_node_children(&listing, home);
-    trw_ignore(&listing);
+    trw_clear_failure(&listing);
     trw_task_join(task, &listing);
     for (size_t i = 0; i < children.count; i++) {
         const trw_node *child = children.items[i];
@@ -68,8 +68,8 @@ static void attach(attachment *work, const trw_node *node, bool is_own)
         is_new(work, trw_hash_ignoring_case(name) ^ trw_hash(motion.file.data, motion.file.size)))
         trw_add_animation(task, work->rig, &motion, name);
     trw_task_join(task, &scratch);
-    trw_blame(task, "motion %s is left out", trw_node_name(node));
-    trw_forgive(task);
+    trw_prefix_failure(task, "motion %s is left out", trw_node_name(node));
+    trw_warn_and_continue(task);
 }
 
 static bool starts_ignoring_case(const char *text, const char *start)

@@ -3,7 +3,7 @@
 #ifndef TRW_FORMAT_PLATINUM_PLATINUM_H
 #define TRW_FORMAT_PLATINUM_PLATINUM_H
 
-#include "format/companions.h"
+#include "tree/node.h"
 
 #define TRW_RISING "Metal Gear Rising: Revengeance"
 
@@ -27,7 +27,7 @@ static inline trw_reader trw_load_table(const trw_reader *header, uint64_t offse
                                         size_t item_size, const char *name)
 {
     trw_reader table = trw_reader_load(header->task, header->source, count ? offset : 0,
-                                       trw_times(count, item_size), name);
+                                       trw_saturating_product(count, item_size), name);
     table.big_endian = header->big_endian;
     return table;
 }

@@ -95,7 +95,7 @@ static bool open_scenery(trw_task *task, trw_file *file)
         trw_scr_model model = read_entry(&header, trw_read_u32(&table, "offset of the entry"), i);
         trw_append(task, &scr->models, model);
         // A file that is cut short still has its first models.
-        if (!trw_blame(task, "model %zu", i) && i > 0 && trw_skip(task))
+        if (!trw_prefix_failure(task, "model %zu", i) && i > 0 && trw_report_and_continue(task))
             break;
     }
     if (!trw_ok(task) || !require_wmb4(task, file, scr) ||
@@ -113,18 +113,18 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 {
     (void)entry;
     const trw_scr *scr = file->state;
-    trw_stage stage = {task, &asset->model, .node = file->node};
-    trw_actor *actors = trw_new(task, trw_actor, scr->models.count);
+    trw_scene stage = {task, &asset->model, .node = file->node};
+    trw_scene_model *actors = trw_new(task, trw_scene_model, scr->models.count);
     for (size_t i = 0; actors && i < scr->models.count && trw_ok(task); i++) {
         const trw_scr_model *model = &scr->models.items[i];
         // The member's name, unlike the model's, is unique.
         const char *name = trw_stem(task, trw_node_name(file->entries.items[i].node));
         if (model->first == i) {
-            actors[i] = (trw_actor){.node = file->node, .scenery_name = name};
+            actors[i] = (trw_scene_model){.node = file->node, .scenery_name = name};
             trw_stage_add_file(&stage, &actors[i],
                                trw_slice(task, file->source, model->offset, model->size));
-            trw_blame(task, "%s", name);
-            trw_skip(task);
+            trw_prefix_failure(task, "%s", name);
+            trw_report_and_continue(task);
         }
         if (trw_ok(task))
             trw_stage_place(&stage, &actors[model->first], name, model->transform);

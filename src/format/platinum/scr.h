@@ -3,7 +3,7 @@
 #ifndef TRW_FORMAT_PLATINUM_SCR_H
 #define TRW_FORMAT_PLATINUM_SCR_H
 
-#include "format/platinum/stage.h"
+#include "format/platinum/scene.h"
 
 enum { TRW_SCR_ENTRY_SIZE = 140 };
 

@@ -1,10 +1,10 @@
 // Models go back into scenery: as members, or as the edited meshes of its scene.
 
 #include "format/platinum/scr.h"
-#include "format/platinum/slots.h"
 #include "format/platinum/wmb_write.h"
+#include "tree/slots.h"
 
-enum { LEAST_ALIGNMENT = 16, ENTRY_ALIGNMENT = 0x20, MODEL_ALIGNMENT = 0x80 };
+enum { MIN_ALIGNMENT = 16, ENTRY_ALIGNMENT = 0x20, MODEL_ALIGNMENT = 0x80 };
 
 // Leaves the new bytes of each model, or NULL, for the rebuilding.
 bool trw_scr_write(trw_task *task, const trw_file *file, trw_edit *edit)
@@ -18,7 +18,7 @@ bool trw_scr_write(trw_task *task, const trw_file *file, trw_edit *edit)
             model->first == i ? trw_slice(task, file->source, model->offset, model->size) : NULL;
         const trw_source *bytes = old ? trw_wmb_rewrite(task, edit, old, &next_mesh) : NULL;
         contents[i] = bytes == old ? NULL : bytes;
-        trw_blame(task, "%s", model->name);
+        trw_prefix_failure(task, "%s", model->name);
     }
     edit->data = contents;
     return trw_ok(task);
@@ -40,7 +40,7 @@ bool trw_scr_rebuild(trw_task *task, const trw_file *file, const trw_edits *edit
     const trw_scr *scr = file->state;
     const trw_scr_model *models = scr->models.items;
     size_t count = scr->models.count;
-    trw_slots slots = {file->node, edits->items[0], LEAST_ALIGNMENT,
+    trw_slots slots = {file->node, edits->items[0], MIN_ALIGNMENT,
                        trw_new(task, trw_slot, 2 * count), 2 * count};
     if (!slots.items)
         return false;

@@ -15,7 +15,7 @@ static bool has_magic(const uint8_t *start)
 static const trw_node *directory_for(trw_task *task, const trw_node *node)
 {
     bool is_wtp = trw_has_extension(trw_node_name(node), "wtp");
-    const trw_node *twin = is_wtp ? trw_find_twin(task, node, "wta") : NULL;
+    const trw_node *twin = is_wtp ? trw_find_same_stem(task, node, "wta") : NULL;
     return twin && trw_node_format(task, twin) == &trw_format_texture_set ? twin : NULL;
 }
 
@@ -61,7 +61,7 @@ static const trw_node *find_offered_images(trw_task *task, const trw_node *wta)
             found = trw_find_below(task, with.items[i], paths[k]);
     }
     // With a WTA of its own, it is another version of the set.
-    return found && trw_node_kind(found) == TROWEL_FILE && !trw_find_twin(task, found, "wta")
+    return found && trw_node_kind(found) == TROWEL_FILE && !trw_find_same_stem(task, found, "wta")
                ? found
                : NULL;
 }
@@ -98,8 +98,9 @@ bool trw_read_texture_directory(trw_task *task, const trw_node *node, const trw_
         row.id = set->has_ids ? trw_read_u32(&ids, "id") : 0;
         trw_append(task, &set->rows, row);
     }
-    const trw_node *twin =
-        trw_has_extension(trw_node_name(node), "wtb") ? NULL : trw_find_twin(task, node, "wtp");
+    const trw_node *twin = trw_has_extension(trw_node_name(node), "wtb")
+                               ? NULL
+                               : trw_find_same_stem(task, node, "wtp");
     set->images_node = !twin && holds_its_images(set, node) ? node : twin;
     if (!set->images_node)
         set->images_node = find_offered_images(task, node);
@@ -120,7 +121,7 @@ static bool find_rows(trw_task *task, const trw_file *file, trw_texture_set *set
         trw_append(task, &set->rows, (trw_texture_row){(uint32_t)at, (uint32_t)size, 0});
         at = trw_align_up(at + size, IMAGE_ALIGNMENT);
     }
-    if (set->rows.count == 0 || !trw_ignore(task))
+    if (set->rows.count == 0 || !trw_clear_failure(task))
         return false;
     trw_warn(task, "%s.wta is missing, so these textures have no ids and no model can find them",
              trw_stem(task, file->name));
@@ -158,7 +159,7 @@ static bool list_row(trw_task *task, trw_file *file, trw_texture_set *set, size_
     trw_task scratch = trw_task_begin(task);
     if (!trw_read_set_image(&scratch, set, index, &image))
         image.width = image.height = image.face_count = 0;
-    trw_ignore_damage(&scratch);
+    trw_clear_damage(&scratch);
     trw_task_join(task, &scratch);
 
     const char *name = set->has_ids ? trw_format_text(task, "%08" PRIx32, row->id)
@@ -183,7 +184,7 @@ static bool read_set(trw_task *task, const trw_file *file, trw_texture_set *set)
         const trw_source *source = trw_node_bytes(task, wta);
         if (source && trw_read_texture_directory(task, wta, source, set))
             set->images_node = file->node;
-        return trw_blame(task, "%s", trw_node_name(wta));
+        return trw_prefix_failure(task, "%s", trw_node_name(wta));
     }
     trw_reader magic = trw_reader_load(task, file->source, 0, 4, "magic");
     return magic.size && memcmp(magic.data, "DDS ", 4) == 0
@@ -208,7 +209,7 @@ static bool open_set(trw_task *task, trw_file *file)
     set->images =
         set->images_node == file->node ? file->source : trw_node_bytes(task, set->images_node);
     if (!set->images)
-        return trw_blame(task, "%s", trw_node_name(set->images_node));
+        return trw_prefix_failure(task, "%s", trw_node_name(set->images_node));
     for (size_t i = 0; i < set->rows.count && trw_ok(task); i++) {
         if (set->rows.items[i].size)
             list_row(task, file, set, i);
@@ -232,8 +233,8 @@ const trw_node *trw_picture_in_set(trw_task *task, const trw_node *set, uint32_t
     size_t entry =
         file ? trw_map_get(&((const trw_texture_set *)file->state)->entry_of_id, id) : TRW_ABSENT;
     const trw_node *picture = entry == TRW_ABSENT ? NULL : file->entries.items[entry].node;
-    trw_blame(&scratch, "%s", trw_node_name(set));
-    trw_ignore_damage(&scratch);
+    trw_prefix_failure(&scratch, "%s", trw_node_name(set));
+    trw_clear_damage(&scratch);
     return trw_task_join(task, &scratch) ? picture : NULL;
 }
 
@@ -250,14 +251,14 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
         if (entry->kind == TROWEL_FILE && trw_read_set_image(task, set, (size_t)entry->id, &image))
             trw_add_fact(task, facts, "image", "%s: %" PRIu32 "x%" PRIu32 ", %s", entry->name,
                          image.width, image.height, trw_image_summary(task, &image));
-        trw_blame(task, "%s", entry->name);
-        trw_skip(task);
+        trw_prefix_failure(task, "%s", entry->name);
+        trw_report_and_continue(task);
     }
 }
 
 static void claim(trw_task *task, const trw_node *owner)
 {
-    const trw_node *twin = trw_find_twin(task, owner, "wtp");
+    const trw_node *twin = trw_find_same_stem(task, owner, "wtp");
     if (twin && directory_for(task, twin) == owner)
         trw_claim(owner, twin);
 }

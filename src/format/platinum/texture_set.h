@@ -5,7 +5,7 @@
 #define TRW_FORMAT_PLATINUM_TEXTURE_SET_H
 
 #include "base/map.h"
-#include "format/platinum/image.h"
+#include "format/dds/image.h"
 
 typedef struct trw_texture_row {
     uint32_t offset;

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "format/platinum/slots.h"
 #include "format/platinum/texture_set.h"
+#include "tree/slots.h"
 
 enum { DXGI_VERSION = 3, DXGI_RECORD_SIZE = 20 };
 
@@ -25,8 +25,8 @@ static void note_format(trw_task *task, const trw_texture_set *set, trw_edit *ed
     static const uint8_t dxgi_formats[] = {[TRW_BC1] = 71, [TRW_BC2] = 74, [TRW_BC3] = 77};
     trw_image image;
     if (!trw_read_dds(task, edit->bytes, &image)) {
-        trw_blame(task, "the game may not load %s", edit->origin);
-        trw_forgive(task);
+        trw_prefix_failure(task, "the game may not load %s", edit->origin);
+        trw_warn_and_continue(task);
     } else if (set->version == DXGI_VERSION && set->records_at && image.is_compressed &&
                (!old->is_compressed || old->compression != image.compression)) {
         trw_overwrite_number(task, edit, set->directory_node,
@@ -39,7 +39,7 @@ static bool admit(trw_task *task, const trw_texture_set *set, trw_edit *edit)
 {
     trw_image old;
     bool is_sound = trw_read_set_image(task, set, (size_t)edit->entry->id, &old);
-    trw_ignore(task);
+    trw_clear_failure(task);
     const char *reason = !set->directory_node ? "the WTA that records its size is missing"
                          : old.kind == TRW_IMAGE_XBOX
                              ? "the set describes an Xbox 360 image's layout"

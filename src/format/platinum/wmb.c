@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "format/platinum/motions.h"
-#include "format/platinum/stage.h"
+#include "format/platinum/scene.h"
 #include "format/platinum/wmb_write.h"
 
 enum { ROOT = 0 }; // the object above all bones, which root motion moves
@@ -90,10 +90,10 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
         return false;
     if (task->trace) { // for the fields that drawing does not need
         trw_wmb_check(&wmb);
-        trw_ignore(task);
+        trw_clear_failure(task);
     }
-    trw_stage stage = {task, &asset->model, .node = file->node};
-    trw_actor actor = {&wmb, file->node, .with_skin = trw_wmb_is_skinned(&wmb)};
+    trw_scene stage = {task, &asset->model, .node = file->node};
+    trw_scene_model actor = {&wmb, file->node, .with_skin = trw_wmb_is_skinned(&wmb)};
     uint32_t *joints = add_skeleton(task, &wmb, stage.model);
     if (!joints || !trw_stage_add(&stage, &actor))
         return false;

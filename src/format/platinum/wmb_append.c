@@ -49,7 +49,7 @@ static void put_words(trw_buffer *file, const uint32_t *words, size_t count)
         trw_put_u32(file, words[i]);
 }
 
-static void put_geometry(const trw_wmb *wmb, const trw_wmb_annex *annex, trw_buffer *file)
+static void put_geometry(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
 {
     size_t count = annex->streams[TRW_WMB_MAIN].size / annex->format.strides[TRW_WMB_MAIN];
     uint32_t main_at = put_block(file, trw_buffer_bytes(&annex->streams[TRW_WMB_MAIN]));
@@ -72,7 +72,7 @@ static void put_geometry(const trw_wmb *wmb, const trw_wmb_annex *annex, trw_buf
     }
 }
 
-static void put_bone_sets(const trw_wmb *wmb, const trw_wmb_annex *annex, trw_buffer *file)
+static void put_bone_sets(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
 {
     size_t count = annex->bone_sets.count;
     extend_table(wmb, file, BONE_SETS, wmb->bone_sets.count, TRW_WMB_BONE_SET_SIZE, count);
@@ -102,7 +102,7 @@ static void put_mesh_list(const trw_wmb *wmb, trw_buffer *file, size_t mesh, siz
 }
 
 // A mesh's new draws stand where its first old one stood, since their order may matter.
-static trw_wmb_draws merge_draws(trw_task *task, const trw_wmb *wmb, const trw_wmb_annex *annex,
+static trw_wmb_draws merge_draws(trw_task *task, const trw_wmb *wmb, const trw_wmb_appended *annex,
                                  size_t list)
 {
     trw_wmb_draws merged = {0};
@@ -139,7 +139,7 @@ static void put_list(const trw_wmb *wmb, trw_buffer *file, size_t list, const tr
         put_mesh_list(wmb, file, mesh, list, &positions[mesh]);
 }
 
-static void put_draws(const trw_wmb *wmb, const trw_wmb_annex *annex, trw_buffer *file)
+static void put_draws(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
 {
     trw_task *task = file->task;
     numbers *materials = trw_new(task, numbers, wmb->mesh_names.count);
@@ -165,7 +165,7 @@ static void put_draws(const trw_wmb *wmb, const trw_wmb_annex *annex, trw_buffer
     }
 }
 
-bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_annex *annex, trw_buffer *file)
+bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
 {
     if (annex->batches.count)
         put_geometry(wmb, annex, file);

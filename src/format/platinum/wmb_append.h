@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "format/platinum/wmb_layout.h"
 
-typedef struct trw_wmb_annex {
+typedef struct trw_wmb_appended {
     // One more vertex group
     trw_wmb_vertex_format format;
     trw_buffer streams[TRW_WMB_STREAMS];
@@ -19,10 +19,11 @@ typedef struct trw_wmb_annex {
 
     // For each list, NULL if it stays; or for each mesh, NULL if it stays, or its new draws.
     const trw_wmb_draws **draws[TRW_WMB_LISTS];
-} trw_wmb_annex;
+} trw_wmb_appended;
 
 // `file` holds the model's bytes.
-TRW_MUST_USE bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_annex *annex, trw_buffer *file);
+TRW_MUST_USE bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_appended *annex,
+                                 trw_buffer *file);
 
 // Measures the box of each mesh that `has_moved`, and that of the whole model.
 TRW_MUST_USE bool trw_wmb_renew_boxes(trw_buffer *file, const bool *has_moved);

@@ -205,5 +205,5 @@ bool trw_wmb_decode_draw(trw_task *task, const trw_wmb *wmb, const trw_wmb_draw 
         decode_vertices(task, &wmb->groups.items[batch->group], batch->first_vertex, primitive) &&
         with_skin)
         decode_influences(task, wmb, draw, primitive);
-    return trw_blame(task, "batch %" PRIu32, draw->batch);
+    return trw_prefix_failure(task, "batch %" PRIu32, draw->batch);
 }

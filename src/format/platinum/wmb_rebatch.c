@@ -16,7 +16,7 @@ static uint64_t place_of(const trw_primitive *primitive, size_t vertex)
            (primitive->normals ? trw_hash(&primitive->normals[vertex], sizeof(trw_vec3)) / 2 : 0);
 }
 
-static heritage survey_old(const trw_rework *work, const trw_edited_part *edited)
+static heritage survey_old(const trw_wmb_writer *work, const trw_edited_part *edited)
 {
     heritage found = {0};
     const size_t *strides = work->annex.format.strides;
@@ -37,8 +37,8 @@ static heritage survey_old(const trw_rework *work, const trw_edited_part *edited
     return found;
 }
 
-static trw_wmb_weights *round_all_weights(const trw_rework *work, const trw_primitive *primitive,
-                                          const heritage *old)
+static trw_wmb_weights *round_all_weights(const trw_wmb_writer *work,
+                                          const trw_primitive *primitive, const heritage *old)
 {
     trw_task *task = work->task;
     trw_wmb_weights *all = trw_new(task, trw_wmb_weights, primitive->vertex_count);
@@ -62,7 +62,7 @@ static trw_wmb_weights *round_all_weights(const trw_rework *work, const trw_prim
 }
 
 // Gives its place in the main stream, or NULL.
-static uint8_t *add_vertex(trw_rework *work, const trw_edited_part *edited, const heritage *old,
+static uint8_t *add_vertex(trw_wmb_writer *work, const trw_edited_part *edited, const heritage *old,
                            trw_vertex vertex)
 {
     size_t known = trw_map_get(&old->by_place, place_of(vertex.primitive, vertex.index));
@@ -89,9 +89,9 @@ static uint8_t *add_vertex(trw_rework *work, const trw_edited_part *edited, cons
 }
 
 // A model is all lists or all strips. In the second kind, each triangle is a strip.
-static uint32_t add_batch(trw_rework *work, const trw_wmb_piece *piece)
+static uint32_t add_batch(trw_wmb_writer *work, const trw_wmb_piece *piece)
 {
-    trw_wmb_annex *annex = &work->annex;
+    trw_wmb_appended *annex = &work->annex;
     size_t first_index = annex->indices.size / 2;
     for (size_t i = 0; i < piece->indices.count; i++) {
         if (work->wmb.has_strips && i > 0 && i % 3 == 0)
@@ -106,7 +106,7 @@ static uint32_t add_batch(trw_rework *work, const trw_wmb_piece *piece)
     return (uint32_t)(work->wmb.batches.count + annex->batches.count - 1);
 }
 
-static uint16_t add_bone_set(trw_rework *work, trw_bytes set)
+static uint16_t add_bone_set(trw_wmb_writer *work, trw_bytes set)
 {
     size_t number = work->wmb.bone_sets.count + work->annex.bone_sets.count;
     if (set.size == 0)
@@ -120,7 +120,7 @@ static uint16_t add_bone_set(trw_rework *work, trw_bytes set)
 }
 
 // The old draw with this material, or else the first one, with this material put in.
-static trw_wmb_draw pattern_for(const trw_rework *work, const trw_edited_part *edited,
+static trw_wmb_draw pattern_for(const trw_wmb_writer *work, const trw_edited_part *edited,
                                 uint32_t material)
 {
     for (size_t p = 0; p < edited->old->primitives.count; p++) {
@@ -137,7 +137,7 @@ static trw_wmb_draw pattern_for(const trw_rework *work, const trw_edited_part *e
     return draw;
 }
 
-static void add_primitive(trw_rework *work, const trw_edited_part *edited, const heritage *old,
+static void add_primitive(trw_wmb_writer *work, const trw_edited_part *edited, const heritage *old,
                           const trw_primitive *primitive, trw_wmb_draws *draws)
 {
     if (primitive->is_points)
@@ -166,7 +166,7 @@ static void add_primitive(trw_rework *work, const trw_edited_part *edited, const
 }
 
 // Gives the empty list that takes the place of a mesh's draws, or NULL.
-static trw_wmb_draws *replace_draws(trw_rework *work, size_t list, size_t mesh)
+static trw_wmb_draws *replace_draws(trw_wmb_writer *work, size_t list, size_t mesh)
 {
     if (!work->annex.draws[list])
         work->annex.draws[list] =
@@ -178,7 +178,7 @@ static trw_wmb_draws *replace_draws(trw_rework *work, size_t list, size_t mesh)
     return draws;
 }
 
-void trw_rebatch_part(trw_rework *work, const trw_edited_part *edited)
+void trw_rebatch_part(trw_wmb_writer *work, const trw_edited_part *edited)
 {
     if (work->annex.batches.count == 0)
         work->annex.format = *trw_old_format(work, trw_old_draw(work, edited, 0));
@@ -197,7 +197,7 @@ static uint64_t key_of(const trw_wmb_draw *draw)
 
 // A material that only they have shows something else, such
 // as the shadow of a head that is another model, and stays.
-void trw_follow_visible_list(trw_rework *work)
+void trw_follow_visible_list(trw_wmb_writer *work)
 {
     const trw_wmb_draws **visible = work->annex.draws[0];
     trw_map was_visible = {0};

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "format/platinum/wmb_append.h"
 #include "format/platinum/wmb_encode.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 // A part of the model, as it was and as the user left it.
 typedef struct trw_edited_part {
@@ -15,26 +15,26 @@ typedef struct trw_edited_part {
     const trw_mesh *mesh;
 } trw_edited_part;
 
-typedef struct trw_rework {
+typedef struct trw_wmb_writer {
     trw_task *task;
     const trw_edit *edit;
     trw_wmb wmb;
     trw_buffer file;
-    trw_wmb_annex annex;
+    trw_wmb_appended annex;
     trw_map stored_materials; // by the edit's numbers
     size_t *visible_uses;     // of each batch
     bool *has_moved;          // for each mesh
-} trw_rework;
+} trw_wmb_writer;
 
-static inline const trw_wmb_draw *trw_old_draw(const trw_rework *work,
+static inline const trw_wmb_draw *trw_old_draw(const trw_wmb_writer *work,
                                                const trw_edited_part *edited, size_t primitive)
 {
     return &work->wmb.lists[edited->part->list].items[edited->part->draws.items[primitive]];
 }
 
 // Where the file has a vertex of an old batch.
-static inline uint8_t *trw_old_vertex(const trw_rework *work, uint32_t batch_number, size_t vertex,
-                                      trw_wmb_stream stream)
+static inline uint8_t *trw_old_vertex(const trw_wmb_writer *work, uint32_t batch_number,
+                                      size_t vertex, trw_wmb_stream stream)
 {
     const trw_wmb_batch *batch = &work->wmb.batches.items[batch_number];
     const trw_wmb_group *group = &work->wmb.groups.items[batch->group];
@@ -42,16 +42,16 @@ static inline uint8_t *trw_old_vertex(const trw_rework *work, uint32_t batch_num
            (batch->first_vertex + vertex) * group->format.strides[stream];
 }
 
-static inline const trw_wmb_vertex_format *trw_old_format(const trw_rework *work,
+static inline const trw_wmb_vertex_format *trw_old_format(const trw_wmb_writer *work,
                                                           const trw_wmb_draw *draw)
 {
     return &work->wmb.groups.items[work->wmb.batches.items[draw->batch].group].format;
 }
 
 // Puts a part's triangles into new batches in the annex, in place of its old draws.
-void trw_rebatch_part(trw_rework *work, const trw_edited_part *edited);
+void trw_rebatch_part(trw_wmb_writer *work, const trw_edited_part *edited);
 
 // Has the lower levels of detail and the shadow draw those new batches too.
-void trw_follow_visible_list(trw_rework *work);
+void trw_follow_visible_list(trw_wmb_writer *work);
 
 #endif

@@ -13,7 +13,7 @@ static bool has_new_weights(const trw_primitive *now, const trw_primitive *old, 
                   (const uint8_t *)&old->influences[vertex], sizeof(trw_influences)) != 0;
 }
 
-static bool encode_in_set(const trw_rework *work, const trw_wmb_draw *draw,
+static bool encode_in_set(const trw_wmb_writer *work, const trw_wmb_draw *draw,
                           const trw_influences *influences, uint8_t *out)
 {
     trw_wmb_weights weights = trw_wmb_round_weights(&work->wmb, influences);
@@ -21,7 +21,7 @@ static bool encode_in_set(const trw_rework *work, const trw_wmb_draw *draw,
            trw_wmb_encode_weights(&weights, work->wmb.bone_sets.items[draw->bone_set], out);
 }
 
-static bool fits_in_place(const trw_rework *work, const trw_edited_part *edited)
+static bool fits_in_place(const trw_wmb_writer *work, const trw_edited_part *edited)
 {
     if (edited->mesh->primitives.count != edited->old->primitives.count)
         return false;
@@ -46,7 +46,7 @@ static bool fits_in_place(const trw_rework *work, const trw_edited_part *edited)
     return true;
 }
 
-static void change_in_place(trw_rework *work, const trw_edited_part *edited)
+static void change_in_place(trw_wmb_writer *work, const trw_edited_part *edited)
 {
     for (size_t p = 0; p < edited->old->primitives.count; p++) {
         const trw_primitive *now = &edited->mesh->primitives.items[p];
@@ -67,7 +67,7 @@ static void change_in_place(trw_rework *work, const trw_edited_part *edited)
 
 // ---- The whole ----
 
-static void warn_of_old_shape(const trw_rework *work)
+static void warn_of_old_shape(const trw_wmb_writer *work)
 {
     for (size_t list = 1; list < TRW_WMB_LISTS; list++) {
         for (size_t i = 0; i < work->wmb.lists[list].count; i++) {
@@ -85,7 +85,7 @@ static void warn_of_old_shape(const trw_rework *work)
 }
 
 // Scenery leaves out a model that is damaged, and then the numbers of the meshes do not agree.
-static bool note_draws(trw_rework *work, const trw_edited_part *edited)
+static bool note_draws(trw_wmb_writer *work, const trw_edited_part *edited)
 {
     bool agrees = edited->old->primitives.count == edited->part->draws.count;
     for (size_t p = 0; agrees && p < edited->part->draws.count; p++) {
@@ -98,7 +98,7 @@ static bool note_draws(trw_rework *work, const trw_edited_part *edited)
     return agrees;
 }
 
-static const trw_source *finish(trw_rework *work)
+static const trw_source *finish(trw_wmb_writer *work)
 {
     bool any_has_moved = memchr(work->has_moved, true, work->wmb.mesh_names.count);
     bool has_annex = false;
@@ -123,7 +123,7 @@ static const trw_source *finish(trw_rework *work)
 const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const trw_source *source,
                                   size_t *next_mesh)
 {
-    trw_rework work = {task, .edit = edit};
+    trw_wmb_writer work = {task, .edit = edit};
     if (!trw_wmb_read(task, source, &work.wmb))
         return NULL;
     trw_wmb_parts parts = trw_wmb_list_parts(task, &work.wmb, NULL);
@@ -157,7 +157,7 @@ const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const tr
         if (edit->changes[first + i].what)
             (fits_in_place(&work, &edited[i]) ? change_in_place : trw_rebatch_part)(&work,
                                                                                     &edited[i]);
-        trw_blame(task, "mesh %s", edited[i].old->name);
+        trw_prefix_failure(task, "mesh %s", edited[i].old->name);
     }
     return trw_ok(task) ? finish(&work) : NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef TRW_FORMAT_PLATINUM_WMB_WRITE_H
 #define TRW_FORMAT_PLATINUM_WMB_WRITE_H
 
-#include "format/write.h"
+#include "tree/edit.h"
 
 // The model's new bytes, or `source` itself if none of its meshes has changed; NULL on failure.
 // Its meshes are those of the edit from *next_mesh on, which is moved past them.

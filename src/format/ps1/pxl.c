@@ -1,9 +1,9 @@
 // PlayStation PXL and CLT: a TIM's pixels and its palettes, as two files of one name.
 
 #include "base/text.h"
-#include "format/companions.h"
 #include "format/ps1/tim_layout.h"
 #include "scan/scan.h"
+#include "tree/node.h"
 
 extern const trw_format trw_format_pxl, trw_format_clt;
 
@@ -18,7 +18,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file, const trw_forma
         return TRW_NOT_MINE;
     trw_tim half;
     bool is_whole = trw_tim_read(task, file->source, 0, magic_of(format), &half);
-    trw_ignore(task);
+    trw_clear_failure(task);
     if (is_whole && trw_tim_is_flawless(&half))
         return TRW_LIKELY;
     bool is_named_so = trw_has_extension(file->name, format->extensions);
@@ -48,7 +48,7 @@ static bool open_half(trw_task *task, trw_file *file)
 
 static const trw_node *palettes_for(trw_task *task, const trw_node *pixels)
 {
-    const trw_node *twin = trw_find_twin(task, pixels, "clt");
+    const trw_node *twin = trw_find_same_stem(task, pixels, "clt");
     return twin && trw_node_format(task, twin) == &trw_format_clt ? twin : NULL;
 }
 
@@ -61,8 +61,8 @@ static const trw_file *join_halves(trw_task *task, const trw_file *file, trw_tim
     if (clt) {
         tim->palettes = ((const trw_tim *)clt->state)->palettes;
     } else if (twin) {
-        trw_blame(task, "%s", trw_node_name(twin));
-        trw_forgive(task);
+        trw_prefix_failure(task, "%s", trw_node_name(twin));
+        trw_warn_and_continue(task);
     }
     return clt ? clt : file;
 }

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "format/ps1/tim_layout.h"
-#include "format/write.h"
 #include "scan/scan.h"
+#include "tree/edit.h"
 
 enum { SECTOR_SIZE = 2048 };
 
@@ -28,7 +28,7 @@ static bool read_next(trw_task *task, const trw_source *source, uint64_t end, tr
         if (tim->has_clean_flags ? is_read || tim->true_lengths > 0
                                  : is_read && tim->true_lengths > 0)
             return is_read;
-        trw_ignore(task);
+        trw_clear_failure(task);
     }
     return false;
 }
@@ -45,7 +45,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     bool is_named_so = trw_has_extension(file->name, "tim");
     trw_tim first;
     if (!trw_tim_read(task, file->source, 0, TRW_TIM_MAGIC, &first)) {
-        trw_ignore(task);
+        trw_clear_failure(task);
         bool is_damaged = first.has_clean_flags && (is_named_so || first.true_lengths > 0);
         return is_damaged ? TRW_POSSIBLE : TRW_NOT_MINE;
     }
@@ -62,7 +62,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     for (trw_tim next; !is_slack(file->source, end) && read_next(task, file->source, end, &next);)
         end = next.end;
     bool is_cut_short = !trw_ok(task);
-    trw_ignore(task);
+    trw_clear_failure(task);
     return is_cut_short || is_slack(file->source, end) || task->options->no_scan ? TRW_LIKELY
                                                                                  : TRW_NOT_MINE;
 }
@@ -82,8 +82,9 @@ static bool open_chain(trw_task *task, trw_file *file)
             return false;
         entry->id = chain->count - 1;
     } while (read_next(task, file->source, tim.end, &tim));
-    trw_blame(task, "picture %zu", chain->count);
-    return trw_skip(task) && trw_scan_rest(task, file, chain->items[chain->count - 1].end);
+    trw_prefix_failure(task, "picture %zu", chain->count);
+    return trw_report_and_continue(task) &&
+           trw_scan_rest(task, file, chain->items[chain->count - 1].end);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

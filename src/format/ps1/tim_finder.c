@@ -3,14 +3,14 @@
 #include <inttypes.h>
 
 #include "format/ps1/tim_layout.h"
-#include "format/write.h"
 #include "scan/finder.h"
+#include "tree/edit.h"
 
 enum {
     USUAL_FLAGS = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 3 | 1 << 8 | 1 << 9 | 1 << 10,
     // With one block, only its length vouches for it, and a table of small numbers can do as much.
-    LEAST_LONE_SIDE = 2,
-    LEAST_LONE_CELLS = 16,
+    MIN_LONE_SIDE = 2,
+    MIN_LONE_CELLS = 16,
 };
 
 static bool is_promising(const uint8_t *at)
@@ -26,8 +26,8 @@ static bool is_promising(const uint8_t *at)
 static bool is_too_slight(const trw_tim *tim)
 {
     trw_vram_area area = tim->pixels.area;
-    return tim->true_lengths < 2 && (TRW_MIN(area.width, area.height) < LEAST_LONE_SIDE ||
-                                     trw_cell_count(area) < LEAST_LONE_CELLS);
+    return tim->true_lengths < 2 && (TRW_MIN(area.width, area.height) < MIN_LONE_SIDE ||
+                                     trw_cell_count(area) < MIN_LONE_CELLS);
 }
 
 static void examine(trw_task *task, const trw_source *source, uint64_t offset, trw_finds *finds)

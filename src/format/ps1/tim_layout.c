@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/palette.h"
+#include "tree/palette.h"
 
 enum {
     HEADER_SIZE = 8,

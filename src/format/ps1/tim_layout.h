@@ -4,7 +4,7 @@
 #define TRW_FORMAT_PS1_TIM_LAYOUT_H
 
 #include "codec/vram.h"
-#include "format/format.h"
+#include "tree/format.h"
 
 enum { TRW_TIM_MAGIC = 0x10, TRW_CLT_MAGIC = 0x11, TRW_PXL_MAGIC = 0x12 };
 

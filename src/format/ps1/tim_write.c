@@ -1,7 +1,7 @@
 // Edits go back into a TIM, PXL or CLT. Only cells change: headers, flags and slack stay.
 
 #include "format/ps1/tim_layout.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 static size_t size_of(trw_tim_block block)
 {

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "codec/vram.h"
-#include "format/write.h"
 #include "scan/scan.h"
+#include "tree/edit.h"
 
 enum { LARGEST_STATE = 16 << 20, GZIP_LEVEL = 6 };
 

@@ -101,7 +101,7 @@ bool trw_ps2_decode(trw_task *task, const trw_ps2_texture *texture, trw_ps2_data
 // ---- Swizzles that nothing declares ----
 
 enum {
-    LEAST_SIDE = 32,   // a smaller picture says too little
+    MIN_SIDE = 32,     // a smaller picture says too little
     BAND_HEIGHT = 128, // whole pages, so that a band can be unswizzled alone
     ROW_STEP = 3,      // odd, so that every row of a column gets its turn
 };
@@ -145,7 +145,7 @@ trw_gs_swizzle trw_ps2_guess_swizzle(trw_task *task, trw_ps2_texture texture, tr
 {
     trw_gs_swizzle best = TRW_GS_PLAIN;
     if (!trw_gs_palette_size(texture.format) || texture.palettes.count == 0 ||
-        texture.width < LEAST_SIDE || texture.height < LEAST_SIDE)
+        texture.width < MIN_SIDE || texture.height < MIN_SIDE)
         return best;
     bool is_t8 = trw_gs_bits(texture.format) == 8;
     uint32_t height = texture.height;

@@ -4,7 +4,7 @@
 #define TRW_FORMAT_PS2_TEXTURE_H
 
 #include "codec/gs.h"
-#include "format/format.h"
+#include "tree/format.h"
 
 enum { TRW_PS2_MOST_LEVELS = 7 };
 

@@ -1,8 +1,8 @@
 // Edits go back into a PlayStation 2 texture. Whatever looks as it did keeps its stored bits.
 
-#include "asset/mips.h"
+#include "fit/picture/mips.h"
 #include "format/ps2/texture.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 typedef struct writer {
     trw_task *task;

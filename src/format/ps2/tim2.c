@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "format/ps2/tim2_layout.h"
-#include "format/write.h"
 #include "scan/scan.h"
+#include "tree/edit.h"
 
 enum { SECTOR_SIZE = 2048, FIRST_PRIVATE_VERSION = 0x80 };
 
@@ -20,7 +20,7 @@ static bool read_pictures(trw_task *task, const trw_source *source, trw_tim2_hea
     for (uint32_t i = 0; i < header.picture_count; i++) {
         trw_tim2_picture picture;
         if (!trw_tim2_read_picture(task, source, file->end, &picture))
-            return trw_blame(task, "picture %zu", file->pictures.count);
+            return trw_prefix_failure(task, "picture %zu", file->pictures.count);
         if (!trw_within_limit(task, TRW_LIMIT_MEMBERS, file->pictures.count + 1) ||
             !trw_append(task, &file->pictures, picture))
             return false;
@@ -66,7 +66,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     tim2_file found = {0};
     if (read_file(task, file->source, &found))
         return found.end + SECTOR_SIZE >= file->source->size ? TRW_CERTAIN : TRW_NOT_MINE;
-    trw_ignore(task);
+    trw_clear_failure(task);
     bool is_binary = file->head.size > 5 && file->head.data[5] <= 1;
     return is_binary ? TRW_CERTAIN : TRW_NOT_MINE;
 }
@@ -78,9 +78,9 @@ static bool open_tim2(trw_task *task, trw_file *file)
         return false;
     file->state = found;
     if (!read_file(task, file->source, found) && found->pictures.count > 0)
-        trw_skip(task);
+        trw_report_and_continue(task);
     if (task->status == TROWEL_BROKEN && found->header.version >= FIRST_PRIVATE_VERSION) {
-        trw_ignore(task);
+        trw_clear_failure(task);
         trw_set_failure(task, TROWEL_UNSUPPORTED,
                         "version 0x%02x is a game's own variant; `trowel raw` may read its pixels",
                         found->header.version);

@@ -41,7 +41,7 @@ static void examine(trw_task *task, const trw_source *source, uint64_t offset, t
         is_read = trw_tim2_read_picture(&attempt, source, picture.end, &picture) &&
                   add_find(task, i ? picture.start : offset, &picture, finds);
     }
-    trw_ignore(&attempt);
+    trw_clear_failure(&attempt);
     trw_task_join(task, &attempt);
 }
 

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "format/palette.h"
-#include "format/write.h"
+#include "tree/edit.h"
+#include "tree/palette.h"
 
 enum {
     FILE_HEADER_SIZE = 16,

@@ -14,8 +14,8 @@ enum {
     GIF_IMAGE = 2,
     LAST_WORD_AT = 12,
     VIF_DIRECT = 0x50, // and DIRECTHL, 0x51
-    MOST_FILLERS = 4,  // tags and commands before an image's own tag
-    MOST_GAP = 192,    // from one transfer to the next one's TRXDIR
+    MAX_FILLERS = 4,   // tags and commands before an image's own tag
+    MAX_GAP = 192,     // from one transfer to the next one's TRXDIR
     LARGEST_SIDE = 2048,
     RAM_SIZE = 32 << 20,
     NO_FORMAT = 0xFF,
@@ -115,7 +115,7 @@ static bool add_part(trw_task *task, const trw_source *source, trw_transfer *tra
 {
     uint64_t position = transfer->end;
     uint8_t tag[TRW_QUADWORD];
-    for (int i = 0; i <= MOST_FILLERS && peek(task, source, position, tag); i++) {
+    for (int i = 0; i <= MAX_FILLERS && peek(task, source, position, tag); i++) {
         // A stream of VIF commands may be stored without the padding that aligns this one.
         if (direct_size(tag) > 0) {
             position += 4;
@@ -147,7 +147,7 @@ static bool read_pixels(trw_task *task, const trw_source *source, trw_transfer *
     bool is_stated = trw_gs_bits(transfer->format) > 0;
     uint64_t most = size_in(transfer, is_stated ? transfer->format : TRW_GS_CT32);
     uint64_t size = 0;
-    while (size < most && transfer->part_count < TRW_MOST_TRANSFER_PARTS &&
+    while (size < most && transfer->part_count < TRW_MAX_TRANSFER_PARTS &&
            add_part(task, source, transfer))
         size += transfer->parts[transfer->part_count - 1].size;
     if (is_stated && size == most)
@@ -181,7 +181,7 @@ bool trw_read_transfer(trw_task *task, const trw_source *source, uint64_t offset
 bool trw_read_next_transfer(trw_task *task, const trw_source *source, uint64_t end,
                             trw_transfer *transfer)
 {
-    uint8_t gap[MOST_GAP];
+    uint8_t gap[MAX_GAP];
     size_t size = (size_t)TRW_MIN(source->size - end, sizeof gap);
     if (!trw_source_read(task, source, end, gap, size))
         return false;

@@ -9,7 +9,7 @@
 
 enum {
     TRW_TRXDIR = 0x53,
-    TRW_MOST_TRANSFER_PARTS = 16, // a tag carries under 512 KiB, and the GS holds 4 MiB
+    TRW_MAX_TRANSFER_PARTS = 16, // a tag carries under 512 KiB, and the GS holds 4 MiB
 };
 
 typedef struct trw_transfer {
@@ -19,7 +19,7 @@ typedef struct trw_transfer {
     uint64_t start; // of the packet; data that it refers to lies elsewhere
     uint64_t end;
     size_t part_count;
-    trw_range parts[TRW_MOST_TRANSFER_PARTS]; // the pixels
+    trw_range parts[TRW_MAX_TRANSFER_PARTS]; // the pixels
 } trw_transfer;
 
 // Whether `at` is the address in an entry that starts an upload. It looks at the 56 bytes before.

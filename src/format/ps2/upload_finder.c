@@ -2,14 +2,14 @@
 // or after them. Nothing says that these belong together, or that pixels are swizzled, but their
 // sizes and order.
 
-#include "format/palette.h"
 #include "format/ps2/texture.h"
 #include "format/ps2/transfer.h"
-#include "format/write.h"
 #include "scan/finder.h"
+#include "tree/edit.h"
+#include "tree/palette.h"
 
 enum {
-    MOST_TRANSFERS = 12,       // a chain of mip levels may run down to one pixel
+    MAX_TRANSFERS = 12,        // a chain of mip levels may run down to one pixel
     SMALLEST_UPLOAD_SIDE = 16, // mip levels are padded up to a size no larger than this
     SAMPLED_COLORS = 256,
 };
@@ -17,7 +17,7 @@ enum {
 typedef struct upload_run {
     trw_task *task;
     const trw_source *source;
-    trw_transfer items[MOST_TRANSFERS];
+    trw_transfer items[MAX_TRANSFERS];
     size_t count;
 } upload_run;
 
@@ -30,7 +30,7 @@ typedef struct uploaded_texture {
 // Reads on as far as is asked, so that each transfer is read only a few times.
 static const trw_transfer *transfer_at(upload_run *run, size_t index)
 {
-    if (index == run->count && index < MOST_TRANSFERS &&
+    if (index == run->count && index < MAX_TRANSFERS &&
         trw_read_next_transfer(run->task, run->source, run->items[index - 1].end,
                                &run->items[index]))
         run->count++;
@@ -247,7 +247,7 @@ static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 {
     trw_ps2_storage storage = storage_of(task, find);
     if (((const uploaded_texture *)find->data)->has_other_levels &&
-        trw_is_repainted(&edit->old.picture, edit->repaints.items))
+        trw_is_png_edited(&edit->old.picture, edit->repaints.items))
         trw_warn(task,
                  "its mip levels from number %zu on are stored in a way that is not known, "
                  "and keep the old picture",

@@ -132,6 +132,6 @@ void trw_twin_add_animation(trw_twin_build *build, const trw_twin_item *item,
         face == TRW_NONE ? 0 : model->meshes.items[model->objects.items[face].mesh].morph_count;
     if (shape_count > 0 && start(&work, &shapes, frame_rate))
         move_face(&work, &shapes, face, shape_count);
-    if (trw_twin_settle(build, item))
+    if (trw_twin_skip_if_broken(build, item))
         trw_append(task, &model->animations, work.animation);
 }

@@ -4,9 +4,9 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "format/companions.h"
 #include "format/twinsanity/fields.h"
-#include "format/write.h"
+#include "tree/edit.h"
+#include "tree/node.h"
 
 enum { MAGIC = 0x501, LONGEST_PATH = 1024, LARGEST_INDEX = 16 << 20 };
 
@@ -53,7 +53,7 @@ static bool is_index(trw_task *task, const trw_source *source, bool is_named_so)
 
 static const trw_node *index_beside(trw_task *task, const trw_node *data)
 {
-    const trw_node *index = trw_find_twin(task, data, "bh");
+    const trw_node *index = trw_find_same_stem(task, data, "bh");
     const trw_source *bytes = index ? trw_node_bytes(task, index) : NULL;
     return bytes && is_index(task, bytes, true) ? index : NULL;
 }
@@ -76,7 +76,7 @@ static bool find_halves(trw_task *task, const trw_file *file, archive *pair)
 {
     bool is_data = trw_has_extension(file->name, "bd");
     const char *wanted = is_data ? "BH" : "BD";
-    const trw_node *other = trw_find_twin(task, file->node, wanted);
+    const trw_node *other = trw_find_same_stem(task, file->node, wanted);
     if (!other)
         return trw_fail(task, TROWEL_NOT_FOUND,
                         "its other half, %s.%s, is not there; put the two in one folder",
@@ -84,7 +84,7 @@ static bool find_halves(trw_task *task, const trw_file *file, archive *pair)
     const trw_source *bytes = trw_node_bytes(task, other);
     *pair = is_data ? (archive){other, file->node, bytes, file->source, {0}}
                     : (archive){file->node, other, file->source, bytes, {0}};
-    return trw_blame(task, "%s", trw_node_name(other));
+    return trw_prefix_failure(task, "%s", trw_node_name(other));
 }
 
 // The game takes the last record of a name, so that one is listed first, and keeps the plain name.
@@ -113,8 +113,8 @@ static bool open_archive(trw_task *task, trw_file *file)
     if (!pair || !find_halves(task, file, pair))
         return false;
     if (!read_index(task, pair)) {
-        trw_blame(task, "%s", trw_node_name(pair->index_node));
-        if (pair->records.count == 0 || !trw_skip(task))
+        trw_prefix_failure(task, "%s", trw_node_name(pair->index_node));
+        if (pair->records.count == 0 || !trw_report_and_continue(task))
             return false;
     }
     add_members(task, file, pair);

@@ -5,7 +5,7 @@
 
 #include "format/twinsanity/build.h"
 #include "format/twinsanity/geometry.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 typedef struct trw_twin_growth {
     trw_twin_extent before, after;

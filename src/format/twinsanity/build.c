@@ -4,9 +4,9 @@
 
 #include "base/cache.h"
 #include "base/text.h"
-#include "format/companions.h"
 #include "format/twinsanity/geometry.h"
 #include "format/twinsanity/items.h"
+#include "tree/node.h"
 
 enum { SIBLING, SHARED };
 
@@ -34,7 +34,7 @@ static const trw_node *find_companion(trw_task *task, const trw_twin_chunk *chun
 {
     const trw_node *node = chunk->file->node;
     if (which == SIBLING)
-        return trw_find_twin(task, node, trw_twin_extension(chunk, !chunk->holds_scenery));
+        return trw_find_same_stem(task, node, trw_twin_extension(chunk, !chunk->holds_scenery));
     const char *path =
         trw_format_text(task, "Startup/Default.%s", trw_twin_extension(chunk, false));
     const trw_node *shared = trw_find_nearby(task, node, path);
@@ -50,8 +50,8 @@ static const trw_twin_chunk *companion(trw_twin_build *build, int which)
     const trw_file *file = NULL;
     if (node && trw_node_format(task, node) == build->chunk->file->format) {
         file = which == SHARED ? trw_twin_open_shared(task, node) : trw_node_open(task, node);
-        if (!trw_blame(task, "%s is left out", trw_node_name(node)))
-            trw_forgive(task);
+        if (!trw_prefix_failure(task, "%s is left out", trw_node_name(node)))
+            trw_warn_and_continue(task);
     }
     build->was_sought[which] = true;
     return build->companions[which] = file ? file->state : NULL;
@@ -102,7 +102,7 @@ const trw_twin_item *trw_twin_find(trw_twin_build *build, const trw_twin_item *f
     return NULL;
 }
 
-bool trw_twin_settle(trw_twin_build *build, const trw_twin_item *item)
+bool trw_twin_skip_if_broken(trw_twin_build *build, const trw_twin_item *item)
 {
     trw_task *task = build->task;
     if (task->status != TROWEL_BROKEN && task->status != TROWEL_UNSUPPORTED)
@@ -110,10 +110,10 @@ bool trw_twin_settle(trw_twin_build *build, const trw_twin_item *item)
     if (trw_twin_is_bare(item))
         return false;
     if (item->chunk == build->chunk)
-        trw_blame(task, "%s", item->path);
+        trw_prefix_failure(task, "%s", item->path);
     else
-        trw_blame(task, "%s/%s", item->chunk->file->name, item->path);
-    trw_skip(task);
+        trw_prefix_failure(task, "%s/%s", item->chunk->file->name, item->path);
+    trw_report_and_continue(task);
     return false;
 }
 
@@ -155,7 +155,7 @@ static uint32_t make_material(trw_twin_build *build, const trw_twin_item *item)
     trw_twin_material stored;
     trw_twin_read_material(&bytes, &stored);
     trw_material *material =
-        trw_twin_settle(build, item) ? add_material(build, stored.name, item->id) : NULL;
+        trw_twin_skip_if_broken(build, item) ? add_material(build, stored.name, item->id) : NULL;
     if (!material)
         return TRW_NONE;
     trw_append(build->task, &build->paints, trw_twin_paint_of(&stored, item->id));
@@ -201,7 +201,7 @@ static bool read_primitives(trw_twin_build *build, const trw_twin_item *item, tr
     }
     mesh->morph_count = geometry.shape_count;
     trw_task_join(task, &scratch);
-    return trw_twin_settle(build, item);
+    return trw_twin_skip_if_broken(build, item);
 }
 
 static const char *name_of(trw_task *task, const trw_twin_item *item)
@@ -229,7 +229,7 @@ static uint32_t make_from_user(trw_twin_build *build, const trw_twin_item *item)
     trw_reader bytes = trw_twin_load(build->task, item);
     trw_twin_ids materials;
     uint32_t id = trw_twin_read_mesh(&bytes, &materials);
-    if (!trw_twin_settle(build, item))
+    if (!trw_twin_skip_if_broken(build, item))
         return TRW_NONE;
     const trw_twin_item *geometry = trw_twin_find(build, item, TRW_TWIN_MODEL, id);
     uint32_t number = trw_twin_make_once(build, geometry, make_from_geometry);

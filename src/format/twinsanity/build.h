@@ -27,8 +27,8 @@ typedef struct trw_twin_build {
     trw_task *task;
     trw_model *model;
     const trw_twin_chunk *chunk;
-    TRW_LIST(trw_twin_origin) origins; // one for each mesh
-    TRW_LIST(trw_twin_paint) paints;   // likewise, for each material
+    TRW_LIST(trw_twin_origin) origins;      // one for each mesh
+    TRW_LIST(trw_twin_material_use) paints; // likewise, for each material
     bool wants_boxes;
     TRW_LIST(trw_twin_box) boxes;
 
@@ -56,7 +56,7 @@ const trw_twin_item *trw_twin_find(trw_twin_build *build, const trw_twin_item *f
 // For a message: with its file's name, if that is another than the chunk's.
 const char *trw_twin_path_of(trw_twin_build *build, const trw_twin_item *item);
 // Whether the item was read. If it is broken, this reports it and clears the failure.
-bool trw_twin_settle(trw_twin_build *build, const trw_twin_item *item);
+bool trw_twin_skip_if_broken(trw_twin_build *build, const trw_twin_item *item);
 
 // Calls `make` the first time, and gives the same number ever after. No item gives TRW_NONE.
 uint32_t trw_twin_make_once(trw_twin_build *build, const trw_twin_item *item,

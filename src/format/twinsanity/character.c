@@ -122,7 +122,7 @@ void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *cha
     const trw_matrix *rests =
         read_ogi(build->task, item, &ogi) ? rest_matrices(build->task, &ogi) : NULL;
     if (!rests) {
-        trw_blame(build->task, "%s", item->path);
+        trw_prefix_failure(build->task, "%s", item->path);
         return;
     }
     add_skeleton(build, character->name, &ogi);
@@ -159,11 +159,12 @@ static void cast(trw_twin_build *build, trw_mesh *statue, uint32_t number,
     }
 }
 
-uint32_t trw_twin_make_statue(trw_twin_build *build, const trw_twin_item *item)
+uint32_t trw_twin_bake_rest_pose(trw_twin_build *build, const trw_twin_item *item)
 {
     trw_twin_ogi ogi;
     read_ogi(build->task, item, &ogi);
-    trw_matrix *matrices = trw_twin_settle(build, item) ? rest_matrices(build->task, &ogi) : NULL;
+    trw_matrix *matrices =
+        trw_twin_skip_if_broken(build, item) ? rest_matrices(build->task, &ogi) : NULL;
     if (!matrices)
         return TRW_NONE;
     trw_mesh statue = {0};

@@ -55,8 +55,8 @@ void trw_twin_check_chunk(trw_task *task, const trw_file *file)
         if (read_whole(&bytes, item) && trw_ok(&scratch) && trw_reader_left(&bytes) > 0)
             trw_warn(&scratch, "%s: %zu bytes are left over at 0x%" PRIx64, item->path,
                      trw_reader_left(&bytes), trw_reader_offset(&bytes));
-        if (!trw_blame(&scratch, "%s", item->path))
-            trw_skip(&scratch);
+        if (!trw_prefix_failure(&scratch, "%s", item->path))
+            trw_report_and_continue(&scratch);
         trw_task_join(task, &scratch);
     }
 }

@@ -1,7 +1,7 @@
 #ifndef TRW_FORMAT_TWINSANITY_CHECK_H
 #define TRW_FORMAT_TWINSANITY_CHECK_H
 
-#include "format/format.h"
+#include "tree/format.h"
 
 // Reads every item whose whole layout is known, used or not, and warns of each that does not end
 // where its record says: the sign of a field that is missing from that layout.

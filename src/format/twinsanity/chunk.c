@@ -12,7 +12,7 @@
 #include "format/twinsanity/texture.h"
 #include "format/twinsanity/write.h"
 
-enum { SM2_GRAPHICS = 6, RM2_GRAPHICS = 11, MOST_ROOT_ENTRIES = 32, SCENERY_HEADER_SIZE = 2048 };
+enum { SM2_GRAPHICS = 6, RM2_GRAPHICS = 11, MAX_ROOT_ENTRIES = 32, SCENERY_HEADER_SIZE = 2048 };
 
 extern const trw_format trw_format_twinsanity_texture, trw_format_twinsanity_model;
 
@@ -22,7 +22,7 @@ static uint32_t read_root(trw_reader *head)
     bool is_section = trw_twin_is_section_magic(trw_read_u32(head, "magic"));
     trw_require(head, is_section, "this is not how a chunk starts");
     uint32_t count = trw_read_u32(head, "entry count");
-    trw_require(head, count <= MOST_ROOT_ENTRIES, "%" PRIu32 " is too many for a chunk", count);
+    trw_require(head, count <= MAX_ROOT_ENTRIES, "%" PRIu32 " is too many for a chunk", count);
     trw_read_u32(head, "sum of sizes");
     uint32_t ids = 0;
     for (uint32_t i = 0; i < count && trw_reader_ok(head); i++) {
@@ -47,7 +47,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     uint32_t ids = read_root(&file->head);
     if (trw_ok(task) && (is_sm2(ids) || ids >> RM2_GRAPHICS == 1))
         return TRW_CERTAIN;
-    trw_ignore(task);
+    trw_clear_failure(task);
     return trw_has_extension(file->name, "rm2 sm2 rmx smx") ? TRW_LIKELY : TRW_NOT_MINE;
 }
 
@@ -93,7 +93,7 @@ static uint32_t sky_of(trw_task *task, const trw_twin_item *scenery)
     trw_reader bytes = trw_twin_load_start(task, scenery, SCENERY_HEADER_SIZE);
     trw_twin_scenery header;
     if (!trw_twin_read_scenery_header(&bytes, &header))
-        trw_ignore(task); // the level will say why
+        trw_clear_failure(task); // the level will say why
     return header.sky;
 }
 
@@ -116,8 +116,8 @@ static void cast_object(trw_task *task, const trw_twin_item *item, trw_twin_char
     trw_reader bytes = trw_twin_load(&scratch, item);
     trw_twin_object object;
     if (!trw_twin_read_object(&bytes, &object)) {
-        trw_blame(&scratch, "%s", item->path);
-        trw_skip(&scratch);
+        trw_prefix_failure(&scratch, "%s", item->path);
+        trw_report_and_continue(&scratch);
     }
     bool has_named = false;
     for (size_t slot = 0; slot < object.slot_count && trw_ok(task); slot++) {
@@ -271,8 +271,8 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     if (item) {
         trw_reader bytes = trw_twin_load(task, item);
         trw_twin_read_links(&bytes, &links);
-        if (!trw_blame(task, "%s", item->path))
-            trw_forgive(task);
+        if (!trw_prefix_failure(task, "%s", item->path))
+            trw_warn_and_continue(task);
     }
     for (size_t i = 0; i < links.count; i++)
         trw_add_fact(task, facts, "links to", "%s", trw_printable(task, links.items[i].path));

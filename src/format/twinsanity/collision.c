@@ -112,7 +112,7 @@ void trw_twin_add_collision(trw_twin_build *build, const trw_twin_item *item)
     uint32_t *numbers = trw_new(task, uint32_t, header.vertex_count);
     triangle_list *by_surface = trw_new(task, triangle_list, SURFACE_COUNT);
     if (!vertices || !numbers || !by_surface) {
-        trw_blame(task, "%s", item->path);
+        trw_prefix_failure(task, "%s", item->path);
         return;
     }
     for (size_t i = 0; i < header.triangle_count && trw_ok(task); i++) {
@@ -124,7 +124,7 @@ void trw_twin_add_collision(trw_twin_build *build, const trw_twin_item *item)
                         "index %" PRIu32 " is past the %" PRIu32 " vertices", highest,
                         header.vertex_count))
             trw_append(task, &by_surface[triangle >> 3 * INDEX_BITS], triangle);
-        trw_twin_settle(build, item);
+        trw_twin_skip_if_broken(build, item);
     }
     trw_twin_add_object(build, "collision", TRW_NONE, TRW_NONE, TRW_NO_TRANSFORM);
     for (unsigned surface = 0; surface < SURFACE_COUNT; surface++) {

@@ -4,7 +4,7 @@
 
 #include "format/twinsanity/fields.h"
 
-enum { LEAST_PART_SIZE = 8, LEAST_PIECE_SIZE = 20, MOST_SHAPES = 255, OFFSET_SIZE = 4 };
+enum { MIN_PART_SIZE = 8, MIN_PIECE_SIZE = 20, MAX_SHAPES = 255, OFFSET_SIZE = 4 };
 
 trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part, size_t count,
                                        uint32_t shape_count)
@@ -13,7 +13,7 @@ trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part, size
     if (!trw_within_limit(task, TRW_LIMIT_VERTICES, total) ||
         !trw_reserve(task, &part->vertices, total) ||
         !trw_reserve(task, &part->corners, 3 * total) ||
-        !trw_reserve(task, &part->offsets, trw_times(total, shape_count)))
+        !trw_reserve(task, &part->offsets, trw_saturating_product(total, shape_count)))
         return NULL;
     trw_twin_vertex *added = part->vertices.items + part->vertices.count;
     memset(added, 0, count * sizeof *added);
@@ -80,7 +80,7 @@ static void read_shapes(trw_reader *reader, uint32_t shape_count, trw_twin_part 
 
 static void read_blend_part(trw_reader *reader, trw_twin_geometry *geometry, trw_twin_part *part)
 {
-    uint32_t count = trw_read_count(reader, LEAST_PIECE_SIZE, "piece count");
+    uint32_t count = trw_read_count(reader, MIN_PIECE_SIZE, "piece count");
     part->material = trw_read_u32(reader, "material id");
     for (uint32_t piece = 0; piece < count && trw_reader_ok(reader); piece++) {
         size_t first = part->vertices.count;
@@ -122,10 +122,10 @@ bool trw_twin_read_part(trw_reader *reader, trw_twin_geometry *geometry, uint32_
 
 uint32_t trw_twin_read_geometry_header(trw_reader *reader, trw_twin_geometry *geometry)
 {
-    uint32_t count = trw_read_count(reader, LEAST_PART_SIZE, "part count");
+    uint32_t count = trw_read_count(reader, MIN_PART_SIZE, "part count");
     if (geometry->kind == TRW_TWIN_BLEND_SKIN) {
         geometry->shape_count = trw_read_u32(reader, "shape count");
-        trw_require(reader, geometry->shape_count <= MOST_SHAPES, "%" PRIu32 " is too many",
+        trw_require(reader, geometry->shape_count <= MAX_SHAPES, "%" PRIu32 " is too many",
                     geometry->shape_count);
     }
     return trw_reader_ok(reader) ? count : 0;

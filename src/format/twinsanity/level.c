@@ -16,7 +16,7 @@ static trw_twin_ids meshes_of_lod(trw_twin_build *build, const trw_twin_item *lo
 {
     trw_reader bytes = trw_twin_load(build->task, lod);
     trw_twin_ids meshes = trw_twin_read_lod(&bytes);
-    return trw_twin_settle(build, lod) ? meshes : (trw_twin_ids){0};
+    return trw_twin_skip_if_broken(build, lod) ? meshes : (trw_twin_ids){0};
 }
 
 static uint32_t mesh_by_id(trw_twin_build *build, const trw_twin_item *from, uint32_t id)
@@ -74,9 +74,9 @@ static void place(trw_twin_build *build, uint32_t group, uint32_t mesh, const tr
 static void add_lower_lods(trw_twin_build *build, const trw_twin_item *item,
                            const trw_twin_scenery *scenery, uint32_t parent)
 {
-    enum { MOST_LODS = 8 };
+    enum { MAX_LODS = 8 };
     trw_task *task = build->task;
-    uint32_t groups[MOST_LODS] = {0};
+    uint32_t groups[MAX_LODS] = {0};
     TRW_LIST(trw_twin_ids) known = {0};
     trw_map by_id = {0};
     for (size_t i = 0; i < scenery->placements.count && trw_ok(task); i++) {
@@ -88,7 +88,7 @@ static void add_lower_lods(trw_twin_build *build, const trw_twin_item *item,
         if (at == known.count)
             trw_append(task, &known, meshes_of_lod(build, lod));
         trw_twin_ids meshes = at < known.count ? known.items[at] : (trw_twin_ids){0};
-        for (size_t k = 1; k < TRW_MIN(meshes.count, MOST_LODS); k++) {
+        for (size_t k = 1; k < TRW_MIN(meshes.count, MAX_LODS); k++) {
             if (!groups[k])
                 groups[k] = add_group(build, trw_format_text(task, "lod%zu", k), parent);
             place(build, groups[k], mesh_by_id(build, lod, trw_twin_id_at(meshes, k)),
@@ -102,7 +102,7 @@ static void add_scenery(trw_twin_build *build, const trw_twin_item *item, uint32
     trw_reader bytes = trw_twin_load(build->task, item);
     trw_twin_scenery scenery;
     trw_twin_read_scenery(&bytes, &scenery);
-    trw_twin_settle(build, item);
+    trw_twin_skip_if_broken(build, item);
     uint32_t group = add_group(build, "scenery", parent);
     for (size_t i = 0; i < scenery.placements.count && trw_ok(build->task); i++) {
         const trw_twin_placement *each = &scenery.placements.items[i];
@@ -162,7 +162,7 @@ static void add_moving_scenery(trw_twin_build *build, const trw_twin_item *item,
     trw_reader bytes = trw_twin_load(task, item);
     trw_twin_pieces pieces = {0};
     trw_twin_read_moving_scenery(&bytes, &pieces);
-    trw_twin_settle(build, item);
+    trw_twin_skip_if_broken(build, item);
     if (pieces.count == 0)
         return;
     uint32_t group = add_group(build, "moving_scenery", parent);
@@ -191,13 +191,13 @@ static uint32_t make_object(trw_twin_build *build, const trw_twin_item *item)
     trw_reader bytes = trw_twin_load(build->task, item);
     trw_twin_object object;
     trw_twin_read_object(&bytes, &object);
-    trw_twin_settle(build, item);
+    trw_twin_skip_if_broken(build, item);
     const trw_twin_item *ogi = NULL;
     for (size_t slot = 0; slot < object.slot_count && !ogi; slot++) {
         uint16_t id = trw_le16(object.ogis + slot * sizeof id);
         ogi = id == TRW_TWIN_NO_ID ? NULL : trw_twin_find(build, item, TRW_TWIN_OGI, id);
     }
-    uint32_t mesh = trw_twin_make_once(build, ogi, trw_twin_make_statue);
+    uint32_t mesh = trw_twin_make_once(build, ogi, trw_twin_bake_rest_pose);
     if (mesh == TRW_NONE)
         return TRW_NONE;
     // Objects that look alike share the statue's arrays, each under its own name.
@@ -220,7 +220,7 @@ static void add_objects(trw_twin_build *build, const trw_twin_chunk *layout, uin
         trw_reader bytes = trw_twin_load(build->task, item);
         trw_twin_instance instance;
         trw_twin_read_instance(&bytes, &instance);
-        if (!trw_twin_settle(build, item) || instance.object == TRW_TWIN_NO_ID)
+        if (!trw_twin_skip_if_broken(build, item) || instance.object == TRW_TWIN_NO_ID)
             continue;
         uint32_t mesh = trw_twin_make_once(
             build, trw_twin_find(build, item, TRW_TWIN_OBJECT, instance.object), make_object);
@@ -262,5 +262,5 @@ void trw_twin_add_sky(trw_twin_build *build, const trw_twin_item *from, uint32_t
         if (mesh != TRW_NONE)
             trw_twin_add_object(build, NULL, group, mesh, TRW_NO_TRANSFORM);
     }
-    trw_blame(build->task, "%s", sky->path);
+    trw_prefix_failure(build->task, "%s", sky->path);
 }

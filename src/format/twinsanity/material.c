@@ -105,10 +105,10 @@ bool trw_twin_read_material(trw_reader *reader, trw_twin_material *material)
     return trw_reader_ok(reader);
 }
 
-trw_twin_paint trw_twin_paint_of(const trw_twin_material *material, uint32_t id)
+trw_twin_material_use trw_twin_paint_of(const trw_twin_material *material, uint32_t id)
 {
-    return (trw_twin_paint){id,
-                            material->shaders.count && material->shaders.items->type == SKINNED};
+    return (trw_twin_material_use){id, material->shaders.count &&
+                                           material->shaders.items->type == SKINNED};
 }
 
 static const char *blend_name(const trw_twin_shader *shader)

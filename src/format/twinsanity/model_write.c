@@ -73,7 +73,7 @@ static void extend_user(writer *work, const trw_twin_item *user, const trw_twin_
     trw_reader bytes = trw_twin_load(work->task, user);
     trw_twin_ids ids;
     if (trw_twin_read_mesh(&bytes, &ids) != model->id || ids.count == 0 || !trw_ok(work->task)) {
-        trw_ignore(work->task); // a broken mesh uses nothing
+        trw_clear_failure(work->task); // a broken mesh uses nothing
         return;
     }
     trw_buffer out = {.task = work->task};
@@ -189,7 +189,7 @@ bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
     if (trw_twin_build_entry(&build, edit->entry) && work.growths) {
         for (size_t i = 0; i < build.origins.count && trw_ok(task); i++) {
             if (edit->changes[i].what && !write_mesh(&work, i))
-                trw_blame(task, "the mesh \"%s\"", edit->old.model.meshes.items[i].name);
+                trw_prefix_failure(task, "the mesh \"%s\"", edit->old.model.meshes.items[i].name);
         }
         if (trw_ok(task) && trw_twin_grow_boxes(task, edit, &build, work.growths))
             edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);

@@ -44,7 +44,7 @@ void trw_twin_add_collision(trw_twin_build *build, const trw_twin_item *item);
 // character.c
 void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *character);
 // All of an OGI at rest, as one mesh.
-uint32_t trw_twin_make_statue(trw_twin_build *build, const trw_twin_item *item);
+uint32_t trw_twin_bake_rest_pose(trw_twin_build *build, const trw_twin_item *item);
 
 // animation.c: joint 0 is the object `first_joint`. `face` shows the blend skin, or is TRW_NONE.
 void trw_twin_add_animation(trw_twin_build *build, const trw_twin_item *item,

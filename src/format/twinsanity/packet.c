@@ -9,7 +9,7 @@
 // What has been unpacked for one batch.
 typedef struct batch {
     size_t counts[TRW_TWIN_ADDRESS_COUNT];
-    trw_quadword rows[TRW_TWIN_ADDRESS_COUNT][TRW_VIF_MOST_ROWS];
+    trw_quadword rows[TRW_TWIN_ADDRESS_COUNT][TRW_VIF_MAX_ROWS];
     trw_twin_grid grid; // a skin's; it lasts until another is sent
 } batch;
 

@@ -10,7 +10,7 @@
 
 enum {
     IDS_SIZE = 8,
-    MOST_PAGES = 64,
+    MAX_PAGES = 64,
     GLYPH_SIZE = 16,
     TILE_PIXELS = TRW_TWIN_TILE_WIDTH * TRW_TWIN_TILE_HEIGHT,
 };
@@ -25,7 +25,7 @@ trw_entry *trw_twin_list_texture(trw_task *task, trw_file *file, const char *nam
     uint64_t offset = trw_reader_offset(&header);
     trw_twin_texture texture = {0};
     if (trw_ok(task) && !trw_twin_read_texture_header(&header, &texture))
-        trw_ignore(task); // decoding will say why
+        trw_clear_failure(task); // decoding will say why
     trw_entry *entry = trw_add_picture(task, file, name, texture.width, texture.height);
     if (entry) {
         entry->offset = offset;
@@ -42,7 +42,7 @@ static bool stitch(trw_task *task, const trw_file *file, trw_picture *screen)
     for (size_t i = 0; i < TRW_TWIN_TILE_COUNT; i++) {
         trw_asset tile = {0};
         if (!trw_twin_decode_picture(task, file, &file->entries.items[i], &tile))
-            return trw_blame(task, "tile %zu", i);
+            return trw_prefix_failure(task, "tile %zu", i);
         const trw_picture *from = &tile.picture;
         trw_color *corner = screen->colors + trw_twin_tile_corner(i);
         for (size_t at = 0; at < TRW_MIN(trw_pixel_count(from), TILE_PIXELS); at++)
@@ -125,7 +125,7 @@ static bool list_ptc(trw_task *task, trw_file *file, trw_reader *bytes)
 
 static bool keep_what_was_listed(trw_task *task, const trw_file *file)
 {
-    return trw_ok(task) || (file->entries.count > 0 && trw_skip(task));
+    return trw_ok(task) || (file->entries.count > 0 && trw_report_and_continue(task));
 }
 
 static bool holds_a_screen(const trw_file *file)
@@ -162,7 +162,7 @@ static bool open_psm(trw_task *task, trw_file *file)
 static trw_confidence probe_psf(trw_task *task, trw_candidate *file)
 {
     uint32_t page_count = trw_read_u32(&file->head, "page count");
-    if (page_count == 0 || page_count > MOST_PAGES)
+    if (page_count == 0 || page_count > MAX_PAGES)
         return TRW_NOT_MINE;
     file->head = trw_reader_from(&file->head, sizeof page_count, "pages");
     return probe_psm(task, file);

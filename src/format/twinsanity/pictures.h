@@ -4,7 +4,7 @@
 #ifndef TRW_FORMAT_TWINSANITY_PICTURES_H
 #define TRW_FORMAT_TWINSANITY_PICTURES_H
 
-#include "format/format.h"
+#include "tree/format.h"
 
 // A gallery or loading screen is cut into tiles, which run across and then down.
 enum {

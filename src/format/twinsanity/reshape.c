@@ -5,7 +5,7 @@
 #include "asset/srgb.h"
 #include "format/twinsanity/strips.h"
 
-enum { MOST_JOINTS = 63 };
+enum { MAX_JOINTS = 63 };
 
 typedef struct shaper {
     trw_task *task;
@@ -211,7 +211,7 @@ static bool take_faces(shaper *work, trw_twin_part *part, const trw_primitive *n
     return trw_twin_cut_strips(task, work->geometry, part);
 }
 
-static void add_part(shaper *work, const trw_primitive *new, trw_twin_paint paint)
+static void add_part(shaper *work, const trw_primitive *new, trw_twin_material_use paint)
 {
     bool is_skin = work->geometry->kind != TRW_TWIN_MODEL;
     if (is_skin && !paint.is_for_skins)
@@ -258,7 +258,7 @@ static family *gather_families(shaper *work, const trw_mesh *old, trw_map *by_ma
 }
 
 static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new,
-                          const trw_twin_paint *paints)
+                          const trw_twin_material_use *paints)
 {
     trw_task *task = work->task;
     trw_twin_geometry *geometry = work->geometry;
@@ -288,7 +288,7 @@ static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new
 
 static unsigned joint_limit_of(const trw_twin_geometry *geometry)
 {
-    unsigned limit = MOST_JOINTS;
+    unsigned limit = MAX_JOINTS;
     for (size_t p = 0; p < geometry->parts.count; p++) {
         const trw_twin_part *part = &geometry->parts.items[p];
         for (size_t i = 0; i < part->vertices.count * TRW_TWIN_INFLUENCES; i++) {
@@ -300,7 +300,7 @@ static unsigned joint_limit_of(const trw_twin_geometry *geometry)
 }
 
 bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
-                      const trw_mesh *new, bool has_new_faces, const trw_twin_paint *paints)
+                      const trw_mesh *new, bool has_new_faces, const trw_twin_material_use *paints)
 {
     shaper work = {task, geometry, .joint_limit = joint_limit_of(geometry)};
     size_t shape_count = geometry->shape_count;

@@ -11,6 +11,6 @@
 // material that no part had gets a new one at the end, as `paints` has it.
 TRW_MUST_USE bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
                                    const trw_mesh *new, bool has_new_faces,
-                                   const trw_twin_paint *paints);
+                                   const trw_twin_material_use *paints);
 
 #endif

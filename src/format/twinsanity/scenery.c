@@ -19,7 +19,7 @@ enum {
     CHILDREN = 8,
     DEEPEST = 32, // cells would by then be smaller than a float can tell apart
     HAS_DOORWAY = 0x80000,
-    LEAST_LINK_SIZE = 12 + 2 * TRW_TWIN_MATRIX_SIZE,
+    MIN_LINK_SIZE = 12 + 2 * TRW_TWIN_MATRIX_SIZE,
 };
 
 // ---- Scenery ----
@@ -148,7 +148,7 @@ bool trw_twin_read_moving_scenery(trw_reader *reader, trw_twin_pieces *pieces)
 
 bool trw_twin_read_links(trw_reader *reader, trw_twin_links *links)
 {
-    uint32_t count = trw_read_count(reader, LEAST_LINK_SIZE, "link count");
+    uint32_t count = trw_read_count(reader, MIN_LINK_SIZE, "link count");
     for (size_t i = 0; i < count && trw_reader_ok(reader); i++) {
         trw_reader_label(reader, "link", i);
         uint32_t kind = trw_read_u32(reader, "kind");

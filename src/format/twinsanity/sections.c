@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { USUAL_MAGIC = 0x10001, GRAPHICS_MAGIC = 0x10003, MOST_KNOWN_IDS = 13 };
+enum { USUAL_MAGIC = 0x10001, GRAPHICS_MAGIC = 0x10003, MAX_KNOWN_IDS = 13 };
 
 // What an entry is. A section has either a shape for each id, or an extension for all its items.
 typedef struct shape {
@@ -29,7 +29,7 @@ typedef struct shape {
         name, kind, NULL, NULL                                                                     \
     }
 
-static const shape graphics[MOST_KNOWN_IDS] = {
+static const shape graphics[MAX_KNOWN_IDS] = {
     LIST("textures", TRW_TWIN_TEXTURE, "texture"),
     LIST("materials", TRW_TWIN_MATERIAL, "material"),
     LIST("models", TRW_TWIN_MODEL, "model"),
@@ -41,7 +41,7 @@ static const shape graphics[MOST_KNOWN_IDS] = {
     LIST("skies", TRW_TWIN_SKY, "sky"),
 };
 
-static const shape code[MOST_KNOWN_IDS] = {
+static const shape code[MAX_KNOWN_IDS] = {
     LIST("objects", TRW_TWIN_OBJECT, "object"),
     LIST("scripts", TRW_TWIN_OTHER, "script"),
     LIST("animations", TRW_TWIN_ANIMATION, "animation"),
@@ -56,7 +56,7 @@ static const shape code[MOST_KNOWN_IDS] = {
     LIST("speech5", TRW_TWIN_OTHER, "sound"),
 };
 
-static const shape layout[MOST_KNOWN_IDS] = {
+static const shape layout[MAX_KNOWN_IDS] = {
     LIST("templates", TRW_TWIN_OTHER, "template"),
     LIST("ai_points", TRW_TWIN_OTHER, "point"),
     LIST("ai_paths", TRW_TWIN_OTHER, "path"),
@@ -68,7 +68,7 @@ static const shape layout[MOST_KNOWN_IDS] = {
     LIST("cameras", TRW_TWIN_OTHER, "camera"),
 };
 
-static const shape rm2[MOST_KNOWN_IDS] = {
+static const shape rm2[MAX_KNOWN_IDS] = {
     GROUP("layout0", layout),
     GROUP("layout1", layout),
     GROUP("layout2", layout),
@@ -83,7 +83,7 @@ static const shape rm2[MOST_KNOWN_IDS] = {
     GROUP("graphics", graphics),
 };
 
-static const shape sm2[MOST_KNOWN_IDS] = {
+static const shape sm2[MAX_KNOWN_IDS] = {
     ITEM("scenery.bin", TRW_TWIN_SCENERY),
     [4] = ITEM("moving_scenery.bin", TRW_TWIN_MOVING_SCENERY),
     ITEM("links.bin", TRW_TWIN_LINKS),
@@ -192,7 +192,7 @@ static const shape *classify(trw_task *task, const char *folder, const shape *pa
                                       parent->extension);
         return NULL;
     }
-    const shape *own = entry->id < MOST_KNOWN_IDS ? &parent->by_id[entry->id] : NULL;
+    const shape *own = entry->id < MAX_KNOWN_IDS ? &parent->by_id[entry->id] : NULL;
     if (!own || !own->name || *seen >> entry->id & 1) {
         entry->path = trw_format_text(task, "%s%s%" PRIu32 ".bin", folder, slash, entry->id);
         return NULL;
@@ -213,7 +213,7 @@ static void keep_within(trw_task *task, trw_twin_chunk *chunk, trw_twin_item *en
                     "%s: offset and size at 0x%" PRIx64 ": %" PRIu64 " bytes at 0x%" PRIx64 " %s",
                     entry->path, entry->record, entry->size, entry->offset,
                     entry->offset < start ? "overlap the section's table" : obstacle);
-    trw_skip(task);
+    trw_report_and_continue(task);
     chunk->is_damaged = true;
     entry->size = entry->offset >= start && entry->offset < end ? end - entry->offset : 0;
 }
@@ -254,9 +254,9 @@ static bool read_section(trw_task *task, trw_twin_chunk *chunk, trw_twin_item se
         add_item(task, chunk, entry);
         if (inner && entry.size > 0 && trw_ok(task) && !read_section(task, chunk, entry, inner)) {
             chunk->is_damaged = true;
-            trw_blame(task, "%s", entry.path);
+            trw_prefix_failure(task, "%s", entry.path);
             if (task->status == TROWEL_BROKEN)
-                trw_skip(task);
+                trw_report_and_continue(task);
         }
     }
     const char *path =

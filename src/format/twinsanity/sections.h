@@ -4,7 +4,7 @@
 #define TRW_FORMAT_TWINSANITY_SECTIONS_H
 
 #include "base/map.h"
-#include "format/format.h"
+#include "tree/format.h"
 
 enum { TRW_TWIN_SECTION_HEADER_SIZE = 12, TRW_TWIN_RECORD_SIZE = 12 };
 

@@ -35,11 +35,11 @@ static uint32_t read_side(trw_reader *reader, const char *name)
 
 static void read_levels(trw_reader *reader, trw_twin_texture *texture)
 {
-    for (unsigned i = 0; i < TRW_TWIN_MOST_LEVELS; i++)
+    for (unsigned i = 0; i < TRW_TWIN_MAX_LEVELS; i++)
         texture->levels[i] = (trw_gs_area){TRW_GS_T8, trw_read_u32(reader, "level address"),
                                            .width = TRW_MAX(texture->width >> i, 1),
                                            .height = TRW_MAX(texture->height >> i, 1)};
-    for (unsigned i = 0; i < TRW_TWIN_MOST_LEVELS; i++)
+    for (unsigned i = 0; i < TRW_TWIN_MAX_LEVELS; i++)
         texture->levels[i].buffer_width = trw_read_u32(reader, "level buffer width");
     uint32_t palette = trw_read_u32(reader, "palette address");
     texture->palette = trw_gs_palette_area(TRW_GS_CT32, palette, TRW_MAX_COLORS);
@@ -51,7 +51,7 @@ static void read_upload(trw_reader *reader, trw_twin_texture *texture)
     uint32_t width = trw_read_u32(reader, "upload width");
     uint32_t height = trw_read_u32(reader, "upload height");
     if (texture->storage == TRW_TWIN_INDEXED) {
-        texture->pixels_size = trw_times((uint64_t)width * height, sizeof(trw_color));
+        texture->pixels_size = trw_saturating_product((uint64_t)width * height, sizeof(trw_color));
         trw_require(reader, texture->pixels_size > 0 && texture->pixels_size <= TRW_GS_MEMORY_SIZE,
                     "%" PRIu32 "x%" PRIu32 " is no size for an upload", width, height);
     }
@@ -75,7 +75,7 @@ bool trw_twin_read_texture_header(trw_reader *reader, trw_twin_texture *texture)
     texture->width = read_side(reader, "log2 width");
     texture->height = read_side(reader, "log2 height");
     uint8_t level_count = trw_read_u8(reader, "level count");
-    texture->level_count = TRW_MIN(TRW_MAX(level_count, 1U), TRW_TWIN_MOST_LEVELS);
+    texture->level_count = TRW_MIN(TRW_MAX(level_count, 1U), TRW_TWIN_MAX_LEVELS);
     uint64_t format_at = trw_reader_offset(reader);
     uint8_t format = trw_read_u8(reader, "pixel format");
     trw_read_array(reader, 6, 1, "upload format, alpha and function");
@@ -145,8 +145,8 @@ static bool decode_indexed(trw_task *task, const trw_twin_texture *texture, cons
         return false;
     if (!trw_gs_download(task, memory, texture->levels[0], picture->indices) ||
         !trw_gs_download(task, memory, texture->palette, slots))
-        return trw_blame(task, "level and palette addresses at 0x%" PRIx64,
-                         texture->pixels_at - TRW_TWIN_TEXTURE_HEADER_SIZE + 0x14);
+        return trw_prefix_failure(task, "level and palette addresses at 0x%" PRIx64,
+                                  texture->pixels_at - TRW_TWIN_TEXTURE_HEADER_SIZE + 0x14);
     for (size_t i = 0; i < TRW_MAX_COLORS; i++)
         picture->palettes[i] = bright_color_at(slots + trw_gs_palette_slot(i) * sizeof(trw_color));
     return true;

@@ -6,7 +6,7 @@
 #include "base/reader.h"
 #include "codec/gs.h"
 
-enum { TRW_TWIN_TEXTURE_HEADER_SIZE = 0xE4, TRW_TWIN_MOST_LEVELS = 7 };
+enum { TRW_TWIN_TEXTURE_HEADER_SIZE = 0xE4, TRW_TWIN_MAX_LEVELS = 7 };
 
 typedef enum trw_twin_storage {
     TRW_TWIN_INDEXED, // a picture of video memory, which holds every level and the palette
@@ -19,8 +19,8 @@ typedef struct trw_twin_texture {
     trw_twin_storage storage;
     uint32_t width, height;
     uint32_t level_count;
-    trw_gs_area levels[TRW_TWIN_MOST_LEVELS], palette, upload; // if it is indexed
-    uint64_t pixels_at;                                        // in the file
+    trw_gs_area levels[TRW_TWIN_MAX_LEVELS], palette, upload; // if it is indexed
+    uint64_t pixels_at;                                       // in the file
     uint64_t pixels_size;
     uint64_t stored_size; // of the whole item, where no table gives it
 } trw_twin_texture;

@@ -1,7 +1,7 @@
 // Pixels, mip levels and palettes go back over the old ones.
 
-#include "asset/mips.h"
 #include "codec/bcn.h"
+#include "fit/picture/mips.h"
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/pictures.h"
 #include "format/twinsanity/texture.h"
@@ -44,7 +44,7 @@ static bool redraw_level(const canvas *work, trw_gs_memory memory, unsigned leve
     trw_picture mip;
     if (!trw_picture_make_indexed(work->task, &mip, area.width, area.height, TRW_MAX_COLORS, 1) ||
         !trw_gs_download(work->task, memory, area, mip.indices))
-        return trw_blame(work->task, "mip level %u", level);
+        return trw_prefix_failure(work->task, "mip level %u", level);
     trw_redraw_mip(&mip, level, &work->old, &work->new);
     return trw_gs_upload(work->task, memory, area, mip.indices);
 }
@@ -146,7 +146,7 @@ static bool store(canvas *work, trw_edit *edit, const trw_picture *old, const tr
 static bool write_tile(trw_task *task, trw_edit *edit, const trw_picture *screen, size_t index)
 {
     const trw_entry *entry = &edit->file->entries.items[index];
-    trw_repaint part = {.origin = edit->origin};
+    trw_edited_png part = {.origin = edit->origin};
     trw_asset old = {0};
     canvas work = {.task = task};
     if (!trw_twin_decode_picture(task, edit->file, entry, &old) ||
@@ -157,10 +157,10 @@ static bool write_tile(trw_task *task, trw_edit *edit, const trw_picture *screen
                screen->colors + trw_twin_tile_corner(index) + y * screen->width,
                entry->width * sizeof(trw_color));
     trw_picture new;
-    return !trw_is_repainted(&old.picture, &part) ||
+    return !trw_is_png_edited(&old.picture, &part) ||
            (open_canvas(&work, edit->file, entry) &&
-            trw_fit_repaints(task, &old.picture, &(trw_repaints){&part, 1, 1},
-                             rules_for(work.texture.storage), &new) &&
+            trw_fit_pngs(task, &old.picture, &(trw_edited_pngs){&part, 1, 1},
+                         rules_for(work.texture.storage), &new) &&
             store(&work, edit, &old.picture, &new));
 }
 
@@ -170,7 +170,7 @@ bool trw_twin_write_picture(trw_task *task, const trw_file *file, trw_edit *edit
         const trw_picture *screen = trw_fit_edit(task, edit, (trw_picture_rules){.is_lossy = true});
         for (size_t i = 0; screen && i < TRW_TWIN_TILE_COUNT; i++) {
             if (!write_tile(task, edit, screen, i))
-                return trw_blame(task, "tile %zu", i);
+                return trw_prefix_failure(task, "tile %zu", i);
         }
         return trw_ok(task);
     }

@@ -52,7 +52,7 @@ bool trw_twin_read_track(trw_twin_block *block, unsigned channel_count, trw_twin
 
 float trw_twin_value(const trw_twin_track *track, unsigned channel, size_t frame)
 {
-    const uint8_t *at = channel < TRW_TWIN_MOST_CHANNELS ? track->first_values[channel] : NULL;
+    const uint8_t *at = channel < TRW_TWIN_MAX_CHANNELS ? track->first_values[channel] : NULL;
     if (!at)
         return 0;
     if (!(track->constant_mask >> channel & 1))
@@ -79,7 +79,7 @@ const float *trw_twin_key_times(trw_task *task, size_t count, unsigned frame_rat
 void *trw_twin_add_channel(trw_task *task, trw_animation *animation, trw_channel channel,
                            size_t width)
 {
-    channel.values = trw_new(task, float, trw_times(channel.key_count, width));
+    channel.values = trw_new(task, float, trw_saturating_product(channel.key_count, width));
     return channel.values && trw_append(task, &animation->channels, channel) ? channel.values
                                                                              : NULL;
 }

@@ -7,7 +7,7 @@
 #include "base/reader.h"
 
 enum {
-    TRW_TWIN_MOST_CHANNELS = 16,
+    TRW_TWIN_MAX_CHANNELS = 16,
     TRW_TWIN_FRAME_RATE = 25,
     TRW_TWIN_PRE_ROTATED = 1 << 12,
     TRW_TWIN_OWN_SCALE = 1 << 13, // it does not inherit its parent's
@@ -29,7 +29,7 @@ typedef struct trw_twin_track {
     uint16_t constant_mask;
     size_t value_size;
     size_t frame_size;
-    const uint8_t *first_values[TRW_TWIN_MOST_CHANNELS];
+    const uint8_t *first_values[TRW_TWIN_MAX_CHANNELS];
 } trw_twin_track;
 
 // Values are 16-bit integers if `value_size` is 2, and floats if it is 4.

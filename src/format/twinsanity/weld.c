@@ -4,7 +4,7 @@
 #include "format/twinsanity/geometry.h"
 
 // Beyond this many collisions a vertex is left unwelded, so that no file makes welding quadratic.
-enum { MOST_PROBES = 64, SHOWN_SIZE = offsetof(trw_twin_vertex, base) };
+enum { MAX_PROBES = 64, SHOWN_SIZE = offsetof(trw_twin_vertex, base) };
 
 typedef struct welder {
     const trw_twin_part *part;
@@ -37,7 +37,7 @@ static size_t hash_of(const trw_twin_vertex *vertex)
 static uint32_t weld_vertex(welder *work, uint32_t source)
 {
     size_t at = hash_of(&work->part->vertices.items[source]);
-    for (size_t probes = 0; work->slots[at &= work->mask] && probes < MOST_PROBES; probes++, at++) {
+    for (size_t probes = 0; work->slots[at &= work->mask] && probes < MAX_PROBES; probes++, at++) {
         if (are_alike(work, work->sources[work->slots[at] - 1], source))
             return work->slots[at] - 1;
     }

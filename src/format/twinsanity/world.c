@@ -2,9 +2,9 @@
 
 #include "base/cache.h"
 #include "base/text.h"
-#include "format/companions.h"
 #include "format/twinsanity/models.h"
 #include "format/twinsanity/scenery.h"
+#include "tree/node.h"
 
 typedef struct known_links {
     trw_twin_links links;
@@ -46,7 +46,7 @@ static const void *read_links(trw_task *task, const void *node, uint64_t detail)
         }
     }
     trw_task_join(task, &scratch);
-    if (task->status == TROWEL_SYSTEM || !trw_ignore(task) ||
+    if (task->status == TROWEL_SYSTEM || !trw_clear_failure(task) ||
         !known) // making the level reports what is broken
         return NULL;
     for (size_t i = 0; i < known->links.count; i++)
@@ -139,7 +139,7 @@ static void report_links(trw_twin_build *build, const known_links *known)
     if (item) {
         trw_reader bytes = trw_twin_load(build->task, item);
         trw_twin_read_links(&bytes, &(trw_twin_links){0});
-        trw_twin_settle(build, item);
+        trw_twin_skip_if_broken(build, item);
     }
     for (size_t i = 0; i < known->links.count; i++) {
         if (!known->links.items[i].node)
@@ -156,8 +156,8 @@ void trw_twin_add_world(trw_twin_build *build)
         const place *each = &all.places.items[i];
         const trw_file *file = trw_node_open(task, each->node);
         if (!file) {
-            trw_blame(task, "%s is left out", trw_node_name(each->node));
-            trw_skip(task);
+            trw_prefix_failure(task, "%s is left out", trw_node_name(each->node));
+            trw_report_and_continue(task);
             continue;
         }
         trw_transform transform;

@@ -4,7 +4,7 @@
 #define TRW_FORMAT_TWINSANITY_WRITE_H
 
 #include "format/twinsanity/sections.h"
-#include "format/write.h"
+#include "tree/edit.h"
 
 // For any picture's entry, in a chunk or outside. The texture keeps its header and its size.
 bool trw_twin_write_picture(trw_task *task, const trw_file *file, trw_edit *edit);

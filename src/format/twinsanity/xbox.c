@@ -127,7 +127,7 @@ bool trw_twin_read_xbox_part(trw_reader *reader, const trw_twin_geometry *geomet
     size_t count = read_header(reader, is_skin, part, &all);
     const uint8_t *stored = trw_read_array(reader, count, size, "vertices");
     const uint8_t *offsets =
-        trw_read_array(reader, trw_times(count, shapes), OFFSET_SIZE, "shapes");
+        trw_read_array(reader, trw_saturating_product(count, shapes), OFFSET_SIZE, "shapes");
     if (!is_skin)
         trw_read_u32(reader, "extra size");
     trw_twin_vertex *vertices = trw_twin_add_vertices(reader->task, part, count, shapes);

@@ -11,7 +11,7 @@
 
 enum {
     ENCRYPTED = 1,
-    MOST_DEFLATE_GROWTH = 1032,
+    MAX_DEFLATE_GROWTH = 1032,
     FIRST_NAME_AT = 30,
 };
 
@@ -41,7 +41,7 @@ static bool check_totals(trw_task *task, const trw_zip *zip, uint64_t file_size)
         packed += member->packed_size.value <= file_size ? member->packed_size.value : 0;
         unpacked += TRW_MIN(member->size.value, UINT64_MAX - unpacked);
     }
-    uint64_t honest = trw_times(file_size, TRW_HONEST_GROWTH);
+    uint64_t honest = trw_saturating_product(file_size, TRW_MAX_UNPACK_RATIO);
     if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, unpacked - TRW_MIN(unpacked, honest)))
         return false;
     return packed / 2 <= file_size ||
@@ -60,7 +60,7 @@ static bool open_zip(trw_task *task, trw_file *file)
         if (member->size.value == 0 && !*trw_base_name(member->name))
             continue; // a folder
         uint64_t offset = trw_zip_find_data(task, file->source, member);
-        trw_ignore(task); // it fails again when the member is read
+        trw_clear_failure(task); // it fails again when the member is read
         trw_entry *entry =
             trw_add_member(task, file, member->name, offset, member->packed_size.value);
         if (!entry)
@@ -101,7 +101,7 @@ static bool is_readable(trw_task *task, const trw_zip_member *member)
         member->method != TRW_ZIP_ZSTD)
         return trw_fail(task, TROWEL_UNSUPPORTED, "it is packed with %s; unzip it first",
                         method_name(task, member->method));
-    uint64_t most = trw_times(member->packed_size.value, MOST_DEFLATE_GROWTH);
+    uint64_t most = trw_saturating_product(member->packed_size.value, MAX_DEFLATE_GROWTH);
     if (member->method == TRW_ZIP_STORED
             ? member->size.value != member->packed_size.value
             : member->method == TRW_ZIP_DEFLATE && member->size.value > most)
@@ -179,8 +179,8 @@ static void check(trw_task *task, const trw_file *file)
         const trw_source *bytes = unpack(&scratch, file, entry);
         if (bytes)
             require_crc(&scratch, entry->data, trw_zip_crc(&scratch, bytes));
-        trw_blame(&scratch, "%s", entry->name);
-        trw_skip(&scratch);
+        trw_prefix_failure(&scratch, "%s", entry->name);
+        trw_report_and_continue(&scratch);
         trw_task_join(task, &scratch);
     }
 }

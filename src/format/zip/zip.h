@@ -3,7 +3,7 @@
 #ifndef TRW_FORMAT_ZIP_ZIP_H
 #define TRW_FORMAT_ZIP_ZIP_H
 
-#include "format/format.h"
+#include "tree/format.h"
 
 enum {
     TRW_ZIP_STORED = 0,

@@ -2,8 +2,8 @@
 
 #include <libdeflate.h>
 
-#include "format/write.h"
 #include "format/zip/zip.h"
+#include "tree/edit.h"
 
 enum {
     PIECE_SIZE = 1 << 20,

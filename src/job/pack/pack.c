@@ -19,10 +19,10 @@ trw_task *trw_pack_task(trw_pack *job, const trowel *session)
 
 const char *trw_pack_path(trw_task *task, const trowel *session, const trw_node *node)
 {
-    size_t top =
-        node->disk_name ? trw_map_get(&session->top_by_identity, node->identity) : TRW_ABSENT;
+    size_t top = node->disk_name ? trw_map_get(&session->disk_input_by_identity, node->identity)
+                                 : TRW_ABSENT;
     if (top != TRW_ABSENT)
-        return session->tops.items[top].path;
+        return session->disk_inputs.items[top].path;
     if (!node->parent)
         return "";
     return trw_format_text(task, "%s/%s", trw_pack_path(task, session, node->parent), node->name);
@@ -50,7 +50,7 @@ trowel *trw_pack_result(trw_pack *job, const trowel *session)
                         stand_ins->sources.count - 1);
     }
     trowel *result = trw_session_again(task, session, &session->options, stand_ins);
-    trw_blame(task, "the result cannot be read back");
+    trw_prefix_failure(task, "the result cannot be read back");
     return result;
 }
 
@@ -59,7 +59,7 @@ const trw_node *trw_pack_counterpart(trw_task *task, const trowel *session, cons
     if (node->tree == session->tree)
         return node;
     if (node->disk_name)
-        return trw_tree_reach(task, session->tree, trw_node_full_path(task, node));
+        return trw_node_at_disk_path(task, session->tree, trw_node_full_path(task, node));
     const trw_node *parent = trw_pack_counterpart(task, session, node->parent);
     return parent ? trw_follow_path(task, parent, node->name) : NULL;
 }

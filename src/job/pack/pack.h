@@ -3,8 +3,8 @@
 #ifndef TRW_JOB_PACK_PACK_H
 #define TRW_JOB_PACK_PACK_H
 
-#include "format/write.h"
 #include "job/output.h"
+#include "tree/edit.h"
 
 // Of the progress bar; writing has the rest.
 #define TRW_PACK_FINDING_SHARE 0.3
@@ -26,7 +26,7 @@ typedef struct trw_packed_file {
     const trw_source *changed; // NULL for a companion that is only copied
     const char *name;          // below the output folder
     const trw_source *output;
-    trw_draft *draft;
+    trw_temp_file *draft;
     trowel_outcome outcome;
 } trw_packed_file;
 

@@ -34,7 +34,7 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
                      (format && format->rebuild && !format->decode && !format->is_search);
     may_enter = may_enter && trw_node_children(task, node).count > 0;
     if (task->status != TROWEL_SYSTEM)
-        trw_ignore(task);
+        trw_clear_failure(task);
     return may_enter ? TRW_MEMBERS : 0;
 }
 
@@ -72,8 +72,8 @@ bool trw_pack_refresh(trw_pack *job)
     }
     if (job->fed_formats.count) {
         trw_call quiet = trw_call_begin(job->call->session, NULL);
-        trw_walk_places(&(trw_walk){&quiet, visit_node, &stale, .is_in_order = true},
-                        quiet.session->inputs);
+        trw_walk_from(&(trw_walk){&quiet, visit_node, &stale, .is_in_order = true},
+                      quiet.session->inputs);
         if (quiet.status == TROWEL_NO_MEMORY || quiet.status == TROWEL_SYSTEM)
             return trw_fail(job->task, quiet.status,
                             "the files that draw on the edited ones cannot be searched for");

@@ -74,14 +74,14 @@ static const char *describe_picture(trw_task *task, const trw_edit *edit, const 
 static void verify_picture(trw_task *task, reading *back, const trw_picture *stored)
 {
     const trw_edit *edit = &back->pending->edit;
-    const trw_repaint *first = edit->repaints.items;
+    const trw_edited_png *first = edit->repaints.items;
     if (!trw_same_size(&first->picture, stored) ||
         (edit->fitted && !edit->is_lossy &&
          !holds_changes(&edit->old.picture, edit->fitted, stored))) {
         trw_set_failure(task, TROWEL_REFUSED, "its pixels are not those of the edit");
         return;
     }
-    for (const trw_repaint *each = first; each < first + edit->repaints.count; each++) {
+    for (const trw_edited_png *each = first; each < first + edit->repaints.count; each++) {
         // A new picture is taken by its indices, and has no colours to compare.
         trw_fit_error error =
             edit->new_name ? (trw_fit_error){0} : trw_measure_fit(&edit->old.picture, each, stored);

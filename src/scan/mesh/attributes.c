@@ -5,7 +5,7 @@
 enum {
     PROFILED_RECORDS = 512,
     GLANCED_RECORDS = 8,
-    MOST_SPARE_CELLS = 10,
+    MAX_SPARE_CELLS = 10,
     FULL_COLOR = 0x80,
     BRIGHTEST = 0xFF,
     USUAL_UV_UNIT = 4096,
@@ -142,11 +142,11 @@ static float slant_of(trw_sample *sample, const trw_field *field)
 
 // The free lanes that vary, each as a field.
 static unsigned list_spare_cells(trw_sample *sample, const trw_row *rows, unsigned row_count,
-                                 trw_field cells[MOST_SPARE_CELLS])
+                                 trw_field cells[MAX_SPARE_CELLS])
 {
     unsigned count = 0;
     for (unsigned i = 0; i < row_count; i++) {
-        for (unsigned lane = 0; lane < rows[i].lane_count && count < MOST_SPARE_CELLS; lane++) {
+        for (unsigned lane = 0; lane < rows[i].lane_count && count < MAX_SPARE_CELLS; lane++) {
             cells[count] = trw_field_in(sample, rows[i], lane, 1);
             count += is_free(&sample->reading, &cells[count]) && !rows[i].is_per_entry &&
                      trw_profile_of(sample, &cells[count]).change[0] > 0.1F;
@@ -203,7 +203,7 @@ static bool seems_even(const trw_view *view, const trw_field *field)
 static trw_field find_split_unit_vectors(trw_sample *sample, const trw_row *rows,
                                          unsigned row_count)
 {
-    trw_field cells[MOST_SPARE_CELLS];
+    trw_field cells[MAX_SPARE_CELLS];
     const trw_view *view = &trw_longest_specimen(sample)->view;
     const trw_field *end = cells + list_spare_cells(sample, rows, row_count, cells);
     for (const trw_field *a = cells; a < end; a++) {
@@ -224,7 +224,7 @@ static trw_field find_split_unit_vectors(trw_sample *sample, const trw_row *rows
 
 trw_field trw_find_unit_vectors(trw_sample *sample)
 {
-    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    trw_row rows[TRW_MAX_ROWS_OF_RECORDS];
     unsigned count = trw_list_rows(sample, rows);
     trw_field whole = find_whole_unit_vectors(sample, rows, count);
     return whole.cell_count ? whole : find_split_unit_vectors(sample, rows, count);
@@ -355,7 +355,7 @@ static trw_field find_uv(trw_sample *sample, const trw_row *rows, unsigned row_c
         }
     }
     // Or they fill the fourth lanes of two other rows.
-    trw_field cells[MOST_SPARE_CELLS];
+    trw_field cells[MAX_SPARE_CELLS];
     if (!best.cell_count && list_spare_cells(sample, rows, row_count, cells) == 2 &&
         cells[0].is_float == cells[1].is_float) {
         trw_field field = {2, {cells[0].cells[0], cells[1].cells[0]}, cells[0].is_float, .unit = 1};
@@ -369,7 +369,7 @@ void trw_find_attributes(trw_sample *sample, trw_reading *reading)
     reading->normal = (trw_field){0};
     trw_place_sample(sample, reading);
     trw_order_sample(sample, reading);
-    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    trw_row rows[TRW_MAX_ROWS_OF_RECORDS];
     unsigned count = trw_list_rows(sample, rows);
     sample->reading.normal = find_normal(sample, rows, count);
     sample->reading.color = find_color(sample, rows, count);

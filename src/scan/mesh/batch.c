@@ -8,11 +8,11 @@
 enum {
     MASKED = 0x10,
     FOUR_WORDS = 0x6C,
-    MOST_UPLOADS = 256,
+    MAX_UPLOADS = 256,
     MATRIX_ROWS = 4,
-    MOST_HEADER_ROWS = 6,
+    MAX_HEADER_ROWS = 6,
     LEFT_OUT = 0xFF,
-    NEARLY_FULL = TRW_VIF_MOST_ROWS - 16, // an UNPACK whose array may go on in the next
+    NEARLY_FULL = TRW_VIF_MAX_ROWS - 16, // an UNPACK whose array may go on in the next
 };
 
 typedef struct unpacker {
@@ -75,7 +75,7 @@ static void unpack_piece(unpacker *work, const trw_upload *upload, trw_array *ar
         return;
     if (memcmp(&vif.row, &work->row_as_set, sizeof vif.row) == 0 && vif.mode == TRW_VIF_ACCUMULATE)
         vif.row = work->row_now;
-    trw_quadword rows[TRW_VIF_MOST_ROWS];
+    trw_quadword rows[TRW_VIF_MAX_ROWS];
     trw_vif_unpack(&vif, &command, rows);
     work->row_as_set = upload->vif.row;
     work->row_now = vif.row;
@@ -121,7 +121,7 @@ static unsigned most_rows_of(const trw_upload *uploads, size_t count)
 static uint8_t plan_arrays(const trw_upload *uploads, size_t count, trw_array *arrays,
                            uint8_t *owners)
 {
-    const trw_upload *lasts[TRW_MOST_ARRAYS];
+    const trw_upload *lasts[TRW_MAX_ARRAYS];
     unsigned most_rows = most_rows_of(uploads, count);
     uint8_t array_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -130,7 +130,7 @@ static uint8_t plan_arrays(const trw_upload *uploads, size_t count, trw_array *a
         while (owner < array_count && !goes_on(lasts[owner], upload, most_rows))
             owner++;
         owners[i] = LEFT_OUT;
-        if (upload->is_lost || upload->command.data_count == 0 || owner == TRW_MOST_ARRAYS)
+        if (upload->is_lost || upload->command.data_count == 0 || owner == TRW_MAX_ARRAYS)
             continue;
         if (owner == array_count)
             arrays[array_count++] = array_for(upload);
@@ -175,15 +175,15 @@ static bool may_hold_vertices(const trw_array *arrays, size_t count)
     bool is_long_enough = false;
     for (size_t i = 0; i < count; i++) {
         matrices += arrays[i].code == FOUR_WORDS && arrays[i].row_count == MATRIX_ROWS;
-        is_long_enough |= arrays[i].row_count >= TRW_LEAST_VERTICES && arrays[i].lane_count > 1;
+        is_long_enough |= arrays[i].row_count >= TRW_MIN_VERTICES && arrays[i].lane_count > 1;
     }
     return is_long_enough && (matrices < count || count <= TRW_LANES);
 }
 
 static void add_batch(unpacker *work, const trw_upload *uploads, size_t count)
 {
-    trw_array arrays[TRW_MOST_ARRAYS];
-    uint8_t owners[MOST_UPLOADS];
+    trw_array arrays[TRW_MAX_ARRAYS];
+    uint8_t owners[MAX_UPLOADS];
     trw_batch batch = {.array_count = plan_arrays(uploads, count, arrays, owners),
                        .itop = uploads->itop,
                        .chain = work->chain->offset,
@@ -241,13 +241,13 @@ static size_t group_size(const trw_upload *uploads, size_t count)
     size_t size = 0;
     while (size < count && uploads[size].command.row_count == uploads->command.row_count)
         size++;
-    return size >= 2 && uploads->command.row_count >= TRW_LEAST_VERTICES ? size : 0;
+    return size >= 2 && uploads->command.row_count >= TRW_MIN_VERTICES ? size : 0;
 }
 
 // For groups of arrays with further uploads between only some of them, which are left out.
 static bool add_uneven_batches(unpacker *work, const trw_upload *uploads, size_t count)
 {
-    size_t starts[MOST_UPLOADS];
+    size_t starts[MAX_UPLOADS];
     size_t group_count = 0;
     size_t size = 0;
     bool has_new_counts = false;
@@ -290,11 +290,11 @@ static bool count_themselves(unpacker *work, const trw_upload *uploads, size_t c
 {
     for (unsigned lane = 0; lane < TRW_LANES && count > 1; lane++) {
         int first = count_in(work, uploads, lane);
-        for (int rows = 1; first >= TRW_LEAST_VERTICES && rows * first < uploads->command.row_count;
+        for (int rows = 1; first >= TRW_MIN_VERTICES && rows * first < uploads->command.row_count;
              rows++) {
             int header = uploads->command.row_count - rows * first;
             size_t same = 1;
-            while (header <= MOST_HEADER_ROWS && same < count &&
+            while (header <= MAX_HEADER_ROWS && same < count &&
                    are_alike(uploads, &uploads[same]) &&
                    uploads[same].command.row_count ==
                        header + rows * count_in(work, &uploads[same], lane) &&
@@ -312,7 +312,7 @@ static void add_batches(unpacker *work, const trw_upload *uploads, size_t count)
 {
     for (size_t lead = 0; lead < TRW_MIN(count, 3); lead++) {
         size_t rest = count - lead;
-        for (size_t period = 1; period <= TRW_MIN(rest / 2, TRW_MOST_ARRAYS / 2); period++) {
+        for (size_t period = 1; period <= TRW_MIN(rest / 2, TRW_MAX_ARRAYS / 2); period++) {
             if (period == 1 ? !count_themselves(work, uploads + lead, rest)
                             : rest % period != 0 || !repeats(uploads + lead, rest, period))
                 continue;
@@ -351,7 +351,7 @@ static bool may_be_positions(const trw_upload *upload)
 {
     const trw_vif_command *command = &upload->command;
     return command->lane_count >= 3 && command->bits >= 16 &&
-           command->row_count >= TRW_LEAST_VERTICES;
+           command->row_count >= TRW_MIN_VERTICES;
 }
 
 // Whether the run at `next` brings no positions, but only indices or UVs for the batch in hand.
@@ -378,10 +378,10 @@ void trw_unpack_chain(trw_task *task, trw_window *window, const trw_chain *chain
 {
     unpacker work = {task, window, chain, .batches = batches};
     const trw_upload *uploads = chain->uploads.items;
-    trw_upload kept[MOST_UPLOADS];
+    trw_upload kept[MAX_UPLOADS];
     size_t count = 0;
     for (size_t i = 0; i < chain->uploads.count && trw_ok(task); i++) {
-        if (count < MOST_UPLOADS && !holds_matrices(&work, &uploads[i]))
+        if (count < MAX_UPLOADS && !holds_matrices(&work, &uploads[i]))
             kept[count++] = uploads[i];
         if (uploads[i].ends_batch && !has_sequel(chain, i + 1, kept, count)) {
             add_batches(&work, kept, count);

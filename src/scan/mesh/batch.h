@@ -6,8 +6,8 @@
 #include "scan/mesh/chain.h"
 
 enum {
-    TRW_MOST_ARRAYS = 16,
-    TRW_LAYOUT_KEY_SIZE = 4 * TRW_MOST_ARRAYS,
+    TRW_MAX_ARRAYS = 16,
+    TRW_LAYOUT_KEY_SIZE = 4 * TRW_MAX_ARRAYS,
 };
 
 // The part of an array that one UNPACK brought.

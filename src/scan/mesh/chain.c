@@ -7,12 +7,12 @@
 enum {
     LOOK_BACK_WORDS = 4096,
     TRAIL_UNPACKS = 5,
-    LONGEST_JUMP = 4 + TRW_VIF_MOST_ROWS * TRW_QUADWORD,
-    MOST_IDLE_STEPS = 48,     // without an UNPACK
-    MOST_BATCH_UPLOADS = 256, // then a batch is ended
-    MOST_ROWS = 1 << 18,      // then a chain is ended, at the end of a batch
-    MOST_UPLOADS = 1 << 15,
-    MOST_EVIDENCE = 1 << 20,
+    LONGEST_JUMP = 4 + TRW_VIF_MAX_ROWS * TRW_QUADWORD,
+    MAX_IDLE_STEPS = 48,     // without an UNPACK
+    MAX_BATCH_UPLOADS = 256, // then a batch is ended
+    MAX_ROWS = 1 << 18,      // then a chain is ended, at the end of a batch
+    MAX_UPLOADS = 1 << 15,
+    MAX_EVIDENCE = 1 << 20,
     FEW_ROWS = 8,
     OPENING_UPLOADS = 48, // by which the first is judged
     STRAY_EVIDENCE = 13,  // an UNPACK or two that chance put after the last batch
@@ -93,7 +93,7 @@ typedef struct trail {
 static trail follow(trw_window *window, uint64_t offset, trw_step step, uint64_t limit)
 {
     trail found = {.end = offset + step.length};
-    for (size_t i = 0; i < MOST_IDLE_STEPS && found.count < TRAIL_UNPACKS; i++) {
+    for (size_t i = 0; i < MAX_IDLE_STEPS && found.count < TRAIL_UNPACKS; i++) {
         if (step.command.code == TRW_VIF_UNPACK) {
             found.offsets[found.count] = offset;
             found.unpacks[found.count++] = step.command;
@@ -198,7 +198,7 @@ static void end_batch(walker *walk)
         chain->uploads.items[i].itop = walk->vif.itop;
         chain->uploads.items[i].ends_batch = i + 1 == chain->uploads.count;
     }
-    chain->evidence = TRW_MIN(chain->evidence + walk->batch_evidence, MOST_EVIDENCE);
+    chain->evidence = TRW_MIN(chain->evidence + walk->batch_evidence, MAX_EVIDENCE);
     chain->end = walk->batch_end;
     walk->batch_start = chain->uploads.count;
     walk->batch_evidence = 0;
@@ -216,7 +216,7 @@ static bool overwrites_batch(const walker *walk, const trw_vif_command *unpack)
             (!unpack->is_masked || old->vif.mask == walk->vif.mask))
             return true;
     }
-    return chain->uploads.count - walk->batch_start >= MOST_BATCH_UPLOADS;
+    return chain->uploads.count - walk->batch_start >= MAX_BATCH_UPLOADS;
 }
 
 static const trw_upload *last_in_batch(const walker *walk)
@@ -330,7 +330,7 @@ static void obey(walker *walk, trw_step *step)
 
 static bool is_full(const walker *walk)
 {
-    return walk->row_count >= MOST_ROWS || walk->chain->uploads.count >= MOST_UPLOADS;
+    return walk->row_count >= MAX_ROWS || walk->chain->uploads.count >= MAX_UPLOADS;
 }
 
 // What follows the last run of the program may be chance, or what is left of an older chain.
@@ -374,7 +374,7 @@ void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_
     walker walk = {window, stretch_at(request, offset), chain, TRW_VIF_AT_RESET,
                    offset, .batch_end = offset};
     trw_step step;
-    for (unsigned idle = 0; idle < MOST_IDLE_STEPS && trw_ok(window->task); idle++) {
+    for (unsigned idle = 0; idle < MAX_IDLE_STEPS && trw_ok(window->task); idle++) {
         if (!take_next_step(&walk, &step))
             break;
         bool is_unpack = step.command.code == TRW_VIF_UNPACK;

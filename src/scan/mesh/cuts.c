@@ -5,8 +5,8 @@
 
 enum {
     HEADER_ROWS = 4,
-    MOST_ALIGNMENT = 16,
-    MOST_SKIPPED = 8,
+    MAX_ALIGNMENT = 16,
+    MAX_SKIPPED = 8,
     GIF_PRE = 1 << 14, // in a tag's second word
     GIF_PRIM_AT = 15,
     GIF_TRIANGLES = 3,
@@ -23,7 +23,7 @@ static const float HOPELESS_GAP = 3.5F; // more than ending strips in the right 
 // Whether a number gives the count of entries before they were padded, in every batch.
 static bool is_unpadded_count(trw_sample *sample, const trw_cell *cell)
 {
-    unsigned alignments = 2 * MOST_ALIGNMENT - 2; // a bit for each power of two that may be it
+    unsigned alignments = 2 * MAX_ALIGNMENT - 2; // a bit for each power of two that may be it
     uint32_t paddings = 0;
     TRW_EACH_SPECIMEN (specimen, sample) {
         uint32_t count = specimen->batch->itop;
@@ -33,7 +33,7 @@ static bool is_unpadded_count(trw_sample *sample, const trw_cell *cell)
         if (cell && !trw_header_number(specimen->batch, *cell, &count))
             return false;
         count &= TRW_COUNT_MASK;
-        for (unsigned step = 2; step <= MOST_ALIGNMENT; step *= 2)
+        for (unsigned step = 2; step <= MAX_ALIGNMENT; step *= 2)
             alignments &= trw_align_up(count, step) == entries ? ~0U : ~step;
         if (count != entries && (!alignments || count < 3))
             return false;
@@ -154,7 +154,7 @@ static void try_lengths_in(lengths_search *work, uint8_t index, unsigned first_l
     for (unsigned i = 0; i < lane_count; i++)
         lengths->field.cells[i] = (trw_cell){index, 0, (uint8_t)(first_lane + i)};
     bool is_alone = lane_count == array->lane_count;
-    for (unsigned skip = 0; skip <= (is_alone ? MOST_SKIPPED : HEADER_ROWS);
+    for (unsigned skip = 0; skip <= (is_alone ? MAX_SKIPPED : HEADER_ROWS);
          skip += skip < 4 ? 1 : 4) {
         // A GIF tag may come with a second row.
         for (unsigned extra_rows = 0; extra_rows <= !is_alone; extra_rows++) {

@@ -4,14 +4,14 @@
 #include "scan/mesh/search.h"
 
 enum {
-    MOST_ENTRIES = 2048, // that are weighed
-    MOST_VALUES = 6,     // in a lane that holds nothing but flags
+    MAX_ENTRIES = 2048, // that are weighed
+    MAX_VALUES = 6,     // in a lane that holds nothing but flags
     WEIGHED_TWINS = 128,
-    MOST_FLAGS = 5,
-    MOST_IN_CELL = 2,
-    LEAST_OPENINGS = 8,
+    MAX_FLAGS = 5,
+    MAX_IN_CELL = 2,
+    MIN_OPENINGS = 8,
     ADC_BIT = 0x8000,
-    MOST_WASTE = 12, // one in so many entries may be left undrawn
+    MAX_WASTE = 12, // one in so many entries may be left undrawn
 };
 
 static const uint32_t FLOAT_MAGNITUDE = 0x7FFF0000;
@@ -30,12 +30,12 @@ static const float ODD_BIT_COST = 12;
 static const float DOUBT = 3; // evidence against a flag weighs more than evidence for it
 
 typedef struct column {
-    uint32_t numbers[MOST_ENTRIES];
-    bool is_repeat[MOST_ENTRIES]; // its triangle has two equal corners, so its flag tells nothing
-    uint16_t twins[MOST_ENTRIES][2]; // pairs of entries with the same point
+    uint32_t numbers[MAX_ENTRIES];
+    bool is_repeat[MAX_ENTRIES];    // its triangle has two equal corners, so its flag tells nothing
+    uint16_t twins[MAX_ENTRIES][2]; // pairs of entries with the same point
     unsigned twin_count;
-    const trw_view *views[TRW_MOST_SPECIMENS];
-    uint16_t ends[TRW_MOST_SPECIMENS];
+    const trw_view *views[TRW_MAX_SPECIMENS];
+    uint16_t ends[TRW_MAX_SPECIMENS];
     unsigned batch_count;
     unsigned count;
 } column;
@@ -46,19 +46,19 @@ typedef struct weighed {
 } weighed;
 
 typedef struct shortlist {
-    weighed items[MOST_FLAGS]; // the best first
+    weighed items[MAX_FLAGS]; // the best first
     unsigned count;
     unsigned most;
 } shortlist;
 
 static void survey(trw_sample *sample, column *out)
 {
-    uint16_t last_entries[TRW_MOST_POINTS];
+    uint16_t last_entries[TRW_MAX_POINTS];
     memset(last_entries, 0xFF, sample->point_count * sizeof *last_entries);
     out->count = out->batch_count = out->twin_count = 0;
     TRW_EACH_SPECIMEN (specimen, sample) {
         const trw_view *view = &specimen->view;
-        if (!specimen->fits || out->count + view->entry_count > MOST_ENTRIES)
+        if (!specimen->fits || out->count + view->entry_count > MAX_ENTRIES)
             continue;
         out->views[out->batch_count] = view;
         for (unsigned i = 0; i < view->entry_count; i++, out->count++) {
@@ -172,10 +172,10 @@ static void weigh(const column *entries, trw_flag flag, float cost, float trust,
             int end = entries->ends[i];
             weigh_batch(entries, &flag, is_backwards ? end - 1 : start, is_backwards ? -1 : 1,
                         end - start, &sums);
-            is_wasteful = sums.waste > (unsigned)end / MOST_WASTE + 4;
+            is_wasteful = sums.waste > (unsigned)end / MAX_WASTE + 4;
         }
         // Where strips are long, the sample may hold no flag but those that open its batches.
-        bool opens_all = flag.meaning == TRW_FLAG_SKIPS && entries->batch_count >= LEAST_OPENINGS &&
+        bool opens_all = flag.meaning == TRW_FLAG_SKIPS && entries->batch_count >= MIN_OPENINGS &&
                          sums.openings == OPENING * (float)entries->batch_count;
         if (is_wasteful || (sums.flagged_count == 0 && !opens_all))
             continue;
@@ -191,11 +191,11 @@ static void weigh(const column *entries, trw_flag flag, float cost, float trust,
     }
 }
 
-// Gives more than MOST_VALUES if there are more.
+// Gives more than MAX_VALUES if there are more.
 static unsigned list_values(const column *entries, uint32_t mask, uint32_t *values)
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < entries->count && count <= MOST_VALUES; i++) {
+    for (unsigned i = 0; i < entries->count && count <= MAX_VALUES; i++) {
         values[count] = entries->numbers[i] & mask;
         unsigned place = 0;
         while (values[place] != values[count])
@@ -223,12 +223,12 @@ static void weigh_codes(const column *entries, const trw_field *field, unsigned 
                         shortlist *list)
 {
     uint32_t all = (uint32_t)((1ULL << bits) - 1);
-    uint32_t values[MOST_VALUES + 1];
-    bool is_own_lane = list_values(entries, all, values) <= MOST_VALUES;
+    uint32_t values[MAX_VALUES + 1];
+    bool is_own_lane = list_values(entries, all, values) <= MAX_VALUES;
     for (unsigned part = 0; part < (is_own_lane ? 1 : TRW_MIN(bits / 8, 2)); part++) {
         uint32_t mask = is_own_lane ? all : 0xFFU << 8 * part;
         unsigned count = list_values(entries, mask, values);
-        for (unsigned i = 0; count > 2 && count <= MOST_VALUES && i < count; i++)
+        for (unsigned i = 0; count > 2 && count <= MAX_VALUES && i < count; i++)
             weigh_both_ways(entries, (trw_flag){*field, mask, .value = values[i]},
                             1 + (is_own_lane ? OWN_LANE_COST : USUAL_BIT_COST), list);
     }
@@ -240,7 +240,7 @@ static void weigh_codes(const column *entries, const trw_field *field, unsigned 
 static void weigh_cell(trw_sample *sample, column *entries, const trw_field *field,
                        shortlist *all_cells)
 {
-    shortlist *list = &(shortlist){.most = MOST_IN_CELL};
+    shortlist *list = &(shortlist){.most = MAX_IN_CELL};
     for (unsigned batch = 0, at = 0; batch < entries->batch_count; batch++) {
         for (unsigned i = 0; at < entries->ends[batch]; i++)
             entries->numbers[at++] = trw_entry_number(entries->views[batch], field, 0, i);
@@ -263,8 +263,8 @@ static void weigh_cell(trw_sample *sample, column *entries, const trw_field *fie
     bool is_vector = trw_field_has(&sample->reading.position, field->cells[0]) ||
                      trw_field_has(&sample->reading.normal, field->cells[0]);
     bool is_spare = !is_vector && (array->lane_count == 1 || field->cells[0].lane >= 2);
-    uint32_t values[MOST_VALUES + 1];
-    bool is_own_lane = is_index || (is_spare && list_values(entries, all, values) <= MOST_VALUES);
+    uint32_t values[MAX_VALUES + 1];
+    bool is_own_lane = is_index || (is_spare && list_values(entries, all, values) <= MAX_VALUES);
     // A flag anywhere else in a float or a vector would spoil its value.
     varying &= is_vector ? 1 : !is_own_lane && bits == 32 ? ~FLOAT_MAGNITUDE : all;
     for (unsigned bit = bits; bit-- > 0;) {
@@ -301,8 +301,8 @@ static unsigned count_missing_openings(trw_sample *sample, const trw_reading *re
 void trw_try_flags(trw_search *search, const trw_trial *from)
 {
     trw_sample *sample = search->sample;
-    shortlist list = {.most = MOST_FLAGS};
-    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    shortlist list = {.most = MAX_FLAGS};
+    trw_row rows[TRW_MAX_ROWS_OF_RECORDS];
     if (!trw_order_sample(sample, &from->reading))
         return;
     column entries;

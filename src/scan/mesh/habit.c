@@ -3,7 +3,7 @@
 #include "scan/mesh/search.h"
 #include "scan/mesh/step.h"
 
-static const float LEAST_WEIGHT = 40; // triangles times their quality
+static const float MIN_WEIGHT = 40; // triangles times their quality
 
 // Evidence, which is shared among a sample's vertices, and so counts for little in a big one.
 static const float SAME_TYPE = 6;
@@ -14,7 +14,7 @@ void trw_learn_habit(trw_habit *habit, const trw_sample *sample, const trw_trial
 {
     const trw_reading *reading = &trial->reading;
     float weight = trial->score.quality * (float)trial->score.triangle_count;
-    if (weight < TRW_MAX(habit->weight, LEAST_WEIGHT))
+    if (weight < TRW_MAX(habit->weight, MIN_WEIGHT))
         return;
     const trw_array *positions = trw_array_in(sample, reading->position.cells[0].array);
     *habit = (trw_habit){weight,
@@ -37,7 +37,7 @@ trw_flag trw_flag_by_habit(const trw_habit *habit, const trw_batch *batch,
         bool has_positions = i == reading->position.cells[0].array;
         if (batch->arrays[i].code == habit->flag_code && reading->order == habit->reading.order &&
             has_positions == has_flag_in_positions(&habit->reading) &&
-            batch->arrays[i].row_count >= TRW_LEAST_VERTICES &&
+            batch->arrays[i].row_count >= TRW_MIN_VERTICES &&
             cell->row <= reading->shapes[i].extra_rows) {
             cell->array = i;
             return flag;

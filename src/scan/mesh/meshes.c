@@ -11,15 +11,15 @@
 #include "scan/mesh/step.h"
 
 enum {
-    LEAST_EVIDENCE = 27,    // of a chain: one UNPACK and a program's start
-    ROUND_SIZE = 24 << 20,  // of unpacked batches
-    WIDEST_GAP = 16 << 10,  // between the chains of one find
-    MOST_ENTRIES = 1 << 19, // then a find is ended
+    MIN_EVIDENCE = 27,     // of a chain: one UNPACK and a program's start
+    ROUND_SIZE = 24 << 20, // of unpacked batches
+    WIDEST_GAP = 16 << 10, // between the chains of one find
+    MAX_ENTRIES = 1 << 19, // then a find is ended
     WIDEST_CUT = 256,
-    MOST_LAYOUTS = 4096,
-    MOST_UNREAD = 16,   // layouts that are named although nothing could be made of them
+    MAX_LAYOUTS = 4096,
+    MAX_UNREAD = 16,    // layouts that are named although nothing could be made of them
     LONGEST_LEAD = 512, // from the start of a chain to a false seed within its tags
-    MOST_WALKS = 4,     // to reach one seed
+    MAX_WALKS = 4,      // to reach one seed
 };
 
 typedef struct held_chain {
@@ -121,7 +121,7 @@ static bool belongs_to_find(const trw_mesh_search *search, const held_chain *cha
 {
     const trw_scan_request *request = &search->shared->request;
     return search->found && chain->offset <= search->found_end + WIDEST_GAP &&
-           search->total.entries < MOST_ENTRIES &&
+           search->total.entries < MAX_ENTRIES &&
            trw_section_start(request, chain->offset) <= search->found->chains.items[0];
 }
 
@@ -135,7 +135,7 @@ static uint64_t count_triangles(const trw_view *view)
                         ? trw_place_key(position, view->reading)
                         : 0;
     }
-    trw_triangle triangles[TRW_MOST_ENTRIES];
+    trw_triangle triangles[TRW_MAX_ENTRIES];
     uint64_t count = 0;
     for (unsigned i = 0, listed = trw_list_triangles(view, triangles); i < listed; i++) {
         uint64_t corners[3];
@@ -218,7 +218,7 @@ static void note_unread(trw_mesh_search *search, const layout *own, const trw_ru
         if (strcmp(search->unread.items[i].key, own->key) == 0)
             return;
     }
-    if (first->evidence < TRW_STRONG_CHAIN || search->unread.count == MOST_UNREAD)
+    if (first->evidence < TRW_STRONG_CHAIN || search->unread.count == MAX_UNREAD)
         return;
     bool is_meant = rules->list.count == 0 ||
                     rules->list.items[rules->list.count - 1].reading.drawing == TRW_NOTHING;
@@ -237,7 +237,7 @@ static void find_rules(trw_mesh_search *search, const layout *own)
     trw_rules *known = trw_rules_for(recipe, own->key);
     trw_rules new = {.key = own->key};
     trw_rules *rules = known ? known : &new;
-    if (!rules->is_from_recipe && (known || recipe->layouts.count < MOST_LAYOUTS))
+    if (!rules->is_from_recipe && (known || recipe->layouts.count < MAX_LAYOUTS))
         trw_infer_rules(search->task, &search->round, search->sample, &search->habit, &own->batches,
                         rules);
     if (new.list.count > 0)
@@ -373,12 +373,12 @@ void trw_mesh_search_visit(trw_mesh_search *search, uint64_t offset)
     // A seed that led nowhere may have been a part of this chain's first commands.
     if (search->floor <= offset && offset - search->floor < LONGEST_LEAD)
         search->floor = TRW_MAX(search->firm_floor, offset - TRW_MIN(offset, LONGEST_LEAD));
-    for (size_t i = 0; i < MOST_WALKS && search->floor <= offset; i++) {
+    for (size_t i = 0; i < MAX_WALKS && search->floor <= offset; i++) {
         uint64_t start = trw_find_chain_start(search->window, request, offset, search->floor);
         if (start > offset)
             break; // that chain has seeds of its own, and others may lie before it
         trw_walk_chain(search->window, request, start, chain);
-        bool is_chain = chain->evidence >= LEAST_EVIDENCE && trw_ok(search->window->task);
+        bool is_chain = chain->evidence >= MIN_EVIDENCE && trw_ok(search->window->task);
         if (is_chain && settle_with_last(search))
             hold_chain(search);
         bool is_sure = chain->evidence >= TRW_STRONG_CHAIN;

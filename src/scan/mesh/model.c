@@ -30,7 +30,7 @@ typedef struct part {
 typedef struct builder {
     trw_task *task;
     part parts[KIND_COUNT];
-    vertex entries[2 + TRW_MOST_ENTRIES]; // the last two of the batch before, then this one's
+    vertex entries[2 + TRW_MAX_ENTRIES]; // the last two of the batch before, then this one's
 } builder;
 
 trw_chain_reader *trw_read_chain(trw_task *task, const trw_find *find, size_t index)
@@ -164,7 +164,7 @@ static void add_batch(builder *work, const trw_view *view)
         if (reading->drawing == TRW_POINTS && entries[i].is_sane)
             weld(work->task, into, &entries[i]);
     }
-    trw_triangle triangles[TRW_MOST_ENTRIES];
+    trw_triangle triangles[TRW_MAX_ENTRIES];
     for (unsigned i = 0, count = trw_list_triangles(view, triangles); i < count; i++) {
         const int16_t *corners = triangles[i].corners;
         add_triangle(work->task, into, entries + corners[0], entries + corners[1],

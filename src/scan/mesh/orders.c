@@ -3,12 +3,11 @@
 #include "scan/mesh/search.h"
 
 enum {
-    MOST_ORDERS = 5,
-    MOST_STEP = 16,
-    MOST_SKIPPED = 4,
-    MOST_USES =
-        12, // of the average vertex: six in a list of triangles, and each may have two sides
-    MOST_MARKS = 8,
+    MAX_ORDERS = 5,
+    MAX_STEP = 16,
+    MAX_SKIPPED = 4,
+    MAX_USES = 12, // of the average vertex: six in a list of triangles, and each may have two sides
+    MAX_MARKS = 8,
 };
 
 // For each vertex, where a list of numbers names nearly all vertices and nothing else.
@@ -91,7 +90,7 @@ static unsigned count_company(trw_sample *sample)
 // What an index leaves of its number, above the mask and below the step, is at most a few flags.
 // In other data it is anything.
 typedef struct marks {
-    uint32_t values[MOST_MARKS + 1];
+    uint32_t values[MAX_MARKS + 1];
     unsigned count;
 } marks;
 
@@ -103,7 +102,7 @@ static bool add_mark(marks *seen, uint32_t mark)
     while (seen->values[place] != mark)
         place++;
     seen->count += place == seen->count;
-    return seen->count <= MOST_MARKS;
+    return seen->count <= MAX_MARKS;
 }
 
 static bool has_few_marks(trw_sample *sample)
@@ -136,13 +135,13 @@ static bool try_order(attempt *work, const trw_numbers *numbers)
     trial.reading.ordering = *numbers;
     trial.reading.ends_at_runs = false;
     trial.reading.shapes[numbers->field.cells[0].array] = (trw_shape){0};
-    if (work->count == MOST_ORDERS || !trw_order_sample(sample, &trial.reading) ||
+    if (work->count == MAX_ORDERS || !trw_order_sample(sample, &trial.reading) ||
         !has_few_marks(sample))
         return false;
     coverage sums = coverage_of(sample);
     float named = (float)sums.named / (float)TRW_MAX(sums.reached, 1);
     if (named < 0.7F || sums.entries <= TRW_LANES * sums.batches ||
-        sums.entries > MOST_USES * sums.named + MOST_SKIPPED * sums.batches)
+        sums.entries > MAX_USES * sums.named + MAX_SKIPPED * sums.batches)
         return false;
     trial.evidence += INDEX_EVIDENCE * named * (float)sums.named - (float)numbers->skip - 3 +
                       COMPANY_EVIDENCE * (float)count_company(sample);
@@ -184,7 +183,7 @@ static bool stays_below(trw_sample *sample, const span *spans)
 }
 
 // A short way out for nearly all data that is no list of indices.
-static bool may_be_indices(const trw_specimen *specimen, const trw_numbers *numbers)
+static bool may_be_indices(const trw_sampled_batch *specimen, const trw_numbers *numbers)
 {
     const trw_array *array = &specimen->batch->arrays[numbers->field.cells[0].array];
     marks seen = {.count = 0};
@@ -194,18 +193,18 @@ static bool may_be_indices(const trw_specimen *specimen, const trw_numbers *numb
             return false;
     }
     span own = span_of(array, numbers);
-    return own.most - own.least < MOST_STEP * specimen->view.vertex_count;
+    return own.most - own.least < MAX_STEP * specimen->view.vertex_count;
 }
 
 // Works out the base and the step that make these numbers indices, if any do.
 static bool try_indices(attempt *work, trw_numbers numbers)
 {
     trw_sample *sample = work->search->sample;
-    span spans[TRW_MOST_SPECIMENS];
+    span spans[TRW_MAX_SPECIMENS];
     int64_t least = INT32_MAX;
     int64_t least_from_address = INT32_MAX;
     unsigned placed = 0;
-    const trw_specimen *longest = trw_longest_specimen(sample);
+    const trw_sampled_batch *longest = trw_longest_specimen(sample);
     if (!may_be_indices(longest, &numbers))
         return false;
     TRW_EACH_SPECIMEN (specimen, sample) {
@@ -233,7 +232,7 @@ static bool try_indices(attempt *work, trw_numbers numbers)
                  ? longest->batch->arrays[sample->reading.position.cells[0].array].address
                  : 0);
         int64_t guess = last / longest->view.vertex_count;
-        for (int64_t step = TRW_MAX(guess, 1); step <= TRW_MIN(2 * guess + 2, MOST_STEP); step++) {
+        for (int64_t step = TRW_MAX(guess, 1); step <= TRW_MIN(2 * guess + 2, MAX_STEP); step++) {
             numbers.step = (uint8_t)step;
             unsigned points = count_agreeing(sample, spans, &numbers);
             points -= points > 0 && i == 0 && least_from_address < 0;
@@ -265,8 +264,8 @@ static void try_indices_in(attempt *work, uint8_t index, unsigned first_lane, un
         numbers.field.cells[i] = (trw_cell){index, 0, (uint8_t)(first_lane + i)};
     // The bits above an index are often flags, and the list may open with a header.
     static const uint32_t masks[] = {0x7FFF, 0x3FF, 0xFF, 0x7F, 0x3F};
-    for (unsigned skip = 0; skip <= MOST_SKIPPED;
-         skip += lane_count == 1 ? MOST_SKIPPED : lane_count) {
+    for (unsigned skip = 0; skip <= MAX_SKIPPED;
+         skip += lane_count == 1 ? MAX_SKIPPED : lane_count) {
         numbers.skip = (uint8_t)skip;
         for (size_t i = array->bits == 8 && !array->has_row_added ? 2 : 0; i < TRW_COUNT(masks);
              i++) {

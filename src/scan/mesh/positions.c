@@ -3,14 +3,14 @@
 
 #include "scan/mesh/search.h"
 
-enum { MOST_CANDIDATES = 7, BRIGHTEST = 255, THINNEST = 64 };
+enum { MAX_CANDIDATES = 7, BRIGHTEST = 255, THINNEST = 64 };
 
 static const float HOPELESS_GAP = 1.2F; // in prior, below the best reading so far
 
 static const float SPARSENESS = 15;
 
 typedef struct candidates {
-    trw_trial items[MOST_CANDIDATES]; // the likeliest first; `worth` holds the likelihood
+    trw_trial items[MAX_CANDIDATES]; // the likeliest first; `worth` holds the likelihood
     unsigned count;
     // Whether one is like nothing but positions, and one of those is of floats
     bool has_solid;
@@ -48,7 +48,7 @@ void trw_consider(trw_search *search, trw_trial *trial)
         (float)trial->score.triangle_count / ((float)sample->point_count * trial->score.fit);
     merit -= SPARSENESS * TRW_MAX(0.2F - density, 0);
     trial->worth = trial->score.fit * TRW_MAX(merit + 2, 0) + TRW_MIN(merit + 2, 0);
-    insert(search->best, &search->count, TRW_MOST_TRIALS, trial);
+    insert(search->best, &search->count, TRW_MAX_TRIALS, trial);
 }
 
 static float range_of(const trw_profile *profile, unsigned lane)
@@ -113,7 +113,7 @@ static float prior_by_values(const trw_profile *profile, const trw_array *array)
 
 static float prior_by_company(trw_sample *sample, trw_row own)
 {
-    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    trw_row rows[TRW_MAX_ROWS_OF_RECORDS];
     unsigned count = trw_list_rows(sample, rows);
     float prior = sample->reading.runs.are_counted ? 0.2F : 0;
     for (unsigned i = 0; i < count; i++) {
@@ -159,7 +159,7 @@ static void add_candidate(trw_sample *sample, candidates *list, uint8_t index,
     list->has_solid |= is_solid;
     list->has_solid_floats |= is_solid && whole.is_float;
     trial.worth = trial.prior + 2 * sample->placed_share;
-    insert(list->items, &list->count, MOST_CANDIDATES, &trial);
+    insert(list->items, &list->count, MAX_CANDIDATES, &trial);
 }
 
 static void list_candidates(trw_sample *sample, candidates *list)
@@ -168,7 +168,7 @@ static void list_candidates(trw_sample *sample, candidates *list)
         const trw_array *array = trw_array_in(sample, index);
         if (array->lane_count < 3 || array->bits < 8)
             continue;
-        trw_division divisions[TRW_MOST_DIVISIONS];
+        trw_division divisions[TRW_MAX_DIVISIONS];
         unsigned count = trw_list_divisions(sample, index, divisions);
         for (unsigned i = 0; i < count; i++) {
             for (unsigned row = 0; row <= divisions[i].shape.extra_rows; row++) {

@@ -8,10 +8,10 @@
 #include "scan/mesh/batch.h"
 
 enum {
-    TRW_MOST_ENTRIES = 2048,
-    TRW_MOST_RECORD_ROWS = 10,
-    TRW_MOST_RULES = 8,
-    TRW_MOST_COPY_LISTS = 2,
+    TRW_MAX_ENTRIES = 2048,
+    TRW_MAX_RECORD_ROWS = 10,
+    TRW_MAX_RULES = 8,
+    TRW_MAX_COPY_LISTS = 2,
     TRW_COUNT_MASK = 0x7FFF, // a GIF tag's NLOOP, and most other counts
     TRW_NO_VERTEX = UINT16_MAX,
 };
@@ -90,7 +90,7 @@ typedef struct trw_flag {
 } trw_flag;
 
 typedef struct trw_reading {
-    trw_shape shapes[TRW_MOST_ARRAYS];
+    trw_shape shapes[TRW_MAX_ARRAYS];
     trw_runs runs;
     trw_field position;
     trw_field normal;
@@ -100,7 +100,7 @@ typedef struct trw_reading {
     trw_order order;
     trw_numbers ordering;
     // Pairs of slots: the vertex in the first is drawn in the second too.
-    trw_field copies[TRW_MOST_COPY_LISTS];
+    trw_field copies[TRW_MAX_COPY_LISTS];
     // Arrays may be padded. Then ITOP or a number in a header counts the entries.
     bool is_counted_by_itop;
     trw_field count;
@@ -143,9 +143,9 @@ typedef struct trw_view {
     bool starts_run[TRW_VU_ROWS];
 
     unsigned entry_count;
-    uint16_t vertices[TRW_MOST_ENTRIES]; // or TRW_NO_VERTEX
-    uint32_t numbers[TRW_MOST_ENTRIES];  // the stored index or slot
-    bool starts_strip[TRW_MOST_ENTRIES];
+    uint16_t vertices[TRW_MAX_ENTRIES]; // or TRW_NO_VERTEX
+    uint32_t numbers[TRW_MAX_ENTRIES];  // the stored index or slot
+    bool starts_strip[TRW_MAX_ENTRIES];
 } trw_view;
 
 // The two steps of reading a batch. Each is false if the batch does not fit the reading.

@@ -265,9 +265,9 @@ static void read_copies(item at, trw_reading *reading)
     item copies = member(at, "copies");
     size_t count = 0;
     for (const cJSON *json = copies.json ? first_of(copies) : NULL; json; json = json->next) {
-        if (count == TRW_MOST_COPY_LISTS || reading->order != TRW_BY_SLOT) {
+        if (count == TRW_MAX_COPY_LISTS || reading->order != TRW_BY_SLOT) {
             (void)mistake(copies, "there may be at most %d, and only with \"slots\"",
-                          TRW_MOST_COPY_LISTS);
+                          TRW_MAX_COPY_LISTS);
             return;
         }
         reading->copies[count] = cells_of(element(copies, json, count), 1, TRW_LANES);
@@ -329,7 +329,7 @@ static trw_rule rule_of(item at)
 static bool read_layout(item at, trw_batch *layout)
 {
     const char *text = cJSON_GetStringValue(at.json);
-    while (text && *(text += strspn(text, " ")) && layout->array_count < TRW_MOST_ARRAYS) {
+    while (text && *(text += strspn(text, " ")) && layout->array_count < TRW_MAX_ARRAYS) {
         char *end;
         unsigned long code = strtoul(text, &end, 16);
         trw_vif_command command;
@@ -344,7 +344,7 @@ static bool read_layout(item at, trw_batch *layout)
     }
     return (text && !*text && layout->array_count > 0) ||
            mistake(at, "must list up to %d types of UNPACK, as in \"6C 68 65 6Eu\"",
-                   TRW_MOST_ARRAYS);
+                   TRW_MAX_ARRAYS);
 }
 
 static trw_vec3 scale_of(item at)
@@ -362,7 +362,7 @@ static trw_vec3 scale_of(item at)
 static bool read_rules(trw_task *task, item at, trw_recipe *recipe)
 {
     static const char *const axes[] = {"y", "z", NULL};
-    trw_array arrays[TRW_MOST_ARRAYS];
+    trw_array arrays[TRW_MAX_ARRAYS];
     trw_batch layout = {.arrays = arrays};
     char key[TRW_LAYOUT_KEY_SIZE];
     if (!is_object_of(at, "layout scale up readings") ||
@@ -377,8 +377,8 @@ static bool read_rules(trw_task *task, item at, trw_recipe *recipe)
     rules.is_z_up = choice_of(member(at, "up"), axes, 0);
     item readings = required(at, "readings");
     for (const cJSON *json = first_of(readings); json && trw_ok(task); json = json->next) {
-        if (rules.list.count == TRW_MOST_RULES)
-            return mistake(readings, "there may be at most %d", TRW_MOST_RULES);
+        if (rules.list.count == TRW_MAX_RULES)
+            return mistake(readings, "there may be at most %d", TRW_MAX_RULES);
         trw_rule rule = rule_of(element(readings, json, rules.list.count));
         trw_append(task, &rules.list, rule);
     }

@@ -81,7 +81,7 @@ static void put_copies(trw_buffer *json, const trw_field *copies)
     if (copies->cell_count == 0)
         return;
     trw_json_open_array(json, "copies");
-    for (size_t i = 0; i < TRW_MOST_COPY_LISTS && copies[i].cell_count; i++)
+    for (size_t i = 0; i < TRW_MAX_COPY_LISTS && copies[i].cell_count; i++)
         trw_json_text(json, NULL, cells_in_words(json->task, &copies[i]));
     trw_json_close_array(json);
 }
@@ -103,7 +103,7 @@ static void put_flag(trw_buffer *json, const trw_flag *flag)
 static void put_records(trw_buffer *json, const trw_reading *reading)
 {
     bool is_open = false;
-    for (size_t i = 0; i < TRW_MOST_ARRAYS; i++) {
+    for (size_t i = 0; i < TRW_MAX_ARRAYS; i++) {
         trw_shape shape = reading->shapes[i];
         if (!shape.header && !shape.extra_rows && !shape.footer)
             continue;
@@ -206,7 +206,7 @@ void trw_merge_rules(trw_task *task, trw_recipe *recipe, const trw_rules *rules)
         known = trw_add_rules(
             task, recipe,
             &(trw_rules){rules->key, .scale = rules->scale, .is_z_up = rules->is_z_up});
-    for (size_t i = 0; known && i < rules->list.count && known->list.count < TRW_MOST_RULES; i++) {
+    for (size_t i = 0; known && i < rules->list.count && known->list.count < TRW_MAX_RULES; i++) {
         const trw_rule *rule = &rules->list.items[i];
         uint64_t hash = hash_of(task, rule);
         size_t place = 0;
@@ -240,7 +240,7 @@ const char *trw_reading_in_words(trw_task *task, const trw_rule *rule)
         trw_put_format(&text, " is 0x%" PRIX32, rule->is);
     put_words(&text, reading->order == TRW_BY_SLOT ? ", slots" : ", indices",
               &reading->ordering.field);
-    for (size_t i = 0; i < TRW_MOST_COPY_LISTS; i++)
+    for (size_t i = 0; i < TRW_MAX_COPY_LISTS; i++)
         put_words(&text, i ? " and" : ", copies", &reading->copies[i]);
     put_words(&text, reading->lengths_are_starts ? ", starts" : ", lengths",
               &reading->lengths.field);

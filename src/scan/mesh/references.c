@@ -8,13 +8,13 @@
 enum {
     JUDGED_REFERENCES = 24,
     JUDGED_ELEMENTS = 32,
-    MOST_RECORD_ROWS = 4,
+    MAX_RECORD_ROWS = 4,
     MATRIX_ROWS = 4,
     CHANCE = 256,         // the roughness of noise
     AGREEMENT = 256,      // for each reference that is judged
     GUESSES_PER_UNIT = 5, // the first two assume an origin, and the next two derive one
     AFTER_CHAIN = 2,      // of those
-    MOST_PADDING_ROWS = 16,
+    MAX_PADDING_ROWS = 16,
     FARTHEST_DATA = 4 << 20, // that counts as a part of the chain
 };
 
@@ -97,7 +97,7 @@ static int cost_at(trw_window *window, int64_t place, const trw_vif_command *unp
         return CHANCE;
     int least = CHANCE;
     size_t record_rows = 1;
-    for (size_t rows = 1; rows <= MOST_RECORD_ROWS && rows < count; rows++) {
+    for (size_t rows = 1; rows <= MAX_RECORD_ROWS && rows < count; rows++) {
         int roughness = roughness_of(data, unpack, count, rows);
         record_rows = roughness < least - least / 4 ? rows : record_rows;
         least = TRW_MIN(least, roughness);
@@ -186,7 +186,7 @@ static guess best_guess(trw_window *window, const trw_scan_request *request, con
     guess found = guesses[best];
     for (size_t i = AFTER_CHAIN; !is_borne_out && i < 2 * GUESSES_PER_UNIT; i += GUESSES_PER_UNIT) {
         guess moved = guesses[i];
-        for (size_t rows = 0; rows < MOST_PADDING_ROWS; rows++) {
+        for (size_t rows = 0; rows < MAX_PADDING_ROWS; rows++) {
             moved.addressing.origin += TRW_QUADWORD;
             int64_t cost = cost_of(window, chain, moved) + CHANCE + agreement / 8;
             found = cost < least ? moved : found;

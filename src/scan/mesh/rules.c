@@ -5,18 +5,18 @@
 #include "scan/mesh/search.h"
 
 enum {
-    MOST_SEARCHES = 4,
+    MAX_SEARCHES = 4,
     HEADER_ROWS = 2,
-    MOST_KINDS = 4, // of batch, that one number tells apart
-    MOST_CONDITIONS_TRIED = 4,
-    LEAST_POINTS = 16,
+    MAX_KINDS = 4, // of batch, that one number tells apart
+    MAX_CONDITIONS_TRIED = 4,
+    MIN_POINTS = 16,
     FEW_VERTICES = 10,
-    LEAST_WITNESSES = 3, // batches whose structure may outweigh a poor surface
+    MIN_WITNESSES = 3, // batches whose structure may outweigh a poor surface
 };
 
-static const float LEAST_QUALITY = 0.25F;
+static const float MIN_QUALITY = 0.25F;
 static const float SURE_QUALITY = 0.8F;
-static const float LEAST_PRIOR = -1.5F;
+static const float MIN_PRIOR = -1.5F;
 static const float CLEAR_GAIN = 0.3F;
 static const float INTEGER_SCALE = 1.0F / 256; // brings 16 bits within reach of an editor's camera
 
@@ -67,8 +67,8 @@ static bool may_be_table(const trw_search *search)
     if ((reading->normal.cell_count && merit >= SURE_QUALITY) ||
         trw_evidence_by_habit(search->habit, sample->specimens->batch, reading) > 0)
         return evidence == 0;
-    return evidence < (merit < LEAST_QUALITY ? 8 : 2) * TRW_STRONG_CHAIN ||
-           sample->count < LEAST_WITNESSES;
+    return evidence < (merit < MIN_QUALITY ? 8 : 2) * TRW_STRONG_CHAIN ||
+           sample->count < MIN_WITNESSES;
 }
 
 // Decides between the winner's triangles, its vertices alone, and nothing.
@@ -79,7 +79,7 @@ static trw_drawing judge(const trw_search *search)
     const trw_reading *reading = &trial->reading;
     float quality = trial->score.quality;
     unsigned triangles = trial->score.triangle_count;
-    if (trial->prior < LEAST_PRIOR || may_be_table(search))
+    if (trial->prior < MIN_PRIOR || may_be_table(search))
         return TRW_NOTHING;
     if (!is_strong(sample->specimens->batch))
         return quality >= SURE_QUALITY &&
@@ -87,26 +87,24 @@ static trw_drawing judge(const trw_search *search)
                            (reading->position.is_float && has_company(reading) ? 10.0F : 100)
                    ? reading->drawing
                    : TRW_NOTHING;
-    float support =
-        sample->count >= LEAST_WITNESSES ? trial->evidence / (float)sample->row_count : 0;
+    float support = sample->count >= MIN_WITNESSES ? trial->evidence / (float)sample->row_count : 0;
     support = TRW_MAX(support, 0) +
               trw_evidence_by_habit(search->habit, sample->specimens->batch, reading) /
                   (float)sample->row_count;
     // Two triangles cannot show much of a surface.
-    float least = triangles <= 4 ? 0.02F : LEAST_QUALITY;
+    float least = triangles <= 4 ? 0.02F : MIN_QUALITY;
     if (quality + support >= least && has_company(reading))
         return reading->drawing;
-    if (quality >= 2 * LEAST_QUALITY && triangles >= 8)
+    if (quality >= 2 * MIN_QUALITY && triangles >= 8)
         return reading->drawing;
     // In batches of a few vertices any triangle is as near as the next, but they are no clouds.
-    if (sample->vertex_count < FEW_VERTICES * sample->count && sample->count >= LEAST_POINTS &&
-        quality > -LEAST_QUALITY && has_company(reading))
+    if (sample->vertex_count < FEW_VERTICES * sample->count && sample->count >= MIN_POINTS &&
+        quality > -MIN_QUALITY && has_company(reading))
         return reading->drawing;
     bool is_vertices =
         reading->normal.cell_count || (reading->position.is_float && has_company(reading));
-    return is_vertices && trial->prior > -0.5F && sample->vertex_count >= LEAST_POINTS
-               ? TRW_POINTS
-               : TRW_NOTHING;
+    return is_vertices && trial->prior > -0.5F && sample->vertex_count >= MIN_POINTS ? TRW_POINTS
+                                                                                     : TRW_NOTHING;
 }
 
 static trw_rule rule_of(const trw_trial *trial, trw_drawing drawing)
@@ -124,7 +122,7 @@ static trw_rule rule_of(const trw_trial *trial, trw_drawing drawing)
 }
 
 typedef struct kinds {
-    uint32_t values[MOST_KINDS + 1];
+    uint32_t values[MAX_KINDS + 1];
     unsigned count;
     uint64_t pattern; // the same for cells that sort the batches alike
 } kinds;
@@ -132,7 +130,7 @@ typedef struct kinds {
 static kinds kinds_by(const trw_batch_list *batches, trw_cell cell)
 {
     kinds found = {.count = 0};
-    for (size_t i = 0; i < batches->count && found.count <= MOST_KINDS; i++) {
+    for (size_t i = 0; i < batches->count && found.count <= MAX_KINDS; i++) {
         if (!trw_header_number(batches->items[i], cell, &found.values[found.count]))
             return (kinds){.count = 0};
         unsigned kind = 0;
@@ -175,14 +173,14 @@ static bool try_condition(inference *work, const trw_batch_list *batches, const 
     trw_rule rule = rule_of(search.best, search.best->reading.drawing);
     rule.when = (trw_field){1, {cell}, .unit = 1};
     rule.is = value;
-    return work->rules->list.count + 1 < TRW_MOST_RULES &&
+    return work->rules->list.count + 1 < TRW_MAX_RULES &&
            trw_append(work->task, &work->rules->list, rule);
 }
 
 static void add_conditions(inference *work, const trw_batch_list *batches, const trw_trial *general)
 {
     const trw_batch *first = batches->items[0];
-    uint64_t tried[MOST_CONDITIONS_TRIED];
+    uint64_t tried[MAX_CONDITIONS_TRIED];
     size_t tried_count = 0;
     for (uint8_t i = 0; i < first->array_count; i++) {
         const trw_array *array = &first->arrays[i];
@@ -194,7 +192,7 @@ static void add_conditions(inference *work, const trw_batch_list *batches, const
             size_t place = 0;
             while (place < tried_count && tried[place] != found.pattern)
                 place++;
-            if (found.count < 2 || found.count > MOST_KINDS || place < tried_count)
+            if (found.count < 2 || found.count > MAX_KINDS || place < tried_count)
                 continue;
             tried[tried_count++] = found.pattern;
             bool is_telling = false;
@@ -260,7 +258,7 @@ void trw_infer_rules(trw_task *task, trw_task *scratch, trw_sample *sample, trw_
 {
     inference work = {task, scratch, {sample, .habit = habit}, habit, rules};
     trw_batch_list unread = {0};
-    for (unsigned i = 0; i < MOST_SEARCHES && rules->list.count < TRW_MOST_RULES; i++) {
+    for (unsigned i = 0; i < MAX_SEARCHES && rules->list.count < TRW_MAX_RULES; i++) {
         // Batches from chains that could be accidents are searched only where there are no others.
         bool any_is_strong = rules->is_proven;
         for (size_t b = 0; b < batches->count; b++)

@@ -3,10 +3,10 @@
 enum {
     STRETCHES = 4,
     STRETCH_ROWS = 448,
-    MOST_LANDMARKS = 48,
+    MAX_LANDMARKS = 48,
     CHANCE_TRIANGLES = 8,
 };
-_Static_assert(STRETCHES *(STRETCH_ROWS + TRW_VU_ROWS) <= TRW_MOST_POINTS, "room for every vertex");
+_Static_assert(STRETCHES *(STRETCH_ROWS + TRW_VU_ROWS) <= TRW_MAX_POINTS, "room for every vertex");
 
 static const float CROWD_WEIGHT = 0.3F;
 static const float LENGTH_WEIGHT = 0.1F; // of the square
@@ -25,9 +25,9 @@ void trw_take_sample(trw_sample *sample, const trw_batch_list *batches)
         next = TRW_MAX(next, stretch * batches->count / STRETCHES);
         unsigned rows = 0;
         for (unsigned i = 0;
-             i < TRW_MOST_SPECIMENS / STRETCHES && rows < STRETCH_ROWS && next < batches->count;
+             i < TRW_MAX_SPECIMENS / STRETCHES && rows < STRETCH_ROWS && next < batches->count;
              i++) {
-            trw_specimen *specimen = &sample->specimens[sample->count];
+            trw_sampled_batch *specimen = &sample->specimens[sample->count];
             const trw_batch *batch = batches->items[next++];
             const trw_batch *before = sample->count++ ? specimen[-1].batch : NULL;
             specimen->batch = batch;
@@ -55,10 +55,11 @@ bool trw_place_sample(trw_sample *sample, const trw_reading *reading)
     return rows > 0;
 }
 
-const trw_specimen *trw_longest_specimen(const trw_sample *sample)
+const trw_sampled_batch *trw_longest_specimen(const trw_sample *sample)
 {
-    const trw_specimen *longest = sample->specimens;
-    for (const trw_specimen *other = longest; other < sample->specimens + sample->count; other++) {
+    const trw_sampled_batch *longest = sample->specimens;
+    for (const trw_sampled_batch *other = longest; other < sample->specimens + sample->count;
+         other++) {
         if (other->is_placed &&
             (!longest->is_placed || other->view.vertex_count > longest->view.vertex_count))
             longest = other;
@@ -78,7 +79,8 @@ bool trw_order_sample(trw_sample *sample, const trw_reading *reading)
 }
 
 // A true edge joins neighbours, so few points lie in the ball that it spans.
-static float edge_size(trw_sample *sample, const trw_specimen *specimen, unsigned from, unsigned to)
+static float edge_size(trw_sample *sample, const trw_sampled_batch *specimen, unsigned from,
+                       unsigned to)
 {
     uint32_t edge = TRW_MIN(from, to) << 16 | TRW_MAX(from, to);
     uint32_t slot = (edge * 0x9E3779B1U >> 16) % TRW_CROWD_MEMORY;
@@ -97,7 +99,7 @@ static float edge_size(trw_sample *sample, const trw_specimen *specimen, unsigne
                CROWD_WEIGHT * trw_rough_log2((float)crowd) + LENGTH_WEIGHT * trw_rough_log2(reach);
 }
 
-float trw_size_of(trw_sample *sample, const trw_specimen *specimen, const uint16_t points[3])
+float trw_size_of(trw_sample *sample, const trw_sampled_batch *specimen, const uint16_t points[3])
 {
     float size = edge_size(sample, specimen, points[2], points[0]);
     for (size_t i = 0; i < 2; i++) {
@@ -107,10 +109,10 @@ float trw_size_of(trw_sample *sample, const trw_specimen *specimen, const uint16
     return size;
 }
 
-static void measure_chance(trw_sample *sample, trw_specimen *specimen, const uint16_t *distinct,
-                           unsigned count)
+static void measure_chance(trw_sample *sample, trw_sampled_batch *specimen,
+                           const uint16_t *distinct, unsigned count)
 {
-    specimen->landmark_count = TRW_MIN(count, MOST_LANDMARKS);
+    specimen->landmark_count = TRW_MIN(count, MAX_LANDMARKS);
     for (unsigned i = 0; i < specimen->landmark_count; i++)
         specimen->landmarks[i] = sample->points[distinct[i * count / specimen->landmark_count]];
     specimen->chance_size = 0;
@@ -153,8 +155,8 @@ static uint16_t weld_vertex(trw_sample *sample, const trw_view *view, unsigned v
 
 void trw_weld_sample(trw_sample *sample, const trw_field *normal)
 {
-    uint16_t table[2 * TRW_MOST_POINTS];
-    uint8_t last_seen_in[TRW_MOST_POINTS];
+    uint16_t table[2 * TRW_MAX_POINTS];
+    uint8_t last_seen_in[TRW_MAX_POINTS];
     uint32_t mask = 15;
     while (mask < 2 * sample->vertex_count - 1)
         mask = 2 * mask + 1;

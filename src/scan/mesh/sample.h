@@ -6,15 +6,15 @@
 #include "scan/mesh/reading.h"
 
 enum {
-    TRW_MOST_SPECIMENS = 64,
-    TRW_MOST_POINTS = 8192,
+    TRW_MAX_SPECIMENS = 64,
+    TRW_MAX_POINTS = 8192,
     TRW_CROWD_MEMORY = 4096,
 };
 
 typedef TRW_LIST(const trw_batch *) trw_batch_list;
 
 // One batch of the sample.
-typedef struct trw_specimen {
+typedef struct trw_sampled_batch {
     const trw_batch *batch;
     bool follows;   // the specimen before, in the same chain
     bool is_placed; // its vertices fit the reading
@@ -27,23 +27,23 @@ typedef struct trw_specimen {
     float chance_size; // what trw_size_of gives for three of its points taken at random
 
     trw_view view;
-} trw_specimen;
+} trw_sampled_batch;
 
 typedef struct trw_sample {
     trw_reading reading; // the one being tried
-    trw_specimen specimens[TRW_MOST_SPECIMENS];
+    trw_sampled_batch specimens[TRW_MAX_SPECIMENS];
     unsigned count;
     unsigned row_count;    // in the batches' longest arrays
     float placed_share;    // of those rows, in the specimens that are placed
     unsigned vertex_count; // in those specimens
 
     // Vertices with the same position are one point, whichever batch they are in.
-    trw_vec3 points[TRW_MOST_POINTS];
+    trw_vec3 points[TRW_MAX_POINTS];
     unsigned point_count;
 
-    uint16_t vertex_points[TRW_MOST_POINTS];
-    trw_vec3 vertex_normals[TRW_MOST_POINTS];
-    trw_vec3 landmarks[TRW_MOST_POINTS];
+    uint16_t vertex_points[TRW_MAX_POINTS];
+    trw_vec3 vertex_normals[TRW_MAX_POINTS];
+    trw_vec3 landmarks[TRW_MAX_POINTS];
     struct {
         uint32_t edge;
         float size;
@@ -52,7 +52,7 @@ typedef struct trw_sample {
 } trw_sample;
 
 #define TRW_EACH_SPECIMEN(name, sample)                                                            \
-    for (trw_specimen * (name) = (sample)->specimens;                                              \
+    for (trw_sampled_batch * (name) = (sample)->specimens;                                         \
          (name) < (sample)->specimens + (sample)->count; (name)++)
 
 // ---- sample.c ----
@@ -68,14 +68,14 @@ void trw_weld_sample(trw_sample *sample, const trw_field *normal);
 bool trw_order_sample(trw_sample *sample, const trw_reading *reading);
 
 // The placed one with the most vertices.
-const trw_specimen *trw_longest_specimen(const trw_sample *sample);
+const trw_sampled_batch *trw_longest_specimen(const trw_sample *sample);
 
 // How big a triangle is, on a logarithmic scale: by its longest edge, and by how many of the
 // batch's other points that edge passes.
-float trw_size_of(trw_sample *sample, const trw_specimen *specimen, const uint16_t points[3]);
+float trw_size_of(trw_sample *sample, const trw_sampled_batch *specimen, const uint16_t points[3]);
 
 // TRW_NO_VERTEX if the entry has none.
-static inline uint16_t trw_point_of(const trw_specimen *specimen, unsigned entry)
+static inline uint16_t trw_point_of(const trw_sampled_batch *specimen, unsigned entry)
 {
     unsigned vertex = specimen->view.vertices[entry];
     return vertex == TRW_NO_VERTEX ? TRW_NO_VERTEX : specimen->points[vertex];

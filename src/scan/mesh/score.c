@@ -3,7 +3,7 @@
 
 #include "scan/mesh/sample.h"
 
-enum { MOST_FACES = 8192, TABLE_SIZE = 8 * MOST_FACES, EMPTY = UINT16_MAX };
+enum { MAX_FACES = 8192, TABLE_SIZE = 8 * MAX_FACES, EMPTY = UINT16_MAX };
 
 static const float MET_EDGE = 0.6F;      // two faces that the order did not join share it
 static const float SMOOTH_EDGE = 0.25F;  // its faces go on in much the same plane
@@ -29,8 +29,8 @@ typedef struct edge {
 } edge;
 
 struct trw_score_space {
-    face faces[MOST_FACES];
-    edge edges[3 * MOST_FACES];
+    face faces[MAX_FACES];
+    edge edges[3 * MAX_FACES];
     uint16_t face_table[TABLE_SIZE];
     uint16_t edge_table[TABLE_SIZE];
 };
@@ -94,7 +94,7 @@ static void add_side(tally *count, const face *new, unsigned corner)
     found->sides[found->side_count++ > 0] = (uint16_t)(3 * count->face_count + corner);
 }
 
-static void weigh_normals(tally *count, const trw_specimen *specimen, trw_triangle triangle,
+static void weigh_normals(tally *count, const trw_sampled_batch *specimen, trw_triangle triangle,
                           trw_vec3 normal)
 {
     float least = 1;
@@ -117,12 +117,12 @@ static void weigh_normals(tally *count, const trw_specimen *specimen, trw_triang
     count->normal_count++;
 }
 
-static void add_triangle(tally *count, const trw_specimen *specimen, trw_triangle triangle)
+static void add_triangle(tally *count, const trw_sampled_batch *specimen, trw_triangle triangle)
 {
     face new;
     for (size_t i = 0; i < 3; i++) {
         int entry = triangle.corners[i];
-        const trw_specimen *owner = entry < 0 ? specimen - 1 : specimen;
+        const trw_sampled_batch *owner = entry < 0 ? specimen - 1 : specimen;
         if (entry < 0 && !(specimen->follows && owner->fits && owner->view.entry_count >= 2))
             return;
         new.entries[i] = count->first_entry + (unsigned)entry;
@@ -133,7 +133,7 @@ static void add_triangle(tally *count, const trw_specimen *specimen, trw_triangl
     put_in_order(&new, 1, 2);
     put_in_order(&new, 0, 1);
     if (new.points[0] == new.points[1] || new.points[1] == new.points[2] ||
-        new.points[2] == TRW_NO_VERTEX || count->face_count == MOST_FACES)
+        new.points[2] == TRW_NO_VERTEX || count->face_count == MAX_FACES)
         return;
     if (!is_new_face(count, &new)) {
         count->sum += REPEATED_FACE;
@@ -153,7 +153,7 @@ static void add_triangle(tally *count, const trw_specimen *specimen, trw_triangl
 
 // A vertex that only repeats its neighbour is there to join strips, and need not be drawn. Those
 // past the highest index may serve another end, and count for little.
-static unsigned count_unused(const trw_specimen *specimen, const trw_triangle *triangles,
+static unsigned count_unused(const trw_sampled_batch *specimen, const trw_triangle *triangles,
                              unsigned triangle_count)
 {
     const trw_view *view = &specimen->view;
@@ -212,7 +212,7 @@ trw_score trw_score_sample(trw_sample *sample)
     TRW_EACH_SPECIMEN (specimen, sample) {
         if (!specimen->fits)
             continue;
-        trw_triangle triangles[TRW_MOST_ENTRIES];
+        trw_triangle triangles[TRW_MAX_ENTRIES];
         unsigned triangle_count = trw_list_triangles(&specimen->view, triangles);
         for (unsigned i = 0; i < triangle_count; i++)
             add_triangle(&count, specimen, triangles[i]);

@@ -16,9 +16,9 @@
 #include "scan/mesh/sample.h"
 
 enum {
-    TRW_MOST_DIVISIONS = 8,
-    TRW_MOST_TRIALS = 4,
-    TRW_MOST_ROWS_OF_RECORDS = 32,
+    TRW_MAX_DIVISIONS = 8,
+    TRW_MAX_TRIALS = 4,
+    TRW_MAX_ROWS_OF_RECORDS = 32,
 };
 
 // A reading, and what speaks for it other than its surface.
@@ -43,7 +43,7 @@ typedef struct trw_habit {
 typedef struct trw_search {
     trw_sample *sample;
     const trw_habit *habit;
-    trw_trial best[TRW_MOST_TRIALS]; // the best first
+    trw_trial best[TRW_MAX_TRIALS]; // the best first
     unsigned count;
 } trw_search;
 
@@ -74,7 +74,7 @@ typedef struct trw_division {
 bool trw_is_noise(const trw_sample *sample);
 // The likeliest ways in which an array holds records.
 unsigned trw_list_divisions(trw_sample *sample, uint8_t array,
-                            trw_division divisions[TRW_MOST_DIVISIONS]);
+                            trw_division divisions[TRW_MAX_DIVISIONS]);
 // Shapes the other arrays of a placed sample, so that they have a record for each vertex if they
 // can.
 void trw_shape_other_arrays(trw_sample *sample);
@@ -91,7 +91,7 @@ typedef struct trw_row {
 // entries, and one if it has nearly as many.
 unsigned trw_likeness_of(trw_sample *sample, unsigned array, bool is_per_entry);
 // Entries count only where the sample's reading has an order of its own.
-unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MOST_ROWS_OF_RECORDS]);
+unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MAX_ROWS_OF_RECORDS]);
 // Some lanes of a row, as integers or as floats, whichever they look like.
 trw_field trw_field_in(trw_sample *sample, trw_row row, unsigned first_lane, unsigned lane_count);
 

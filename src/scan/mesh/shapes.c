@@ -5,13 +5,13 @@
 #include "scan/mesh/step.h"
 
 enum {
-    MOST_HEADER_ROWS = 12,
-    MOST_RUN_HEADER_ROWS = 6,
-    MOST_FOOTER_ROWS = 2,
+    MAX_HEADER_ROWS = 12,
+    MAX_RUN_HEADER_ROWS = 6,
+    MAX_FOOTER_ROWS = 2,
     JUDGED_SPECIMENS = 8,
     SPARE_ROW_BITS = 6, // what it costs to call a row a header
     COUNT_BITS = 12,    // what it saves when a header gives the count
-    MOST_PADDING = 15,
+    MAX_PADDING = 15,
     CALM_BITS = 4,  // random numbers differ in all but about three of their bits
     LUCKY_BITS = 8, // by which a few of them may fall short of that
 };
@@ -50,7 +50,7 @@ static bool is_rough(const trw_sample *sample, unsigned index, unsigned distance
 bool trw_is_noise(const trw_sample *sample)
 {
     for (unsigned index = 0; index < sample->specimens->batch->array_count; index++) {
-        for (unsigned distance = 1; distance <= TRW_MOST_RECORD_ROWS; distance++) {
+        for (unsigned distance = 1; distance <= TRW_MAX_RECORD_ROWS; distance++) {
             if (!is_rough(sample, index, distance))
                 return false;
         }
@@ -97,10 +97,10 @@ typedef struct contest {
     trw_sample *sample;
     uint8_t array;
     unsigned stride; // between the specimens that are judged
-    int plain_costs[TRW_MOST_SPECIMENS];
+    int plain_costs[TRW_MAX_SPECIMENS];
     // The best division of each kind, for each size of record
-    trw_division winners[KIND_COUNT][TRW_MOST_RECORD_ROWS];
-    int savings[KIND_COUNT][TRW_MOST_RECORD_ROWS];
+    trw_division winners[KIND_COUNT][TRW_MAX_RECORD_ROWS];
+    int savings[KIND_COUNT][TRW_MAX_RECORD_ROWS];
 } contest;
 
 static void enter(contest *all, trw_division division)
@@ -111,10 +111,10 @@ static void enter(contest *all, trw_division division)
     bool is_plain = !division.shape.header && !division.shape.extra_rows && !division.shape.footer;
     int saving = 0;
     for (unsigned i = 0; i < sample->count; i += all->stride) {
-        trw_specimen *specimen = &sample->specimens[i];
+        trw_sampled_batch *specimen = &sample->specimens[i];
         if (!trw_view_vertices(&specimen->view, specimen->batch, &sample->reading))
             continue;
-        const trw_specimen *other = i > 0 ? specimen - 1 : specimen + 1;
+        const trw_sampled_batch *other = i > 0 ? specimen - 1 : specimen + 1;
         int cost = cost_of(&specimen->view, all->array,
                            sample->count > 1 ? &other->batch->arrays[all->array] : NULL);
         all->plain_costs[i] = is_plain ? cost : all->plain_costs[i];
@@ -139,7 +139,7 @@ static bool may_count(const trw_sample *sample, uint8_t index, trw_runs runs)
         uint32_t number;
         count += trw_header_number(batch, (trw_cell){index, runs.skip, runs.count_lane}, &number) &&
                  (number <= UINT16_MAX || batch->arrays[index].bits < 32) &&
-                 (number & TRW_COUNT_MASK) >= TRW_LEAST_VERTICES &&
+                 (number & TRW_COUNT_MASK) >= TRW_MIN_VERTICES &&
                  (number & TRW_COUNT_MASK) < batch->arrays[index].row_count;
     }
     return 4 * count > 3 * sample->count;
@@ -147,8 +147,8 @@ static bool may_count(const trw_sample *sample, uint8_t index, trw_runs runs)
 
 static void enter_runs(contest *all, trw_runs runs)
 {
-    for (unsigned extra_rows = 0; extra_rows < TRW_MOST_RECORD_ROWS; extra_rows++) {
-        for (unsigned header = 1; header <= MOST_RUN_HEADER_ROWS; header++) {
+    for (unsigned extra_rows = 0; extra_rows < TRW_MAX_RECORD_ROWS; extra_rows++) {
+        for (unsigned header = 1; header <= MAX_RUN_HEADER_ROWS; header++) {
             for (unsigned way = 0; way < (extra_rows ? 3U : 1U); way++) {
                 runs.counts_rows = way == 1;
                 runs.are_planar = way == 2;
@@ -170,16 +170,16 @@ static void enter_all(contest *all)
 {
     // Arrays of one length have the same shape, and that is hardly ever an intricate one.
     bool is_simple = has_twins(all->sample, all->array);
-    for (unsigned extra_rows = 0; extra_rows < (is_simple ? 2U : TRW_MOST_RECORD_ROWS);
+    for (unsigned extra_rows = 0; extra_rows < (is_simple ? 2U : TRW_MAX_RECORD_ROWS);
          extra_rows++) {
-        for (unsigned header = 0; header <= (is_simple ? 2U : MOST_HEADER_ROWS); header++) {
-            for (unsigned footer = 0; footer <= (is_simple ? 0U : MOST_FOOTER_ROWS); footer++)
+        for (unsigned header = 0; header <= (is_simple ? 2U : MAX_HEADER_ROWS); header++) {
+            for (unsigned footer = 0; footer <= (is_simple ? 0U : MAX_FOOTER_ROWS); footer++)
                 enter(all, (trw_division){
                                .shape = {(uint8_t)header, (uint8_t)extra_rows, (uint8_t)footer}});
         }
     }
     trw_runs runs = {.are_counted = true};
-    for (; runs.skip <= MOST_HEADER_ROWS; runs.skip++) {
+    for (; runs.skip <= MAX_HEADER_ROWS; runs.skip++) {
         for (runs.count_lane = 0;
              runs.count_lane < trw_array_in(all->sample, all->array)->lane_count;
              runs.count_lane++) {
@@ -190,7 +190,7 @@ static void enter_all(contest *all)
 }
 
 unsigned trw_list_divisions(trw_sample *sample, uint8_t array,
-                            trw_division divisions[TRW_MOST_DIVISIONS])
+                            trw_division divisions[TRW_MAX_DIVISIONS])
 {
     unsigned count = 0;
     divisions[count++] = (trw_division){0};
@@ -205,9 +205,9 @@ unsigned trw_list_divisions(trw_sample *sample, uint8_t array,
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         const int *savings = all.savings[kind];
         unsigned best = 0;
-        for (unsigned i = 1; i < TRW_MOST_RECORD_ROWS; i++)
+        for (unsigned i = 1; i < TRW_MAX_RECORD_ROWS; i++)
             best = savings[i] > savings[best] ? i : best;
-        for (unsigned i = 0; i <= best && count < TRW_MOST_DIVISIONS; i++) {
+        for (unsigned i = 0; i <= best && count < TRW_MAX_DIVISIONS; i++) {
             if (savings[i] > 0 && (i == best || (kind == UNCOUNTED && (best + 1) % (i + 1) == 0)))
                 divisions[count++] = all.winners[kind][i];
         }
@@ -234,7 +234,7 @@ static bool has_shape(trw_sample *sample, unsigned array, trw_shape shape)
 
 void trw_shape_other_arrays(trw_sample *sample)
 {
-    const trw_specimen *first = sample->specimens;
+    const trw_sampled_batch *first = sample->specimens;
     while (!first->is_placed)
         first++;
     for (unsigned i = 0; i < first->batch->array_count; i++) {
@@ -242,9 +242,8 @@ void trw_shape_other_arrays(trw_sample *sample)
         unsigned record_rows = rows / first->view.vertex_count;
         unsigned header = rows % first->view.vertex_count;
         trw_shape shape = {(uint8_t)header, (uint8_t)(record_rows - 1), 0};
-        if (i != sample->reading.position.cells[0].array &&
-            record_rows - 1 < TRW_MOST_RECORD_ROWS && header <= MOST_RUN_HEADER_ROWS &&
-            has_shape(sample, i, shape))
+        if (i != sample->reading.position.cells[0].array && record_rows - 1 < TRW_MAX_RECORD_ROWS &&
+            header <= MAX_RUN_HEADER_ROWS && has_shape(sample, i, shape))
             sample->reading.shapes[i] = shape;
     }
 }
@@ -259,12 +258,12 @@ unsigned trw_likeness_of(trw_sample *sample, unsigned array, bool is_per_entry)
         if (specimen->fits)
             points +=
                 (unsigned)(count == wanted) + (count + TRW_MIN(wanted / 4, 3) >= wanted &&
-                                               count <= wanted + TRW_MIN(wanted, MOST_PADDING));
+                                               count <= wanted + TRW_MIN(wanted, MAX_PADDING));
     }
     return points;
 }
 
-unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MOST_ROWS_OF_RECORDS])
+unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MAX_ROWS_OF_RECORDS])
 {
     const trw_reading *reading = &sample->reading;
     unsigned fitting = 0;
@@ -278,7 +277,7 @@ unsigned trw_list_rows(trw_sample *sample, trw_row rows[TRW_MOST_ROWS_OF_RECORDS
         if (5 * TRW_MAX(per_vertex, per_entry) < 4 * fitting)
             continue;
         for (uint8_t row = 0;
-             row <= reading->shapes[i].extra_rows && count < TRW_MOST_ROWS_OF_RECORDS; row++)
+             row <= reading->shapes[i].extra_rows && count < TRW_MAX_ROWS_OF_RECORDS; row++)
             rows[count++] =
                 (trw_row){i, row, trw_array_in(sample, i)->lane_count, per_entry > per_vertex};
     }

@@ -3,7 +3,7 @@
 
 #include "scan/mesh/search.h"
 
-enum { MOST_ORDERS = 3, MOST_STEP = 16, SLOT_BITS = 10 };
+enum { MAX_ORDERS = 3, MAX_STEP = 16, SLOT_BITS = 10 };
 
 static const float SLOT_EVIDENCE = 0.15F; // for each vertex
 static const float FILLING_EVIDENCE = 1;  // for each gap that further numbers close
@@ -114,7 +114,7 @@ static bool extend(trw_sample *sample, trw_reading *reading, const trw_row *rows
 // The least gap between two slots of the longest batch, if each vertex has one of its own.
 static unsigned step_of_slots(const trw_sample *sample, const trw_numbers *slots)
 {
-    const trw_specimen *specimen = trw_longest_specimen(sample);
+    const trw_sampled_batch *specimen = trw_longest_specimen(sample);
     bool is_taken[1 << SLOT_BITS] = {false};
     for (unsigned i = 0; i < specimen->view.vertex_count; i++)
         is_taken[trw_number_of(&specimen->view, slots->field.cells[0], i) & slots->mask] = true;
@@ -134,7 +134,7 @@ static bool try_slots(trw_search *search, trw_trial trial, const trw_row *rows, 
     trw_sample *sample = search->sample;
     trw_reading *reading = &trial.reading;
     reading->ordering.step = (uint8_t)step_of_slots(sample, &reading->ordering);
-    if (reading->ordering.step > MOST_STEP)
+    if (reading->ordering.step > MAX_STEP)
         return false;
     filling own = filling_by(sample, reading);
     if (10 * own.named < 9 * own.vertices || 3 * own.strips > 2 * own.entries)
@@ -157,7 +157,7 @@ static bool try_slots(trw_search *search, trw_trial trial, const trw_row *rows, 
 
 void trw_try_slots(trw_search *search, const trw_trial *from)
 {
-    trw_row rows[TRW_MOST_ROWS_OF_RECORDS];
+    trw_row rows[TRW_MAX_ROWS_OF_RECORDS];
     trw_order_sample(search->sample, &from->reading);
     unsigned row_count = trw_list_rows(search->sample, rows);
     trw_trial trial = *from;
@@ -166,7 +166,7 @@ void trw_try_slots(trw_search *search, const trw_trial *from)
     unsigned tried = 0;
     for (unsigned i = 0; i < row_count; i++) {
         unsigned most_bits = trw_array_in(search->sample, rows[i].array)->bits == 8 ? 8 : SLOT_BITS;
-        for (uint8_t lane = 0; lane < rows[i].lane_count && tried < MOST_ORDERS; lane++) {
+        for (uint8_t lane = 0; lane < rows[i].lane_count && tried < MAX_ORDERS; lane++) {
             trw_cell cell = {rows[i].array, rows[i].row, lane};
             bool is_done = trw_reading_uses(&from->reading, cell);
             // The highest bit may be a flag.

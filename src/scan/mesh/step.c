@@ -153,12 +153,12 @@ int trw_step_around(const uint8_t *at, trw_step *step)
 static bool is_hopeless(const uint8_t *at)
 {
     static const uint8_t element_sizes[8] = {12, 6, 3, 0, 16, 8, 4, 0};
-    size_t count = at[2] ? at[2] : TRW_VIF_MOST_ROWS;
+    size_t count = at[2] ? at[2] : TRW_VIF_MAX_ROWS;
     const uint8_t *next = at + 4 + (count * element_sizes[at[3] & 7] + 3) / 4 * 4;
     bool may_go_on = (next[2] == 0) | ((trw_le32(next) & 0xE0003C00) == 0x60000000);
     bool may_be_led = (at[-2] == 0) | (at[7] == TRW_DMA_REF << 4 && at[6] == 0);
     bool is_color = (at[3] & 7) == 7; // 5-5-5-1, never positions
-    return (count < TRW_LEAST_VERTICES) | is_color | !(may_go_on | may_be_led);
+    return (count < TRW_MIN_VERTICES) | is_color | !(may_go_on | may_be_led);
 }
 
 bool trw_is_promising_unpack(const uint8_t *at)

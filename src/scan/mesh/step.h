@@ -10,7 +10,7 @@
 
 enum {
     TRW_STEP_SIZE = 20, // the bytes that are looked at
-    TRW_LEAST_VERTICES = 3,
+    TRW_MIN_VERTICES = 3,
     TRW_EQUAL_COUNT_EVIDENCE = 6, // for an array as long as the one before it
 };
 

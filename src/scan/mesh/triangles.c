@@ -31,7 +31,7 @@ static bool is_skipped(const trw_view *view, int entry)
 unsigned trw_list_triangles(const trw_view *view, trw_triangle *triangles)
 {
     trw_drawing drawing = view->reading->drawing;
-    int group = drawing == TRW_TRIANGLES ? 3 : drawing == TRW_QUADS ? 4 : TRW_MOST_ENTRIES + 2;
+    int group = drawing == TRW_TRIANGLES ? 3 : drawing == TRW_QUADS ? 4 : TRW_MAX_ENTRIES + 2;
     unsigned count = 0;
     int start = view->reading->runs_on && drawing == TRW_STRIPS ? -2 : 0;
     for (int i = 0; i < (int)view->entry_count && drawing != TRW_POINTS; i++) {

@@ -5,7 +5,7 @@
 
 enum {
     LONGEST_PREAMBLE = 4, // rows that may look like anything, before the first run
-    MOST_STRAYS = 8,      // one in so many vertices or indices may be nonsense, such as padding
+    MAX_STRAYS = 8,       // one in so many vertices or indices may be nonsense, such as padding
 };
 
 unsigned trw_record_count(const trw_array *array, trw_shape shape)
@@ -92,7 +92,7 @@ static bool add_counted_runs(trw_view *view, const trw_array *array, trw_shape s
         if (runs.counts_rows)
             count = count % record_rows ? 0 : count / record_rows;
         unsigned end = row + shape.header + count * record_rows;
-        if (count >= TRW_LEAST_VERTICES && end <= array->row_count) {
+        if (count >= TRW_MIN_VERTICES && end <= array->row_count) {
             add_run(view, row + shape.header, count, record_rows);
             row = end;
         } else if (is_busy(array, row++) && (view->vertex_count > 0 || row > LONGEST_PREAMBLE)) {
@@ -111,11 +111,11 @@ bool trw_view_vertices(trw_view *view, const trw_batch *batch, const trw_reading
     const trw_array *array = &batch->arrays[index];
     trw_shape shape = reading->shapes[index];
     if (reading->runs.are_counted)
-        return add_counted_runs(view, array, shape) && view->vertex_count >= TRW_LEAST_VERTICES;
+        return add_counted_runs(view, array, shape) && view->vertex_count >= TRW_MIN_VERTICES;
 
     unsigned count = trw_record_count(array, shape);
     unsigned record_rows = shape.extra_rows + 1U;
-    if (count < TRW_LEAST_VERTICES ||
+    if (count < TRW_MIN_VERTICES ||
         shape.header + count * record_rows + shape.footer != array->row_count)
         return false;
     add_run(view, shape.header, count, record_rows);
@@ -159,7 +159,7 @@ static bool add_indexed_entries(trw_view *view)
     const trw_numbers *indices = &view->reading->ordering;
     unsigned strays = 0;
     uint32_t number;
-    while (view->entry_count < TRW_MOST_ENTRIES &&
+    while (view->entry_count < TRW_MAX_ENTRIES &&
            number_in_turn(view, indices, view->entry_count, &number)) {
         int64_t index = meaning_of(view, indices, number);
         bool is_vertex = index >= 0 && index < view->vertex_count;
@@ -167,12 +167,12 @@ static bool add_indexed_entries(trw_view *view)
         strays += !is_vertex && number != 0 && (~number & indices->mask & 0xFF) != 0;
         add_entry(view, is_vertex ? (unsigned)index : TRW_NO_VERTEX, number, false);
     }
-    return strays * MOST_STRAYS <= view->entry_count;
+    return strays * MAX_STRAYS <= view->entry_count;
 }
 
 typedef struct slot_table {
-    uint16_t vertices[TRW_MOST_ENTRIES]; // or TRW_NO_VERTEX
-    uint32_t numbers[TRW_MOST_ENTRIES];
+    uint16_t vertices[TRW_MAX_ENTRIES]; // or TRW_NO_VERTEX
+    uint32_t numbers[TRW_MAX_ENTRIES];
     uint32_t mask;
     unsigned end;
 } slot_table;
@@ -180,7 +180,7 @@ typedef struct slot_table {
 static void fill_slot(slot_table *table, uint32_t number, unsigned vertex)
 {
     uint32_t slot = number & table->mask;
-    if (slot >= TRW_MOST_ENTRIES)
+    if (slot >= TRW_MAX_ENTRIES)
         return;
     for (; table->end <= slot; table->end++)
         table->vertices[table->end] = TRW_NO_VERTEX;
@@ -220,7 +220,7 @@ static void add_slotted_entries(trw_view *view)
         if ((number & slots->mask) != 0 || turn % cell_count == 0)
             fill_slot(&table, number, turn / cell_count);
     }
-    for (size_t i = 0; i < TRW_MOST_COPY_LISTS && reading->copies[i].cell_count; i++)
+    for (size_t i = 0; i < TRW_MAX_COPY_LISTS && reading->copies[i].cell_count; i++)
         copy_slots(view, &reading->copies[i], &table);
     for (unsigned slot = 0, last = 0; slot < table.end; slot++) {
         if (table.vertices[slot] == TRW_NO_VERTEX)
@@ -252,7 +252,7 @@ int trw_cut_by_lengths(const trw_view *view, bool *starts_strip)
     int64_t end = 0;
     uint32_t number;
     // Fewer entries than a triangle has are padding.
-    int64_t last_start = (int64_t)view->entry_count - TRW_LEAST_VERTICES;
+    int64_t last_start = (int64_t)view->entry_count - TRW_MIN_VERTICES;
     for (unsigned turn = 0; end <= last_start && number_in_turn(view, lengths, turn, &number);
          turn++) {
         // Where the mask keeps the sign, that tells the winding.
@@ -264,7 +264,7 @@ int trw_cut_by_lengths(const trw_view *view, bool *starts_strip)
         if (are_starts && value <= end && (turn > 0 || value != 0))
             return turn > 0 ? cuts : -1;
         int64_t length = are_starts ? value - end : value;
-        if (length < TRW_LEAST_VERTICES && !(are_starts && value == 0)) {
+        if (length < TRW_MIN_VERTICES && !(are_starts && value == 0)) {
             if (are_starts || number != 0)
                 return -1;
             break;
@@ -308,12 +308,12 @@ bool trw_has_sane_positions(const trw_view *view)
 {
     // Arrays that are padded to a multiple of four may end in anything.
     unsigned count = view->vertex_count;
-    unsigned sure = count % TRW_LANES ? count : TRW_MAX(count + 1 - TRW_LANES, TRW_LEAST_VERTICES);
+    unsigned sure = count % TRW_LANES ? count : TRW_MAX(count + 1 - TRW_LANES, TRW_MIN_VERTICES);
     unsigned strays = 0;
     trw_vec3 position;
     for (unsigned i = 0; i < TRW_MIN(sure, count); i++)
         strays += !trw_vector_of(view, &view->reading->position, i, &position);
-    return strays * MOST_STRAYS <= sure;
+    return strays * MAX_STRAYS <= sure;
 }
 
 const trw_rule *trw_view_by_rules(trw_view *view, const trw_batch *batch, const trw_rules *rules)

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "format/write.h"
 #include "scan/mesh/found.h"
+#include "tree/edit.h"
 
 static const float SAME_PLACE = 1e-5F; // of its distance from the origin, as editors round
 
@@ -58,7 +58,7 @@ static bool store_piece(mover *work, const trw_array *array, const uint32_t *val
     size_t size = array->bits / 8U;
     int64_t range = (int64_t)1 << array->bits;
     int64_t least = array->is_unsigned ? 0 : -range / 2;
-    uint8_t bytes[TRW_VIF_MOST_ROWS * TRW_QUADWORD];
+    uint8_t bytes[TRW_VIF_MAX_ROWS * TRW_QUADWORD];
     if (!trw_source_read(work->task, work->source, piece->offset, bytes, (end - first) * size))
         return false;
     for (size_t i = first; i < end; i++) {
@@ -163,7 +163,7 @@ bool trw_write_meshes(trw_task *task, const trw_find *find, trw_edit *edit)
 {
     for (size_t i = 0; i < edit->old.model.meshes.count; i++) {
         if (edit->changes[i].what && !write_chain(task, find, edit, i))
-            return trw_blame(task, "mesh %s", edit->old.model.meshes.items[i].name);
+            return trw_prefix_failure(task, "mesh %s", edit->old.model.meshes.items[i].name);
     }
     return true;
 }

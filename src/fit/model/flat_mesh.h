@@ -1,0 +1,48 @@
+// A mesh as one list of whole vertices and one of faces, whatever its primitives were.
+
+#ifndef TRW_FIT_MODEL_FLAT_MESH_H
+#define TRW_FIT_MODEL_FLAT_MESH_H
+
+#include "asset/model.h"
+
+typedef struct trw_soup_vertex {
+    trw_vec3 position;
+    trw_vec3 normal;
+    trw_vec4 tangent;
+    trw_vec2 uvs[TRW_UV_SETS];
+    trw_vec4 color;
+    trw_influences influences;
+    trw_vec3 *morphs; // one for each target, or NULL
+    bool has_normal, has_tangent, has_uvs[TRW_UV_SETS], has_color, has_influences;
+} trw_soup_vertex;
+
+// A point has the same vertex at all three corners.
+typedef struct trw_soup_face {
+    uint32_t corners[3];
+    uint32_t material;
+    bool is_point;
+} trw_soup_face;
+
+typedef struct trw_flat_mesh {
+    uint32_t morph_count;
+    bool has_points;
+    TRW_LIST(trw_soup_vertex) vertices;
+    TRW_LIST(trw_soup_face) faces;
+} trw_flat_mesh;
+
+// Appends all the primitive's vertices, in order. It has the soup's morph targets, or none.
+bool trw_soup_add(trw_task *task, trw_flat_mesh *soup, const trw_primitive *primitive);
+// All zeros on failure.
+trw_flat_mesh trw_soup_of(trw_task *task, const trw_mesh *mesh);
+
+// Gives `primitive` new arrays, of the kinds that it has now, with these vertices.
+bool trw_flat_mesh_to_primitive(trw_task *task, const trw_soup_vertex *vertices, size_t count,
+                                uint32_t morph_count, trw_primitive *primitive);
+
+// Computes the normal and the tangent of each vertex that lacks them.
+bool trw_soup_complete(trw_task *task, trw_flat_mesh *soup);
+
+// The longest side of the box around the vertices. *reach is their largest coordinate.
+float trw_mesh_extent(const trw_mesh *mesh, float *reach);
+
+#endif

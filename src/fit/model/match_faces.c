@@ -1,0 +1,314 @@
+#include "fit/model/match_faces.h"
+
+#include <string.h>
+
+#include "fit/model/points.h"
+
+enum { MAX_RIVALS = 16 }; // faces in one place, among which the most alike is chosen
+
+typedef struct matcher {
+    trw_task *task;
+    const trw_flat_mesh *old;
+    const trw_flat_mesh *edited;
+    trw_face_pairing *pairs;
+} matcher;
+
+static uint32_t *new_blanks(trw_task *task, size_t count)
+{
+    uint32_t *items = trw_new(task, uint32_t, count);
+    return items ? memset(items, 0xFF, count * sizeof *items) : NULL;
+}
+
+static uint32_t turned(size_t corner, size_t steps)
+{
+    return (uint32_t)(corner - corner % 3 + (corner + steps) % 3);
+}
+
+static void pair(const matcher *match, size_t new_corner, size_t old_corner)
+{
+    for (size_t k = 0; k < 3; k++)
+        match->pairs->old_corners[turned(new_corner, k)] = turned(old_corner, k);
+    match->pairs->new_faces[old_corner / 3] = (uint32_t)(new_corner / 3);
+}
+
+static bool is_paired(const matcher *match, size_t new_face)
+{
+    return match->pairs->old_corners[3 * new_face] != TRW_NONE;
+}
+
+static bool repeats_a_number(uint32_t a, uint32_t b, uint32_t c)
+{
+    return a == b || b == c || a == c;
+}
+
+// ---- What editors drop ----
+
+static void find_twins(const matcher *match)
+{
+    trw_map seen = {0};
+    for (size_t f = 0; f < match->old->faces.count; f++) {
+        const uint32_t *at = match->old->faces.items[f].corners;
+        const uint32_t set[] = {TRW_MIN(at[0], TRW_MIN(at[1], at[2])),
+                                TRW_MAX(at[0], TRW_MAX(at[1], at[2])), at[0] ^ at[1] ^ at[2]};
+        size_t first = trw_map_add(match->task, &seen, trw_hash(set, sizeof set), f);
+        match->pairs->twins[f] = first == f ? TRW_NONE : (uint32_t)first;
+    }
+}
+
+static bool is_dropped_by_blender(const matcher *match, size_t face)
+{
+    const uint32_t *at = match->old->faces.items[face].corners;
+    if (match->old->faces.items[face].is_point)
+        return !match->edited->has_points;
+    return match->pairs->twins[face] != TRW_NONE || repeats_a_number(at[0], at[1], at[2]);
+}
+
+static bool is_complete(const matcher *match)
+{
+    const trw_face_pairing *pairs = match->pairs;
+    for (size_t f = 0; f < match->edited->faces.count; f++) {
+        if (!is_paired(match, f))
+            return false;
+    }
+    for (size_t f = 0; f < match->old->faces.count; f++) {
+        const uint32_t *at = match->old->faces.items[f].corners;
+        const uint32_t *places = pairs->old_places;
+        bool is_flat = (!match->old->faces.items[f].is_point || !match->edited->has_points) &&
+                       repeats_a_number(places[at[0]], places[at[1]], places[at[2]]);
+        if (pairs->new_faces[f] == TRW_NONE && pairs->twins[f] == TRW_NONE && !is_flat)
+            return false;
+    }
+    return true;
+}
+
+// ---- By numbers that the vertices share ----
+
+// The same for each turn of a face.
+static uint64_t key_of(const trw_soup_face *face, const uint32_t *numbers)
+{
+    uint64_t key = 0;
+    for (size_t k = 0; k < 3; k++) {
+        const uint32_t edge[] = {numbers[face->corners[k]], numbers[face->corners[(k + 1) % 3]],
+                                 face->material, face->is_point};
+        key += trw_hash(edge, sizeof edge);
+    }
+    return key;
+}
+
+static float unlikeness(const trw_soup_vertex *a, const trw_soup_vertex *b)
+{
+    float sum = a->has_normal && b->has_normal ? trw_gap(a->normal, b->normal) / 64 : 0;
+    for (size_t set = 0; set < TRW_UV_SETS; set++)
+        sum += fabsf(a->uvs[set].x - b->uvs[set].x) + fabsf(a->uvs[set].y - b->uvs[set].y);
+    return sum + fabsf(a->color.x - b->color.x) + fabsf(a->color.y - b->color.y) +
+           fabsf(a->color.z - b->color.z) + fabsf(a->color.w - b->color.w);
+}
+
+typedef struct numbering {
+    const uint32_t *old;
+    const uint32_t *new;
+} numbering;
+
+static float cost_of(const matcher *match, numbering numbers, size_t new_face, size_t old_corner)
+{
+    float cost = 0;
+    for (size_t k = 0; k < 3; k++) {
+        uint32_t old = trw_soup_corner(match->old, turned(old_corner, k));
+        uint32_t new = trw_soup_corner(match->edited, 3 * new_face + k);
+        if (numbers.old[old] != numbers.new[new])
+            return INFINITY;
+        cost += unlikeness(&match->old->vertices.items[old], &match->edited->vertices.items[new]);
+    }
+    return cost;
+}
+
+// Takes the most alike face out of the chain that starts at *link.
+static void pair_with_best(const matcher *match, numbering numbers, size_t new_face, uint32_t *link,
+                           uint32_t *next)
+{
+    uint32_t *best_link = NULL;
+    size_t best = 0;
+    float least = INFINITY;
+    for (size_t rivals = 0; *link != TRW_NONE && rivals < MAX_RIVALS; rivals++) {
+        for (size_t corner = 3 * (size_t)*link; corner < 3 * (size_t)*link + 3; corner++) {
+            float cost = cost_of(match, numbers, new_face, corner);
+            if (cost + 1e-4F < least) { // a tie goes to the earlier
+                least = cost;
+                best = corner;
+                best_link = link;
+            }
+        }
+        link = &next[*link];
+    }
+    if (best_link) {
+        pair(match, 3 * new_face, best);
+        *best_link = next[*best_link];
+    }
+}
+
+static void pair_by_numbers(const matcher *match, numbering numbers, bool must_be_unique)
+{
+    size_t count = match->old->faces.count;
+    uint32_t *firsts = new_blanks(match->task, count);
+    uint32_t *next = new_blanks(match->task, count);
+    trw_map chains = {0};
+    for (size_t f = count; f-- > 0 && trw_ok(match->task);) {
+        if (match->pairs->new_faces[f] != TRW_NONE)
+            continue;
+        size_t chain =
+            trw_map_add(match->task, &chains, key_of(&match->old->faces.items[f], numbers.old), f);
+        if (chain != TRW_ABSENT) {
+            next[f] = firsts[chain];
+            firsts[chain] = (uint32_t)f;
+        }
+    }
+    for (size_t f = 0; f < match->edited->faces.count && trw_ok(match->task); f++) {
+        size_t chain = trw_map_get(&chains, key_of(&match->edited->faces.items[f], numbers.new));
+        if (!is_paired(match, f) && chain != TRW_ABSENT &&
+            (!must_be_unique || firsts[chain] == chain))
+            pair_with_best(match, numbers, f, &firsts[chain], next);
+    }
+}
+
+static uint32_t *number_vertices(trw_point_set *set, const trw_flat_mesh *soup, bool by_uv)
+{
+    uint32_t *numbers = trw_new(set->task, uint32_t, soup->vertices.count);
+    for (size_t i = 0; numbers && i < soup->vertices.count; i++) {
+        const trw_soup_vertex *vertex = &soup->vertices.items[i];
+        numbers[i] = trw_point_set_add(
+            set, by_uv ? (trw_vec3){vertex->uvs[0].x, vertex->uvs[0].y, 0} : vertex->position);
+    }
+    return numbers;
+}
+
+// ---- By order ----
+
+// Blender gathers the faces of each material, and keeps their order.
+static bool pair_in_order(const matcher *match, bool skips_dropped)
+{
+    size_t count = match->old->faces.count;
+    uint32_t *next = new_blanks(match->task, count);
+    trw_map firsts = {0};
+    for (size_t f = count; next && f-- > 0;) {
+        uint32_t material = match->old->faces.items[f].material;
+        if (skips_dropped && is_dropped_by_blender(match, f))
+            continue;
+        next[f] = (uint32_t)trw_map_get(&firsts, material);
+        trw_map_set(match->task, &firsts, material, f);
+    }
+    for (size_t f = 0; f < match->edited->faces.count && trw_ok(match->task); f++) {
+        const trw_soup_face *face = &match->edited->faces.items[f];
+        uint32_t old = (uint32_t)trw_map_get(&firsts, face->material);
+        if (old == TRW_NONE || match->old->faces.items[old].is_point != face->is_point)
+            return false;
+        pair(match, 3 * f, 3 * (size_t)old);
+        trw_map_set(match->task, &firsts, face->material, next[old]);
+    }
+    return trw_ok(match->task) && is_complete(match);
+}
+
+// In the right order no vertex goes to two places, and most that shared a place still do.
+static bool hangs_together(const matcher *match)
+{
+    const trw_face_pairing *pairs = match->pairs;
+    uint32_t *of_vertex = new_blanks(match->task, match->old->vertices.count);
+    uint32_t *of_place = new_blanks(match->task, pairs->place_count);
+    size_t corner_count = 3 * match->edited->faces.count;
+    size_t torn = 0;
+    for (size_t corner = 0; of_vertex && of_place && corner < corner_count; corner++) {
+        uint32_t old = trw_soup_corner(match->old, pairs->old_corners[corner]);
+        uint32_t place = pairs->new_places[trw_soup_corner(match->edited, corner)];
+        uint32_t *shared = &of_place[pairs->old_places[old]];
+        if (of_vertex[old] != TRW_NONE && of_vertex[old] != place)
+            return false;
+        torn += *shared != TRW_NONE && *shared != place;
+        of_vertex[old] = *shared = place;
+    }
+    return trw_ok(match->task) && 4 * torn <= corner_count;
+}
+
+static bool try_order(const matcher *match, bool skips_dropped)
+{
+    trw_face_pairing attempt = *match->pairs;
+    matcher trial = {match->task, match->old, match->edited, &attempt};
+    attempt.old_corners = new_blanks(match->task, 3 * match->edited->faces.count);
+    attempt.new_faces = new_blanks(match->task, match->old->faces.count);
+    if (!trw_ok(match->task) || !pair_in_order(&trial, skips_dropped) || !hangs_together(&trial))
+        return false;
+    *match->pairs = attempt;
+    return true;
+}
+
+// ---- By neighbours ----
+
+static uint64_t edge_key(const trw_flat_mesh *soup, const uint32_t *places, size_t from, size_t to)
+{
+    return (uint64_t)places[trw_soup_corner(soup, from)] << 32 | places[trw_soup_corner(soup, to)];
+}
+
+static void spread(const matcher *match)
+{
+    const trw_face_pairing *pairs = match->pairs;
+    trw_map old_edges = {0};
+    trw_map new_edges = {0};
+    TRW_LIST(size_t) queue = {0};
+    for (size_t c = 0; c < 3 * match->old->faces.count; c++) {
+        if (pairs->new_faces[c / 3] == TRW_NONE)
+            trw_map_add(match->task, &old_edges,
+                        edge_key(match->old, pairs->old_places, c, turned(c, 1)), c);
+    }
+    for (size_t c = 0; c < 3 * match->edited->faces.count; c++) {
+        if (is_paired(match, c / 3))
+            trw_append(match->task, &queue, c);
+        else
+            trw_map_add(match->task, &new_edges,
+                        edge_key(match->edited, pairs->new_places, c, turned(c, 1)), c);
+    }
+    for (size_t i = 0; i < queue.count; i++) {
+        size_t c = queue.items[i];
+        size_t was = pairs->old_corners[c];
+        size_t new =
+            trw_map_get(&new_edges, edge_key(match->edited, pairs->new_places, turned(c, 1), c));
+        size_t old =
+            trw_map_get(&old_edges, edge_key(match->old, pairs->old_places, turned(was, 1), was));
+        if (new == TRW_ABSENT || old == TRW_ABSENT || is_paired(match, new / 3) ||
+            pairs->new_faces[old / 3] != TRW_NONE ||
+            match->old->faces.items[old / 3].material !=
+                match->edited->faces.items[new / 3].material)
+            continue;
+        pair(match, new, old);
+        trw_append(match->task, &queue, turned(new, 1));
+        trw_append(match->task, &queue, turned(new, 2));
+    }
+}
+
+bool trw_pair_faces(trw_task *task, const trw_flat_mesh *old, const trw_flat_mesh *edited,
+                    float tolerance, trw_face_pairing *pairing)
+{
+    matcher match = {task, old, edited, pairing};
+    trw_point_set places = {task, .tolerance = tolerance};
+    *pairing = (trw_face_pairing){.old_corners = new_blanks(task, 3 * edited->faces.count)};
+    pairing->new_faces = new_blanks(task, old->faces.count);
+    pairing->twins = new_blanks(task, old->faces.count);
+    pairing->old_places = number_vertices(&places, old, false);
+    pairing->new_places = number_vertices(&places, edited, false);
+    pairing->place_count = places.points.count;
+    if (!pairing->old_places || !pairing->new_places || !trw_ok(task))
+        return false;
+    find_twins(&match);
+    pair_by_numbers(&match, (numbering){pairing->old_places, pairing->new_places}, false);
+    pairing->is_complete =
+        is_complete(&match) || try_order(&match, false) || try_order(&match, true);
+    if (pairing->is_complete)
+        return trw_ok(task);
+
+    trw_point_set uvs = {task, .tolerance = 1e-5F};
+    numbering by_uv = {.old = number_vertices(&uvs, old, true)};
+    by_uv.new = number_vertices(&uvs, edited, true);
+    if (!by_uv.old || !by_uv.new || !trw_ok(task))
+        return false;
+    pair_by_numbers(&match, by_uv, true);
+    spread(&match);
+    pairing->is_complete = is_complete(&match);
+    return trw_ok(task);
+}

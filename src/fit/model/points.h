@@ -1,0 +1,32 @@
+// Numbers points, so that those which lie within a tolerance of each other share a number.
+
+#ifndef TRW_FIT_MODEL_POINTS_H
+#define TRW_FIT_MODEL_POINTS_H
+
+#include "asset/model.h"
+#include "base/map.h"
+
+// All zeros but for the first two is an empty one.
+typedef struct trw_point_set {
+    trw_task *task;
+    float tolerance; // along each axis; above 0
+    TRW_LIST(struct trw_numbered_point) points;
+    trw_map last_in_cell;
+} trw_point_set;
+
+// The number of a point within `reach` times the tolerance, which is at most 2; or TRW_NONE.
+uint32_t trw_point_set_find(const trw_point_set *set, trw_vec3 point, float reach);
+// The same, but a new point gets the next number. 0 on failure.
+uint32_t trw_point_set_add(trw_point_set *set, trw_vec3 point);
+
+static inline float trw_largest_part(trw_vec3 v)
+{
+    return fmaxf(fabsf(v.x), fmaxf(fabsf(v.y), fabsf(v.z)));
+}
+
+static inline float trw_gap(trw_vec3 a, trw_vec3 b)
+{
+    return trw_largest_part(trw_subtract(a, b));
+}
+
+#endif

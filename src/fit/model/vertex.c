@@ -1,0 +1,98 @@
+#include "fit/model/vertex.h"
+
+#include "fit/model/fit_model.h"
+#include "fit/model/points.h"
+
+// Blender packs a normal into two angles, and a colour into sRGB bytes or 16 bits.
+#define NORMAL_LEEWAY 0.02F
+#define UV_LEEWAY 2e-6F
+#define WEIGHT_LEEWAY 1e-3F
+
+static bool is_near_uv(trw_vec2 a, trw_vec2 b)
+{
+    return fabsf(a.x - b.x) <= UV_LEEWAY * (1 + fabsf(b.x)) &&
+           fabsf(a.y - b.y) <= UV_LEEWAY * (1 + fabsf(b.y));
+}
+
+// A little more than half a step of an sRGB byte, which grows with the root of the value.
+static bool is_near_channel(float a, float b)
+{
+    return fabsf(a - b) <= 0.0002F + 0.005F * sqrtf(b);
+}
+
+static float weight_on(const trw_influences *vertex, uint16_t joint)
+{
+    float sum = 0;
+    for (size_t k = 0; k < TRW_INFLUENCES; k++)
+        sum += vertex->joints[k] == joint ? vertex->weights[k] : 0;
+    return sum;
+}
+
+static bool has_near_weights(const trw_influences *a, const trw_influences *b)
+{
+    for (size_t k = 0; k < TRW_INFLUENCES; k++) {
+        if (fabsf(weight_on(a, a->joints[k]) - weight_on(b, a->joints[k])) > WEIGHT_LEEWAY ||
+            fabsf(weight_on(a, b->joints[k]) - weight_on(b, b->joints[k])) > WEIGHT_LEEWAY)
+            return false;
+    }
+    return true;
+}
+
+static bool settle_color(trw_soup_vertex *vertex, const trw_soup_vertex *old, bool keeps_alpha)
+{
+    trw_vec4 *new = &vertex->color;
+    trw_vec4 was = old->color;
+    if (keeps_alpha || fabsf(new->w - was.w) < 0.003F)
+        new->w = was.w;
+    if (vertex->has_color && (new->w != was.w || !is_near_channel(new->x, was.x) ||
+                              !is_near_channel(new->y, was.y) || !is_near_channel(new->z, was.z)))
+        return false;
+    *new = was;
+    vertex->has_color = true;
+    return true;
+}
+
+static bool settle_morphs(trw_soup_vertex *vertex, const trw_soup_vertex *old,
+                          const trw_leeway *leeway)
+{
+    for (size_t i = 0; vertex->morphs && i < leeway->morph_count; i++) {
+        if (trw_gap(vertex->morphs[i], old->morphs[i]) > 2 * leeway->position)
+            return false;
+    }
+    vertex->morphs = old->morphs;
+    return true;
+}
+
+unsigned trw_settle_vertex(trw_soup_vertex *vertex, const trw_soup_vertex *old,
+                           const trw_leeway *leeway)
+{
+    unsigned changes = 0;
+    if (trw_gap(vertex->position, old->position) <= leeway->position)
+        vertex->position = old->position;
+    else
+        changes |= TRW_NEW_POSITIONS;
+    if (old->has_normal && vertex->has_normal) {
+        if (trw_gap(vertex->normal, old->normal) <= NORMAL_LEEWAY)
+            vertex->normal = old->normal;
+        else
+            changes |= TRW_NEW_NORMALS;
+    }
+    for (size_t set = 0; set < TRW_UV_SETS; set++) {
+        if (!old->has_uvs[set])
+            continue;
+        if (!vertex->has_uvs[set] || is_near_uv(vertex->uvs[set], old->uvs[set]))
+            vertex->uvs[set] = old->uvs[set];
+        else
+            changes |= TRW_NEW_UVS;
+        vertex->has_uvs[set] = true;
+    }
+    if (old->has_color && !settle_color(vertex, old, leeway->keeps_alpha))
+        changes |= TRW_NEW_COLORS;
+    if (!vertex->has_influences || has_near_weights(&vertex->influences, &old->influences))
+        vertex->influences = old->influences;
+    else
+        changes |= TRW_NEW_WEIGHTS;
+    if (old->morphs && !settle_morphs(vertex, old, leeway))
+        changes |= TRW_NEW_MORPHS;
+    return changes;
+}

@@ -1,0 +1,19 @@
+// Tells what the user did to a vertex from what an editor's rounding did.
+
+#ifndef TRW_FIT_MODEL_VERTEX_H
+#define TRW_FIT_MODEL_VERTEX_H
+
+#include "fit/model/flat_mesh.h"
+
+typedef struct trw_leeway {
+    float position;
+    uint32_t morph_count;
+    bool keeps_alpha; // the editor has dropped that of the vertex colours
+} trw_leeway;
+
+// Gives `vertex` the old value of whatever it lacks or has nearly the same, except for a lacking
+// normal and the tangent. Returns the rest as TRW_NEW_ flags, of what the old one has.
+unsigned trw_settle_vertex(trw_soup_vertex *vertex, const trw_soup_vertex *old,
+                           const trw_leeway *leeway);
+
+#endif

@@ -1,0 +1,167 @@
+// DirectDraw Surface files, loose or in a texture set.
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "format/dds/image.h"
+#include "tree/edit.h"
+
+enum {
+    HEADER_SIZE = 128,
+    DX10_HEADER_SIZE = 20,
+    HAS_ALPHA = 0x1, // of the pixel flags
+    ALPHA_ONLY = 0x2,
+    HAS_FOURCC = 0x4,
+    LUMINANCE = 0x20000,
+    CUBE_MAP = 0x200,
+    DX10_CUBE_MAP = 0x4,
+};
+
+// The DXGI formats that are the older ones by another name. Each may have an sRGB twin.
+static const struct dxgi_format {
+    uint8_t first, last;
+    const char *fourcc;
+    size_t pixel_size;
+    uint32_t masks[TRW_CHANNELS];
+} dxgi_formats[] = {
+    {70, 72, "DXT1", 0, {0}},
+    {73, 75, "DXT3", 0, {0}},
+    {76, 78, "DXT5", 0, {0}},
+    {27, 29, NULL, 4, {0xFF, 0xFF00, 0xFF0000, 0xFF000000}},
+    {87, 87, NULL, 4, {0xFF0000, 0xFF00, 0xFF, 0xFF000000}},
+    {90, 91, NULL, 4, {0xFF0000, 0xFF00, 0xFF, 0xFF000000}},
+    {88, 88, NULL, 4, {0xFF0000, 0xFF00, 0xFF, 0}},
+    {92, 93, NULL, 4, {0xFF0000, 0xFF00, 0xFF, 0}},
+    {65, 65, NULL, 1, {0, 0, 0, 0xFF}},
+};
+
+static bool refuse(trw_task *task, const char *what)
+{
+    return trw_fail(task, TROWEL_UNSUPPORTED,
+                    "its pixels are %s; only DXT1, DXT3, DXT5 and plain pixels can be read", what);
+}
+
+static bool set_fourcc(trw_task *task, trw_image *image, const char *fourcc)
+{
+    static const char *const names[] = {"DXT1", "DXT2 DXT3", "DXT4 DXT5"};
+    for (trw_bcn kind = TRW_BC1; kind <= TRW_BC3; kind++) {
+        if (trw_is_listed(fourcc, names[kind])) {
+            trw_image_set_compression(image, kind);
+            return true;
+        }
+    }
+    return refuse(task, trw_format_text(task, "of the kind \"%s\"", trw_printable(task, fourcc)));
+}
+
+static bool read_dx10_header(trw_task *task, trw_image *image)
+{
+    trw_reader header =
+        trw_reader_load(task, image->source, HEADER_SIZE, DX10_HEADER_SIZE, "DX10 header");
+    uint32_t number = trw_read_u32(&header, "DXGI format");
+    trw_read_u32(&header, "dimensions");
+    if (trw_read_u32(&header, "DX10 flags") & DX10_CUBE_MAP)
+        image->face_count = TRW_CUBE_FACES;
+    trw_read_u32(&header, "array size");
+    trw_read_u32(&header, "alpha mode");
+    image->data_at += DX10_HEADER_SIZE;
+    for (size_t i = 0; i < TRW_COUNT(dxgi_formats); i++) {
+        const struct dxgi_format *format = &dxgi_formats[i];
+        if (number < format->first || number > format->last)
+            continue;
+        image->unit_size = format->pixel_size;
+        memcpy(image->masks, format->masks, sizeof image->masks);
+        return !format->fourcc || set_fourcc(task, image, format->fourcc);
+    }
+    return refuse(task, trw_format_text(task, "in DXGI format %" PRIu32, number));
+}
+
+static void read_masks(trw_reader *header, uint32_t flags, trw_image *image)
+{
+    static const char *const names[] = {"red mask", "green mask", "blue mask", "alpha mask"};
+    uint32_t bits = trw_read_u32(header, "bits a pixel");
+    trw_require(header, (flags & HAS_FOURCC) || (bits >= 8 && bits <= 32 && bits % 8 == 0),
+                "a pixel cannot have %" PRIu32, bits);
+    image->unit_size = bits / 8;
+    uint32_t *masks = image->masks;
+    for (size_t i = 0; i < TRW_CHANNELS; i++)
+        masks[i] = trw_read_u32(header, names[i]) & (bits < 32 ? (1U << bits) - 1 : UINT32_MAX);
+    if (flags & LUMINANCE) // whose mask some tools put beyond the pixel
+        masks[0] = masks[1] = masks[2] = masks[0] ? masks[0] : 0xFF;
+    if (!(flags & (HAS_ALPHA | ALPHA_ONLY)))
+        masks[3] = 0;
+}
+
+bool trw_read_dds(trw_task *task, const trw_source *source, trw_image *image)
+{
+    *image = (trw_image){TRW_IMAGE_DDS, source, .data_at = HEADER_SIZE, .constants[3] = 255};
+    trw_reader header = trw_reader_load(task, source, 0, HEADER_SIZE, "DDS header");
+    trw_read_magic(&header, "DDS ", 4);
+    trw_read_u32(&header, "header size");
+    trw_read_u32(&header, "flags");
+    uint32_t height = trw_read_u32(&header, "height");
+    uint32_t width = trw_read_u32(&header, "width");
+    trw_reader at_width = header;
+    trw_read_u32(&header, "pitch");
+    trw_read_u32(&header, "depth");
+    trw_image_set_size(&at_width, image, width, height, trw_read_u32(&header, "level count"));
+    trw_read_array(&header, 11, 4, "reserved");
+    trw_read_u32(&header, "size of the pixel format");
+    uint32_t flags = trw_read_u32(&header, "pixel flags");
+    const char *fourcc = trw_read_text(&header, 4, "FourCC");
+    read_masks(&header, flags, image);
+    trw_read_u32(&header, "capabilities");
+    image->face_count = trw_read_u32(&header, "cube flags") & CUBE_MAP ? TRW_CUBE_FACES : 1;
+    trw_read_array(&header, 3, 4, "reserved");
+    if ((flags & HAS_FOURCC) && strcmp(fourcc, "DX10") == 0)
+        read_dx10_header(task, image);
+    else if (flags & HAS_FOURCC)
+        set_fourcc(task, image, fourcc);
+    image->face_size = trw_level_offset(image, image->level_count);
+    return trw_ok(task);
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    (void)task;
+    if (trw_head_has(file, 0, "DDS \x7C\0\0\0", 8))
+        return TRW_CERTAIN;
+    return trw_head_has(file, 0, "DDS ", 4) && trw_has_extension(file->name, "dds") ? TRW_POSSIBLE
+                                                                                    : TRW_NOT_MINE;
+}
+
+static bool open_image(trw_task *task, trw_file *file)
+{
+    trw_image *image = trw_new(task, trw_image, 1);
+    file->state = image;
+    return image && trw_read_dds(task, file->source, image) &&
+           trw_add_image_pictures(task, file, image, "picture", 0);
+}
+
+static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
+{
+    return trw_image_decode(task, file->state, (uint32_t)entry->id, &asset->picture);
+}
+
+static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    return trw_image_write(task, edit, file->state, (uint32_t)edit->entry->id, file->node, 0);
+}
+
+static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
+{
+    trw_add_fact(task, facts, "stored as", "%s", trw_image_summary(task, file->state));
+}
+
+const trw_format trw_format_dds = {
+    .name = "dds",
+    .title = "DDS texture",
+    .game = "any",
+    .extensions = "dds",
+    .evidence = TRW_EVIDENCE_GAME_FILES,
+    .caveat = "DXT3, plain pixels and cube maps have met no game's file",
+    .probe = probe,
+    .open = open_image,
+    .decode = decode,
+    .describe = describe,
+    .write = write,
+};

@@ -1,0 +1,81 @@
+// One stored texture: a DDS file, a PlayStation 3 GTF file, or an Xbox 360 image with its record.
+
+#ifndef TRW_FORMAT_DDS_IMAGE_H
+#define TRW_FORMAT_DDS_IMAGE_H
+
+#include "codec/bcn.h"
+#include "format/platinum/platinum.h"
+
+enum { TRW_CHANNELS = 4, TRW_CUBE_FACES = 6, TRW_XBOX_RECORD_SIZE = 52 };
+
+typedef enum trw_image_kind { TRW_IMAGE_DDS, TRW_IMAGE_GTF, TRW_IMAGE_XBOX } trw_image_kind;
+
+// An image is made of units: blocks if it is compressed, and otherwise pixels.
+typedef struct trw_image {
+    trw_image_kind kind;
+    const trw_source *source; // the image alone
+    uint32_t width, height;
+    uint32_t level_count;
+    uint32_t face_count;
+    uint64_t data_at;
+    uint64_t face_size; // from one face to the next
+
+    size_t unit_size;
+    bool is_compressed;
+    trw_bcn compression;
+    uint32_t masks[TRW_CHANNELS];    // of red, green, blue and alpha in a little-endian pixel
+    uint8_t constants[TRW_CHANNELS]; // for those with no mask
+
+    // Xbox 360
+    bool is_tiled;
+    uint32_t row_units;
+    unsigned byte_swap; // XORed with each byte's offset
+} trw_image;
+
+// On failure `kind` is still set.
+TRW_MUST_USE bool trw_read_dds(trw_task *task, const trw_source *source, trw_image *image);
+TRW_MUST_USE bool trw_read_gtf(trw_task *task, const trw_source *source, trw_image *image);
+TRW_MUST_USE bool trw_read_xbox_image(trw_reader record, const trw_source *source,
+                                      trw_image *image);
+bool trw_looks_like_gtf(trw_bytes head);
+
+// The largest level of a face of an Xbox 360 image, laid out as on PC. NULL on failure.
+TRW_MUST_USE uint8_t *trw_untile_xbox_image(trw_task *task, const trw_image *image, uint32_t face);
+// The way back, into the bytes of a face that has been untiled.
+void trw_tile_xbox_image(const trw_image *image, const uint8_t *units, uint8_t *face);
+
+void trw_image_set_compression(trw_image *image, trw_bcn compression);
+// Requires a size that a texture can have, and keeps the count of levels within what it allows.
+bool trw_image_set_size(const trw_reader *header, trw_image *image, uint32_t width, uint32_t height,
+                        uint32_t level_count);
+
+static inline uint32_t trw_level_side(uint32_t side, uint32_t level)
+{
+    return TRW_MAX(side >> level, 1);
+}
+
+static inline uint32_t trw_image_units(const trw_image *image, uint32_t pixels)
+{
+    return image->is_compressed ? trw_bcn_blocks(pixels) : pixels;
+}
+
+// Where a level starts within its face. Level `level_count` gives the size of them all.
+uint64_t trw_level_offset(const trw_image *image, uint32_t level);
+
+// Adds a picture for each face: `name` itself, or a cube's name_px, name_nx and so on. Each
+// entry's id is `first_id` plus its face.
+bool trw_add_image_pictures(trw_task *task, trw_file *file, const trw_image *image,
+                            const char *name, uint64_t first_id);
+
+// The largest level of one face.
+TRW_MUST_USE bool trw_image_decode(trw_task *task, const trw_image *image, uint32_t face,
+                                   trw_picture *picture);
+
+// Puts an edited picture into one face of an image that lies at `offset` in `node`.
+bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t face,
+                     const trw_node *node, uint64_t offset);
+
+// Such as "DXT5, 10 levels".
+const char *trw_image_summary(trw_task *task, const trw_image *image);
+
+#endif

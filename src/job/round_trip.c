@@ -1,0 +1,121 @@
+#include "job/round_trip.h"
+
+#include "tree/edit.h"
+#include "tree/open.h"
+
+// A packed member is unpacked when it is read, so that an archive is never in memory whole.
+typedef struct member_source {
+    trw_source source;
+    const trw_node *node;
+} member_source;
+
+static bool read_member(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
+                        size_t size)
+{
+    trw_task scratch = trw_task_begin(task);
+    const trw_source *bytes = trw_node_bytes(&scratch, ((const member_source *)source)->node);
+    bool is_read = bytes && trw_source_read(&scratch, bytes, offset, out, size);
+    return trw_task_join(task, &scratch) && is_read;
+}
+
+static trw_edit *unedited_member(trw_task *task, const trw_file *file, const trw_entry *entry)
+{
+    member_source bytes = {{entry->node->size, .read = read_member}, entry->node};
+    trw_edit edit = {file, entry, entry->node->name, .bytes = trw_copy(task, &bytes, sizeof bytes)};
+    return trw_copy(task, &edit, sizeof edit);
+}
+
+static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_entry *entry)
+{
+    trw_edit edit = {file, entry, .origin = entry->node->name};
+    if (!trw_file_decode(task, file, entry, &edit.old))
+        return NULL;
+    if (entry->kind == TROWEL_PICTURE) {
+        trw_edited_png repaint = {edit.origin, .picture = edit.old.picture};
+        repaint.picture.palette_count = repaint.picture.indices ? 1 : 0;
+        trw_append(task, &edit.repaints, repaint);
+    } else {
+        size_t count = edit.old.model.meshes.count;
+        trw_mesh_change *changes = trw_new(task, trw_mesh_change, count);
+        for (size_t i = 0; changes && i < count; i++)
+            changes[i].what = TRW_NEW_POSITIONS;
+        edit.model = edit.old.model;
+        edit.changes = changes;
+    }
+    return trw_copy(task, &edit, sizeof edit);
+}
+
+// Only the stretch that the patches cover is compared.
+static bool leaves_same(trw_task *task, const trw_node *node, trw_patches *patches)
+{
+    const trw_source *old = trw_node_bytes(task, node);
+    const trw_source *changed = old ? trw_apply_patches(task, old, patches) : NULL;
+    if (!changed || changed->size != old->size)
+        return false;
+    const trw_patch *last = &patches->items[patches->count - 1];
+    uint64_t start = patches->items->offset;
+    old = trw_slice(task, old, start, last->offset + last->size - start);
+    changed = trw_slice(task, changed, start, last->offset + last->size - start);
+    return old && changed && trw_same_bytes(task, old, changed);
+}
+
+static bool change_nothing(trw_task *task, const trw_edits *edits)
+{
+    typedef struct target {
+        const trw_node *node;
+        trw_patches patches;
+    } target;
+    TRW_LIST(target) targets = {0};
+    trw_map by_node = {0};
+    for (size_t e = 0; e < edits->count; e++) {
+        for (size_t i = 0; i < edits->items[e]->patches.count; i++) {
+            const trw_file_patch *each = &edits->items[e]->patches.items[i];
+            size_t at = trw_map_add(task, &by_node, (uintptr_t)each->node, targets.count);
+            if (at == TRW_ABSENT ||
+                (at >= targets.count &&
+                 !trw_append(task, &targets, (target){.node = each->node})) ||
+                !trw_append(task, &targets.items[at].patches, each->patch))
+                return false;
+        }
+    }
+    for (size_t i = 0; i < targets.count; i++) {
+        if (!leaves_same(task, targets.items[i].node, &targets.items[i].patches))
+            return false;
+    }
+    return true;
+}
+
+static trw_round_trip rewrite(trw_task *task, const trw_node *node)
+{
+    bool is_asset = trw_is_asset(node);
+    const trw_file *file = trw_node_open(task, is_asset ? node->container : node);
+    if (!file || (is_asset ? !file->format->write : !file->format->rebuild))
+        return TRW_NO_ROUND_TRIP;
+    TRW_LIST(trw_edit *) list = {0};
+    if (is_asset)
+        trw_append(task, &list, unedited_asset(task, file, &file->entries.items[node->entry]));
+    for (size_t i = 0; !is_asset && i < file->entries.count; i++) {
+        if (file->entries.items[i].kind == TROWEL_FILE)
+            trw_append(task, &list, unedited_member(task, file, &file->entries.items[i]));
+    }
+    trw_edits edits = {list.items, list.count};
+    if (!trw_ok(task) || edits.count == 0 ||
+        (is_asset &&
+         !trw_asset_format(file, list.items[0]->entry)->write(task, file, list.items[0])) ||
+        (file->format->rebuild && !file->format->rebuild(task, file, &edits)))
+        return TRW_NO_ROUND_TRIP;
+    if (change_nothing(task, &edits))
+        return TRW_ROUND_TRIP_SAME;
+    return trw_ok(task) ? TRW_ROUND_TRIP_DIFFERS : TRW_NO_ROUND_TRIP;
+}
+
+trw_round_trip trw_round_trip_unedited(trw_task *task, const trw_node *node)
+{
+    trw_task attempt = trw_task_begin(task);
+    trw_round_trip outcome = trw_ok(task) ? rewrite(&attempt, node) : TRW_NO_ROUND_TRIP;
+    trw_copy_system_notes(task, &attempt);
+    trw_task_end(&attempt);
+    if (attempt.status == TROWEL_NO_MEMORY || attempt.status == TROWEL_SYSTEM)
+        trw_set_failure(task, attempt.status, "%s", attempt.message);
+    return outcome;
+}

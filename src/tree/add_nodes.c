@@ -1,0 +1,276 @@
+// How nodes come to be: from folders on disk, and from the entries of open files.
+
+#include "base/text.h"
+#include "tree/node_private.h"
+
+static void end_tree(void *tree)
+{
+    trw_task_end(&((trw_tree *)tree)->task);
+}
+
+trw_tree *trw_tree_create(trw_task *task)
+{
+    trw_tree *tree = trw_new(task, trw_tree, 1);
+    trw_node *root = trw_new(task, trw_node, 1);
+    if (!tree || !root)
+        return NULL;
+    *root = (trw_node){.tree = tree, .name = "_", .disk_name = ""};
+    root->identity = trw_disk_look("/").identity;
+    *tree = (trw_tree){.lock = TRW_LOCK_INIT, .task = trw_task_begin(task), .root = root};
+    return trw_defer(task, end_tree, tree) ? tree : NULL;
+}
+
+// Unlocks the tree, and hands any failure of its task to the one that asked.
+static bool finish(trw_task *task, trw_tree *tree)
+{
+    if (!trw_ok(&tree->task))
+        trw_set_failure(task, tree->task.status, "%s", tree->task.message);
+    tree->task.status = TROWEL_OK;
+    trw_lock_release(&tree->lock);
+    return trw_ok(task);
+}
+
+static trw_listing *listing_of(trw_node *node)
+{
+    if (!node->listing)
+        node->listing = trw_new(&node->tree->task, trw_listing, 1);
+    return node->listing;
+}
+
+static bool enlist(trw_listing *listing, const trw_node *child)
+{
+    trw_task *memory = &child->tree->task;
+    return trw_append(memory, &listing->children, child) &&
+           trw_map_set(memory, &listing->by_name, trw_hash_ignoring_case(child->name),
+                       listing->children.count - 1);
+}
+
+// `name` is safe. It gets a suffix if a sibling has it, in any letter case.
+static trw_node *add_child(trw_node *parent, const char *name, trowel_kind kind)
+{
+    trw_tree *tree = parent->tree;
+    trw_task *memory = &tree->task;
+    trw_node *child = trw_new(memory, trw_node, 1);
+    if (!child || !listing_of(parent) ||
+        !trw_within_limit(memory, TRW_LIMIT_MEMBERS, ++tree->node_count))
+        return NULL;
+    *child = (trw_node){.tree = tree, .parent = parent, .kind = kind};
+    trw_node *first = trw_writable(trw_listed_child(parent, name));
+    child->name = trw_copy_text(memory, name, strlen(name));
+    while (first && trw_ok(memory) && trw_listed_child(parent, child->name))
+        child->name = trw_numbered_name(memory, name, ++first->namesakes + 1);
+    return enlist(parent->listing, child) ? child : NULL;
+}
+
+// ---- On disk ----
+
+static const trw_node *disk_child(const trw_node *folder, const char *name, const char *safe_name)
+{
+    const trw_node *first = trw_listed_child(folder, safe_name);
+    if (!first || strcmp(first->disk_name, name) == 0)
+        return first;
+    trw_task *memory = &folder->tree->task;
+    for (uint32_t i = 0; i < first->namesakes; i++) {
+        const trw_node *other =
+            trw_listed_child(folder, trw_numbered_name(memory, safe_name, i + 2));
+        if (other && strcmp(other->disk_name, name) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+static const trw_source *stand_in_for(const trw_node *node)
+{
+    const trw_stand_ins *all = node->tree->stand_ins;
+    size_t at =
+        all ? trw_map_get(&all->by_path, trw_node_key(&node->tree->task, node)) : TRW_ABSENT;
+    return at == TRW_ABSENT ? NULL : all->sources.items[at];
+}
+
+static const trw_node *add_disk_child(trw_node *folder, const char *safe_name, trw_disk_item item)
+{
+    const char *disk_name = trw_format_text(&folder->tree->task, "%s", item.name);
+    trw_node *child =
+        add_child(folder, safe_name, item.kind == TRW_DISK_FOLDER ? TROWEL_FOLDER : TROWEL_FILE);
+    if (child) {
+        child->disk_name = disk_name;
+        child->identity = item.identity;
+        child->stand_in = stand_in_for(child);
+        child->stored = child->size = child->stand_in ? child->stand_in->size : item.size;
+    }
+    return child;
+}
+
+const trw_node *trw_node_at_disk_path(trw_task *task, trw_tree *tree, const char *path)
+{
+    const trw_node *node = tree->root;
+    trw_lock_acquire(&tree->lock);
+    for (const char *rest = path + strspn(path, "/"); *rest && node && trw_ok(task);) {
+        size_t length = strcspn(rest, "/");
+        const char *name = trw_copy_text(task, rest, length);
+        const char *safe_name = trw_file_name(task, name);
+        rest += length;
+        const trw_node *child = disk_child(node, name, safe_name);
+        if (!child) {
+            trw_disk_item item =
+                trw_disk_look(trw_format_text(task, "%.*s", (int)(rest - path), path));
+            item.name = name;
+            child = add_disk_child(trw_writable(node), safe_name, item);
+        }
+        node = child;
+        rest += strspn(rest, "/");
+    }
+    return finish(task, tree) ? node : NULL;
+}
+
+static bool leads_back_up(const trw_node *folder)
+{
+    for (const trw_node *above = folder->parent; above; above = above->parent) {
+        if (above->identity == folder->identity)
+            return true;
+    }
+    return false;
+}
+
+// Children that were reached before the listing keep their nodes, and come first.
+static void add_disk_children(trw_task *task, trw_node *folder, const trw_disk_items *items)
+{
+    bool any_was_reached = folder->listing != NULL;
+    for (size_t i = 0; i < items->count && trw_ok(task); i++) {
+        trw_disk_item item = items->items[i];
+        if (item.kind == TRW_DISK_OTHER || (item.is_link && task->options->no_links))
+            continue;
+        const char *safe_name = trw_file_name(task, item.name);
+        if (!trw_ok(task) || (any_was_reached && disk_child(folder, item.name, safe_name)))
+            continue;
+        if (!add_disk_child(folder, safe_name, item))
+            return;
+    }
+    folder->is_listed = trw_ok(task);
+}
+
+bool trw_list_disk_folder(trw_task *task, const trw_node *folder)
+{
+    if (folder->is_listed)
+        return trw_ok(task);
+    if (leads_back_up(folder))
+        return trw_fail(task, TROWEL_BROKEN, "this links back to a folder that holds it: a loop");
+    trw_task scratch = trw_task_begin(task);
+    trw_disk_items items = {0};
+    if (trw_disk_list(&scratch, trw_node_full_path(&scratch, folder), &items)) {
+        trw_lock_acquire(&folder->tree->lock);
+        if (!folder->is_listed)
+            add_disk_children(&scratch, trw_writable(folder), &items);
+        finish(&scratch, folder->tree);
+    }
+    return trw_task_join(task, &scratch);
+}
+
+// ---- In containers ----
+
+static trw_node *add_inner_child(trw_node *parent, const char *name, trowel_kind kind)
+{
+    trw_node *child = add_child(parent, name, kind);
+    if (child) {
+        child->depth = parent->depth + 1;
+        child->is_listed = kind != TROWEL_FILE;
+    }
+    return child;
+}
+
+// `folders` finds a folder by the name that it asked for, which a file may have taken first.
+static trw_node *inner_folder(trw_task *task, trw_map *folders, trw_node *parent, const char *name)
+{
+    const uint64_t parts[] = {(uintptr_t)parent, trw_hash_ignoring_case(name)};
+    size_t next = trw_listed_children(parent).count;
+    size_t at = trw_map_add(task, folders, trw_hash(parts, sizeof parts), next);
+    if (at == TRW_ABSENT)
+        return NULL;
+    return at == next ? add_inner_child(parent, name, TROWEL_FOLDER)
+                      : trw_writable(parent->listing->children.items[at]);
+}
+
+static trw_node *add_entry(trw_task *task, trw_map *folders, trw_node *file, const trw_entry *entry)
+{
+    trw_node *parent = file;
+    const char *rest = entry->name;
+    while (parent && parent->depth < task->options->limits.depth) {
+        rest += strspn(rest, "/\\");
+        size_t length = strcspn(rest, "/\\");
+        if (!rest[length])
+            break;
+        const char *name = trw_copy_text(task, rest, length);
+        if (strcmp(name, ".") != 0)
+            parent = inner_folder(task, folders, parent, trw_file_name(task, name));
+        rest += length;
+    }
+    trw_node *child =
+        parent ? add_inner_child(parent, trw_file_name(task, rest), entry->kind) : NULL;
+    if (child) {
+        child->container = file;
+        child->size = entry->is_packed ? entry->unpacked_size : entry->size;
+        child->width = entry->width;
+        child->height = entry->height;
+    }
+    return child;
+}
+
+static void add_entries(trw_task *task, trw_node *node, const trw_file *file)
+{
+    trw_map folders = {0};
+    node->listing = NULL; // forgets what an earlier try left
+    trw_listing *listing = listing_of(node);
+    const trw_node **nodes = trw_new(&node->tree->task, const trw_node *, file->entries.count);
+    if (!listing || !nodes)
+        return;
+    for (size_t i = 0; i < file->entries.count; i++) {
+        const trw_entry *entry = &file->entries.items[i];
+        trw_node *child = add_entry(task, &folders, node, entry);
+        if (!child)
+            return;
+        child->entry = i;
+        nodes[i] = child;
+        listing->asset_count += trw_is_asset(child);
+        if (node->disk_name && entry->source && entry->source->size > node->stored)
+            node->stored = entry->source->size;
+    }
+    listing->entries = nodes;
+    listing->entry_count = file->entries.count;
+    node->is_listed = trw_ok(task);
+}
+
+static bool climbs_out(const char *name)
+{
+    for (const char *at = name; (at = strstr(at, "..")) != NULL; at++) {
+        if ((at == name || trw_is_slash(at[-1])) && (!at[2] || trw_is_slash(at[2])))
+            return true;
+    }
+    return false;
+}
+
+bool trw_add_entry_nodes(trw_task *task, trw_file *file)
+{
+    trw_node *node = trw_writable(file->node);
+    trw_task scratch = trw_task_begin(task);
+    trw_lock_acquire(&node->tree->lock);
+    if (!node->is_listed)
+        add_entries(&scratch, node, file);
+    finish(&scratch, node->tree);
+    if (!trw_task_join(task, &scratch))
+        return false;
+
+    if (node->listing->entry_count != file->entries.count)
+        return trw_fail(task, TROWEL_SYSTEM, "the file has changed since it was first read");
+    for (size_t i = 0; i < file->entries.count; i++) {
+        trw_entry *entry = &file->entries.items[i];
+        entry->node = node->listing->entries[i];
+        if (climbs_out(entry->name)) {
+            trw_set_failure(
+                task, TROWEL_BROKEN,
+                "the name \"%.200s\" climbs out of its folder, so \"..\" is read as \"__\"",
+                entry->name);
+            trw_report_and_continue(task);
+        }
+    }
+    return trw_ok(task);
+}

@@ -1,0 +1,113 @@
+// The tree: every folder, file and asset that a session has met, from the disk's root down.
+//
+// Nodes are small and last as long as the session. What is large, such as an open file or an
+// unpacked member, lives in the cache and is made again when it is needed.
+
+#ifndef TRW_TREE_NODE_PRIVATE_H
+#define TRW_TREE_NODE_PRIVATE_H
+
+#include <stdatomic.h>
+
+#include "base/map.h"
+#include "base/system.h"
+#include "base/threads.h"
+#include "tree/node.h"
+
+typedef TRW_LIST(const trw_node *) trw_node_list;
+
+// Bytes that a tree reads in place of files on disk, so that `pack` can read its result back.
+typedef struct trw_stand_ins {
+    TRW_LIST(const trw_source *) sources;
+    trw_map by_path;
+} trw_stand_ins;
+
+typedef struct trw_tree {
+    trw_lock lock; // guards the task, and listings until they are complete
+    trw_task task; // holds the nodes
+    uint64_t node_count;
+    trw_node *root;
+    trw_node_list inputs;
+    trw_node_list with_paths;
+    const trw_node *palette;
+    const trw_format *forced_format;
+    const trw_stand_ins *stand_ins; // or NULL
+} trw_tree;
+
+typedef struct trw_listing {
+    trw_node_list children;
+    trw_map by_name;          // to positions in `children`
+    const trw_node **entries; // of a file: the node of each of its entries
+    size_t entry_count;
+    size_t asset_count;
+} trw_listing;
+
+struct trw_node {
+    trw_tree *tree;
+    const trw_node *parent;
+    const char *name;
+    trowel_kind kind;
+    uint32_t depth; // below the file on disk that holds it
+    uint64_t size;
+    uint32_t width, height;
+
+    // On disk
+    const char *disk_name;
+    uint64_t identity;
+    const trw_source *stand_in;
+    _Atomic uint64_t stored;   // the bytes that its members come from
+    _Atomic uint64_t unpacked; // and those that they have come to
+
+    // In a container
+    const trw_node *container;
+    size_t entry;
+
+    // Learnt as it is needed
+    trw_listing *listing;
+    _Atomic(const trw_format *) format;
+    _Atomic(const trw_node *) owner;
+    uint32_t namesakes;
+    atomic_bool is_listed;
+    atomic_bool is_recognised;
+    atomic_bool is_counted;
+    bool is_input;
+};
+
+// Nodes are handed out as constant, and only the tree changes them.
+static inline trw_node *trw_writable(const trw_node *node)
+{
+    return (trw_node *)node;
+}
+
+static inline bool trw_is_asset(const trw_node *node)
+{
+    return node->kind == TROWEL_PICTURE || node->kind == TROWEL_MODEL;
+}
+
+// A tree that lasts as long as the task.
+TRW_MUST_USE trw_tree *trw_tree_create(trw_task *task);
+
+// The node for an absolute path without links, but for its last part. Its folders are not listed.
+TRW_MUST_USE const trw_node *trw_node_at_disk_path(trw_task *task, trw_tree *tree,
+                                                   const char *path);
+TRW_MUST_USE bool trw_list_disk_folder(trw_task *task, const trw_node *folder);
+// Gives each entry of a file that was just opened its node.
+TRW_MUST_USE bool trw_add_entry_nodes(trw_task *task, trw_file *file);
+
+// These need the node to have been listed.
+trw_nodes trw_listed_children(const trw_node *node);
+const trw_node *trw_listed_child(const trw_node *node, const char *name);
+// The asset that takes its file's name, or NULL.
+const trw_node *trw_only_asset(const trw_node *file);
+
+// Absolute, and on through containers.
+const char *trw_node_full_path(trw_task *task, const trw_node *node);
+// A hash of that, which is the same in every tree.
+uint64_t trw_node_key(trw_task *task, const trw_node *node);
+// The node itself, if it is on disk.
+const trw_node *trw_node_on_disk(const trw_node *node);
+bool trw_node_lies_in(const trw_node *node, const trw_node *ancestor); // or is it
+
+// "name.ext" with a suffix that tells it from its namesakes: "name~2.ext".
+const char *trw_numbered_name(trw_task *task, const char *name, uint32_t number);
+
+#endif
