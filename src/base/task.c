@@ -76,6 +76,21 @@ void trw_copy_system_notes(trw_task *to, const trw_task *from)
     }
 }
 
+bool trw_task_abandon(trw_task *parent, trw_task *child)
+{
+    trw_copy_system_notes(parent, child);
+    trw_task_end(child);
+    if (child->status == TROWEL_NO_MEMORY || child->status == TROWEL_SYSTEM)
+        trw_set_failure(parent, child->status, "%s", child->message);
+    return trw_ok(child);
+}
+
+void trw_drop_notes(trw_task *task)
+{
+    task->notes = NULL;
+    task->note_count = 0;
+}
+
 bool trw_task_join(trw_task *parent, trw_task *child)
 {
     trw_copy_notes(parent, child);

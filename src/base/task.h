@@ -55,6 +55,10 @@ void trw_copy_notes(trw_task *to, const trw_task *from);
 void trw_copy_system_notes(trw_task *to, const trw_task *from); // only what could not be read
 // Ends a child, and hands its notes and failure to the parent. Returns whether the parent is ok.
 bool trw_task_join(trw_task *parent, trw_task *child);
+// Ends a child that was only an attempt. The parent hears only of a lack of memory and of what the
+// system could not read. Returns whether the child was ok.
+bool trw_task_abandon(trw_task *parent, trw_task *child);
+void trw_drop_notes(trw_task *task);
 
 trowel_limits trw_limits_or_defaults(trowel_limits limits);
 

@@ -1,6 +1,6 @@
 // What the library says of itself.
 
-#include "tree/registry.h"
+#include "format/list.h"
 
 bool trowel_get_format(size_t index, trowel_format *format)
 {
@@ -9,7 +9,7 @@ bool trowel_get_format(size_t index, trowel_format *format)
         [TRW_EVIDENCE_OTHER_TOOLS] = "other tools' files",
         [TRW_EVIDENCE_GAME_FILES] = "game files",
     };
-    const trw_format *const *each = trw_formats;
+    const trw_format *const *each = trw_all_formats.formats;
     for (size_t i = 0; i < index && *each; i++)
         each++;
     if (!*each)
@@ -20,8 +20,8 @@ bool trowel_get_format(size_t index, trowel_format *format)
         .game = (*each)->game,
         .evidence = evidence[(*each)->evidence],
         .caveat = (*each)->caveat,
-        .reads = !(*each)->is_only_named,
-        .writes = (*each)->write || (*each)->rebuild,
+        .reads = (*each)->role != TRW_NAMED_ONLY,
+        .writes = (*each)->writer != NULL,
     };
     return true;
 }

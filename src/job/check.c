@@ -1,23 +1,23 @@
 // trowel_check: decodes everything, writes nothing, and sums up by format.
 
+#include "format/list.h"
 #include "job/fields.h"
 #include "job/problems.h"
 #include "job/round_trip.h"
 #include "job/walk.h"
 #include "tree/open.h"
-#include "tree/registry.h"
 
 typedef struct inspection {
     trw_lock lock; // guards all that follows
     trw_task *task;
-    trowel_tally *tallies; // in the order of trw_formats, whose NULL stands for unknown files
+    trowel_tally *tallies; // in the order of the formats, whose NULL stands for unknown files
     trw_problems problems;
 } inspection;
 
 static size_t index_of(const trw_format *format)
 {
     size_t index = 0;
-    while (trw_formats[index] != format)
+    while (trw_all_formats.formats[index] != format)
         index++;
     return index;
 }
@@ -85,7 +85,7 @@ static bool is_worth_measuring(const trw_file *file)
         const trw_entry *entry = &file->entries.items[i];
         holds_its_entries &= entry->kind != TROWEL_FILE || entry->source == file->source;
     }
-    return holds_its_entries && !file->format->is_fallback;
+    return holds_its_entries && file->format->role != TRW_SCANNED;
 }
 
 static void inspect_file(trw_task *task, const trw_file *file, trowel_tally *tally)
@@ -124,7 +124,7 @@ static void tell_report(trw_call *call, inspection *job, size_t tally_count)
     bool any_is_known = false;
     for (size_t i = 0; i < tally_count; i++) {
         trowel_tally *tally = &job->tallies[i];
-        tally->format = trw_formats[i] ? trw_formats[i]->name : NULL;
+        tally->format = trw_all_formats.formats[i] ? trw_all_formats.formats[i]->name : NULL;
         if (tally->files + tally->pictures + tally->models + tally->failures == 0)
             continue;
         any_is_known |= tally->format || tally->pictures || tally->models;
@@ -148,10 +148,9 @@ trowel_status trowel_check(trowel *session, const trowel_listener *listener)
     size_t tally_count = index_of(NULL) + 1;
     inspection job = {TRW_STATIC_LOCK_INIT, &task,
                       .tallies = trw_new(&task, trowel_tally, tally_count)};
-    if (job.tallies) {
+    if (job.tallies)
         trw_walk_from(&(trw_walk){&call, visit_node, &job, .obeys_only = true}, session->inputs);
-    }
-    if (job.tallies && trw_ok(&task)) // without memory, the report has gaps
+    if (trw_ok(&task)) // without memory, the report has gaps
         tell_report(&call, &job, tally_count);
     return trw_call_end_task(&call, &task, "");
 }

@@ -66,7 +66,7 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
     if (!trw_is_asset(node)) {
         const trw_file *file;
         unsigned wanted = trw_seek_assets(task, visit, &file);
-        if (file && file->format->is_only_a_part)
+        if (file && file->format->role == TRW_PART)
             job->has_met_a_part = true;
         return wanted;
     }

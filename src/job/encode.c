@@ -98,7 +98,7 @@ static bool encode_model(trw_task *task, trw_model *model, trw_bytes *glb)
 bool trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette, trw_bytes *bytes)
 {
     const trw_format *format = asset->container->format;
-    if (asset->kind == TROWEL_PICTURE && palette == 0 && format && format->is_shared) {
+    if (asset->kind == TROWEL_PICTURE && palette == 0 && format && format->stays_open) {
         const shared_png *png = png_of(task, &(trw_texture){.picture = asset});
         if (png) {
             trw_copy_notes(task, png->task);

@@ -50,9 +50,9 @@ static bool is_entered(trw_task *task, const trw_visit *visit, bool is_recursive
     if (node->kind != TROWEL_FILE)
         return node->kind == TROWEL_FOLDER;
     const trw_format *format = trw_node_recognise(task, node);
-    if (visit->depth > 0 && (!format || format->is_search))
+    if (visit->depth > 0 && (!format || format->role == TRW_SCANNED))
         return false;
-    if (!format && (task->options->no_scan || !trw_fallback_format()))
+    if (!format && task->options->no_scan)
         return false;
     return trw_open_with_notes(task, node) != NULL;
 }

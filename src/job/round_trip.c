@@ -21,26 +21,32 @@ static bool read_member(trw_task *task, const trw_source *source, uint64_t offse
 static trw_edit *unedited_member(trw_task *task, const trw_file *file, const trw_entry *entry)
 {
     member_source bytes = {{entry->node->size, .read = read_member}, entry->node};
-    trw_edit edit = {file, entry, entry->node->name, .bytes = trw_copy(task, &bytes, sizeof bytes)};
+    trw_edit edit = {TRW_EDIT_MEMBER, file, entry, entry->node->name,
+                     .member.bytes = trw_copy(task, &bytes, sizeof bytes)};
     return trw_copy(task, &edit, sizeof edit);
 }
 
 static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_entry *entry)
 {
-    trw_edit edit = {file, entry, .origin = entry->node->name};
-    if (!trw_file_decode(task, file, entry, &edit.old))
+    trw_edit edit = {.file = file, .entry = entry, .origin = entry->node->name};
+    trw_asset old;
+    if (!trw_file_decode(task, file, entry, &old))
         return NULL;
     if (entry->kind == TROWEL_PICTURE) {
-        trw_edited_png repaint = {edit.origin, .picture = edit.old.picture};
+        edit.kind = TRW_EDIT_PICTURE;
+        edit.picture = (trw_picture_edit){.old = old.picture};
+        trw_edited_png repaint = {edit.origin, .picture = edit.picture.old};
         repaint.picture.palette_count = repaint.picture.indices ? 1 : 0;
-        trw_append(task, &edit.repaints, repaint);
+        trw_append(task, &edit.picture.pngs, repaint);
     } else {
-        size_t count = edit.old.model.meshes.count;
+        edit.kind = TRW_EDIT_MODEL;
+        edit.model.old = old.model;
+        size_t count = edit.model.old.meshes.count;
         trw_mesh_change *changes = trw_new(task, trw_mesh_change, count);
         for (size_t i = 0; changes && i < count; i++)
             changes[i].what = TRW_NEW_POSITIONS;
-        edit.model = edit.old.model;
-        edit.changes = changes;
+        edit.model.fitted = edit.model.old;
+        edit.model.changes = changes;
     }
     return trw_copy(task, &edit, sizeof edit);
 }
@@ -89,7 +95,8 @@ static trw_round_trip rewrite(trw_task *task, const trw_node *node)
 {
     bool is_asset = trw_is_asset(node);
     const trw_file *file = trw_node_open(task, is_asset ? node->container : node);
-    if (!file || (is_asset ? !file->format->write : !file->format->rebuild))
+    const trw_writer *writer = file ? file->format->writer : NULL;
+    if (!writer || (!is_asset && !writer->rebuild))
         return TRW_NO_ROUND_TRIP;
     TRW_LIST(trw_edit *) list = {0};
     if (is_asset)
@@ -99,10 +106,11 @@ static trw_round_trip rewrite(trw_task *task, const trw_node *node)
             trw_append(task, &list, unedited_member(task, file, &file->entries.items[i]));
     }
     trw_edits edits = {list.items, list.count};
-    if (!trw_ok(task) || edits.count == 0 ||
-        (is_asset &&
-         !trw_asset_format(file, list.items[0]->entry)->write(task, file, list.items[0])) ||
-        (file->format->rebuild && !file->format->rebuild(task, file, &edits)))
+    if (!trw_ok(task) || edits.count == 0)
+        return TRW_NO_ROUND_TRIP;
+    trw_asset_hook *write = is_asset ? trw_hook_for(list.items[0]) : NULL;
+    if ((is_asset && !(write && write(task, file, list.items[0]))) ||
+        (writer->rebuild && !writer->rebuild(task, file, &edits)))
         return TRW_NO_ROUND_TRIP;
     if (change_nothing(task, &edits))
         return TRW_ROUND_TRIP_SAME;
@@ -113,9 +121,6 @@ trw_round_trip trw_round_trip_unedited(trw_task *task, const trw_node *node)
 {
     trw_task attempt = trw_task_begin(task);
     trw_round_trip outcome = trw_ok(task) ? rewrite(&attempt, node) : TRW_NO_ROUND_TRIP;
-    trw_copy_system_notes(task, &attempt);
-    trw_task_end(&attempt);
-    if (attempt.status == TROWEL_NO_MEMORY || attempt.status == TROWEL_SYSTEM)
-        trw_set_failure(task, attempt.status, "%s", attempt.message);
+    trw_task_abandon(task, &attempt);
     return outcome;
 }

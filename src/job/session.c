@@ -4,12 +4,12 @@
 
 #include "base/json_in.h"
 #include "base/pool.h"
+#include "format/list.h"
 #include "job/call.h"
 #include "job/names.h"
 #include "scan/mesh/recipe.h"
 #include "tree/open.h"
 #include "tree/path.h"
-#include "tree/registry.h"
 
 enum { MAX_THREADS = 256 };
 
@@ -24,7 +24,7 @@ static bool start(trowel *session, const trowel_options *options)
     *task = trw_task_begin(NULL);
     task->options = &session->options;
     // These end in the opposite order: cached files refer to nodes.
-    session->tree = trw_tree_create(task);
+    session->tree = trw_tree_create(task, &trw_all_formats);
     task->cache = trw_cache_create(task);
     task->pool = trw_pool_create(task, session->options.threads);
     return trw_ok(task);
@@ -33,7 +33,7 @@ static bool start(trowel *session, const trowel_options *options)
 static bool choose_format(trw_task *task, trowel *session)
 {
     const char *name = session->options.as;
-    if (name && !(session->tree->forced_format = trw_format_named(name)))
+    if (name && !(session->tree->forced_format = trw_format_named(&trw_all_formats, name)))
         return trw_fail(task, TROWEL_BAD_REQUEST,
                         "no format is called \"%s\"; `trowel formats` lists them", name);
     return true;

@@ -145,7 +145,7 @@ const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node)
 
 static bool is_worth_scanning(trw_task *task, const trw_visit *visit)
 {
-    return trw_fallback_format() && !task->options->no_scan && visit->place.node->size > 0 &&
+    return !task->options->no_scan && visit->place.node->size > 0 &&
            (visit->is_selected || trw_only_may_select_finds(task));
 }
 
@@ -162,6 +162,6 @@ unsigned trw_seek_assets(trw_task *task, const trw_visit *visit, const trw_file 
     *file = trw_open_with_notes(task, node);
     if (!*file)
         return 0;
-    bool takes_members = (*file)->format->converts_members || node->listing->asset_count == 0;
+    bool takes_members = node->listing->asset_count == 0;
     return takes_members ? TRW_MEMBERS | TRW_ASSETS : TRW_ASSETS;
 }

@@ -1,5 +1,5 @@
 // A finder recognises one kind of thing among unknown bytes. It is one descriptor, and one line in
-// finder_list.h.
+// format/list.c.
 //
 // A place must pass three tests, each rarer and dearer than the one before: the signature, which
 // vector code seeks for all finders in one pass; `is_promising`, on any thread; and `examine`.
@@ -8,7 +8,7 @@
 #define TRW_SCAN_FINDER_H
 
 #include "scan/signature.h"
-#include "tree/format.h"
+#include "tree/edit.h"
 
 // What `is_promising` may read around a signature. Outside the scanned range there are zeros.
 enum { TRW_CONTEXT_BEFORE = 256, TRW_CONTEXT_AFTER = 8448 };
@@ -47,7 +47,7 @@ struct trw_finder {
 
     // Fills in asset->picture or asset->model, from find->source.
     bool (*decode)(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset);
-    // As trw_format.write.
+    // As a trw_writer's hook for the find's kind.
     bool (*write)(trw_task *task, const trw_find *find, trw_edit *edit);
 };
 

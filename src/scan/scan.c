@@ -6,20 +6,7 @@
 #include "scan/mesh/meshes.h"
 #include "scan/sweep.h"
 #include "tree/edit.h"
-
-#define FINDER(name) extern const trw_finder trw_finder_##name;
-#include "scan/finder_list.h"
-#undef FINDER
-
-extern const trw_format trw_format_scan;
-
-static const trw_finder *const FINDERS[] = {
-    &trw_finder_meshes,
-#define FINDER(name) &trw_finder_##name,
-#include "scan/finder_list.h" // NOLINT(readability-duplicate-include)
-#undef FINDER
-};
-_Static_assert(TRW_COUNT(FINDERS) <= TRW_MAX_SIGNATURES, "too many finders for one pass");
+#include "tree/registry.h"
 
 typedef struct search {
     trw_task *task;
@@ -109,8 +96,12 @@ trw_scan *trw_scan_file(trw_task *task, trw_file *file, trw_scan_request request
     search state = {task, scan, request.is_ram,
                     .window = trw_window_on(&scratch, source, request.offset + request.size)};
     state.meshes = trw_mesh_search_begin(task, &state.window, &request);
+    const trw_finder *const *finders = trw_node_registry(file->node)->finders;
+    size_t finder_count = 0;
+    while (finders[finder_count])
+        finder_count++;
     trw_sweep sweep = {
-        {source, request.offset, request.size}, FINDERS, TRW_COUNT(FINDERS), visit, &state};
+        {source, request.offset, request.size}, finders, finder_count, visit, &state};
     if (scan && state.meshes && trw_sweep_run(task, &sweep))
         trw_mesh_search_end(state.meshes, scan);
     task->trace = trace;
@@ -130,7 +121,7 @@ bool trw_list_find(trw_task *task, trw_file *file, trw_find *find, const char *n
     if (!entry)
         return false;
     entry->data = find;
-    entry->format = &trw_format_scan;
+    entry->format = trw_node_registry(file->node)->fallback;
     find->entry = file->entries.count - 1;
     return true;
 }

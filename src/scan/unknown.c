@@ -1,6 +1,7 @@
 // The two formats that are nothing but a scan: any unknown file, and a dump of a PS2's RAM.
 
 #include "scan/scan.h"
+#include "tree/edit.h"
 
 enum { RAM_SIZE = 32 << 20 };
 
@@ -23,13 +24,14 @@ const trw_format trw_format_scan = {
     .game = "PlayStation and PlayStation 2",
     .evidence = TRW_EVIDENCE_GAME_FILES,
     .caveat = "a mesh's reading is inferred, and has no true scale, skeleton or material",
-    .is_fallback = true,
-    .is_search = true,
+    .role = TRW_SCANNED,
     .is_always_folder = true,
     .open = open_unknown,
     .decode = trw_decode_listed_find,
     .describe = trw_describe_scan,
-    .write = trw_write_listed_find,
+    .writer = &(const trw_writer){.picture = trw_write_listed_find,
+                                  .model = trw_write_listed_find,
+                                  .stores = TRW_MESH_CHANGE},
 };
 
 static trw_confidence probe_ram(trw_task *task, trw_candidate *file)
@@ -48,11 +50,13 @@ const trw_format trw_format_ps2_ram = {
     .game = "PlayStation 2",
     .evidence = TRW_EVIDENCE_NOTES_ONLY,
     .caveat = "no dump of a real game has been seen",
-    .is_search = true,
+    .role = TRW_SCANNED,
     .is_always_folder = true,
     .probe = probe_ram,
     .open = open_ram,
     .decode = trw_decode_listed_find,
     .describe = trw_describe_scan,
-    .write = trw_write_listed_find,
+    .writer = &(const trw_writer){.picture = trw_write_listed_find,
+                                  .model = trw_write_listed_find,
+                                  .stores = TRW_MESH_CHANGE},
 };

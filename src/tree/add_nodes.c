@@ -8,7 +8,7 @@ static void end_tree(void *tree)
     trw_task_end(&((trw_tree *)tree)->task);
 }
 
-trw_tree *trw_tree_create(trw_task *task)
+trw_tree *trw_tree_create(trw_task *task, const trw_registry *registry)
 {
     trw_tree *tree = trw_new(task, trw_tree, 1);
     trw_node *root = trw_new(task, trw_node, 1);
@@ -16,7 +16,7 @@ trw_tree *trw_tree_create(trw_task *task)
         return NULL;
     *root = (trw_node){.tree = tree, .name = "_", .disk_name = ""};
     root->identity = trw_disk_look("/").identity;
-    *tree = (trw_tree){.lock = TRW_LOCK_INIT, .task = trw_task_begin(task), .root = root};
+    *tree = (trw_tree){registry, .lock = TRW_LOCK_INIT, .task = trw_task_begin(task), .root = root};
     return trw_defer(task, end_tree, tree) ? tree : NULL;
 }
 

@@ -5,10 +5,29 @@
 const trw_picture *trw_fit_edit(trw_task *task, trw_edit *edit, trw_picture_rules rules)
 {
     trw_picture *fitted = trw_new(task, trw_picture, 1);
-    if (!fitted || !trw_fit_pngs(task, &edit->old.picture, &edit->repaints, rules, fitted))
+    if (!fitted || !trw_fit_pngs(task, &edit->picture.old, &edit->picture.pngs, rules, fitted))
         return NULL;
-    edit->is_lossy = rules.is_lossy;
-    return edit->fitted = fitted;
+    edit->picture.is_lossy = rules.is_lossy;
+    return edit->picture.fitted = fitted;
+}
+
+trw_asset_hook *trw_hook_for(const trw_edit *edit)
+{
+    const trw_writer *writer = trw_asset_format(edit->file, edit->entry)->writer;
+    if (!writer)
+        return NULL;
+    return edit->kind == TRW_EDIT_MODEL     ? writer->model
+           : edit->kind == TRW_EDIT_PICTURE ? writer->picture
+                                            : writer->new_picture;
+}
+
+const trw_source *trw_keep_bytes(trw_task *task, const trw_edit *edit, const trw_source *content)
+{
+    (void)edit;
+    uint8_t *copy = content ? trw_allocate_raw(task, content->size) : NULL;
+    if (!copy || !trw_source_read(task, content, 0, copy, (size_t)content->size))
+        return NULL;
+    return trw_memory_source(task, (trw_bytes){copy, (size_t)content->size});
 }
 
 static bool add_patch(trw_task *task, trw_edit *edit, const trw_node *node, trw_patch patch)

@@ -1,10 +1,6 @@
 // Putting edits back: all that a format's writer needs. format/ps1/tim_write.c is the example.
 //
-// The frame finds the edits and calls the hooks of trw_format, from the innermost file outwards:
-//
-//     write     for each edited asset of a file
-//     rebuild   then once, with all the file's edits: those assets, and its changed members
-//     refresh   last, for what is drawn from other data, such as a thumbnail
+// The frame finds the edits and calls the hooks of trw_writer, from the innermost file outwards.
 //
 // A hook never makes a whole new file. It says what changes, with trw_overwrite and trw_splice, in
 // the file itself or in a companion, and every other byte stays. Offsets always count in the bytes
@@ -18,8 +14,8 @@
 //     }
 //
 // A hook refuses with trw_fail(task, TROWEL_REFUSED, ...), naming the limit; the frame adds the
-// names of the asset and of the user's file. Its task lasts until the output is written, so what it
-// allocates may be handed to trw_splice. Hooks of different files run at the same time.
+// names of the asset and of the user's file. What it allocates may be handed to trw_splice.
+// Hooks of different files run at the same time.
 //
 // `trowel check` also calls the hooks, with each asset and with all members unedited. The bytes of
 // a picture or a container must then come out as they were.
@@ -37,37 +33,36 @@ typedef struct trw_file_patch {
     trw_patch patch;
 } trw_file_patch;
 
+typedef enum trw_edit_kind {
+    TRW_EDIT_MEMBER,
+    TRW_EDIT_PICTURE,
+    TRW_EDIT_NEW_PICTURE,
+    TRW_EDIT_MODEL,
+    TRW_EDIT_REFRESH,
+} trw_edit_kind;
+
+typedef struct trw_member_edit {
+    const trw_source *bytes; // unpacked; they may be gigabytes, so splice them and never load them
+    bool may_grow;           // --grow
+    bool is_altered;         // set this if they will come back otherwise, as with a new checksum
+} trw_member_edit;
+
 struct trw_edit {
+    trw_edit_kind kind;
     const trw_file *file;
-    const trw_entry *entry; // its kind says which part below applies; NULL for a new picture
+    const trw_entry *entry; // NULL for a new picture and a refresh
     const char *origin;     // the user's file
-    const void *data;       // for the format's own use, from `write` to `rebuild`
+    union {
+        trw_member_edit member;
+        trw_picture_edit picture; // a new one too
+        trw_model_edit model;
+    };
 
-    // A member: its new bytes, unpacked. They may be gigabytes, so splice them and never load them.
-    const trw_source *bytes;
-    bool may_grow;   // --grow
-    bool is_altered; // set this if they will come back otherwise, as with a renewed checksum
+    // For the format's own use in `rebuild`. An asset's memory is freed as soon as its hook
+    // returns, unless that sets this; without it, `rebuild` may not look into the union.
+    const void *data;
 
-    // An asset, as `decode` gives it.
-    trw_asset old;
-
-    // A picture: each PNG that changes it, as it was saved. trw_fit_edit makes one picture of them.
-    // A new picture (see trw_format.takes_new_pictures) has one PNG, no `old`, and a name: the
-    // PNG's path below the file's folder, less ".png". It must be listed under that name
-    // afterwards.
-    trw_edited_pngs repaints;
-    const char *new_name;
-
-    // A model: the old one, with the same objects, skins, materials and mesh numbers, but with the
-    // user's primitives in each mesh `m` for which changes[m].what is not 0. A deleted mesh has
-    // none. fit/model/fit_model.h says what holds for them.
-    trw_model model;
-    const trw_mesh_change *changes;
-
-    // The frame's
-    const trw_picture *fitted;
-    bool is_lossy;
-    TRW_LIST(trw_file_patch) patches;
+    TRW_LIST(trw_file_patch) patches; // the frame's
 };
 
 struct trw_edits {
@@ -75,10 +70,34 @@ struct trw_edits {
     size_t count;
 };
 
+// Any hook may be NULL. An edit that has none is refused.
+struct trw_writer {
+    // For each edited asset of a file.
+    bool (*picture)(trw_task *task, const trw_file *file, trw_edit *edit);
+    bool (*model)(trw_task *task, const trw_file *file, trw_edit *edit);
+    unsigned stores; // the kinds of change that `model` takes; the frame refuses the rest
+
+    // For a PNG in the file's folder that matches no asset. The file must list it afterwards.
+    bool (*new_picture)(trw_task *task, const trw_file *file, trw_edit *edit);
+
+    // Then once, with all the file's edits: those assets, and its changed members.
+    bool (*rebuild)(trw_task *task, const trw_file *file, const trw_edits *edits);
+
+    // Last, for what is drawn from other data, such as a thumbnail: in a file with an edited asset,
+    // and in all files of the format that a changed file `refreshes`. Here edit->file and its
+    // neighbours hold the edits already, and offsets count in those new bytes.
+    bool (*refresh)(trw_task *task, const trw_file *before, trw_edit *edit);
+    const trw_format *refreshes;
+};
+
+// The hook for an edit of an asset, or NULL.
+typedef bool trw_asset_hook(trw_task *task, const trw_file *file, trw_edit *edit);
+trw_asset_hook *trw_hook_for(const trw_edit *edit);
+
 // ---- Pictures ----
 
 // The picture to store: of the old one's kind, with the same number and size of palettes. Whatever
-// the user left alone is exactly as in edit->old.picture, so compare the two to keep the bits that
+// the user left alone is exactly as in edit->picture.old, so compare the two to keep the bits that
 // a PNG cannot carry. NULL on failure, such as a wrong size or two PNGs that conflict.
 TRW_MUST_USE const trw_picture *trw_fit_edit(trw_task *task, trw_edit *edit,
                                              trw_picture_rules rules);
@@ -99,6 +118,12 @@ bool trw_overwrite_number(trw_task *task, trw_edit *edit, const trw_node *node, 
 // the size changes, any other change within the range is a conflict, but for an equal splice.
 bool trw_splice(trw_task *task, trw_edit *edit, const trw_node *node, uint64_t offset,
                 uint64_t size, const trw_source *content);
+
+// A copy of `content` that lasts until the mod is written, in a temporary file and not in memory.
+// A `rebuild` that makes bytes for each of many members, as by compressing them, makes each in a
+// task of its own and keeps it with this. NULL on failure.
+TRW_MUST_USE const trw_source *trw_keep_bytes(trw_task *task, const trw_edit *edit,
+                                              const trw_source *content);
 
 // ---- For `rebuild`. A change to a table may be made in the name of any of the edits. ----
 

@@ -1,8 +1,8 @@
-// A format is one descriptor, and one line in tree/format_list.h.
+// A format is one descriptor, and one line in format/list.c.
 //
-// It reads through byte sources and readers, finds other files through companions.h, and knows
-// nothing of PNG, glTF, threads or the operating system. It gives one of three answers to a file
-// that it cannot read: not mine (from `probe`), TROWEL_BROKEN or TROWEL_UNSUPPORTED.
+// It reads through byte sources and readers, finds other files through node.h, and knows nothing
+// of threads or the operating system. It gives one of three answers to a file that it cannot read:
+// not mine (from `probe`), TROWEL_BROKEN or TROWEL_UNSUPPORTED.
 
 #ifndef TRW_TREE_FORMAT_H
 #define TRW_TREE_FORMAT_H
@@ -11,7 +11,8 @@
 #include "base/reader.h"
 
 typedef struct trw_format trw_format;
-typedef struct trw_edit trw_edit; // write.h has both
+typedef struct trw_writer trw_writer; // edit.h has these three
+typedef struct trw_edit trw_edit;
 typedef struct trw_edits trw_edits;
 
 // A folder, file or asset in the tree. Nodes last as long as the session.
@@ -22,6 +23,13 @@ typedef enum trw_evidence {
     TRW_EVIDENCE_OTHER_TOOLS,
     TRW_EVIDENCE_GAME_FILES,
 } trw_evidence;
+
+typedef enum trw_role {
+    TRW_PARSED,
+    TRW_SCANNED,    // `open` reads every byte, so listings wait until they are asked
+    TRW_PART,       // it gives nothing by itself, and that is no failure
+    TRW_NAMED_ONLY, // `open` always fails, saying what this is and what to do
+} trw_role;
 
 // The highest wins. A tie goes to the format whose extension the file has, then to the list's
 // order.
@@ -35,7 +43,7 @@ typedef enum trw_confidence {
 
 enum {
     TRW_HEAD_SIZE = 2048,
-    // Honest nesting and compression make a file's members add up to a few times its size.
+    // Ordinary nesting and compression make a file's members add up to a few times its size.
     TRW_MAX_UNPACK_RATIO = 16,
 };
 
@@ -87,7 +95,7 @@ typedef struct trw_file {
     const struct trw_scan *scan; // if `open` scanned it
 } trw_file;
 
-// Whose `decode` and `write` serve an asset. A new picture has no entry.
+// Whose `decode` and writer serve an asset. A new picture has no entry.
 static inline const trw_format *trw_asset_format(const trw_file *file, const trw_entry *asset)
 {
     return asset && asset->format ? asset->format : file->format;
@@ -120,13 +128,9 @@ struct trw_format {
     trw_evidence evidence;
     const char *caveat; // which variants have not met a real file
 
-    bool is_only_named;    // `open` always fails, saying what this is and what to do
-    bool is_only_a_part;   // it gives nothing by itself, and that is no failure
-    bool is_fallback;      // the scanner: it opens the files that no format claims
-    bool is_search;        // `open` reads every byte, so listings wait until they are asked
+    trw_role role;
     bool is_always_folder; // even with a single asset
-    bool is_shared;        // models draw on it: it stays open, and its PNGs are made once
-    bool converts_members; // as well as its assets
+    bool stays_open;       // models draw on it, so it is kept, and its PNGs are made once
 
     // May be NULL for a format that only a container or --as can give to a file.
     trw_confidence (*probe)(trw_task *task, trw_candidate *file);
@@ -153,16 +157,7 @@ struct trw_format {
     const char *claim_extensions;
     void (*claim)(trw_task *task, const trw_node *owner);
 
-    // Putting edits back: see write.h. Any may be NULL; an edit that has no hook is refused.
-    bool (*write)(trw_task *task, const trw_file *file, trw_edit *edit);
-    bool (*rebuild)(trw_task *task, const trw_file *file, const trw_edits *edits);
-    bool takes_new_pictures; // a PNG in its folder that matches no asset goes to `write`
-
-    // For a file with an edited asset, and for every file of the input if one that `feeds` its
-    // format has changed. Here edit->file, and all its neighbours, hold the edits already, and
-    // offsets count in those new bytes. `before` is the file as it was.
-    bool (*refresh)(trw_task *task, const trw_file *before, trw_edit *edit);
-    const trw_format *feeds;
+    const trw_writer *writer; // NULL if no edit can go back
 };
 
 #endif

@@ -65,8 +65,7 @@ const trw_node *trw_listed_child(const trw_node *node, const char *name)
 const trw_node *trw_only_asset(const trw_node *file)
 {
     const trw_format *format = file->format;
-    if (!format || format->is_always_folder || format->converts_members || !file->listing ||
-        file->listing->asset_count != 1)
+    if (!format || format->is_always_folder || !file->listing || file->listing->asset_count != 1)
         return NULL;
     trw_nodes children = trw_listed_children(file);
     for (size_t i = 0; i < children.count; i++) {

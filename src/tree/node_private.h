@@ -12,6 +12,7 @@
 #include "base/system.h"
 #include "base/threads.h"
 #include "tree/node.h"
+#include "tree/registry.h"
 
 typedef TRW_LIST(const trw_node *) trw_node_list;
 
@@ -22,6 +23,7 @@ typedef struct trw_stand_ins {
 } trw_stand_ins;
 
 typedef struct trw_tree {
+    const trw_registry *registry;
     trw_lock lock; // guards the task, and listings until they are complete
     trw_task task; // holds the nodes
     uint64_t node_count;
@@ -84,7 +86,7 @@ static inline bool trw_is_asset(const trw_node *node)
 }
 
 // A tree that lasts as long as the task.
-TRW_MUST_USE trw_tree *trw_tree_create(trw_task *task);
+TRW_MUST_USE trw_tree *trw_tree_create(trw_task *task, const trw_registry *registry);
 
 // The node for an absolute path without links, but for its last part. Its folders are not listed.
 TRW_MUST_USE const trw_node *trw_node_at_disk_path(trw_task *task, trw_tree *tree,

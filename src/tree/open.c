@@ -122,21 +122,17 @@ const trw_file *trw_node_open_traced(trw_task *task, const trw_node *node, trw_t
         return NULL;
     *file = (trw_file){.node = node,
                        .name = node->name,
-                       .format = format ? format : trw_fallback_format(),
+                       .format = format ? format : node->tree->registry->fallback,
                        .source = source,
                        .opening = task};
-    if (!file->format)
-        trw_set_failure(task, TROWEL_NOT_FOUND, "this is of no known format");
-    else if (holds_itself(task, node, format))
+    if (holds_itself(task, node, format))
         trw_set_failure(task, TROWEL_BROKEN, "this member is the very archive that holds it");
     if (trace) {
         trace->source = source;
         task->trace = trace;
     }
-    return trw_ok(task) && file->format && file->format->open(task, file) &&
-                   trw_add_entry_nodes(task, file)
-               ? file
-               : NULL;
+    return trw_ok(task) && file->format->open(task, file) && trw_add_entry_nodes(task, file) ? file
+                                                                                             : NULL;
 }
 
 static const void *build_file(trw_task *task, const void *subject, uint64_t detail)
@@ -205,7 +201,7 @@ void trw_node_forget(trw_cache *cache, const trw_node *node)
     const trw_format *format = node->format;
     if (node->kind == TROWEL_FOLDER) {
         trw_cache_drop_idle(cache, comes_from, node);
-    } else if (node->kind == TROWEL_FILE && !(format && format->is_shared)) {
+    } else if (node->kind == TROWEL_FILE && !(format && format->stays_open)) {
         trw_cache_forget(cache, &cached_file, node, 0);
         trw_cache_forget(cache, &cached_bytes, node, 0);
     }
@@ -221,7 +217,10 @@ void trw_claim(const trw_node *owner, const trw_node *part)
 
 void trw_pair_companions(trw_task *task, trw_nodes nodes)
 {
-    for (const trw_format *const *format = trw_formats; *format; format++) {
+    if (nodes.count == 0)
+        return;
+    for (const trw_format *const *format = nodes.items[0]->tree->registry->formats; *format;
+         format++) {
         for (size_t i = 0; (*format)->claim && i < nodes.count && trw_ok(task); i++) {
             const trw_node *node = nodes.items[i];
             if (node->kind != TROWEL_FILE ||
@@ -229,9 +228,8 @@ void trw_pair_companions(trw_task *task, trw_nodes nodes)
                 continue;
             trw_task attempt = trw_task_begin(task);
             (*format)->claim(&attempt, node);
-            trw_task_end(&attempt);
-            if (attempt.status == TROWEL_NO_MEMORY)
-                trw_set_failure(task, attempt.status, "%s", attempt.message);
+            trw_clear_failure(&attempt); // whoever opens the file reports it
+            trw_task_abandon(task, &attempt);
         }
     }
 }

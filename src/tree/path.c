@@ -94,7 +94,8 @@ const trw_node *trw_find_below(trw_task *task, const trw_node *start, const char
     const trw_node *node = trw_ok(task) ? start : NULL;
     for (const char *name; node && (name = next_name(&attempt, &path)) != NULL;) {
         const trw_format *format = trw_node_format(&attempt, node);
-        bool may_enter = !(format && format->is_search) && trw_node_children(&attempt, node).count;
+        bool may_enter =
+            !(format && format->role == TRW_SCANNED) && trw_node_children(&attempt, node).count;
         node = may_enter ? child_named(&attempt, node, name) : NULL;
     }
     trw_copy_system_notes(task, &attempt);

@@ -1,30 +1,17 @@
 #include "tree/registry.h"
 
 #include "base/text.h"
+#include "tree/node_private.h"
 
-#define FORMAT(name) extern const trw_format trw_format_##name;
-#include "tree/format_list.h"
-#undef FORMAT
-
-const trw_format *const trw_formats[] = {
-#define FORMAT(name) &trw_format_##name,
-#include "tree/format_list.h" // NOLINT(readability-duplicate-include)
-#undef FORMAT
-    NULL,
-};
-
-const trw_format *trw_format_named(const char *name)
+const trw_registry *trw_node_registry(const trw_node *node)
 {
-    const trw_format *const *each = trw_formats;
-    while (*each && !trw_same_ignoring_case((*each)->name, name))
-        each++;
-    return *each;
+    return node->tree->registry;
 }
 
-const trw_format *trw_fallback_format(void)
+const trw_format *trw_format_named(const trw_registry *registry, const char *name)
 {
-    const trw_format *const *each = trw_formats;
-    while (*each && !(*each)->is_fallback)
+    const trw_format *const *each = registry->formats;
+    while (*each && !trw_same_ignoring_case((*each)->name, name))
         each++;
     return *each;
 }
@@ -35,10 +22,7 @@ static trw_confidence ask(trw_task *task, const trw_format *format, trw_candidat
     attempt.trace = NULL;
     file.head = trw_reader_for(&attempt, file.head);
     trw_confidence confidence = format->probe(&attempt, &file);
-    trw_task_end(&attempt);
-    if (attempt.status == TROWEL_NO_MEMORY || attempt.status == TROWEL_SYSTEM)
-        trw_set_failure(task, attempt.status, "%s", attempt.message);
-    return trw_ok(&attempt) ? confidence : TRW_NOT_MINE;
+    return trw_task_abandon(task, &attempt) ? confidence : TRW_NOT_MINE;
 }
 
 const trw_format *trw_recognise(trw_task *task, trw_candidate file)
@@ -47,7 +31,8 @@ const trw_format *trw_recognise(trw_task *task, trw_candidate file)
     unsigned best_rank = 0;
     file.head =
         trw_reader_load(task, file.source, 0, TRW_MIN(file.source->size, TRW_HEAD_SIZE), "start");
-    for (const trw_format *const *each = trw_formats; *each && trw_ok(task); each++) {
+    for (const trw_format *const *each = file.node->tree->registry->formats; *each && trw_ok(task);
+         each++) {
         trw_confidence confidence = (*each)->probe ? ask(task, *each, file) : TRW_NOT_MINE;
         if (confidence == TRW_NOT_MINE)
             continue;

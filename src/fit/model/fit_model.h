@@ -35,6 +35,18 @@ typedef struct trw_mesh_change {
     const char *new_topology; // with TRW_NEW_FACES, for a refusal: "it has 14 triangles, not 12"
 } trw_mesh_change;
 
+// The kinds of change to a model, as bits.
+enum { TRW_MESH_CHANGE = 1 };
+
+// A model, and what the user made of it.
+typedef struct trw_model_edit {
+    trw_model old; // as `decode` gives it
+    // The same objects, skins, materials and mesh numbers, but with the user's primitives in each
+    // mesh `m` for which changes[m].what is not 0. A deleted mesh has none.
+    trw_model fitted;
+    const trw_mesh_change *changes;
+} trw_model_edit;
+
 // `fitted` is the old model with the changed meshes replaced. `changes` has room for each mesh.
 TRW_MUST_USE bool trw_fit_model(trw_task *task, const trw_model *old, const trw_model *edited,
                                 trw_model *fitted, trw_mesh_change *changes);

@@ -20,6 +20,17 @@ typedef struct trw_edited_png {
 
 typedef TRW_LIST(trw_edited_png) trw_edited_pngs;
 
+// A picture, and what the user made of it.
+typedef struct trw_picture_edit {
+    trw_picture old;      // as `decode` gives it; a new picture has none
+    trw_edited_pngs pngs; // each that changes it, as it was saved; a new picture has one
+    const char *new_name; // of a new picture: the PNG's path below the file's folder, less ".png"
+
+    // Set by trw_fit_edit
+    const trw_picture *fitted;
+    bool is_lossy;
+} trw_picture_edit;
+
 // What a format can store. All zeros: any colour, in any entry, at the old size.
 typedef struct trw_picture_rules {
     // A colour as it would come back from the file, in a pixel or a palette.

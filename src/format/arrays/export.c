@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "tree/edit.h"
 
 enum { DEPTHS = 17 };
 
@@ -214,6 +215,5 @@ const trw_format trw_format_array_export = {
     .open = open_export,
     .decode = decode,
     .describe = describe,
-    .write = trw_write_export,
-    .rebuild = trw_rebuild_export,
+    .writer = &(const trw_writer){.picture = trw_write_export, .rebuild = trw_rebuild_export},
 };

@@ -30,7 +30,7 @@ bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit)
     (void)file;
     const trw_export *export = edit->entry->data;
     const trw_heading *heading = export->heading;
-    const trw_picture *old = &edit->old.picture;
+    const trw_picture *old = &edit->picture.old;
     bool is_opaque = export->is_swatch || (old->colors && !heading->alpha_bits);
     trw_picture_rules rules = {
         .nearest = is_opaque ? nearest_opaque_555 : trw_nearest_555,
@@ -44,9 +44,9 @@ bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit)
         rules.color_count = (uint32_t)trw_load_palette(task, export, false).size / 2;
     const trw_picture *new = trw_fit_edit(task, edit, rules);
     if (new && !export->is_swatch && heading->bits == 4 && old->palette_size > TRW_ROW_COLORS) {
-        new = edit->fitted = trw_confine_to_rows(task, old, new, rules.color_count);
+        new = edit->picture.fitted = trw_confine_to_rows(task, old, new, rules.color_count);
         // With the other rows painted out, it comes back as a picture of 16 colours.
-        edit->is_lossy = new &&has_first_row_alone(new);
+        edit->picture.is_lossy = new &&has_first_row_alone(new);
     }
     edit->data = new;
     return new != NULL;
@@ -125,7 +125,7 @@ static void make_edit(workbench *bench, trw_edit *edit)
     const trw_export *export = edit->entry->data;
     trw_export_layout layout;
     trw_export_parts parts;
-    trw_retiling job = {&layout, &edit->old.picture, edit->data,
+    trw_retiling job = {&layout, &edit->picture.old, edit->data,
                         .shares_tiles = export->shares_tiles};
     bench->edit = edit;
     if (owns_palette(export))

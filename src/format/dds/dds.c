@@ -163,5 +163,5 @@ const trw_format trw_format_dds = {
     .open = open_image,
     .decode = decode,
     .describe = describe,
-    .write = write,
+    .writer = &(const trw_writer){.picture = write},
 };

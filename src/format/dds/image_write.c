@@ -170,7 +170,7 @@ bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uin
     level top = {*picture, trw_new(task, bool, trw_pixel_count(picture))};
     for (size_t i = 0; top.is_touched && i < trw_pixel_count(picture); i++)
         top.is_touched[i] =
-            memcmp(&picture->colors[i], &edit->old.picture.colors[i], sizeof(trw_color)) != 0;
+            memcmp(&picture->colors[i], &edit->picture.old.colors[i], sizeof(trw_color)) != 0;
 
     uint64_t start = image->data_at + face * image->face_size;
     size_t size = (size_t)TRW_MIN(image->face_size, image->source->size - start);

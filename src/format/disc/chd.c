@@ -32,7 +32,7 @@ const trw_format trw_format_chd = {
     .game = "any",
     .extensions = "chd",
     .evidence = TRW_EVIDENCE_OTHER_TOOLS,
-    .is_only_named = true,
+    .role = TRW_NAMED_ONLY,
     .probe = probe,
     .open = refuse,
 };

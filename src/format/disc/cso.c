@@ -240,5 +240,5 @@ const trw_format trw_format_cso = {
     .probe = probe,
     .open = open_image,
     .describe = trw_disc_describe,
-    .rebuild = rebuild,
+    .writer = &(const trw_writer){.rebuild = rebuild},
 };

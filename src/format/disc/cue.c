@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "format/disc/cue_sheet.h"
 #include "format/disc/iso9660.h"
+#include "tree/edit.h"
 #include "tree/node.h"
 
 enum { LARGEST_SHEET = 256 << 10 };
@@ -131,7 +132,7 @@ const trw_format trw_format_cue = {
     .open = open_sheet,
     .describe = trw_disc_describe,
     .check = trw_disc_check,
-    .rebuild = trw_disc_rebuild,
     .claim_extensions = "cue",
     .claim = claim,
+    .writer = &(const trw_writer){.rebuild = trw_disc_rebuild},
 };

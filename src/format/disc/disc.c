@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "format/disc/iso9660.h"
+#include "tree/edit.h"
 #include "tree/node.h"
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
@@ -85,7 +86,7 @@ const trw_format trw_format_iso = {
     .open = open_image,
     .describe = trw_disc_describe,
     .check = trw_disc_check,
-    .rebuild = trw_disc_rebuild,
+    .writer = &(const trw_writer){.rebuild = trw_disc_rebuild},
 };
 
 static bool open_stream(trw_task *task, trw_file *file)

@@ -91,7 +91,7 @@ static void update_records(rebuilder *job, uint64_t sector)
         entry->id,
         trw_map_get(&job->others.records, trw_extent_key(entry->offset / SECTOR, entry->size))};
     for (size_t i = 0; i < TRW_COUNT(records) && records[i] != TRW_ABSENT; i++) {
-        put_both(job, records[i] + RECORD_SIZE_AT, job->edit->bytes->size);
+        put_both(job, records[i] + RECORD_SIZE_AT, job->edit->member.bytes->size);
         if (!sector)
             continue;
         put_both(job, records[i] + RECORD_SECTOR_AT,
@@ -126,14 +126,15 @@ static uint64_t sectors_in_image(const trw_track *track)
 static const char *obstacle_to_growth(const rebuilder *job, uint64_t count)
 {
     const trw_track *track = &job->disc->track;
-    if (job->file->format->rebuild != trw_disc_rebuild)
+    if (job->file->format->writer->rebuild != trw_disc_rebuild)
         return "a compressed image cannot grow";
     if (track->sector_count + 1 < sectors_in_image(track))
         return "other tracks follow in the same image, so it cannot grow";
     if (job->end + count > (track->layout->mode ? MAX_CD_SECTORS : UINT32_MAX))
         return "the disc has no addresses left to grow into";
-    return job->edit->bytes->size > UINT32_MAX ? "a file on a disc must be smaller than 4 GiB"
-                                               : NULL;
+    return job->edit->member.bytes->size > UINT32_MAX
+               ? "a file on a disc must be smaller than 4 GiB"
+               : NULL;
 }
 
 static bool append_to_image(rebuilder *job, const trw_source *content)
@@ -148,22 +149,22 @@ static void move_to_end(rebuilder *job, uint64_t room)
     trw_task *task = job->task;
     const trw_track *track = &job->disc->track;
     const trw_edit *edit = job->edit;
-    uint64_t count = trw_sectors_for(edit->bytes->size);
+    uint64_t count = trw_sectors_for(edit->member.bytes->size);
     const char *obstacle = obstacle_to_growth(job, count);
-    if (obstacle || !edit->may_grow) {
+    if (obstacle || !edit->member.may_grow) {
         trw_set_failure(task, TROWEL_REFUSED,
                         "%s makes %s %" PRIu64 " bytes, and its place on the disc holds %" PRIu64
                         "; %s",
-                        edit->origin, edit->entry->name, edit->bytes->size, room,
+                        edit->origin, edit->entry->name, edit->member.bytes->size, room,
                         obstacle ? obstacle : "--grow moves it to the end");
         return;
     }
     if (job->end == sectors_in_image(track))
         append_to_image(job, zeros(task, (size_t)(track->start + job->end * track->layout->step -
                                                   track->image->size)));
-    append_to_image(job,
-                    trw_track_reseal(task, track, track->data,
-                                     padded(task, edit->bytes, count * SECTOR), job->end, count));
+    append_to_image(job, trw_track_reseal(task, track, track->data,
+                                          padded(task, edit->member.bytes, count * SECTOR),
+                                          job->end, count));
     update_records(job, job->end);
     trw_warn(task,
              "%s moves from sector %" PRIu64 " to %" PRIu64 "; a game that reads it from a fixed "
@@ -175,7 +176,7 @@ static void move_to_end(rebuilder *job, uint64_t room)
 static void resize(rebuilder *job)
 {
     const trw_entry *entry = job->edit->entry;
-    const trw_source *bytes = job->edit->bytes;
+    const trw_source *bytes = job->edit->member.bytes;
     const trw_source *data = job->disc->track.data;
     uint64_t left = data->size - TRW_MIN(entry->offset, data->size);
     uint64_t room = TRW_MIN(trw_align_up(entry->size, SECTOR), left);
@@ -191,7 +192,7 @@ static void resize(rebuilder *job)
 static void put_member(rebuilder *job)
 {
     const trw_entry *entry = job->edit->entry;
-    const trw_source *bytes = job->edit->bytes;
+    const trw_source *bytes = job->edit->member.bytes;
     const trw_extents *extents = entry->data;
     if (bytes->size != entry->size && (extents || entry->format)) {
         trw_set_failure(
@@ -251,7 +252,7 @@ bool trw_disc_patch_image(trw_task *task, const trw_file *file, const trw_edits 
                      .end = sectors_in_image(track)};
     for (size_t i = 0; i < edits->count && trw_ok(task); i++) {
         job.edit = edits->items[i];
-        edits->items[i]->is_altered = job.edit->entry->source == track->mode_2;
+        edits->items[i]->member.is_altered = job.edit->entry->source == track->mode_2;
         put_member(&job);
         if (task->status == TROWEL_REFUSED && i + 1 < edits->count)
             trw_report_and_continue(task); // so that one run names every file that does not fit

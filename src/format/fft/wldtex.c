@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "format/fft/views.h"
+#include "tree/edit.h"
 #include "tree/format.h"
 
 enum { PROBED_SECTORS = 8, CONVINCING_CELLS = 256 };
@@ -105,5 +106,5 @@ const trw_format trw_format_wldtex = {
     .open = list_pictures,
     .decode = decode,
     .describe = describe,
-    .write = trw_wldtex_write,
+    .writer = &(const trw_writer){.picture = trw_wldtex_write},
 };

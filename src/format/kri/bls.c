@@ -87,8 +87,8 @@ bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model, 
 // Editors keep no normals for loose points, so the old ones stay.
 static bool write_points(trw_task *task, const trw_find *find, trw_edit *edit)
 {
-    trw_mesh_change change = edit->changes[0];
-    const trw_mesh *edited = edit->model.meshes.items;
+    trw_mesh_change change = edit->model.changes[0];
+    const trw_mesh *edited = edit->model.fitted.meshes.items;
     if (change.what & TRW_NEW_FACES)
         return trw_fail(task, TROWEL_REFUSED, "the points of %s can only be moved, but %s",
                         edited->name, change.new_topology);

@@ -227,13 +227,13 @@ static bool write_model(trw_task *task, const trw_file *file, trw_edit *edit)
     trw_edit own = *edit;
     for (size_t i = 0; i < parts->count; i++) {
         const trw_find *find = parts->items[i].find;
-        size_t count = own.old.model.meshes.count = own.model.meshes.count =
+        size_t count = own.model.old.meshes.count = own.model.fitted.meshes.count =
             count_meshes(task, find);
         if (!trw_ok(task) || !find->finder->write || !find->finder->write(task, find, &own))
             return false;
-        own.old.model.meshes.items += count;
-        own.model.meshes.items += count;
-        own.changes += count;
+        own.model.old.meshes.items += count;
+        own.model.fitted.meshes.items += count;
+        own.model.changes += count;
     }
     edit->patches = own.patches;
     return true;
@@ -261,10 +261,10 @@ const trw_format trw_format_kri_data = {
     .extensions = "wad pst mod bls",
     .evidence = TRW_EVIDENCE_NOTES_ONLY,
     .caveat = "no file of the game has been seen, and its textures and skeletons are not known",
-    .is_search = true,
+    .role = TRW_SCANNED,
     .probe = probe,
     .open = open_data,
     .decode = decode,
     .describe = describe,
-    .write = write_model,
+    .writer = &(const trw_writer){.model = write_model, .stores = TRW_MESH_CHANGE},
 };

@@ -56,15 +56,15 @@ static bool replace_member(trw_task *task, const trw_file *file, trw_edit *edit)
     const trw_wad *wad = file->state;
     const trw_wad_member *member = edit->entry->data;
     uint64_t offset = edit->entry->offset;
-    uint64_t size = edit->bytes->size;
+    uint64_t size = edit->member.bytes->size;
     if (!member || size == member->size)
-        return trw_splice(task, edit, file->node, offset, edit->entry->size, edit->bytes);
+        return trw_splice(task, edit, file->node, offset, edit->entry->size, edit->member.bytes);
 
     static const uint8_t zeros[TRW_WAD_SECTOR_SIZE];
     uint64_t room = trw_align_up(member->size, TRW_WAD_SECTOR_SIZE);
     bool is_padded = wad->is_padded && trw_fits(offset, room, file->source->size);
     trw_range parts[] = {
-        {edit->bytes, 0, size},
+        {edit->member.bytes, 0, size},
         {trw_memory_source(task, (trw_bytes){zeros, sizeof zeros}), 0,
          is_padded ? trw_align_up(size, TRW_WAD_SECTOR_SIZE) - size : 0},
     };
@@ -107,5 +107,5 @@ const trw_format trw_format_kri_wad = {
     .open = open_wad,
     .describe = describe,
     .check = check,
-    .rebuild = rebuild,
+    .writer = &(const trw_writer){.rebuild = rebuild},
 };

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "format/lemmings/level.h"
+#include "tree/edit.h"
 
 enum { OFFSETS_AT = 0x210, OFFSET_SIZE = 4 };
 
@@ -89,13 +90,13 @@ const trw_format trw_format_lemmings_archive = {
     .extensions = "lta",
     .evidence = TRW_EVIDENCE_GAME_FILES,
     .caveat = "no real archive has a 256-colour texture or one of odd width",
-    .is_shared = true,
+    .stays_open = true,
     .is_always_folder = true,
     .probe = probe,
     .open = open_archive,
     .decode = decode,
     .describe = describe,
-    .write = write,
-    .rebuild = rebuild,
-    .feeds = &trw_format_lemmings_level,
+    .writer = &(const trw_writer){.picture = write,
+                                  .rebuild = rebuild,
+                                  .refreshes = &trw_format_lemmings_level},
 };

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "tree/edit.h"
 #include "tree/palette.h"
 
 const char *const trw_table_names[TRW_TABLE_COUNT] = {"lemmings_level_object_database_16s",
@@ -220,7 +221,7 @@ const trw_format trw_format_lemmings_database = {
     .open = open_database,
     .decode = decode,
     .describe = describe,
-    .write = trw_write_database,
-    .rebuild = trw_rebuild_database,
-    .takes_new_pictures = true,
+    .writer = &(const trw_writer){.picture = trw_write_database,
+                                  .rebuild = trw_rebuild_database,
+                                  .new_picture = trw_add_to_database},
 };

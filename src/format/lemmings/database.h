@@ -34,6 +34,7 @@ typedef struct trw_database {
 // ---- database_write.c ----
 
 bool trw_write_database(trw_task *task, const trw_file *file, trw_edit *edit);
+bool trw_add_to_database(trw_task *task, const trw_file *file, trw_edit *edit);
 bool trw_rebuild_database(trw_task *task, const trw_file *file, const trw_edits *edits);
 
 #endif

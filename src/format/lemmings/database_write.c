@@ -75,8 +75,8 @@ static bool check_name(trw_task *task, const trw_database *database, const char 
 // Its indices decide its table. The edit's data becomes its texels.
 static bool take_new(trw_task *task, const trw_database *database, trw_edit *edit)
 {
-    const trw_picture *picture = &edit->repaints.items->picture;
-    if (!check_name(task, database, edit->new_name))
+    const trw_picture *picture = &edit->picture.pngs.items->picture;
+    if (!check_name(task, database, edit->picture.new_name))
         return false;
     if (!picture->indices)
         return trw_fail(task, TROWEL_REFUSED,
@@ -104,7 +104,7 @@ static bool take_new(trw_task *task, const trw_database *database, trw_edit *edi
     texels.data = data;
     edit->data = trw_copy(task, &texels, sizeof texels);
     trw_warn(task, "a level that uses the new texture %s needs a ROM that was built with it",
-             edit->new_name);
+             edit->picture.new_name);
     return trw_ok(task);
 }
 
@@ -133,7 +133,8 @@ static void extend_table(trw_task *task, const trw_file *file, const trw_edits *
         trw_put_text(&entries, ",");
     for (size_t i = 0; i < edits->count; i++) {
         const trw_texels *texels = edits->items[i]->data;
-        const char *name = edits->items[i]->new_name;
+        bool is_new = edits->items[i]->kind == TRW_EDIT_NEW_PICTURE;
+        const char *name = is_new ? edits->items[i]->picture.new_name : NULL;
         if (!name || texels->has_nibbles != (which == TRW_TABLE_OF_16))
             continue;
         typist.edit = edits->items[i];
@@ -156,9 +157,12 @@ static void extend_table(trw_task *task, const trw_file *file, const trw_edits *
 bool trw_write_database(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_database *database = file->state;
-    return edit->new_name
-               ? take_new(task, database, edit)
-               : write_old(&(trw_source_text_editor){task, edit, file->node, &database->text});
+    return write_old(&(trw_source_text_editor){task, edit, file->node, &database->text});
+}
+
+bool trw_add_to_database(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    return take_new(task, file->state, edit);
 }
 
 bool trw_rebuild_database(trw_task *task, const trw_file *file, const trw_edits *edits)

@@ -176,7 +176,5 @@ const trw_format trw_format_lemmings_level = {
     .decode = decode,
     .describe = describe,
     .check = check,
-    .write = write,
-    .rebuild = rebuild,
-    .refresh = refresh,
+    .writer = &(const trw_writer){.picture = write, .rebuild = rebuild, .refresh = refresh},
 };

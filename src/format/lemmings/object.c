@@ -151,11 +151,10 @@ const trw_format trw_format_lemmings_object = {
     .game = "Lemmings DS",
     .extensions = "lgo",
     .evidence = TRW_EVIDENCE_GAME_FILES,
-    .is_shared = true,
+    .stays_open = true,
     .probe = probe,
     .open = open_object,
     .decode = decode,
     .describe = describe,
-    .write = write,
-    .rebuild = rebuild,
+    .writer = &(const trw_writer){.picture = write, .rebuild = rebuild},
 };

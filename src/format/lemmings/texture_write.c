@@ -19,7 +19,7 @@ bool trw_fit_texels(trw_task *task, trw_edit *edit, trw_texels *texels)
     uint8_t *data = trw_new(task, uint8_t, trw_align_up(size, TRW_RECORD_ALIGNMENT));
     if (!data)
         return false;
-    if (trw_same_size(picture, &edit->old.picture))
+    if (trw_same_size(picture, &edit->picture.old))
         data[size - 1] = texels->data[size - 1];
     if (texels->has_nibbles)
         trw_pack_nibbles(data, picture->indices, trw_pixel_count(picture));

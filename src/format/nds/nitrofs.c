@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "tree/edit.h"
 
 enum { FOLDER_SIZE = 8, FIRST_FOLDER_ID = 0xF000, MAX_FOLDERS = 0x1000, IS_FOLDER = 0x80 };
 enum { LONGEST_PATH = 1024 };
@@ -214,5 +215,5 @@ const trw_format trw_format_nitrofs = {
     .open = open_rom,
     .describe = describe,
     .check = check,
-    .rebuild = trw_rebuild_rom,
+    .writer = &(const trw_writer){.rebuild = trw_rebuild_rom},
 };

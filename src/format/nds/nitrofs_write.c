@@ -59,16 +59,17 @@ static bool set_range(trw_task *task, trw_edit *edit, uint64_t start)
     const trw_node *node = edit->file->node;
     uint64_t at = rom->allocations.offset + edit->entry->id * TRW_ROM_ALLOCATION_SIZE;
     return trw_overwrite_number(task, edit, node, at, 4, false, start) &&
-           trw_overwrite_number(task, edit, node, at + 4, 4, false, start + edit->bytes->size);
+           trw_overwrite_number(task, edit, node, at + 4, 4, false,
+                                start + edit->member.bytes->size);
 }
 
 static bool is_unchanged(trw_task *task, const trw_edit *edit)
 {
     const trw_entry *entry = edit->entry;
-    if (edit->bytes->size != entry->size)
+    if (edit->member.bytes->size != entry->size)
         return false;
     const trw_source *old = trw_slice(task, entry->source, entry->offset, entry->size);
-    return old && trw_same_bytes(task, old, edit->bytes);
+    return old && trw_same_bytes(task, old, edit->member.bytes);
 }
 
 static bool mend_header(trw_task *task, trw_edit *edit, uint64_t size)
@@ -95,9 +96,9 @@ bool trw_rebuild_rom(trw_task *task, const trw_file *file, const trw_edits *edit
     uint64_t end = file->source->size;
     for (size_t i = 0; room && i < edits->count && trw_ok(task); i++) {
         trw_edit *edit = edits->items[i];
-        uint64_t size = edit->bytes->size;
+        uint64_t size = edit->member.bytes->size;
         if (size <= room[edit->entry->id]) {
-            trw_splice(task, edit, file->node, edit->entry->offset, size, edit->bytes);
+            trw_splice(task, edit, file->node, edit->entry->offset, size, edit->member.bytes);
             set_range(task, edit, edit->entry->offset);
         } else if (!is_unchanged(task, edit)) {
             if (rom->is_for_dsi)
@@ -107,7 +108,7 @@ bool trw_rebuild_rom(trw_task *task, const trw_file *file, const trw_edits *edit
                                 edit->origin, size, room[edit->entry->id]);
             uint64_t start = trw_align_up(end, FILE_ALIGNMENT);
             trw_append(task, &tail, (trw_range){padding, 0, start - end});
-            trw_append(task, &tail, (trw_range){edit->bytes, 0, size});
+            trw_append(task, &tail, (trw_range){edit->member.bytes, 0, size});
             set_range(task, edit, start);
             end = start + size;
         }

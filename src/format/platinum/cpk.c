@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "codec/crilayla.h"
 #include "format/platinum/dat.h"
+#include "tree/edit.h"
 
 enum { CHUNK_HEADER_SIZE = 16, LARGEST_ALIGNMENT = 1 << 20 };
 
@@ -192,5 +193,5 @@ const trw_format trw_format_cpk = {
     .open = open_archive,
     .unpack = trw_unpack_on_demand,
     .describe = describe,
-    .rebuild = trw_cpk_rebuild,
+    .writer = &(const trw_writer){.rebuild = trw_cpk_rebuild},
 };

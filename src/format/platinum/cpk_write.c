@@ -52,13 +52,13 @@ static bool place_by_name(rewriting *work, trw_edit *edit)
     trw_task *task = work->task;
     const trw_node *node = work->file->node;
     const trw_entry *member = edit->entry;
-    uint64_t size = edit->bytes->size;
+    uint64_t size = edit->member.bytes->size;
     if (size <= member->size && trw_map_get(&work->users, member->offset) == 1)
-        return trw_splice(task, edit, node, member->offset, size, edit->bytes);
+        return trw_splice(task, edit, node, member->offset, size, edit->member.bytes);
     uint64_t old_end = work->file->source->size;
     uint64_t offset = padded(work, work->end);
     trw_splice_zeros(task, edit, node, old_end, 0, offset - work->end);
-    trw_splice(task, edit, node, old_end, 0, edit->bytes);
+    trw_splice(task, edit, node, old_end, 0, edit->member.bytes);
     work->end = offset + size;
     work->content_growth += padded(work, size);
     return set(work, edit, "FileOffset", offset - work->cpk->origin);
@@ -70,8 +70,8 @@ static bool place_by_id(rewriting *work, trw_edit *edit)
     const trw_node *node = work->file->node;
     uint64_t offset = ((const trw_cpk_row *)edit->entry->data)->offset;
     uint64_t old_size = edit->entry->size;
-    uint64_t size = edit->bytes->size;
-    if (!trw_splice(work->task, edit, node, offset, old_size, edit->bytes))
+    uint64_t size = edit->member.bytes->size;
+    if (!trw_splice(work->task, edit, node, offset, old_size, edit->member.bytes))
         return false;
     uint64_t room = TRW_MIN(padded(work, old_size), work->file->source->size - offset);
     work->content_growth += padded(work, size) - padded(work, old_size);
@@ -83,7 +83,7 @@ static bool is_unchanged(trw_task *task, const trw_edit *edit)
 {
     trw_task scratch = trw_task_begin(task);
     const trw_source *old = trw_node_bytes(&scratch, edit->entry->node);
-    bool is_same = old && trw_same_bytes(&scratch, old, edit->bytes);
+    bool is_same = old && trw_same_bytes(&scratch, old, edit->member.bytes);
     trw_clear_failure(&scratch); // a damaged member may be replaced
     return trw_task_join(task, &scratch) && is_same;
 }
@@ -91,7 +91,7 @@ static bool is_unchanged(trw_task *task, const trw_edit *edit)
 static void replace(rewriting *work, trw_edit *edit)
 {
     const trw_cpk_row *row = edit->entry->data;
-    uint64_t size = edit->bytes->size;
+    uint64_t size = edit->member.bytes->size;
     work->stored_growth += size - edit->entry->size;
     work->unpacked_growth += size - trw_node_size(edit->entry->node);
     if (!row->blob && get(&work->files, row->number, "CRC"))

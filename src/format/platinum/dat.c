@@ -6,6 +6,7 @@
 #include <libdeflate.h>
 
 #include "base/text.h"
+#include "tree/edit.h"
 #include "tree/slots.h"
 
 enum {
@@ -203,7 +204,7 @@ static void rebuild_half(trw_task *task, const trw_file *file, const trw_dat_hal
     for (size_t i = 0; slots.items && i < edits->count; i++) {
         trw_edit *edit = edits->items[i];
         if (edit->entry >= members && edit->entry < members + slots.count) {
-            slots.items[edit->entry - members].content = edit->bytes;
+            slots.items[edit->entry - members].content = edit->member.bytes;
             slots.edit = slots.items[edit->entry - members].edit = edit;
         }
     }
@@ -233,5 +234,5 @@ const trw_format trw_format_dat = {
     .check = check,
     .claim_extensions = "dat eff",
     .claim = claim,
-    .rebuild = rebuild,
+    .writer = &(const trw_writer){.rebuild = rebuild},
 };

@@ -89,7 +89,7 @@ static void visit(game_index *index, const trw_node *node, const trw_format *con
         trw_has_extension(name, "dtt eft") ? trw_dat_other_half(&task, node) : NULL;
     if (dat && !trw_node_is_input(node)) {
         visit(index, dat, container);
-    } else if (format ? !format->decode && !format->is_search
+    } else if (format ? !format->decode && format->role != TRW_SCANNED
                       : trw_node_kind(node) == TROWEL_FOLDER) {
         trw_nodes children = trw_node_children(&task, node);
         container = format ? format : container;

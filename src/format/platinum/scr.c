@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "tree/edit.h"
 
 enum { HEADER_SIZE = 12, TABLE_FIELD = 8, NAME_SIZE = 64, UNKNOWN_SIZE = 36 };
 
@@ -149,6 +150,7 @@ const trw_format trw_format_scr = {
     .open = open_scenery,
     .decode = decode,
     .describe = describe,
-    .write = trw_scr_write,
-    .rebuild = trw_scr_rebuild,
+    .writer = &(const trw_writer){.model = trw_scr_write,
+                                  .rebuild = trw_scr_rebuild,
+                                  .stores = TRW_MESH_CHANGE},
 };

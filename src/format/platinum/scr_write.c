@@ -54,8 +54,8 @@ bool trw_scr_rebuild(trw_task *task, const trw_file *file, const trw_edits *edit
         trw_edit *edit = edits->items[e];
         const trw_source *const *contents = edit->data;
         size_t member = (size_t)(edit->entry - file->entries.items);
-        if (edit->bytes)
-            offer(task, &slots.items[member], edit, edit->bytes, models[member].name);
+        if (edit->kind == TRW_EDIT_MEMBER)
+            offer(task, &slots.items[member], edit, edit->member.bytes, models[member].name);
         for (size_t i = 0; contents && i < count; i++)
             offer(task, &slots.items[i], edit, contents[i], models[i].name);
     }
@@ -65,7 +65,9 @@ bool trw_scr_rebuild(trw_task *task, const trw_file *file, const trw_edits *edit
         // An edit to the scene holds for every instance of a model.
         const trw_slot *first = &slots.items[models[i].first];
         const trw_slot *slot =
-            first->edit && !first->edit->bytes && !slots.items[i].edit ? first : &slots.items[i];
+            first->edit && first->edit->kind != TRW_EDIT_MEMBER && !slots.items[i].edit
+                ? first
+                : &slots.items[i];
         trw_overwrite_number(task, slots.edit, file->node, scr->table_at + 4 * i, 4,
                              scr->big_endian, entries[i].offset);
         trw_overwrite_number(task, slots.edit, file->node, models[i].entry_at, 4, scr->big_endian,

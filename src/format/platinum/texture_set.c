@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "tree/edit.h"
 
 enum { HEADER_SIZE = 32, IMAGE_HEAD_SIZE = 64, IMAGE_ALIGNMENT = 4096 };
 
@@ -271,13 +272,13 @@ const trw_format trw_format_texture_set = {
     .evidence = TRW_EVIDENCE_GAME_FILES,
     .caveat = "the WTPs are from NieR:Automata and the WTB from another tool; Xbox 360 and "
               "PlayStation 3 images have met no file",
-    .is_shared = true,
+    .stays_open = true,
     .probe = probe,
     .open = open_set,
     .decode = decode,
     .describe = describe,
     .claim_extensions = "wta",
     .claim = claim,
-    .write = trw_texture_set_write,
-    .rebuild = trw_texture_set_rebuild,
+    .writer =
+        &(const trw_writer){.picture = trw_texture_set_write, .rebuild = trw_texture_set_rebuild},
 };

@@ -24,7 +24,7 @@ static void note_format(trw_task *task, const trw_texture_set *set, trw_edit *ed
 {
     static const uint8_t dxgi_formats[] = {[TRW_BC1] = 71, [TRW_BC2] = 74, [TRW_BC3] = 77};
     trw_image image;
-    if (!trw_read_dds(task, edit->bytes, &image)) {
+    if (!trw_read_dds(task, edit->member.bytes, &image)) {
         trw_prefix_failure(task, "the game may not load %s", edit->origin);
         trw_warn_and_continue(task);
     } else if (set->version == DXGI_VERSION && set->records_at && image.is_compressed &&
@@ -44,11 +44,11 @@ static bool admit(trw_task *task, const trw_texture_set *set, trw_edit *edit)
                          : old.kind == TRW_IMAGE_XBOX
                              ? "the set describes an Xbox 360 image's layout"
                              : NULL;
-    if (reason && edit->bytes->size != edit->entry->size)
+    if (reason && edit->member.bytes->size != edit->entry->size)
         return trw_fail(task, TROWEL_REFUSED,
                         "%s must keep its %" PRIu64 " bytes, because %s, and %s has %" PRIu64,
                         edit->entry->name, edit->entry->size, reason, edit->origin,
-                        edit->bytes->size);
+                        edit->member.bytes->size);
     if (is_sound && old.kind == TRW_IMAGE_DDS)
         note_format(task, set, edit, &old);
     return trw_ok(task);
@@ -65,8 +65,8 @@ bool trw_texture_set_rebuild(trw_task *task, const trw_file *file, const trw_edi
     }
     for (size_t i = 0; slots.items && i < edits->count; i++) {
         trw_edit *edit = edits->items[i];
-        if (edit->bytes && admit(task, set, edit)) {
-            slots.items[edit->entry->id].content = edit->bytes;
+        if (edit->kind == TRW_EDIT_MEMBER && admit(task, set, edit)) {
+            slots.items[edit->entry->id].content = edit->member.bytes;
             slots.edit = slots.items[edit->entry->id].edit = edit;
         }
     }

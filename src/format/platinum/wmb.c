@@ -5,6 +5,7 @@
 #include "format/platinum/motions.h"
 #include "format/platinum/scene.h"
 #include "format/platinum/wmb_write.h"
+#include "tree/edit.h"
 
 enum { ROOT = 0 }; // the object above all bones, which root motion moves
 
@@ -149,7 +150,7 @@ const trw_format trw_format_wmb4 = {
     .decode = decode,
     .describe = describe,
     .check = check,
-    .write = write,
+    .writer = &(const trw_writer){.model = write, .stores = TRW_MESH_CHANGE},
 };
 
 // ---- Other games ----
@@ -179,7 +180,7 @@ const trw_format trw_format_wmb_other = {
     .extensions = "wmb",
     .evidence = TRW_EVIDENCE_GAME_FILES,
     .caveat = "WMB0 has met no file",
-    .is_only_named = true,
+    .role = TRW_NAMED_ONLY,
     .probe = probe_other,
     .open = refuse,
 };

@@ -132,7 +132,7 @@ static trw_wmb_draw pattern_for(const trw_wmb_writer *work, const trw_edited_par
     if (stored == TRW_ABSENT && material != TRW_NONE)
         trw_set_failure(work->task, TROWEL_REFUSED,
                         "it can have only its own model's materials, and not %s",
-                        work->edit->model.materials.items[material].name);
+                        work->edit->model.fitted.materials.items[material].name);
     draw.material = stored == TRW_ABSENT ? draw.material : (uint16_t)stored;
     return draw;
 }

@@ -135,16 +135,16 @@ const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const tr
     size_t first = *next_mesh;
     bool has_changes = false;
     for (size_t i = 0; i < parts.count; i++, ++*next_mesh) {
-        if (*next_mesh < edit->old.model.meshes.count)
+        if (*next_mesh < edit->model.old.meshes.count)
             edited[i] =
-                (trw_edited_part){&parts.items[i], &edit->old.model.meshes.items[*next_mesh],
-                                  &edit->model.meshes.items[*next_mesh]};
+                (trw_edited_part){&parts.items[i], &edit->model.old.meshes.items[*next_mesh],
+                                  &edit->model.fitted.meshes.items[*next_mesh]};
         if (!edited[i].part || !note_draws(&work, &edited[i])) {
             trw_set_failure(task, TROWEL_REFUSED,
                             "a damaged model was left out, so the others cannot go back");
             return NULL;
         }
-        has_changes |= edit->changes[*next_mesh].what != 0;
+        has_changes |= edit->model.changes[*next_mesh].what != 0;
     }
     if (!has_changes)
         return source;
@@ -154,7 +154,7 @@ const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const tr
         work.file;
     trw_put(&work.file, work.wmb.file.data, work.wmb.file.size);
     for (size_t i = 0; i < parts.count && trw_ok(task); i++) {
-        if (edit->changes[first + i].what)
+        if (edit->model.changes[first + i].what)
             (fits_in_place(&work, &edited[i]) ? change_in_place : trw_rebatch_part)(&work,
                                                                                     &edited[i]);
         trw_prefix_failure(task, "mesh %s", edited[i].old->name);

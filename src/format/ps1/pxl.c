@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "format/ps1/tim_layout.h"
 #include "scan/scan.h"
+#include "tree/edit.h"
 #include "tree/node.h"
 
 extern const trw_format trw_format_pxl, trw_format_clt;
@@ -106,9 +107,9 @@ const trw_format trw_format_pxl = {
     .open = open_half,
     .decode = decode,
     .describe = describe,
-    .write = write_picture,
     .claim_extensions = "pxl",
     .claim = claim,
+    .writer = &(const trw_writer){.picture = write_picture},
 };
 
 const trw_format trw_format_clt = {
@@ -121,5 +122,5 @@ const trw_format trw_format_clt = {
     .open = open_half,
     .decode = decode,
     .describe = describe,
-    .write = write_picture,
+    .writer = &(const trw_writer){.picture = write_picture},
 };

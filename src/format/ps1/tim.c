@@ -117,5 +117,5 @@ const trw_format trw_format_tim = {
     .open = open_chain,
     .decode = decode,
     .describe = describe,
-    .write = write_picture,
+    .writer = &(const trw_writer){.picture = write_picture},
 };

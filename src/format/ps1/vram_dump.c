@@ -148,5 +148,5 @@ const trw_format trw_format_vram_dump = {
     .open = open_dump,
     .decode = decode,
     .describe = describe,
-    .write = write_picture,
+    .writer = &(const trw_writer){.picture = write_picture},
 };

@@ -84,7 +84,7 @@ static void put_color(uint8_t *at, trw_gs_format format, trw_color color, bool i
 static bool write_colors(const writer *out)
 {
     trw_ps2_palettes palettes = out->storage->texture.palettes;
-    const trw_picture *old = &out->edit->old.picture;
+    const trw_picture *old = &out->edit->picture.old;
     const trw_color *before = old->indices ? old->palettes : old->colors;
     const trw_color *after = old->indices ? out->fitted->palettes : out->fitted->colors;
     size_t run = old->indices ? old->palette_size : palettes.count;
@@ -122,7 +122,7 @@ static bool write_level(const writer *out, unsigned level, const trw_ps2_texture
 {
     trw_ps2_data data = {NULL, out->colors};
     uint8_t *pixels = trw_ps2_load(out->task, out->storage->levels[level]);
-    trw_picture before = out->edit->old.picture;
+    trw_picture before = out->edit->picture.old;
     trw_picture after = *out->fitted;
     data.pixels = pixels;
     if (!pixels || (level > 0 && (!trw_ps2_unpack(out->task, texture, data, &before) ||
@@ -132,7 +132,7 @@ static bool write_level(const writer *out, unsigned level, const trw_ps2_texture
     for (size_t i = 0; level > 0 && is_half && i < trw_pixel_count(&before); i++)
         after.colors[i].alpha = before.colors[i].alpha = trw_gs_widen_alpha(before.colors[i].alpha);
     if (level > 0)
-        trw_redraw_mip(&after, level, &out->edit->old.picture, out->fitted);
+        trw_redraw_mip(&after, level, &out->edit->picture.old, out->fitted);
 
     if (after.indices && !put_indices(out->task, texture, &after, pixels))
         return false;

@@ -144,5 +144,5 @@ const trw_format trw_format_tim2 = {
     .decode = decode,
     .describe = describe,
     .check = check,
-    .write = write_picture,
+    .writer = &(const trw_writer){.picture = write_picture},
 };

@@ -247,7 +247,7 @@ static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 {
     trw_ps2_storage storage = storage_of(task, find);
     if (((const uploaded_texture *)find->data)->has_other_levels &&
-        trw_is_png_edited(&edit->old.picture, edit->repaints.items))
+        trw_is_png_edited(&edit->picture.old, edit->picture.pngs.items))
         trw_warn(task,
                  "its mip levels from number %zu on are stored in a way that is not known, "
                  "and keep the old picture",

@@ -189,13 +189,13 @@ static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits
         const record *own = &pair->records.items[edit->entry->id];
         const trw_source *old = trw_slice(task, pair->data, own->offset, own->size);
         if (old && own->size > 0 && trw_map_get(&sharers, own->position) == TRW_ABSENT) {
-            trw_splice(task, edit, pair->data_node, own->offset, own->size, edit->bytes);
-        } else if (old && !trw_same_bytes(task, old, edit->bytes)) {
+            trw_splice(task, edit, pair->data_node, own->offset, own->size, edit->member.bytes);
+        } else if (old && !trw_same_bytes(task, old, edit->member.bytes)) {
             trw_map_set(task, &places_in_tail, own->position, (size_t)tail_size);
-            trw_append(task, &tail, (trw_range){edit->bytes, 0, edit->bytes->size});
-            tail_size += edit->bytes->size;
+            trw_append(task, &tail, (trw_range){edit->member.bytes, 0, edit->member.bytes->size});
+            tail_size += edit->member.bytes->size;
         }
-        set_word(task, edit, own->position + sizeof own->offset, edit->bytes->size);
+        set_word(task, edit, own->position + sizeof own->offset, edit->member.bytes->size);
     }
     const trw_shifts *shifts = trw_find_shifts(task, edits, pair->data_node);
     for (size_t i = 0; shifts && i < pair->records.count && trw_ok(task); i++) {
@@ -223,5 +223,5 @@ const trw_format trw_format_twinsanity_archive = {
     .describe = describe,
     .claim_extensions = "bd",
     .claim = claim,
-    .rebuild = rebuild,
+    .writer = &(const trw_writer){.rebuild = rebuild},
 };

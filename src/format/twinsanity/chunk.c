@@ -11,6 +11,7 @@
 #include "format/twinsanity/scenery.h"
 #include "format/twinsanity/texture.h"
 #include "format/twinsanity/write.h"
+#include "tree/edit.h"
 
 enum { SM2_GRAPHICS = 6, RM2_GRAPHICS = 11, MAX_ROOT_ENTRIES = 32, SCENERY_HEADER_SIZE = 2048 };
 
@@ -241,10 +242,8 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     return trw_twin_decode_texture(&bytes, &asset->picture);
 }
 
-static bool write_asset(trw_task *task, const trw_file *file, trw_edit *edit)
+static bool write_model(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    if (edit->entry->kind == TROWEL_PICTURE)
-        return trw_twin_write_picture(task, file, edit);
     if (edit->entry->id == TRW_TWIN_AS_WORLD)
         return trw_fail(task, TROWEL_REFUSED,
                         "joined chunks cannot be put back; edit the level of one chunk");
@@ -286,12 +285,14 @@ const trw_format trw_format_twinsanity_chunk = {
     .evidence = TRW_EVIDENCE_OTHER_TOOLS,
     .caveat = "no retail level or character has been read yet, nor any from the demo or the Xbox",
     .is_always_folder = true,
-    .is_shared = true,
+    .stays_open = true,
     .probe = probe,
     .open = open_chunk,
     .decode = decode,
     .describe = describe,
     .check = trw_twin_check_chunk,
-    .write = write_asset,
-    .rebuild = trw_twin_rebuild_chunk,
+    .writer = &(const trw_writer){.picture = trw_twin_write_picture,
+                                  .model = write_model,
+                                  .rebuild = trw_twin_rebuild_chunk,
+                                  .stores = TRW_MESH_CHANGE},
 };

@@ -6,6 +6,7 @@
 #include "format/twinsanity/geometry.h"
 #include "format/twinsanity/models.h"
 #include "format/twinsanity/write.h"
+#include "tree/edit.h"
 
 enum { MAX_PARTS = 4096, LARGEST = 64 << 20 };
 
@@ -124,5 +125,5 @@ const trw_format trw_format_twinsanity_model = {
     .open = open_item,
     .decode = decode,
     .describe = describe,
-    .write = trw_twin_write_model,
+    .writer = &(const trw_writer){.model = trw_twin_write_model, .stores = TRW_MESH_CHANGE},
 };

@@ -147,7 +147,7 @@ static bool write_mesh(writer *work, size_t number)
     const trw_edit *edit = work->edit;
     trw_twin_origin origin = work->build->origins.items[number];
     const trw_twin_item *item = origin.geometry;
-    bool has_new_faces = edit->changes[number].new_topology != NULL;
+    bool has_new_faces = edit->model.changes[number].new_topology != NULL;
     if (!can_write(work, item, has_new_faces))
         return false;
     trw_reader bytes = trw_twin_load(task, item);
@@ -159,8 +159,8 @@ static bool write_mesh(writer *work, size_t number)
 
     size_t old_count = geometry.parts.count;
     trw_twin_growth growth = {.before = trw_twin_extent_of(&geometry)};
-    trw_mesh old = unbaked(task, &edit->old.model.meshes.items[number], origin.baked);
-    trw_mesh new = unbaked(task, &edit->model.meshes.items[number], origin.baked);
+    trw_mesh old = unbaked(task, &edit->model.old.meshes.items[number], origin.baked);
+    trw_mesh new = unbaked(task, &edit->model.fitted.meshes.items[number], origin.baked);
     if (!trw_ok(task) ||
         !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces, work->build->paints.items))
         return false;
@@ -188,8 +188,8 @@ bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
                    .growths = trw_new(task, const trw_twin_growth *, chunk->items.count)};
     if (trw_twin_build_entry(&build, edit->entry) && work.growths) {
         for (size_t i = 0; i < build.origins.count && trw_ok(task); i++) {
-            if (edit->changes[i].what && !write_mesh(&work, i))
-                trw_prefix_failure(task, "the mesh \"%s\"", edit->old.model.meshes.items[i].name);
+            if (edit->model.changes[i].what && !write_mesh(&work, i))
+                trw_prefix_failure(task, "the mesh \"%s\"", edit->model.old.meshes.items[i].name);
         }
         if (trw_ok(task) && trw_twin_grow_boxes(task, edit, &build, work.growths))
             edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);

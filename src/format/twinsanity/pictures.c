@@ -7,6 +7,7 @@
 #include "format/twinsanity/material.h"
 #include "format/twinsanity/texture.h"
 #include "format/twinsanity/write.h"
+#include "tree/edit.h"
 
 enum {
     IDS_SIZE = 8,
@@ -194,7 +195,7 @@ const trw_format trw_format_twinsanity_texture = {
     .open = open_texture,
     .decode = trw_twin_decode_picture,
     .describe = describe,
-    .write = trw_twin_write_picture,
+    .writer = &(const trw_writer){.picture = trw_twin_write_picture},
 };
 
 const trw_format trw_format_twinsanity_psm = {
@@ -208,7 +209,7 @@ const trw_format trw_format_twinsanity_psm = {
     .open = open_psm,
     .decode = trw_twin_decode_picture,
     .describe = describe,
-    .write = trw_twin_write_picture,
+    .writer = &(const trw_writer){.picture = trw_twin_write_picture},
 };
 
 const trw_format trw_format_twinsanity_psf = {
@@ -222,5 +223,5 @@ const trw_format trw_format_twinsanity_psf = {
     .open = open_psf,
     .decode = trw_twin_decode_picture,
     .describe = describe,
-    .write = trw_twin_write_picture,
+    .writer = &(const trw_writer){.picture = trw_twin_write_picture},
 };

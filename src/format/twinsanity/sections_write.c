@@ -26,10 +26,11 @@ static bool note_size(trw_task *task, motion *motions, const trw_twin_item *item
 
 static bool take_edit(trw_task *task, trw_edit *edit, motion *motions)
 {
-    if (edit->bytes) {
+    if (edit->kind == TRW_EDIT_MEMBER) {
         const trw_twin_item *item = edit->entry->data;
-        return note_size(task, motions, item, edit->bytes->size) &&
-               trw_splice(task, edit, edit->file->node, item->offset, item->size, edit->bytes);
+        return note_size(task, motions, item, edit->member.bytes->size) &&
+               trw_splice(task, edit, edit->file->node, item->offset, item->size,
+                          edit->member.bytes);
     }
     const trw_twin_replacements *replaced = edit->data;
     for (size_t i = 0; replaced && i < replaced->count && trw_ok(task); i++)

@@ -178,5 +178,5 @@ bool trw_twin_write_picture(trw_task *task, const trw_file *file, trw_edit *edit
     const trw_picture *new = open_canvas(&work, file, edit->entry)
                                  ? trw_fit_edit(task, edit, rules_for(work.texture.storage))
                                  : NULL;
-    return new &&store(&work, edit, &edit->old.picture, new);
+    return new &&store(&work, edit, &edit->picture.old, new);
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "codec/inflate.h"
 #include "format/zip/zip.h"
+#include "tree/edit.h"
 
 enum {
     ENCRYPTED = 1,
@@ -204,7 +205,7 @@ const trw_format trw_format_zip = {
     .unpack = unpack,
     .describe = describe,
     .check = check,
-    .rebuild = trw_zip_rebuild,
+    .writer = &(const trw_writer){.rebuild = trw_zip_rebuild},
 };
 
 const trw_format trw_format_pcsx2_state = {
@@ -219,5 +220,5 @@ const trw_format trw_format_pcsx2_state = {
     .unpack = unpack,
     .describe = describe,
     .check = check,
-    .rebuild = trw_zip_rebuild,
+    .writer = &(const trw_writer){.rebuild = trw_zip_rebuild},
 };

@@ -74,11 +74,11 @@ static bool put(trw_task *task, trw_edit *edit, uint64_t offset, size_t size, ui
 static bool replace_member(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_zip_member *member = edit->entry->data;
-    uint32_t crc = trw_zip_crc(task, edit->bytes);
-    if (crc == member->crc && edit->bytes->size == member->size.value)
+    uint32_t crc = trw_zip_crc(task, edit->member.bytes);
+    if (crc == member->crc && edit->member.bytes->size == member->size.value)
         return trw_ok(task);
     const trw_source *packed =
-        member->method == TRW_ZIP_STORED ? edit->bytes : deflated(task, edit->bytes);
+        member->method == TRW_ZIP_STORED ? edit->member.bytes : deflated(task, edit->member.bytes);
     uint64_t start = trw_zip_find_data(task, file->source, member);
     if (!packed || !trw_ok(task))
         return false;
@@ -88,13 +88,13 @@ static bool replace_member(trw_task *task, const trw_file *file, trw_edit *edit)
     for (size_t i = 0; i < TRW_COUNT(headers); i++) {
         put(task, edit, headers[i], 2, member->flags & UTF8_NAME);
         put(task, edit, headers[i] + METHOD_AT, 2,
-            packed == edit->bytes ? TRW_ZIP_STORED : TRW_ZIP_DEFLATE);
+            packed == edit->member.bytes ? TRW_ZIP_STORED : TRW_ZIP_DEFLATE);
         put(task, edit, headers[i] + CRC_AT, 4, crc);
     }
     put(task, edit, local + PACKED_SIZE_AT, 4, packed->size);
-    put(task, edit, local + SIZE_AT, 4, edit->bytes->size);
+    put(task, edit, local + SIZE_AT, 4, edit->member.bytes->size);
     put(task, edit, member->packed_size.offset, member->packed_size.size, packed->size);
-    put(task, edit, member->size.offset, member->size.size, edit->bytes->size);
+    put(task, edit, member->size.offset, member->size.size, edit->member.bytes->size);
 
     uint64_t size = member->packed_size.value;
     if (member->flags & HAS_DESCRIPTOR)

@@ -75,20 +75,20 @@ static void count_changes(trw_pack *job, const trw_node *node, size_t count)
 static bool can_take(trw_task *task, const trw_edit *edit)
 {
     const trw_format *format = edit->file->format;
-    if (edit->bytes ? format->rebuild != NULL
-                    : trw_asset_format(edit->file, edit->entry)->write != NULL)
+    bool is_member = edit->kind == TRW_EDIT_MEMBER;
+    if (is_member ? format->writer && format->writer->rebuild : trw_hook_for(edit) != NULL)
         return true;
     return trw_fail(task, TROWEL_REFUSED, "%s cannot go back, because %s (%s) has no writer%s",
                     edit->origin, edit->file->name, format->name,
-                    edit->bytes ? "; extract it, and pack into the extracted folder" : "");
+                    is_member ? "; extract it, and pack into the extracted folder" : "");
 }
 
 static void write_asset(trw_pending *pending)
 {
     trw_task *task = pending->task;
     trw_edit *edit = &pending->edit;
-    if (can_take(task, edit) && !edit->bytes &&
-        !trw_asset_format(edit->file, edit->entry)->write(task, edit->file, edit))
+    if (can_take(task, edit) && edit->kind != TRW_EDIT_MEMBER &&
+        !trw_hook_for(edit)(task, edit->file, edit))
         trw_set_failure(task, TROWEL_REFUSED, "its writer cannot store it");
     if (!trw_ok(task) && !strstr(task->message, edit->origin))
         trw_prefix_failure(task, "%s", edit->origin);
@@ -99,7 +99,7 @@ static int compare_edits(const void *first, const void *second)
     const trw_edit *a = *(trw_edit *const *)first;
     const trw_edit *b = *(trw_edit *const *)second;
     if (!a->entry || !b->entry)
-        return a->entry ? -1 : b->entry ? 1 : strcmp(a->new_name, b->new_name);
+        return a->entry ? -1 : b->entry ? 1 : strcmp(a->picture.new_name, b->picture.new_name);
     return (a->entry > b->entry) - (a->entry < b->entry);
 }
 
@@ -123,8 +123,9 @@ static void rebuild(const station *file)
         const trw_file *open = edits[first]->file;
         while (end < count && edits[end]->file == open)
             end++;
-        if (open->format->rebuild &&
-            !open->format->rebuild(file->task, open, &(trw_edits){edits + first, end - first}))
+        if (open->format->writer->rebuild &&
+            !open->format->writer->rebuild(file->task, open,
+                                           &(trw_edits){edits + first, end - first}))
             trw_set_failure(file->task, TROWEL_REFUSED, "it cannot be rebuilt");
     }
 }
@@ -156,7 +157,7 @@ static void write_batch(route *way)
             trw_pack_report(job, pending->task, pending->node);
             is_well &= trw_ok(pending->task);
             changes |= pending->edit.patches.count > 0;
-            if (pending->edit.is_altered)
+            if (pending->edit.kind == TRW_EDIT_MEMBER && pending->edit.member.is_altered)
                 count_changes(job, pending->node, 1);
         }
         if (is_well && !changes)
@@ -203,8 +204,8 @@ static bool add_to_container(route *way, const station *member, const trw_source
             trw_pack_report(job, task, member->node);
         return false;
     }
-    trw_edit edit = {file, &file->entries.items[node->entry], origin, .bytes = changed,
-                     .may_grow = (job->flags & TROWEL_GROW) != 0};
+    trw_edit edit = {TRW_EDIT_MEMBER, file, &file->entries.items[node->entry], origin,
+                     .member = {changed, .may_grow = (job->flags & TROWEL_GROW) != 0}};
     trw_pending *pending =
         trw_copy(job->task, &(trw_pending){task, edit, container->session, node}, sizeof *pending);
     return pending && trw_append(job->task, &container->edits, pending);
@@ -229,8 +230,8 @@ static void finish(route *way, station *file)
     const trw_source *old = trw_node_bytes(file->task, file->node);
     const trw_source *changed = old ? trw_apply_patches(file->task, old, &file->patches) : NULL;
     trw_pack_report(way->job, file->task, file->node);
-    if (changed && format && format->feeds)
-        note_fed_format(way->job, format->feeds);
+    if (changed && format && format->writer && format->writer->refreshes)
+        note_fed_format(way->job, format->writer->refreshes);
     if (changed && file->node->disk_name)
         add_file_on_disk(way->job, file, old, changed);
     else if (changed)
@@ -266,7 +267,7 @@ static void enter(route *way, trw_pending *pending)
 {
     trw_edit *edit = &pending->edit;
     if (!edit->file &&
-        !trw_splice(pending->task, edit, pending->node, 0, pending->node->size, edit->bytes))
+        !trw_splice(pending->task, edit, pending->node, 0, pending->node->size, edit->member.bytes))
         trw_pack_report(way->job, pending->task, pending->node);
     if (!edit->file || edit->patches.count) {
         hand_over_patches(way, pending);

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "format/list.h"
 #include "job/pack/compare.h"
 #include "job/record.h"
 #include "tree/open.h"
@@ -121,7 +122,7 @@ static trowel_strings paths_that_remain(trw_task *task, trowel_strings paths)
     TRW_LIST(const char *) kept = {0};
     for (size_t i = 0; i < paths.count; i++) {
         trw_task attempt = trw_task_begin(task);
-        trw_tree *tree = trw_tree_create(&attempt);
+        trw_tree *tree = trw_tree_create(&attempt, &trw_all_formats);
         attempt.cache = trw_cache_create(&attempt);
         if (tree && attempt.cache && trw_follow_disk_path(&attempt, tree, paths.items[i]))
             trw_append(task, &kept, paths.items[i]);
@@ -206,7 +207,7 @@ static void add_edit(trw_pack *job, trw_map *pictures, trw_pending *found)
     if (at == job->edits.count)
         trw_append(task, &job->edits, found);
     else if (at != TRW_ABSENT)
-        trw_append(task, &job->edits.items[at]->edit.repaints, *found->edit.repaints.items);
+        trw_append(task, &job->edits.items[at]->edit.picture.pngs, *found->edit.picture.pngs.items);
 }
 
 static bool is_stray(const trw_suspect *suspect)

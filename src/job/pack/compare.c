@@ -92,7 +92,11 @@ static trw_edit *add_asset_edit(trw_suspect *suspect, const trw_node *node, cons
     if (edit) {
         edit->file = file;
         edit->entry = &file->entries.items[node->entry];
-        edit->old = *old;
+        edit->kind = old->kind == TROWEL_MODEL ? TRW_EDIT_MODEL : TRW_EDIT_PICTURE;
+        if (old->kind == TROWEL_MODEL)
+            edit->model.old = old->model;
+        else
+            edit->picture = (trw_picture_edit){.old = old->picture};
     }
     return edit;
 }
@@ -105,7 +109,7 @@ static void examine_member(trw_suspect *suspect, const trw_node *node)
     trw_edit *edit =
         old && changed && !trw_same_bytes(task, old, changed) ? add_edit(suspect, node) : NULL;
     if (edit)
-        edit->bytes = changed;
+        edit->member.bytes = changed;
 }
 
 // The warnings of decoding are left out: `convert` gave them already.
@@ -158,7 +162,7 @@ static void examine_picture(trw_suspect *suspect, const trw_node *node, trw_edit
     trw_edit *edit =
         trw_is_png_edited(&old.picture, &repaint) ? add_asset_edit(suspect, node, &old) : NULL;
     if (edit)
-        trw_append(task, &edit->repaints, repaint);
+        trw_append(task, &edit->picture.pngs, repaint);
 }
 
 static void examine_new_picture(trw_suspect *suspect, const trw_node *folder, const char *name)
@@ -167,7 +171,7 @@ static void examine_new_picture(trw_suspect *suspect, const trw_node *folder, co
     for (; !folder->disk_name && folder->kind == TROWEL_FOLDER; folder = folder->parent)
         name = trw_format_text(task, "%s/%s", folder->name, name);
     const trw_format *format = folder->format;
-    if (!format || !format->takes_new_pictures)
+    if (!format || !format->writer || !format->writer->new_picture)
         return;
     suspect->is_matched = true;
     trw_edited_png repaint = {.origin = suspect->file};
@@ -175,8 +179,9 @@ static void examine_new_picture(trw_suspect *suspect, const trw_node *folder, co
     trw_edit *edit = trw_png_read(task, png, &repaint.picture) ? add_edit(suspect, folder) : NULL;
     if (edit) {
         edit->file = trw_node_open(task, folder);
-        edit->new_name = name;
-        trw_append(task, &edit->repaints, repaint);
+        edit->kind = TRW_EDIT_NEW_PICTURE;
+        edit->picture = (trw_picture_edit){.new_name = name};
+        trw_append(task, &edit->picture.pngs, repaint);
     }
 }
 
@@ -262,8 +267,8 @@ static void examine_model(trw_suspect *suspect, const trw_node *node)
         what |= changes[i].what;
     trw_edit *edit = what ? add_asset_edit(suspect, node, &old) : NULL;
     if (edit) {
-        edit->model = fitted;
-        edit->changes = changes;
+        edit->model.fitted = fitted;
+        edit->model.changes = changes;
     }
     examine_textures(suspect, &old.model, &edited);
 }

@@ -30,8 +30,9 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
             return 0;
         }
     }
-    bool may_enter = node->kind == TROWEL_FOLDER ||
-                     (format && format->rebuild && !format->decode && !format->is_search);
+    bool may_enter =
+        node->kind == TROWEL_FOLDER || (format && format->writer && format->writer->rebuild &&
+                                        !format->decode && format->role != TRW_SCANNED);
     may_enter = may_enter && trw_node_children(task, node).count > 0;
     if (task->status != TROWEL_SYSTEM)
         trw_clear_failure(task);
@@ -48,10 +49,10 @@ static void refresh(trw_pack *job, const trowel *session, trowel *result, const 
     const trw_node *original = trw_pack_counterpart(&reading, session, old);
     const trw_file *before = original ? trw_node_open(&reading, original) : NULL;
     const trw_node *node = before ? trw_pack_counterpart(task, result, old) : NULL;
-    trw_pending pending = {task, {.origin = old->name}, result, node};
+    trw_pending pending = {task, {TRW_EDIT_REFRESH, .origin = old->name}, result, node};
     pending.edit.file = node ? trw_node_open(task, node) : NULL;
     if (pending.edit.file && pending.edit.file->format == before->format)
-        before->format->refresh(task, before, &pending.edit);
+        before->format->writer->refresh(task, before, &pending.edit);
     if (reading.status == TROWEL_NO_MEMORY || reading.status == TROWEL_SYSTEM)
         trw_set_failure(task, reading.status, "%s", reading.message);
     trw_pack_report(job, task, old);
@@ -67,7 +68,7 @@ bool trw_pack_refresh(trw_pack *job)
     stale_files stale = {.job = job};
     for (size_t i = 0; i < job->edits.count; i++) {
         const trw_file *file = job->edits.items[i]->edit.file;
-        if (file && file->format->refresh)
+        if (file && file->format->writer && file->format->writer->refresh)
             add_stale(&stale, file->node);
     }
     if (job->fed_formats.count) {

@@ -23,8 +23,8 @@ static void add_change(reading *back, const char *origin, trowel_kind kind, cons
     trw_task *task = back->task;
     const trw_pending *pending = back->pending;
     const char *path = trw_pack_path(task, pending->session, pending->node);
-    if (pending->edit.new_name)
-        path = trw_format_text(task, "%s/%s", path, pending->edit.new_name);
+    if (pending->edit.kind == TRW_EDIT_NEW_PICTURE)
+        path = trw_format_text(task, "%s/%s", path, pending->edit.picture.new_name);
     trw_append(task, &back->changes,
                (trowel_change){trw_printable(task, origin), trw_printable(task, path), kind,
                                trw_format_text(task, "%s", text), error});
@@ -63,9 +63,10 @@ static const char *describe_picture(trw_task *task, const trw_edit *edit, const 
 {
     const char *text =
         trw_format_text(task, "%" PRIu64 " pixel%s", error.changed, error.changed == 1 ? "" : "s");
-    if (!trw_same_size(&edit->old.picture, stored))
-        text = trw_format_text(task, "%s %" PRIu32 "x%" PRIu32, edit->new_name ? "new," : "now",
-                               stored->width, stored->height);
+    if (!trw_same_size(&edit->picture.old, stored))
+        text =
+            trw_format_text(task, "%s %" PRIu32 "x%" PRIu32,
+                            edit->picture.new_name ? "new," : "now", stored->width, stored->height);
     return error.largest ? trw_format_text(task, "%s, off by %.1f of 255 on average and at most %u",
                                            text, error.mean, error.largest)
                          : text;
@@ -74,17 +75,18 @@ static const char *describe_picture(trw_task *task, const trw_edit *edit, const 
 static void verify_picture(trw_task *task, reading *back, const trw_picture *stored)
 {
     const trw_edit *edit = &back->pending->edit;
-    const trw_edited_png *first = edit->repaints.items;
+    const trw_edited_png *first = edit->picture.pngs.items;
     if (!trw_same_size(&first->picture, stored) ||
-        (edit->fitted && !edit->is_lossy &&
-         !holds_changes(&edit->old.picture, edit->fitted, stored))) {
+        (edit->picture.fitted && !edit->picture.is_lossy &&
+         !holds_changes(&edit->picture.old, edit->picture.fitted, stored))) {
         trw_set_failure(task, TROWEL_REFUSED, "its pixels are not those of the edit");
         return;
     }
-    for (const trw_edited_png *each = first; each < first + edit->repaints.count; each++) {
+    for (const trw_edited_png *each = first; each < first + edit->picture.pngs.count; each++) {
         // A new picture is taken by its indices, and has no colours to compare.
-        trw_fit_error error =
-            edit->new_name ? (trw_fit_error){0} : trw_measure_fit(&edit->old.picture, each, stored);
+        trw_fit_error error = edit->picture.new_name
+                                  ? (trw_fit_error){0}
+                                  : trw_measure_fit(&edit->picture.old, each, stored);
         add_change(back, each->origin, TROWEL_PICTURE, describe_picture(task, edit, stored, error),
                    error.mean);
     }
@@ -120,21 +122,21 @@ static void verify_model(trw_task *task, reading *back, const trw_model *stored)
     static const trw_mesh deleted = {0};
     const trw_edit *edit = &back->pending->edit;
     size_t gone = 0;
-    for (size_t m = 0; m < edit->model.meshes.count && trw_ok(task); m++) {
-        const trw_mesh *wanted = &edit->model.meshes.items[m];
+    for (size_t m = 0; m < edit->model.fitted.meshes.count && trw_ok(task); m++) {
+        const trw_mesh *wanted = &edit->model.fitted.meshes.items[m];
         const trw_mesh *mesh =
             m - gone < stored->meshes.count ? &stored->meshes.items[m - gone] : &deleted;
-        if (edit->changes[m].what && wanted->primitives.count == 0 &&
-            stored->meshes.count + gone < edit->model.meshes.count &&
+        if (edit->model.changes[m].what && wanted->primitives.count == 0 &&
+            stored->meshes.count + gone < edit->model.fitted.meshes.count &&
             (mesh == &deleted || !have_same_name(mesh, wanted) || trw_triangle_count(mesh))) {
             mesh = &deleted;
             gone++;
         }
-        if (edit->changes[m].what && trw_require_same_surface(task, wanted, mesh))
-            add_change(
-                back, edit->origin, TROWEL_MODEL,
-                describe_mesh(task, &edit->old.model.meshes.items[m], mesh, edit->changes[m].what),
-                0);
+        if (edit->model.changes[m].what && trw_require_same_surface(task, wanted, mesh))
+            add_change(back, edit->origin, TROWEL_MODEL,
+                       describe_mesh(task, &edit->model.old.meshes.items[m], mesh,
+                                     edit->model.changes[m].what),
+                       0);
     }
 }
 
@@ -144,7 +146,7 @@ static void verify_model(trw_task *task, reading *back, const trw_model *stored)
 static void verify_member(trw_task *task, reading *back, const trw_node *node)
 {
     const trw_pending *pending = back->pending;
-    const trw_source *wanted = pending->edit.bytes;
+    const trw_source *wanted = pending->edit.member.bytes;
     const trw_source *stored = trw_node_bytes(task, node);
     if (stored && stored->size > wanted->size)
         stored = trw_slice(task, stored, 0, wanted->size);
@@ -165,14 +167,14 @@ static void verify(void *context, size_t index)
     const trw_edit *edit = &pending->edit;
     trw_task task = trw_task_begin(back->task);
     const trw_node *node = trw_pack_counterpart(&task, back->result, pending->node);
-    if (node && edit->new_name)
-        node = trw_follow_path(&task, node, edit->new_name);
+    if (node && edit->kind == TRW_EDIT_NEW_PICTURE)
+        node = trw_follow_path(&task, node, edit->picture.new_name);
     trw_asset asset = {0};
-    if (node && edit->bytes)
+    if (node && edit->kind == TRW_EDIT_MEMBER)
         verify_member(&task, back, node);
     else if (node && trw_node_decode(&task, node, &asset) && asset.kind == TROWEL_PICTURE)
         verify_picture(&task, back, &asset.picture);
-    else if (trw_ok(&task) && edit->changes && asset.kind == TROWEL_MODEL)
+    else if (trw_ok(&task) && edit->kind == TRW_EDIT_MODEL && asset.kind == TROWEL_MODEL)
         verify_model(&task, back, &asset.model);
     else
         trw_set_failure(&task, TROWEL_REFUSED, "it is no longer there");

@@ -136,9 +136,9 @@ static bool is_only_moved(trw_task *task, trw_mesh_change change)
 
 static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit, size_t index)
 {
-    const trw_mesh *old = &edit->old.model.meshes.items[index];
-    const trw_mesh *new = &edit->model.meshes.items[index];
-    if (!is_only_moved(task, edit->changes[index]))
+    const trw_mesh *old = &edit->model.old.meshes.items[index];
+    const trw_mesh *new = &edit->model.fitted.meshes.items[index];
+    if (!is_only_moved(task, edit->model.changes[index]))
         return false;
     trw_task scratch = trw_task_begin(task);
     mover work = {task, edit, .source = find->source};
@@ -161,9 +161,9 @@ static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit, si
 
 bool trw_write_meshes(trw_task *task, const trw_find *find, trw_edit *edit)
 {
-    for (size_t i = 0; i < edit->old.model.meshes.count; i++) {
-        if (edit->changes[i].what && !write_chain(task, find, edit, i))
-            return trw_prefix_failure(task, "mesh %s", edit->old.model.meshes.items[i].name);
+    for (size_t i = 0; i < edit->model.old.meshes.count; i++) {
+        if (edit->model.changes[i].what && !write_chain(task, find, edit, i))
+            return trw_prefix_failure(task, "mesh %s", edit->model.old.meshes.items[i].name);
     }
     return true;
 }

@@ -1,0 +1,75 @@
+#include "format/list.h"
+
+#include "scan/finder.h"
+
+// A line for each trw_format_NAME. Where two formats are equally sure of a file, the first wins.
+// clang-format off
+#define EACH_FORMAT(FORMAT) \
+    /* Discs */ \
+    FORMAT(cue) \
+    FORMAT(iso) \
+    FORMAT(cso) \
+    FORMAT(chd) \
+    FORMAT(cd_stream) \
+    /* PlayStation */ \
+    FORMAT(tim) \
+    FORMAT(pxl) \
+    FORMAT(clt) \
+    FORMAT(wldtex) \
+    /* Metal Gear Rising */ \
+    FORMAT(cpk) \
+    FORMAT(crilayla) \
+    FORMAT(dat) \
+    FORMAT(wmb4) \
+    FORMAT(wmb_other) \
+    FORMAT(mot) \
+    FORMAT(scr) \
+    FORMAT(ly2) \
+    FORMAT(texture_set) \
+    FORMAT(dds) \
+    /* PlayStation 2 pictures and containers */ \
+    FORMAT(tim2) \
+    FORMAT(pcsx2_state) \
+    FORMAT(zip) \
+    /* The Mark of Kri */ \
+    FORMAT(kri_wad) \
+    FORMAT(kri_data) \
+    /* Crash Twinsanity */ \
+    FORMAT(twinsanity_archive) \
+    FORMAT(twinsanity_chunk) \
+    FORMAT(twinsanity_texture) \
+    FORMAT(twinsanity_model) \
+    FORMAT(twinsanity_psm) \
+    FORMAT(twinsanity_psf) \
+    /* Nintendo DS */ \
+    FORMAT(lemmings_level) \
+    FORMAT(lemmings_archive) \
+    FORMAT(lemmings_object) \
+    FORMAT(lemmings_database) /* before the exports, which it holds */ \
+    FORMAT(array_export) \
+    FORMAT(nitrofs) \
+    /* Anything else */ \
+    FORMAT(vram_dump) \
+    FORMAT(ps2_ram) \
+    FORMAT(scan)
+
+// A line for each trw_finder_NAME.
+#define EACH_FINDER(FINDER) \
+    FINDER(meshes) \
+    FINDER(tim) \
+    FINDER(tim2) \
+    FINDER(uploads)
+// clang-format on
+
+#define DECLARE_FORMAT(name) extern const trw_format trw_format_##name;
+#define DECLARE_FINDER(name) extern const trw_finder trw_finder_##name;
+EACH_FORMAT(DECLARE_FORMAT)
+EACH_FINDER(DECLARE_FINDER)
+
+#define LIST_FORMAT(name) &trw_format_##name,
+#define LIST_FINDER(name) &trw_finder_##name,
+static const trw_format *const formats[] = {EACH_FORMAT(LIST_FORMAT) NULL};
+static const trw_finder *const finders[] = {EACH_FINDER(LIST_FINDER) NULL};
+_Static_assert(TRW_COUNT(finders) - 1 <= TRW_MAX_SIGNATURES, "too many finders for one pass");
+
+const trw_registry trw_all_formats = {formats, finders, .fallback = &trw_format_scan};
