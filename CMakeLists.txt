@@ -39,7 +39,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-set(library_needs libdeflate libpng libcjson liblz4 zlib libzstd libxxhash)
+set(library_needs libdeflate libpng libcjson liblz4 zlib libzstd libxxhash liblzma libarchive)
 pkg_check_modules(needs REQUIRED IMPORTED_TARGET ${library_needs})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)

@@ -24,6 +24,7 @@ static const option_rule shared_options[] = {
     {"no-scan", 0, NULL, "Leave files of no known format alone"},
     {"as", 0, "FORMAT", "Read the input as this format; `trowel formats` lists them"},
     {"small", 0, NULL, "Slower, smaller PNG"},
+    {"ignore", 0, "WHAT", "Leave out files, by glob, or a kind of change; may be repeated"},
     {"force", 0, NULL, "Overwrite files that may be your edits"},
     {0},
 };
@@ -234,6 +235,7 @@ trowel_options session_options(invocation *call)
     return (trowel_options){
         .only = option_texts(call, "only"),
         .with = option_texts(call, "with"),
+        .ignore = option_texts(call, "ignore"),
         .as = option_text(call, "as"),
         .palette = option_text(call, "palette"),
         .recipe = option_text(call, "recipe"),

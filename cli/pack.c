@@ -48,7 +48,10 @@ static int run(invocation *call)
     bool is_dry = has_option(call, "dry-run");
     const char *folder = is_dry ? option_text(call, "output") : required_text(call, "output");
     unsigned flags = (has_option(call, "patch") ? TROWEL_PATCH : 0U) |
-                     (has_option(call, "grow") ? TROWEL_GROW : 0U) | (is_dry ? TROWEL_DRY_RUN : 0U);
+                     (has_option(call, "grow") ? TROWEL_GROW : 0U) |
+                     (has_option(call, "approximate") ? TROWEL_APPROXIMATE : 0U) |
+                     (has_option(call, "keep-collision") ? TROWEL_KEEP_COLLISION : 0U) |
+                     (is_dry ? TROWEL_DRY_RUN : 0U);
     trowel_options options = session_options(call);
     console out;
     console_begin(&out, call);
@@ -81,10 +84,12 @@ const command pack_command = {
             {"output", 'o', "DIR", "The folder that gets the changed files"},
             {"patch", 0, NULL, "Write xdelta patches instead"},
             {"grow", 0, NULL, "Let a file that no longer fits move to the end of its disc"},
+            {"approximate", 0, NULL, "Accept colours that come out far from what you painted"},
+            {"keep-collision", 0, NULL, "Accept that faces move and their collision does not"},
             {"dry-run", 0, NULL, "List the changes, and write nothing"},
             {0},
         },
-    .shared = "all-lods opaque palette with recipe no-scan as force",
+    .shared = "all-lods opaque palette with recipe no-scan as ignore force",
     .least_arguments = 2,
     .most_arguments = 2,
     .run = run,

@@ -74,7 +74,8 @@ typedef struct trowel_options {
     bool no_links;           // leave out the symbolic links in folders
     unsigned threads;        // 0 uses every core
     trowel_limits limits;
-    uint64_t reserved[16]; // room for later releases
+    trowel_strings ignore; // trowel_pack: globs of files, and kinds of change, to leave out
+    uint64_t reserved[14]; // room for later releases
 } trowel_options;
 
 // ---- What a listener hears. Pointers are valid during the callback only. ----
@@ -304,9 +305,11 @@ TROWEL_API trowel_status trowel_tile(trowel *session, const char *path, const tr
 // ---- Putting edits back ----
 
 enum {
-    TROWEL_PATCH = 16,   // an xdelta (VCDIFF) patch in place of each changed file
-    TROWEL_GROW = 32,    // a file that outgrows its place on a disc may move to the end
-    TROWEL_DRY_RUN = 64, // do everything but write
+    TROWEL_PATCH = 16,           // an xdelta (VCDIFF) patch in place of each changed file
+    TROWEL_GROW = 32,            // a file that outgrows its place on a disc may move to the end
+    TROWEL_DRY_RUN = 64,         // do everything but write
+    TROWEL_APPROXIMATE = 128,    // painted colours may come out far from what was painted
+    TROWEL_KEEP_COLLISION = 256, // faces may move although the collision on them does not
 };
 
 // Puts what was edited in the folder `edits`, which trowel_convert or trowel_extract wrote, into

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
+
 const trw_picture *trw_fit_edit(trw_task *task, trw_edit *edit, trw_picture_rules rules)
 {
     trw_picture *fitted = trw_new(task, trw_picture, 1);
@@ -28,6 +30,16 @@ const trw_source *trw_keep_bytes(trw_task *task, const trw_edit *edit, const trw
     if (!copy || !trw_source_read(task, content, 0, copy, (size_t)content->size))
         return NULL;
     return trw_memory_source(task, (trw_bytes){copy, (size_t)content->size});
+}
+
+bool trw_is_ignored(const trw_task *task, const char *kind)
+{
+    trowel_strings ignored = task->options->ignore;
+    for (size_t i = 0; i < ignored.count; i++) {
+        if (trw_same_ignoring_case(ignored.items[i], kind))
+            return true;
+    }
+    return false;
 }
 
 static bool add_patch(trw_task *task, trw_edit *edit, const trw_node *node, trw_patch patch)

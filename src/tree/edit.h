@@ -43,7 +43,6 @@ typedef enum trw_edit_kind {
 
 typedef struct trw_member_edit {
     const trw_source *bytes; // unpacked; they may be gigabytes, so splice them and never load them
-    bool may_grow;           // --grow
     bool is_altered;         // set this if they will come back otherwise, as with a new checksum
 } trw_member_edit;
 
@@ -52,6 +51,7 @@ struct trw_edit {
     const trw_file *file;
     const trw_entry *entry; // NULL for a new picture and a refresh
     const char *origin;     // the user's file
+    unsigned flags;         // of trowel_pack, such as TROWEL_GROW
     union {
         trw_member_edit member;
         trw_picture_edit picture; // a new one too
@@ -62,6 +62,8 @@ struct trw_edit {
     // returns, unless that sets this; without it, `rebuild` may not look into the union.
     const void *data;
 
+    const char *note; // a hook may add this to the list of changes
+
     TRW_LIST(trw_file_patch) patches; // the frame's
 };
 
@@ -70,6 +72,15 @@ struct trw_edits {
     size_t count;
 };
 
+// One file of a plain disc image: a cue sheet, a bin or an ISO.
+typedef struct trw_plain_file {
+    const char *name;
+    const trw_source *old; // as the usual tool would unpack it, which is what a patch applies to
+    const trw_source *changed; // NULL if it is the same
+} trw_plain_file;
+
+typedef TRW_LIST(trw_plain_file) trw_plain_files;
+
 // Any hook may be NULL. An edit that has none is refused.
 struct trw_writer {
     // For each edited asset of a file.
@@ -77,11 +88,24 @@ struct trw_writer {
     bool (*model)(trw_task *task, const trw_file *file, trw_edit *edit);
     unsigned stores; // the kinds of change that `model` takes; the frame refuses the rest
 
+    // Adds the pictures elsewhere that the game takes for the same as `entry`, and that therefore
+    // get its edits too. The frame leaves out those whose pixels differ.
+    bool (*find_copies)(trw_task *task, const trw_file *file, const trw_entry *entry,
+                        trw_node_list *copies);
+
     // For a PNG in the file's folder that matches no asset. The file must list it afterwards.
     bool (*new_picture)(trw_task *task, const trw_file *file, trw_edit *edit);
 
     // Then once, with all the file's edits: those assets, and its changed members.
     bool (*rebuild)(trw_task *task, const trw_file *file, const trw_edits *edits);
+
+    // For a disc image that is compressed or wrapped: the plain files that it stands for, which
+    // are then the mod. This takes the place of `rebuild` for a patch, and where there is none.
+    bool (*plain_files)(trw_task *task, const trw_file *file, const trw_edits *edits,
+                        trw_plain_files *files);
+    // People keep games in it, and no game reads it. So for a patch, and where there is no
+    // `rebuild`, the members that change are the mod, each with its companions.
+    bool is_only_storage;
 
     // Last, for what is drawn from other data, such as a thumbnail: in a file with an edited asset,
     // and in all files of the format that a changed file `refreshes`. Here edit->file and its
@@ -93,6 +117,9 @@ struct trw_writer {
 // The hook for an edit of an asset, or NULL.
 typedef bool trw_asset_hook(trw_task *task, const trw_file *file, trw_edit *edit);
 trw_asset_hook *trw_hook_for(const trw_edit *edit);
+
+// Whether --ignore names this kind of change, such as "animations".
+bool trw_is_ignored(const trw_task *task, const char *kind);
 
 // ---- Pictures ----
 

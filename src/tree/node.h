@@ -14,6 +14,8 @@ typedef struct trw_nodes {
     size_t count;
 } trw_nodes;
 
+typedef TRW_LIST(const trw_node *) trw_node_list;
+
 const char *trw_node_name(const trw_node *node); // safe, and unique among its siblings
 trowel_kind trw_node_kind(const trw_node *node);
 uint64_t trw_node_size(const trw_node *node);

@@ -14,8 +14,6 @@
 #include "tree/node.h"
 #include "tree/registry.h"
 
-typedef TRW_LIST(const trw_node *) trw_node_list;
-
 // Bytes that a tree reads in place of files on disk, so that `pack` can read its result back.
 typedef struct trw_stand_ins {
     TRW_LIST(const trw_source *) sources;

@@ -151,7 +151,7 @@ static void move_to_end(rebuilder *job, uint64_t room)
     const trw_edit *edit = job->edit;
     uint64_t count = trw_sectors_for(edit->member.bytes->size);
     const char *obstacle = obstacle_to_growth(job, count);
-    if (obstacle || !edit->member.may_grow) {
+    if (obstacle || !(edit->flags & TROWEL_GROW)) {
         trw_set_failure(task, TROWEL_REFUSED,
                         "%s makes %s %" PRIu64 " bytes, and its place on the disc holds %" PRIu64
                         "; %s",

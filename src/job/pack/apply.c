@@ -204,8 +204,8 @@ static bool add_to_container(route *way, const station *member, const trw_source
             trw_pack_report(job, task, member->node);
         return false;
     }
-    trw_edit edit = {TRW_EDIT_MEMBER, file, &file->entries.items[node->entry], origin,
-                     .member = {changed, .may_grow = (job->flags & TROWEL_GROW) != 0}};
+    trw_edit edit = {TRW_EDIT_MEMBER, file,       &file->entries.items[node->entry],
+                     origin,          job->flags, .member = {.bytes = changed}};
     trw_pending *pending =
         trw_copy(job->task, &(trw_pending){task, edit, container->session, node}, sizeof *pending);
     return pending && trw_append(job->task, &container->edits, pending);
@@ -266,6 +266,7 @@ static bool take_deepest_level(route *way)
 static void enter(route *way, trw_pending *pending)
 {
     trw_edit *edit = &pending->edit;
+    edit->flags = way->job->flags;
     if (!edit->file &&
         !trw_splice(pending->task, edit, pending->node, 0, pending->node->size, edit->member.bytes))
         trw_pack_report(way->job, pending->task, pending->node);

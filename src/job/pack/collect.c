@@ -141,6 +141,7 @@ static trowel_options options_of_run(trw_task *task, const trowel_options *now, 
     run.recipe_text = now->recipe_text ? now->recipe_text : run.recipe_text;
     run.with = now->with.count ? now->with : paths_that_remain(task, run.with);
     run.all_palettes = run.opaque = run.small = false; // these do not change what is decoded
+    run.ignore = now->ignore;
     run.no_links = now->no_links;
     run.threads = now->threads;
     run.limits = now->limits;

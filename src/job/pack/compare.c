@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "exchange/glb_in.h"
-#include "exchange/png_in.h"
+#include "job/pack/model.h"
 #include "tree/open.h"
 #include "tree/path.h"
 
@@ -126,43 +125,23 @@ static bool decode_quietly(trw_task *task, const trw_node *node, trw_asset *asse
     return is_decoded;
 }
 
-// Exporters may drop an alpha channel that the material does not show.
-static void restore_dropped_alpha(const trw_picture *old, trw_picture *copy)
-{
-    if (old->indices || copy->indices || !trw_same_size(old, copy))
-        return;
-    for (size_t i = 0; i < trw_pixel_count(copy); i++) {
-        if (copy->colors[i].alpha != 255)
-            return;
-    }
-    for (size_t i = 0; i < trw_pixel_count(copy); i++) {
-        trw_color was = old->colors[i];
-        trw_color *now = &copy->colors[i];
-        bool was_a_hole = !(was.red | was.green | was.blue | was.alpha);
-        if (!was_a_hole || !(now->red | now->green | now->blue))
-            now->alpha = was.alpha;
-    }
-}
-
-static void examine_picture(trw_suspect *suspect, const trw_node *node, trw_edited_png repaint,
-                            bool shows_alpha)
+static void examine_picture(trw_suspect *suspect, const trw_node *node,
+                            const trw_picture_file *file)
 {
     trw_task *task = suspect->task;
     trw_asset old;
-    if (!decode_quietly(task, node, &old))
+    if (!file->bytes || !decode_quietly(task, node, &old))
         return;
-    if (repaint.palette >= TRW_MAX(old.picture.palette_count, 1)) {
+    if (file->palette >= TRW_MAX(old.picture.palette_count, 1)) {
         suspect->is_matched = false;
         return;
     }
-    if (!shows_alpha && !suspect->is_opaque)
-        restore_dropped_alpha(&old.picture, &repaint.picture);
-    repaint.is_opaque = suspect->is_opaque;
-    repaint.shows_hidden = trw_keeps_hidden_colors(&old.picture, &repaint.picture);
-    trw_edit *edit =
-        trw_is_png_edited(&old.picture, &repaint) ? add_asset_edit(suspect, node, &old) : NULL;
+    trw_picture_edit found = {.old = old.picture};
+    trw_edit *edit = trw_compare_picture(task, &found, file) && found.pngs.count
+                         ? add_asset_edit(suspect, node, &old)
+                         : NULL;
     if (edit)
-        trw_append(task, &edit->picture.pngs, repaint);
+        edit->picture = found;
 }
 
 static void examine_new_picture(trw_suspect *suspect, const trw_node *folder, const char *name)
@@ -174,103 +153,51 @@ static void examine_new_picture(trw_suspect *suspect, const trw_node *folder, co
     if (!format || !format->writer || !format->writer->new_picture)
         return;
     suspect->is_matched = true;
-    trw_edited_png repaint = {.origin = suspect->file};
-    trw_bytes png = trw_disk_load(task, suspect->file);
-    trw_edit *edit = trw_png_read(task, png, &repaint.picture) ? add_edit(suspect, folder) : NULL;
+    trw_picture_file png = {suspect->file, .bytes = trw_disk_open(task, suspect->file)};
+    trw_edit *edit = png.bytes ? add_edit(suspect, folder) : NULL;
     if (edit) {
         edit->file = trw_node_open(task, folder);
         edit->kind = TRW_EDIT_NEW_PICTURE;
         edit->picture = (trw_picture_edit){.new_name = name};
-        trw_append(task, &edit->picture.pngs, repaint);
+        if (!trw_compare_picture(task, &edit->picture, &png))
+            suspect->edits.count--;
     }
 }
 
 static void examine_png(trw_suspect *suspect, const trw_node *parent, const char *stem)
 {
     trw_task *task = suspect->task;
-    trw_edited_png repaint = {.origin = suspect->file};
-    const trw_node *node = picture_named(task, suspect->session, parent, stem, &repaint.palette);
+    trw_picture_file png = {suspect->file, .is_opaque = suspect->is_opaque};
+    const trw_node *node = picture_named(task, suspect->session, parent, stem, &png.palette);
     suspect->is_matched = node != NULL;
     if (!node && parent)
         examine_new_picture(suspect, parent, stem);
-    else if (node && trw_png_read(task, trw_disk_load(task, suspect->file), &repaint.picture))
-        examine_picture(suspect, node, repaint, true);
+    else if (node && (png.bytes = trw_disk_open(task, suspect->file)))
+        examine_picture(suspect, node, &png);
 }
 
 // ---- Models ----
 
-static void invert_green(trw_picture *picture)
+static const trw_source *open_beside(trw_task *task, const trw_model_file *file, const char *path)
 {
-    trw_color *colors = picture->indices ? picture->palettes : picture->colors;
-    size_t count = picture->indices ? picture->palette_size : trw_pixel_count(picture);
-    for (size_t i = 0; i < count; i++)
-        colors[i].green ^= 255;
-}
-
-static void examine_texture(trw_suspect *suspect, const trw_texture *old, const trw_texture *copy,
-                            bool shows_alpha)
-{
-    trw_task *task = suspect->task;
-    trw_edited_png repaint = {.origin = suspect->file};
-    if (!trw_is_png(copy->png)) {
-        trw_warn(task, "the image \"%s\" is not a PNG inside the GLB, and is left out", copy->name);
-    } else if (trw_png_read(task, copy->png, &repaint.picture)) {
-        if (old->inverts_green)
-            invert_green(&repaint.picture);
-        examine_picture(suspect, old->picture, repaint, shows_alpha);
-    }
-    trw_prefix_failure(task, "the image \"%s\"", copy->name);
-}
-
-// Editors rename images freely, so each is known by the material that shows it.
-static void examine_textures(trw_suspect *suspect, const trw_model *old, const trw_model *edited)
-{
-    trw_task *task = suspect->task;
-    const uint32_t *materials = trw_match_materials(task, old, edited);
-    trw_map seen = {0};
-    for (size_t i = 0; materials && i < edited->materials.count; i++) {
-        if (materials[i] == TRW_NONE)
-            continue;
-        const trw_material *was = &old->materials.items[materials[i]];
-        const trw_material *now = &edited->materials.items[i];
-        const uint32_t slots[][2] = {{was->color_texture, now->color_texture},
-                                     {was->normal_texture, now->normal_texture},
-                                     {was->occlusion_texture, now->occlusion_texture}};
-        for (size_t k = 0; k < TRW_COUNT(slots) && trw_ok(task); k++) {
-            if (slots[k][0] == TRW_NONE || slots[k][1] == TRW_NONE)
-                continue;
-            const trw_texture *texture = &old->textures.items[slots[k][0]];
-            const trw_texture *copy = &edited->textures.items[slots[k][1]];
-            const uint64_t key[] = {slots[k][0], (uintptr_t)copy->png.data};
-            size_t count = seen.count;
-            if (texture->picture &&
-                trw_map_add(task, &seen, trw_hash(key, sizeof key), count) == count)
-                examine_texture(suspect, texture, copy, k == 0 && was->blend != TRW_BLEND_OPAQUE);
-        }
-    }
+    int folder = (int)(trw_base_name(file->origin) - file->origin);
+    path = trw_format_text(task, "%.*s%s", folder, file->origin, path);
+    return trw_disk_look(path).kind == TRW_DISK_FILE ? trw_disk_open(task, path) : NULL;
 }
 
 static void examine_model(trw_suspect *suspect, const trw_node *node)
 {
     trw_task *task = suspect->task;
-    trw_model edited;
-    trw_model fitted;
+    trw_model_file file = {suspect->file, trw_disk_open(task, suspect->file), suspect->is_opaque,
+                           open_beside};
     trw_asset old;
-    if (!trw_glb_read(task, trw_disk_load(task, suspect->file), &edited) ||
-        !decode_quietly(task, node, &old))
-        return;
-    trw_mesh_change *changes = trw_new(task, trw_mesh_change, old.model.meshes.count);
-    if (!changes || !trw_fit_model(task, &old.model, &edited, &fitted, changes))
-        return;
-    unsigned what = 0;
-    for (size_t i = 0; i < old.model.meshes.count; i++)
-        what |= changes[i].what;
-    trw_edit *edit = what ? add_asset_edit(suspect, node, &old) : NULL;
-    if (edit) {
-        edit->model.fitted = fitted;
-        edit->model.changes = changes;
-    }
-    examine_textures(suspect, &old.model, &edited);
+    trw_texture_copies textures = {0};
+    trw_edit *edit =
+        file.bytes && decode_quietly(task, node, &old) ? add_asset_edit(suspect, node, &old) : NULL;
+    if (edit && !trw_compare_model(task, edit, &file, &textures))
+        suspect->edits.count--;
+    for (size_t i = 0; i < textures.count && trw_ok(task); i++)
+        examine_picture(suspect, textures.items[i].picture, &textures.items[i].file);
 }
 
 void trw_examine_suspect(trw_suspect *suspect)
@@ -287,7 +214,7 @@ void trw_examine_suspect(trw_suspect *suspect)
         examine_member(suspect, member);
     } else if (trw_has_extension(name, "png")) {
         examine_png(suspect, parent, trw_stem(task, name));
-    } else if (trw_has_extension(name, "glb")) {
+    } else if (trw_has_extension(name, "glb gltf")) {
         const trw_node *model =
             asset_named(task, suspect->session, parent, trw_stem(task, name), TROWEL_MODEL);
         suspect->is_matched = model != NULL;

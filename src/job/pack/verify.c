@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "job/pack/model.h"
 #include "job/pack/pack.h"
 #include "tree/open.h"
 #include "tree/path.h"
@@ -28,116 +29,6 @@ static void add_change(reading *back, const char *origin, trowel_kind kind, cons
     trw_append(task, &back->changes,
                (trowel_change){trw_printable(task, origin), trw_printable(task, path), kind,
                                trw_format_text(task, "%s", text), error});
-}
-
-// ---- Pictures ----
-
-// Other edits may have changed what this one left alone.
-static bool holds_changes(const trw_picture *old, const trw_picture *fitted,
-                          const trw_picture *stored)
-{
-    bool has_old_size = trw_same_size(old, fitted);
-    if (fitted->indices && (!stored->indices || stored->palette_size != fitted->palette_size ||
-                            stored->palette_count != fitted->palette_count))
-        return false;
-    for (size_t i = 0; i < (size_t)fitted->palette_size * fitted->palette_count; i++) {
-        if (!trw_looks_same(fitted->palettes[i], old->palettes[i]) &&
-            !trw_looks_same(fitted->palettes[i], stored->palettes[i]))
-            return false;
-    }
-    for (size_t i = 0; i < trw_pixel_count(fitted); i++) {
-        bool is_lost =
-            fitted->indices
-                ? stored->indices[i] != fitted->indices[i] &&
-                      (!has_old_size || old->indices[i] != fitted->indices[i])
-                : !trw_looks_same(trw_color_at(stored, 0, i), fitted->colors[i]) &&
-                      (!has_old_size || !trw_looks_same(old->colors[i], fitted->colors[i]));
-        if (is_lost)
-            return false;
-    }
-    return true;
-}
-
-static const char *describe_picture(trw_task *task, const trw_edit *edit, const trw_picture *stored,
-                                    trw_fit_error error)
-{
-    const char *text =
-        trw_format_text(task, "%" PRIu64 " pixel%s", error.changed, error.changed == 1 ? "" : "s");
-    if (!trw_same_size(&edit->picture.old, stored))
-        text =
-            trw_format_text(task, "%s %" PRIu32 "x%" PRIu32,
-                            edit->picture.new_name ? "new," : "now", stored->width, stored->height);
-    return error.largest ? trw_format_text(task, "%s, off by %.1f of 255 on average and at most %u",
-                                           text, error.mean, error.largest)
-                         : text;
-}
-
-static void verify_picture(trw_task *task, reading *back, const trw_picture *stored)
-{
-    const trw_edit *edit = &back->pending->edit;
-    const trw_edited_png *first = edit->picture.pngs.items;
-    if (!trw_same_size(&first->picture, stored) ||
-        (edit->picture.fitted && !edit->picture.is_lossy &&
-         !holds_changes(&edit->picture.old, edit->picture.fitted, stored))) {
-        trw_set_failure(task, TROWEL_REFUSED, "its pixels are not those of the edit");
-        return;
-    }
-    for (const trw_edited_png *each = first; each < first + edit->picture.pngs.count; each++) {
-        // A new picture is taken by its indices, and has no colours to compare.
-        trw_fit_error error = edit->picture.new_name
-                                  ? (trw_fit_error){0}
-                                  : trw_measure_fit(&edit->picture.old, each, stored);
-        add_change(back, each->origin, TROWEL_PICTURE, describe_picture(task, edit, stored, error),
-                   error.mean);
-    }
-}
-
-// ---- Models ----
-
-static const char *describe_mesh(trw_task *task, const trw_mesh *old, const trw_mesh *stored,
-                                 unsigned what)
-{
-    static const char *const kinds[] = {"positions", "normals", "UVs",
-                                        "colours",   "weights", "morphs"};
-    trw_buffer text = {.task = task};
-    trw_put_format(&text, "mesh \"%s\"", old->name ? old->name : "");
-    if (what & TRW_NEW_FACES)
-        trw_put_format(&text, ", %zu triangles, from %zu", trw_triangle_count(stored),
-                       trw_triangle_count(old));
-    for (size_t i = 0; i < TRW_COUNT(kinds) && !(what & TRW_NEW_FACES); i++) {
-        if (what >> i & 1)
-            trw_put_format(&text, ", new %s", kinds[i]);
-    }
-    return trw_printable(task, trw_buffer_text(&text));
-}
-
-static bool have_same_name(const trw_mesh *a, const trw_mesh *b)
-{
-    return !a->name || !b->name || strcmp(a->name, b->name) == 0;
-}
-
-// A format may no longer list a mesh that was deleted.
-static void verify_model(trw_task *task, reading *back, const trw_model *stored)
-{
-    static const trw_mesh deleted = {0};
-    const trw_edit *edit = &back->pending->edit;
-    size_t gone = 0;
-    for (size_t m = 0; m < edit->model.fitted.meshes.count && trw_ok(task); m++) {
-        const trw_mesh *wanted = &edit->model.fitted.meshes.items[m];
-        const trw_mesh *mesh =
-            m - gone < stored->meshes.count ? &stored->meshes.items[m - gone] : &deleted;
-        if (edit->model.changes[m].what && wanted->primitives.count == 0 &&
-            stored->meshes.count + gone < edit->model.fitted.meshes.count &&
-            (mesh == &deleted || !have_same_name(mesh, wanted) || trw_triangle_count(mesh))) {
-            mesh = &deleted;
-            gone++;
-        }
-        if (edit->model.changes[m].what && trw_require_same_surface(task, wanted, mesh))
-            add_change(back, edit->origin, TROWEL_MODEL,
-                       describe_mesh(task, &edit->model.old.meshes.items[m], mesh,
-                                     edit->model.changes[m].what),
-                       0);
-    }
 }
 
 // ---- Members ----
@@ -170,14 +61,21 @@ static void verify(void *context, size_t index)
     if (node && edit->kind == TRW_EDIT_NEW_PICTURE)
         node = trw_follow_path(&task, node, edit->picture.new_name);
     trw_asset asset = {0};
+    trw_change_lines lines = {0};
+    bool is_there = true;
     if (node && edit->kind == TRW_EDIT_MEMBER)
         verify_member(&task, back, node);
     else if (node && trw_node_decode(&task, node, &asset) && asset.kind == TROWEL_PICTURE)
-        verify_picture(&task, back, &asset.picture);
+        is_there = trw_verify_picture(&task, edit, &asset.picture, &lines);
     else if (trw_ok(&task) && edit->kind == TRW_EDIT_MODEL && asset.kind == TROWEL_MODEL)
-        verify_model(&task, back, &asset.model);
+        is_there = trw_verify_model(&task, edit, &asset.model, &lines);
     else
         trw_set_failure(&task, TROWEL_REFUSED, "it is no longer there");
+    for (size_t i = 0; is_there && i < lines.count; i++)
+        add_change(back, lines.items[i].file, asset.kind,
+                   edit->note ? trw_format_text(&task, "%s; %s", lines.items[i].text, edit->note)
+                              : lines.items[i].text,
+                   lines.items[i].error);
     if (!trw_ok(&task))
         trw_set_failure(back->task, task.status,
                         "%s cannot be read back from the result, so nothing is written: %s",

@@ -1,0 +1,37 @@
+// What `pack` does with a model before and after its writer. Nothing here outlives `task`.
+
+#ifndef TRW_JOB_PACK_MODEL_H
+#define TRW_JOB_PACK_MODEL_H
+
+#include "job/pack/picture.h"
+
+typedef struct trw_model_file {
+    const char *origin; // the user's file: a .glb or a .gltf
+    const trw_source *bytes;
+    bool is_opaque; // it was written with --opaque
+
+    // The user's file at a path from this one's folder, such as its .bin or an image; it then
+    // counts as used. NULL, and no failure, if there is none.
+    const trw_source *(*open_beside)(trw_task *task, const struct trw_model_file *file,
+                                     const char *path);
+} trw_model_file;
+
+// One of the game's pictures, as the user's model holds it.
+typedef struct trw_texture_copy {
+    const trw_node *picture;
+    trw_picture_file file;
+} trw_texture_copy;
+
+typedef TRW_LIST(trw_texture_copy) trw_texture_copies;
+
+// Reads the file, compares it with edit->model.old, and fills in the rest of edit->model. Refuses
+// the changes that the writer does not store. Gives whether there is any change for the writer.
+// The textures are only listed: the frame compares them as it does any picture.
+bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *file,
+                       trw_texture_copies *textures);
+
+// Fails unless `stored`, as read back from the mod, holds the edit. Adds a line for each change.
+TRW_MUST_USE bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *stored,
+                                   trw_change_lines *lines);
+
+#endif
