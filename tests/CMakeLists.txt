@@ -34,5 +34,6 @@ foreach(script ${cli_tests})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME cli/${name} COMMAND ${TROWEL_PYTHON} -B -m unittest -v ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT TROWEL_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT
+                       "TROWEL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()

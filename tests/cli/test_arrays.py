@@ -4,9 +4,10 @@ import re
 import shutil
 
 import numpy
-from nds import (BLUE, DATABASE, EXTRA, GREEN, PALETTE, RED, export, halves, packed,
-                 save_indexed)
+
 from support import TrowelTest, indices, rgba
+from support.nds import (BLUE, DATABASE, EXTRA, GREEN, PALETTE, RED, export, halves, packed,
+                         save_indexed)
 
 COLOURS = halves(PALETTE)
 RAMP = numpy.arange(64).reshape(8, 8)

@@ -1,48 +1,14 @@
 """Edits go back into Usenti and grit exports."""
 
 import numpy
-from nds import (BLUE, EXTRA, GREEN, PALETTE, RED, PackTest, export, halves, packed, save_indexed)
 from PIL import Image
+
 from support import SAMPLES, indices, rgba
+from support.nds import BLUE, EXTRA, GREEN, PALETTE, RED, export, halves, packed, save_indexed
+from support.scribbling import RoundTrip
 
 COLOURS = halves(PALETTE)
 TILE = numpy.arange(64).reshape(8, 8) % 13
-
-
-def scribble(random, path):
-    """Copies a block of 8x8 pixels, and shuffles another. Gives the colours."""
-    with Image.open(path) as picture:
-        is_indexed = picture.mode == "P"
-    pixels = indices(path) if is_indexed else rgba(path)
-    places = [numpy.s_[y:y + 8, x:x + 8] for y, x in
-              8 * random.integers(0, numpy.maximum(numpy.array(pixels.shape[:2]) // 8, 1), (3, 2))]
-    pixels[places[0]] = pixels[places[1]][:, ::-1].copy()
-    block = pixels[places[2]]
-    block[...] = numpy.roll(block, random.integers(1, 3, 2), (0, 1))
-    if is_indexed:
-        save_indexed(path, pixels)
-    else:
-        Image.fromarray(pixels).save(path)
-    return visible(path)
-
-
-def visible(path):
-    colours = rgba(path)
-    return colours * (colours[..., 3:] > 0)
-
-
-class RoundTrip(PackTest):
-    def check_edits_come_back(self, random, original):
-        self.fresh(original)
-        wanted = {path.relative_to(self.out): scribble(random, path)
-                  for path in sorted(self.out.rglob("*.png")) if self.is_to_edit(path)}
-        mod = self.pack(original)
-        self.fresh(mod if mod.exists() else original)
-        for name, colours in wanted.items():
-            self.assertSame(visible(self.out / name), colours)
-
-    def is_to_edit(self, path):
-        return True
 
 
 class Exports(RoundTrip):

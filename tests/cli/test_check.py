@@ -1,8 +1,8 @@
 """The report that owners of discs send in."""
 
-from iso import make_iso, raw_sectors
 from support import SAMPLES, TrowelTest
-from test_tim import SMALL
+from support.iso import make_iso, raw_sectors
+from support.ps1 import SMALL
 
 
 class Check(TrowelTest):

@@ -3,20 +3,11 @@
 import json
 import os
 import pty
-import re
 import subprocess
 
-from iso import make_iso
-from support import SAMPLES, TROWEL, TrowelTest, rgba
-from test_tim import BLACK, BLUE, CLEAR, GREEN, NIBBLES, RED, SMALL, block, cells, tim
-
-TWO_PALETTES = tim(8, block(16, 2, cells(CLEAR, GREEN, BLUE, BLACK, *[0] * 12, *[RED] * 16)),
-                   NIBBLES)
-
-
-def command_names():
-    overview = subprocess.run([TROWEL, "--help"], capture_output=True, text=True).stdout
-    return re.findall(r"^  (\w+) +[A-Z]", overview, re.MULTILINE)
+from support import SAMPLES, TROWEL, TrowelTest, command_names, rgba
+from support.iso import make_iso
+from support.ps1 import SMALL, TWO_PALETTES
 
 
 class Usage(TrowelTest):

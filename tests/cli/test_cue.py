@@ -1,8 +1,8 @@
 """Cue sheets, as people type them."""
 
-from iso import make_iso, raw_sectors
 from support import TrowelTest
-from test_tim import SMALL
+from support.iso import make_iso, raw_sectors
+from support.ps1 import SMALL
 
 CLEAN = 'FILE "My Game.bin" BINARY\n  TRACK 01 MODE2/2352\n    INDEX 01 00:00:00\n'
 AUDIO = 'FILE "song.bin" BINARY\n  TRACK 02 AUDIO\n    INDEX 01 00:00:00\n'

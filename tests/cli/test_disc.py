@@ -3,30 +3,13 @@
 import random
 import struct
 import subprocess
-import zlib
 
-from iso import SECTOR, Record, make_iso, raw_sectors
 from support import SAMPLES, TROWEL, TrowelTest
-from test_tim import SMALL
+from support.iso import SECTOR, Record, compressed, make_iso, raw_sectors
+from support.ps1 import SMALL
 
 NOISE = random.Random(1).randbytes(300_001)
 FILES = {"A.TIM": SMALL, "EMPTY.DAT": b"", "NOEXT": b"plain", "SUB/DEEP/NOISE.BIN": NOISE}
-
-
-def compressed(image, block=SECTOR, version=1, shift=0):
-    count = -(-len(image) // block)
-    body = bytearray(24 + 4 * (count + 1))
-    struct.pack_into("<4sIQIBB", body, 0, b"CISO", 0, len(image), block, version, shift)
-    for i in range(count + 1):
-        body += bytes(-len(body) % (1 << shift))
-        plain = image[i * block:(i + 1) * block]
-        packed = zlib.compress(plain)[2:-4]
-        is_stored = len(packed) + (1 << shift) >= block
-        flag = 1 << 31 if is_stored and version < 2 else 0
-        struct.pack_into("<I", body, 24 + 4 * i, len(body) >> shift | flag)
-        if plain:
-            body += plain.ljust(block, b"\0") if is_stored else packed
-    return body
 
 
 class DiscTest(TrowelTest):

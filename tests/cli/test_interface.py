@@ -7,9 +7,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from support import BUILD, ROOT, SAMPLES, TrowelTest, indices
-from test_commands import command_names
-from test_tim import NIBBLES, block, cells, tim
+from support import BUILD, ROOT, SAMPLES, TrowelTest, command_names, indices
+from support.ps1 import NIBBLES, block, cells, tim
 
 RELEASED = Path(__file__).parent / "released"
 TWO_PALETTES = tim(8, block(16, 2, cells(*range(32))), NIBBLES)

@@ -4,9 +4,9 @@ import struct
 
 import numpy
 
-from ps2 import PackTest
 from support import SAMPLES, Glb, rgba
-from test_tim import COLOURS, SMALL
+from support.ps1 import COLOURS, SMALL
+from support.ps2 import PackTest
 
 POINTS = [[1, 2, 3], [4, 5, 6], [7, 8, 9], [-1, 0.5, 0]]
 FILES = {"a.txt": b"first", "Sub\\b.snd": bytes(range(256)) * 9, "empty": b"", "c.txt": b"last"}

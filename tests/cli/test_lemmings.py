@@ -3,10 +3,11 @@
 import re
 
 import numpy
-from nds import (BLUE, CLEAR, DEMO, GREEN, OWN, PALETTE, RED, archive, graphic, halves, level,
-                 piece, save_indexed, solid, words)
 from PIL import Image
+
 from support import ROOT, TrowelTest, indices, rgba
+from support.nds import (BLUE, CLEAR, DEMO, GREEN, OWN, PALETTE, RED, archive, graphic, halves,
+                         level, piece, save_indexed, solid, words)
 
 ODD = [[1, 2, 3], [4, 0, 5], [6, 7, 8]]
 

@@ -4,10 +4,11 @@ import shutil
 import subprocess
 
 import numpy
-from nds import (DATABASE, DEMO, EXTRA, OWN, PackTest, archive, graphic, level, piece,
-                 save_indexed, thumbnail)
 from PIL import Image
+
 from support import indices, rgba
+from support.nds import (DATABASE, DEMO, EXTRA, OWN, PackTest, archive, graphic, level, piece,
+                         save_indexed, thumbnail)
 
 
 def any_rows(random, colours, shape=None):

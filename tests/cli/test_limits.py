@@ -7,9 +7,9 @@ import struct
 import subprocess
 import zipfile
 
-from iso import SECTOR, Record, make_iso
 from support import IS_SANITIZED, SAMPLES, TROWEL, TrowelTest
-from test_tim import SMALL, block, tim
+from support.iso import SECTOR, Record, make_iso
+from support.ps1 import SMALL, block, tim
 
 KIB, MIB = 1 << 10, 1 << 20
 

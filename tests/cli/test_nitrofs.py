@@ -3,7 +3,7 @@
 import random
 import struct
 
-from nds import EXTRA, PackTest, words
+from support.nds import EXTRA, PackTest, words
 
 ROM = (EXTRA / "tiny.nds").read_bytes()
 

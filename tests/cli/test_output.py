@@ -7,8 +7,7 @@ import shutil
 import subprocess
 
 from support import SAMPLES, TROWEL, TrowelTest, rgba
-from test_commands import TWO_PALETTES
-from test_tim import SMALL
+from support.ps1 import SMALL, TWO_PALETTES
 
 
 class Output(TrowelTest):

@@ -7,10 +7,10 @@ import shutil
 import signal
 import subprocess
 
-from iso import make_iso
-from packing import PackTest, differences, set_indices
 from support import SAMPLES, TROWEL, indices
-from test_tim import SMALL
+from support.iso import make_iso
+from support.packing import PackTest, differences, set_indices
+from support.ps1 import SMALL
 
 EDITED = SMALL[:-2] + b"\x13\x32"
 

@@ -4,10 +4,9 @@ import random
 import struct
 import subprocess
 
-from iso import SECTOR, Record, make_iso, raw_sectors
-from packing import PackTest, differences
 from support import SAMPLES
-from test_disc import compressed
+from support.iso import SECTOR, Record, compressed, make_iso, raw_sectors
+from support.packing import PackTest, differences
 
 NOISE = random.Random(5).randbytes(5 * SECTOR)
 FILES = {"A.BIN": NOISE[:5000], "DIR/B.BIN": b"second", "EMPTY.BIN": b""}

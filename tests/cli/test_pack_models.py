@@ -6,8 +6,8 @@ import io
 import numpy
 from PIL import Image
 
-from packing import EditableGlb, PackTest, paint, triangles
 from support import SAMPLES, rgba
+from support.packing import EditableGlb, PackTest, paint, triangles
 
 POST = SAMPLES / "extra/platinum/post_10337.wmb"
 ROBOT = SAMPLES / "demo/PL/digger.dat"

@@ -6,10 +6,10 @@ import struct
 import numpy
 from PIL import Image
 
-from packing import PackTest, differences, paint, set_indices, visible
 from support import SAMPLES, indices, rgba
-from test_tim import BLACK, BLUE, CLEAR, COLOURS, GREEN, RED, SMALL, block, cells, tim
-from test_wldtex import PALETTE, blit, filled, sector
+from support.packing import PackTest, differences, paint, set_indices, visible
+from support.ps1 import (BLACK, BLUE, CLEAR, COLOURS, GREEN, RED, SMALL, UPLOADED_PALETTE, blit,
+                         block, cells, filled, sector, tim)
 
 PIXELS_AT = len(SMALL) - 2
 WHITE, YELLOW = [255, 255, 255, 255], [255, 255, 0, 255]
@@ -215,7 +215,7 @@ class Wldtex(PackTest):
 
     def test_a_covered_upload_is_edited_on_its_own(self):
         def content(first, second):
-            return sector(PALETTE, blit(64, 0, 1, 2, first), PALETTE, blit(64, 0, 1, 2, second))
+            return sector(UPLOADED_PALETTE, blit(64, 0, 1, 2, first), UPLOADED_PALETTE, blit(64, 0, 1, 2, second))
 
         pictures = self.start(self.write("other.tm2", content(b"\0\0\0\0", b"\1\1\1\1")))
         set_indices(pictures / "upload01.png", {(3, 1): 2})

@@ -4,10 +4,10 @@ import struct
 
 import numpy
 
-from ps2 import (CSM1, CT32, RAMP, T4, PackTest, cone, image_tag, nibbles, opaque, picture,
-                 quadword, registers, swizzled, tim2, upload)
 from support import indices, rgba
-from test_tim import COLOURS, NIBBLES, PALETTE, SMALL, block, tim
+from support.ps1 import COLOURS, NIBBLES, PALETTE, SMALL, block, tim
+from support.ps2 import (CSM1, CT32, RAMP, T4, PackTest, cone, image_tag, nibbles, opaque, picture,
+                         quadword, registers, swizzled, tim2, upload)
 
 NOISE = numpy.random.default_rng(1).bytes(3001)
 TIM2_PICTURE = picture(4, 1, T4, b"\x10\x32", RAMP[:16].tobytes(), CT32)

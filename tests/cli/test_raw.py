@@ -2,8 +2,8 @@
 
 import struct
 
-from ps2 import CSM1, CT32, RAMP, T4, cone, opaque, picture, swizzled, tim2
 from support import TrowelTest, indices, rgba
+from support.ps2 import CSM1, CT32, RAMP, T4, cone, opaque, picture, swizzled, tim2
 
 
 class Raw(TrowelTest):

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from engines import TOPOLOGIES, Engine
 from support import SAMPLES, Glb, TrowelTest
+from support.engines import TOPOLOGIES, Engine
 
 STORED = Path(__file__).parent / "stored/recipe-1.json"
 EXTRA = SAMPLES / "extra/scan"

@@ -2,8 +2,8 @@
 
 import struct
 
-from platinum import EXTRA, dat, patched, words
 from support import TrowelTest
+from support.platinum import EXTRA, dat, patched, words
 
 START = bytes(range(256))
 

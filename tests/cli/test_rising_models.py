@@ -4,9 +4,10 @@ import io
 import struct
 
 from numpy.testing import assert_allclose
-from platinum import (BLUE, EXTRA, GREEN, RED, WHITE, dat, flat_dds, patched, skinned_wmb,
-                      texture_set, triangle, vertex, wmb, words)
+
 from support import SAMPLES, Glb, TrowelTest, rgba
+from support.platinum import (BLUE, EXTRA, GREEN, RED, WHITE, dat, flat_dds, patched, skinned_wmb,
+                              texture_set, triangle, vertex, wmb, words)
 
 
 class ModelTest(TrowelTest):

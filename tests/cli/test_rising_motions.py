@@ -5,8 +5,9 @@ import struct
 
 import numpy
 from numpy.testing import assert_allclose
-from platinum import dat, mot, skinned_wmb
+
 from support import Glb, TrowelTest
+from support.platinum import dat, mot, skinned_wmb
 
 HALF, ONE, TWO, MINUS_ONE = 46 << 9, 47 << 9, 48 << 9, 0x8000 | 47 << 9  # as 16-bit floats
 MOVE_X, MOVE_Y, TURN_X, TURN_Y, SCALE_Z = 0, 1, 3, 4, 9

@@ -7,10 +7,11 @@ import struct
 
 import numpy
 from PIL import Image
-from packing import EditableGlb
-from platinum import (BLUE, EXTRA, GREEN, RED, dat, dat_members, dds, flat_dds, patched,
-                      texture_set, wmb, words)
+
 from support import TrowelTest, rgba
+from support.packing import EditableGlb
+from support.platinum import (BLUE, EXTRA, GREEN, RED, dat, dat_members, dds, flat_dds, patched,
+                              texture_set, wmb, words)
 
 
 class PackTest(TrowelTest):

@@ -3,9 +3,10 @@
 import shutil
 
 import numpy
-from platinum import EXTRA, Wmb, dat_members, skinned_wmb
+
 from support import Glb, TrowelTest
-from surface import assert_same_surface, corners_of, edit_mesh
+from support.platinum import EXTRA, Wmb, dat_members, skinned_wmb
+from support.surface import assert_same_surface, corners_of, edit_mesh
 
 POSTS = [f"post_{kind}.wmb" for kind in ("00107", "10307", "00137", "00337", "10337", "console")]
 

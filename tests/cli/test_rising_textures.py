@@ -4,8 +4,9 @@ import io
 import random
 import struct
 
-from platinum import (BLUE, EXTRA, GREEN, RED, dat, dds, flat_dds, patched, texture_set, words)
 from support import TrowelTest, rgba
+from support.platinum import (BLUE, EXTRA, GREEN, RED, dat, dds, flat_dds, patched, texture_set,
+                              words)
 
 
 class Textures(TrowelTest):

@@ -6,11 +6,9 @@ import zlib
 
 import numpy
 
-import engine_shapes
-import engines
-from engines import Engine, command, overlap, triangles_in, unpack
-from packing import EditableGlb, PackTest, differences, triangles
-from support import SAMPLES, Glb, TrowelTest
+from support import SAMPLES, Glb, TrowelTest, engine_shapes, engines
+from support.engines import Engine, command, overlap, triangles_in, unpack
+from support.packing import EditableGlb, PackTest, differences, triangles
 
 LIGHTHOUSE = SAMPLES / "demo/PS2/LIGHTHSE.BIN"
 # Two bent quads in one strip. Its vertices 3 and 4 share nothing.

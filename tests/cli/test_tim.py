@@ -1,28 +1,8 @@
 """TIM, PXL and CLT, on files put together by hand."""
 
-import struct
 
 from support import TrowelTest, indices, rgba
-
-RED, GREEN, BLUE, BLACK, CLEAR = 0x001F, 0x03E0, 0x7C00, 0x8000, 0x0000
-COLOURS = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 255]]
-
-
-def cells(*values):
-    return struct.pack(f"<{len(values)}H", *values)
-
-
-def block(width, height, data, length=None, x=0, y=0):
-    return struct.pack("<I4H", length or 12 + len(data), x, y, width, height) + data
-
-
-def tim(flags, *blocks, magic=0x10):
-    return struct.pack("<II", magic, flags) + b"".join(blocks)
-
-
-PALETTE = block(16, 1, cells(RED, GREEN, BLUE, BLACK, *[CLEAR] * 12))
-NIBBLES = block(1, 1, b"\x10\x32")
-SMALL = tim(8, PALETTE, NIBBLES)
+from support.ps1 import BLACK, BLUE, CLEAR, COLOURS, NIBBLES, PALETTE, RED, SMALL, block, cells, tim
 
 
 class Tim(TrowelTest):

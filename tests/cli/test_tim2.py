@@ -4,9 +4,9 @@ import struct
 
 import numpy
 
-from ps2 import (CSM1, CT16, CT24, CT32, RAMP, T4, T8, PackTest, cone, nibbles, opaque, picture,
-                 swizzled, tim2)
 from support import SAMPLES, indices, rgba
+from support.ps2 import (CSM1, CT16, CT24, CT32, RAMP, T4, T8, PackTest, cone, nibbles, opaque,
+                         picture, swizzled, tim2)
 
 SMALL = picture(4, 1, T4, b"\x10\x32", RAMP[:16].tobytes(), CT32)
 EVERY = numpy.arange(256, dtype="u1").reshape(16, 16)

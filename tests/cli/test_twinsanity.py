@@ -2,10 +2,11 @@
 layouts: X is mirrored, V runs the other way, and texels are doubled."""
 
 import numpy
+
 from support import Glb, TrowelTest, indices, rgba
-from twinsanity import (DEMO, EXTRA, MATERIALS, MESHES, MODELS, TEXTURES, TRIANGLE, batch, index,
-                        items_of, material, mesh, mip_level, model, rm2, section, shader, skin, sm2,
-                        texture, words)
+from support.twinsanity import (DEMO, EXTRA, MATERIALS, MESHES, MODELS, TEXTURES, TRIANGLE, batch,
+                                index, items_of, material, mesh, mip_level, model, rm2, section,
+                                shader, skin, sm2, texture, words)
 
 
 def corners(path, name="POSITION"):

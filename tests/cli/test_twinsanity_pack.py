@@ -3,13 +3,14 @@
 import struct
 
 import numpy
-from packing import EditableGlb, PackTest, differences, paint, set_indices, triangles
+
 from support import Glb, indices, rgba
-from surface import assert_same_surface, corners_of, edit_mesh
-from twinsanity import (DEMO, EXTRA, MATERIALS, MESHES, MODELS, OGIS, SKINS, TRIANGLE, batch,
-                        batches_of, floats, index, items_of, joint, material, matrix, members_of,
-                        mesh, mip_level, model, node, ogi, rm2, section, shader, skin, sm2, texture,
-                        words)
+from support.packing import EditableGlb, PackTest, differences, paint, set_indices, triangles
+from support.surface import assert_same_surface, corners_of, edit_mesh
+from support.twinsanity import (DEMO, EXTRA, MATERIALS, MESHES, MODELS, OGIS, SKINS, TRIANGLE,
+                                batch, batches_of, floats, index, items_of, joint, material, matrix,
+                                members_of, mesh, mip_level, model, node, ogi, rm2, section, shader,
+                                skin, sm2, texture, words)
 
 MOLE = "objects/MOLE.glb"
 

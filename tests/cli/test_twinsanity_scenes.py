@@ -4,11 +4,13 @@ import math
 import struct
 
 import numpy
+
 from support import Glb, TrowelTest
-from twinsanity import (ANIMATIONS, BLEND_SKINS, EXTRA, LODS, MATERIALS, MESHES, MODELS, OBJECTS,
-                        OGIS, SKINS, TEXTURES, TRIANGLE, batch, block, floats, game_object,
-                        instance, items_of, joint, links, material, matrix, mesh, model, node, ogi,
-                        rm2, section, shader, shorts, skin, sm2, texture, words)
+from support.twinsanity import (ANIMATIONS, BLEND_SKINS, EXTRA, LODS, MATERIALS, MESHES, MODELS,
+                                OBJECTS, OGIS, SKINS, TEXTURES, TRIANGLE, batch, block, floats,
+                                game_object, instance, items_of, joint, links, material, matrix,
+                                mesh, model, node, ogi, rm2, section, shader, shorts, skin, sm2,
+                                texture, words)
 
 HALF = math.sqrt(0.5)
 

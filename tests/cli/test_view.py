@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import unquote, urlencode, urlsplit
 
-from iso import make_iso
 from support import SAMPLES, TROWEL, TrowelTest, indices, rgba
-from test_tim import block, cells, tim
+from support.iso import make_iso
+from support.ps1 import block, cells, tim
 
 DEMO = SAMPLES / "demo.cue"
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]

@@ -1,26 +1,10 @@
 """Final Fantasy Tactics' stream of uploads, and dumps of VRAM."""
 
 import gzip
-import struct
 
 from support import SAMPLES, TrowelTest, indices, rgba
-from test_tim import BLACK, BLUE, CLEAR, COLOURS, GREEN, RED, cells
-
-
-def blit(x, y, width, height, data):
-    return struct.pack("<4H", x, y, width, height) + data
-
-
-def sector(*blits):
-    return (struct.pack("<I", len(blits)) + b"".join(blits)).ljust(2048, b"\xee")
-
-
-def filled(x, y, width, height, index):
-    return b"".join(sector(blit(x, y + row, width, 4, bytes([index]) * 8 * width))
-                    for row in range(0, height, 4))
-
-
-PALETTE = blit(0, 500, 16, 1, cells(RED, GREEN, BLUE, BLACK, *[CLEAR] * 12))
+from support.ps1 import (BLACK, BLUE, COLOURS, GREEN, RED, UPLOADED_PALETTE, blit, cells, filled,
+                         sector)
 
 
 class Wldtex(TrowelTest):
@@ -36,7 +20,7 @@ class Wldtex(TrowelTest):
 
     def test_other_rectangles_still_give_pictures(self):
         # The upload is cut in mid-row, as the game's packer does it.
-        self.convert(self.write("a.tm2", sector(PALETTE, blit(8, 4, 4, 1, b"\x10\x32" * 4),
+        self.convert(self.write("a.tm2", sector(UPLOADED_PALETTE, blit(8, 4, 4, 1, b"\x10\x32" * 4),
                                                 blit(8, 5, 2, 1, b"\x11" * 4))
                                 + sector(blit(10, 5, 2, 1, b"\x22" * 4))))
         self.assertSame(indices(self.out / "a.tm2/upload01.png"),
@@ -54,9 +38,9 @@ class Wldtex(TrowelTest):
         for bad, words in ((sector(blit(1020, 0, 8, 1, bytes(16))), "0x80a: .* leaves VRAM"),
                            (sector(blit(0, 0, 3, 1, bytes(6))), "odd number"),
                            (b"\xff" * 2048, "blit count at 0x800: 4294967295 cannot fit"),
-                           (sector(PALETTE)[:100], "cut short")):
+                           (sector(UPLOADED_PALETTE)[:100], "cut short")):
             with self.subTest(words=words):
-                result = self.convert(self.write("a.tm2", sector(PALETTE) + bad), status=1)
+                result = self.convert(self.write("a.tm2", sector(UPLOADED_PALETTE) + bad), status=1)
                 self.assertRegex(result.stderr, f"a.tm2: sector 1: .*{words}")
                 self.assertEqual(self.outputs(), [])
 

@@ -6,9 +6,9 @@ import zipfile
 
 import numpy
 
-from iso import make_iso
 from support import SAMPLES, TrowelTest, rgba
-from test_tim import COLOURS, SMALL
+from support.iso import make_iso
+from support.ps1 import COLOURS, SMALL
 
 MIB = 1 << 20
 

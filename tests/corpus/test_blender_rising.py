@@ -4,9 +4,10 @@ import shutil
 import subprocess
 
 import numpy
-from platinum import Wmb, dat_members
+
 from support import ROOT, SAMPLES, Glb, TrowelTest
-from surface import assert_same_surface, corners_of
+from support.platinum import Wmb, dat_members
+from support.surface import assert_same_surface, corners_of
 
 DIGGER = SAMPLES / "demo/PL/digger.dat"
 BODY = ROOT.parent / "shared/corpus/platinum/mgr/testfileforsmu.dat"

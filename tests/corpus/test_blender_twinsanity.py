@@ -3,10 +3,11 @@
 import subprocess
 
 import numpy
-from packing import PackTest
+
 from support import ROOT, Glb
-from surface import corners_of
-from twinsanity import DEMO, batches_of, items_of, members_of
+from support.packing import PackTest
+from support.surface import corners_of
+from support.twinsanity import DEMO, batches_of, items_of, members_of
 
 MADE = ROOT.parent / "shared/corpus/twinsanity"
 

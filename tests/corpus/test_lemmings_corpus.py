@@ -4,16 +4,16 @@ import re
 import unittest
 
 import numpy
-import test_arrays_pack
-from nds import save_indexed
-from support import ROOT, indices
+
+from support import ROOT, indices, scribbling
+from support.nds import save_indexed
 
 CORPUS = ROOT.parent / "shared/corpus/lemmings"
 GAME = CORPUS / "game/LemmingsDS"
 
 
 @unittest.skipUnless(CORPUS.is_dir(), "there is no corpus")
-class Corpus(test_arrays_pack.RoundTrip):
+class Corpus(scribbling.RoundTrip):
     def is_to_edit(self, path):
         return path.stem not in ("Multilayer", "RotBackgrounds")  # the maps show their tiles
 

@@ -4,8 +4,9 @@ import shutil
 import unittest
 
 import numpy
-from ps2 import PackTest
+
 from support import ROOT, rgba
+from support.ps2 import PackTest
 
 CORPUS = ROOT.parent / "shared/corpus"
 

@@ -4,6 +4,7 @@ import shutil
 import unittest
 
 from PIL import Image
+
 from support import ROOT, TrowelTest, rgba
 
 CORPUS = ROOT.parent / "shared/corpus/platinum"

@@ -4,7 +4,7 @@ import random
 import subprocess
 
 from support import ROOT, TrowelTest
-from twinsanity import DEMO, EXTRA, floats, items_of, words
+from support.twinsanity import DEMO, EXTRA, floats, items_of, words
 
 MADE = ROOT.parent / "shared/corpus/twinsanity"
 

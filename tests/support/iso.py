@@ -3,6 +3,7 @@
 import struct
 import subprocess
 import tempfile
+import zlib
 from pathlib import Path
 
 SECTOR = 2048
@@ -48,3 +49,19 @@ def raw_sectors(image, step=2352, mode=2, form_2=()):
                   + image[number * SECTOR:(number + 1) * SECTOR]).ljust(2448, b"\1")
         sectors.append(sector[16:2352] if step == 2336 else sector[:step])
     return b"".join(sectors)
+
+
+def compressed(image, block=SECTOR, version=1, shift=0):
+    count = -(-len(image) // block)
+    body = bytearray(24 + 4 * (count + 1))
+    struct.pack_into("<4sIQIBB", body, 0, b"CISO", 0, len(image), block, version, shift)
+    for i in range(count + 1):
+        body += bytes(-len(body) % (1 << shift))
+        plain = image[i * block:(i + 1) * block]
+        packed = zlib.compress(plain)[2:-4]
+        is_stored = len(packed) + (1 << shift) >= block
+        flag = 1 << 31 if is_stored and version < 2 else 0
+        struct.pack_into("<I", body, 24 + 4 * i, len(body) >> shift | flag)
+        if plain:
+            body += plain.ljust(block, b"\0") if is_stored else packed
+    return body

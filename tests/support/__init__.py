@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import struct
 import subprocess
 import tempfile
@@ -100,3 +101,8 @@ class Glb:
 
     def names(self, kind):
         return [each.get("name") for each in self.json.get(kind, [])]
+
+
+def command_names():
+    overview = subprocess.run([TROWEL, "--help"], capture_output=True, text=True).stdout
+    return re.findall(r"^  (\w+) +[A-Z]", overview, re.MULTILINE)

@@ -3,6 +3,7 @@
 import struct
 
 import numpy
+
 from support import SAMPLES
 
 EXTRA = SAMPLES / "extra/twinsanity"

@@ -5,6 +5,7 @@ import struct
 
 import numpy
 from PIL import Image
+
 from support import SAMPLES, TrowelTest
 
 DEMO = SAMPLES / "demo/LEMMINGS"

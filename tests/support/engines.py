@@ -1,6 +1,8 @@
 """Imaginary PS2 engines. A seed picks one of each convention, and packs surfaces in that way.
 
-    python3 tests/cli/engines.py FIRST LAST    scans the engines of those seeds, and scores them
+    PYTHONPATH=tests python3 -m support.engines FIRST LAST
+
+scans the engines of those seeds, and scores them
 """
 
 import random
@@ -13,7 +15,7 @@ from pathlib import Path
 import numpy
 
 from support import TROWEL, Glb
-from engine_shapes import any_surface, cut
+from support.engine_shapes import any_surface, cut
 
 # How vertices make triangles
 FLAGGED = ["skip", "start", "end", "lead"]

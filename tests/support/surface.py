@@ -4,6 +4,7 @@ import json
 import struct
 
 import numpy
+
 from support import Glb
 
 
