@@ -48,6 +48,7 @@ add_library(trowel_static STATIC ${library_sources})
 target_include_directories(trowel_static PUBLIC include src)
 target_link_libraries(trowel_static PUBLIC PkgConfig::needs Threads::Threads m)
 
+add_subdirectory(report)
 add_subdirectory(viewer)
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(trowel ${program_sources})

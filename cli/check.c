@@ -5,38 +5,19 @@
 
 enum { MAX_KINDS_SHOWN = 40 }; // so that the text fits in a bug report
 
-typedef struct report {
+typedef struct totals {
     uint64_t files;
     uint64_t assets;
     uint64_t kinds;
     bool has_heading;
-} report;
-
-static void print_tally_as_json(console *out, const trowel_tally *tally)
-{
-    trw_buffer *json = console_json(out, "tally");
-    trw_json_text(json, "format", tally->format);
-    trw_json_integer(json, "files", tally->files);
-    trw_json_integer(json, "pictures", tally->pictures);
-    trw_json_integer(json, "models", tally->models);
-    trw_json_integer(json, "failures", tally->failures);
-    trw_json_integer(json, "rewritten", tally->rewritten);
-    trw_json_integer(json, "bytes", tally->bytes);
-    trw_json_integer(json, "measured", tally->measured);
-    trw_json_integer(json, "unexplained", tally->unexplained);
-    console_print_json(out);
-}
+} totals;
 
 static void on_tally(void *user, const trowel_tally *tally)
 {
     console *out = user;
-    report *sums = out->context;
+    totals *sums = out->context;
     sums->files += tally->files;
     sums->assets += tally->pictures + tally->models;
-    if (out->is_json) {
-        print_tally_as_json(out, tally);
-        return;
-    }
     console_hide_bar(out);
     if (!sums->has_heading)
         printf("trowel %s\n\n%-20s %7s %8s %7s %8s %9s %11s %11s\n", trowel_version(), "format",
@@ -55,26 +36,18 @@ static void on_tally(void *user, const trowel_tally *tally)
 static void on_problem(void *user, const trowel_problem *problem)
 {
     console *out = user;
-    report *sums = out->context;
+    totals *sums = out->context;
     bool is_warning = problem->status == TROWEL_OK;
-    const char *severity = is_warning ? "warning" : "error";
     *(is_warning ? &out->warnings : &out->errors) += problem->count;
-    if (out->is_json) {
-        trw_buffer *json = console_json(out, "problem");
-        trw_json_text(json, "severity", severity);
-        trw_json_text(json, "format", problem->format);
-        trw_json_integer(json, "count", problem->count);
-        trw_json_text(json, "path", problem->path);
-        trw_json_text(json, "text", problem->text);
-        console_print_json(out);
-    } else if (!(is_warning && out->is_quiet) && ++sums->kinds <= MAX_KINDS_SHOWN) {
-        printf("\n%" PRIu64 " %s%s in %s%s %s\n  %s\n", problem->count, severity,
-               plural(problem->count), problem->format ? problem->format : "unknown data",
+    if (!(is_warning && out->is_quiet) && ++sums->kinds <= MAX_KINDS_SHOWN) {
+        printf("\n%" PRIu64 " %s%s in %s%s %s\n  %s\n", problem->count,
+               severity_name(problem->status), plural(problem->count),
+               problem->format ? problem->format : "unknown data",
                problem->count > 1 ? ", as in" : ":", problem->path, problem->text);
     }
 }
 
-static void print_closing_line(const console *out, const report *sums)
+static void print_closing_line(const console *out, const totals *sums)
 {
     if (sums->kinds > MAX_KINDS_SHOWN)
         printf("\n--json also lists the %" PRIu64 " rarer kinds.\n", sums->kinds - MAX_KINDS_SHOWN);
@@ -86,12 +59,14 @@ static void print_closing_line(const console *out, const report *sums)
 
 static int run(invocation *call)
 {
-    report sums = {0};
+    totals sums = {0};
     console out;
     console_begin(&out, call);
     out.context = &sums;
-    out.listener.tally = on_tally;
-    out.listener.problem = on_problem;
+    if (!out.is_json) {
+        out.listener.tally = on_tally;
+        out.listener.problem = on_problem;
+    }
     if (console_open(&out)) {
         console_catch_interrupts();
         console_note(&out, trowel_check(out.session, &out.listener));

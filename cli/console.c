@@ -3,14 +3,12 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
 
 enum { BAR_WIDTH = 40 };
 #define BAR_DELAY 0.4 // seconds: quick work shows no bar
-#define BAR_PERIOD 0.1
 
 static _Atomic int interruption;
 
@@ -28,22 +26,9 @@ void console_catch_interrupts(void)
     sigaction(SIGTERM, &action, NULL);
 }
 
-const char *kind_name(trowel_kind kind)
-{
-    static const char *const names[] = {"folder", "file", "picture", "model"};
-    return names[kind];
-}
-
 const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 void console_hide_bar(console *out)
@@ -57,42 +42,19 @@ static bool on_progress(void *user, double share)
 {
     static const char full[BAR_WIDTH + 1] = "########################################";
     console *out = user;
-    if (out->may_show_bar && seconds_now() >= out->next_bar_time) {
+    if (out->may_show_bar && timer_is_due(&out->bar_timer)) {
         fprintf(stderr, "\r[%-*.*s] %3d%%", BAR_WIDTH, (int)(share * BAR_WIDTH), full,
                 (int)(share * 100));
         out->shows_bar = true;
-        out->next_bar_time = seconds_now() + BAR_PERIOD;
     }
     return !interruption;
 }
 
-trw_buffer *console_json(console *out, const char *type)
+static void print_json_line(json_lines *lines)
 {
-    out->line.size = 0;
-    trw_json_open_object(&out->line, NULL);
-    trw_json_text(&out->line, "type", type);
-    return &out->line;
-}
-
-void console_print_json(console *out)
-{
-    trw_json_close_object(&out->line);
-    console_hide_bar(out);
-    puts(trw_buffer_text(&out->line));
-}
-
-void console_print_entry_as_json(console *out, const trowel_entry *entry)
-{
-    trw_buffer *json = console_json(out, "entry");
-    trw_json_text(json, "path", entry->path);
-    trw_json_text(json, "name", entry->name);
-    trw_json_text(json, "kind", kind_name(entry->kind));
-    trw_json_text(json, "format", entry->format);
-    trw_json_text(json, "part_of", entry->part_of);
-    trw_json_integer(json, "size", entry->size);
-    trw_json_integer(json, "width", entry->width);
-    trw_json_integer(json, "height", entry->height);
-    console_print_json(out);
+    console_hide_bar((console *)lines);
+    fputs(trw_buffer_text(&lines->text), stdout);
+    lines->text.size = 0;
 }
 
 static void on_message(void *user, const trowel_message *message)
@@ -100,12 +62,8 @@ static void on_message(void *user, const trowel_message *message)
     console *out = user;
     bool is_warning = message->status == TROWEL_OK;
     ++*(is_warning ? &out->warnings : &out->errors);
-    if (out->is_json) {
-        trw_buffer *json = console_json(out, is_warning ? "warning" : "error");
-        trw_json_text(json, "path", message->path);
-        trw_json_text(json, "text", message->text);
-        console_print_json(out);
-    }
+    if (out->is_json)
+        lines_put_message(&out->lines, message);
     if (is_warning && out->is_quiet)
         return;
     console_hide_bar(out);
@@ -116,36 +74,28 @@ static void on_message(void *user, const trowel_message *message)
 
 static void on_output(void *user, const trowel_output *output)
 {
-    static const char *const outcomes[] = {"written", "unchanged", "kept"};
     console *out = user;
     out->outcomes[output->outcome]++;
     out->written[output->kind] += output->outcome == TROWEL_WRITTEN;
-    if (!out->is_json)
-        return;
-    trw_buffer *json = console_json(out, "output");
-    trw_json_text(json, "source", output->source);
-    trw_json_text(json, "file", output->file);
-    trw_json_text(json, "kind", kind_name(output->kind));
-    trw_json_text(json, "outcome", outcomes[output->outcome]);
-    trw_json_integer(json, "size", output->size);
-    console_print_json(out);
+    if (out->is_json)
+        lines_put_output(&out->lines, output);
 }
 
 void console_begin(console *out, invocation *call)
 {
     bool is_quiet = has_option(call, "quiet");
     *out = (console){
+        .lines = {.text.task = &call->task, .on_line = print_json_line},
         .call = call,
-        .listener = {.user = out,
-                     .message = on_message,
-                     .output = on_output,
-                     .progress = on_progress},
         .is_json = has_option(call, "json"),
         .is_quiet = is_quiet,
-        .line.task = &call->task,
         .may_show_bar = !is_quiet && isatty(STDERR_FILENO),
-        .next_bar_time = seconds_now() + BAR_DELAY,
+        .bar_timer = timer_start(BAR_DELAY),
     };
+    out->listener = out->is_json ? lines_listener(&out->lines) : (trowel_listener){.user = out};
+    out->listener.message = on_message;
+    out->listener.output = on_output;
+    out->listener.progress = on_progress;
 }
 
 void console_note(console *out, trowel_status status)
@@ -200,14 +150,14 @@ void console_summarise(console *out, const char *folder)
     if (out->status == TROWEL_BAD_REQUEST)
         return;
     if (out->is_json) {
-        trw_buffer *json = console_json(out, "summary");
+        trw_buffer *json = lines_begin(&out->lines, "summary");
         trw_json_text(json, "folder", folder);
         trw_json_integer(json, "written", out->outcomes[TROWEL_WRITTEN]);
         trw_json_integer(json, "unchanged", out->outcomes[TROWEL_UNCHANGED]);
         trw_json_integer(json, "kept", out->outcomes[TROWEL_KEPT]);
         trw_json_integer(json, "warnings", out->warnings);
         trw_json_integer(json, "errors", out->errors);
-        console_print_json(out);
+        lines_end(&out->lines);
     } else if (!out->is_quiet) {
         print_summary(out, folder);
     }

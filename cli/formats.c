@@ -4,19 +4,6 @@
 
 #define ROW "%-19s %-5s %-6s %-19s %-58s %s\n"
 
-static void print_as_json(console *out, const trowel_format *format)
-{
-    trw_buffer *json = console_json(out, "format");
-    trw_json_text(json, "name", format->name);
-    trw_json_text(json, "title", format->title);
-    trw_json_text(json, "game", format->game);
-    trw_json_bool(json, "read", format->reads);
-    trw_json_bool(json, "write", format->writes);
-    trw_json_text(json, "evidence", format->evidence);
-    trw_json_text(json, "caveat", format->caveat);
-    console_print_json(out);
-}
-
 static void print_table(void)
 {
     trowel_format format;
@@ -37,7 +24,7 @@ static int run(invocation *call)
     console_begin(&out, call);
     trowel_format format;
     for (size_t i = 0; out.is_json && trowel_get_format(i, &format); i++)
-        print_as_json(&out, &format);
+        lines_put_format(&out.lines, &format);
     if (!out.is_json)
         print_table();
     return console_end(&out);

@@ -5,39 +5,20 @@
 
 static void on_entry(void *user, const trowel_entry *entry)
 {
-    console *out = user;
-    if (out->is_json)
-        console_print_entry_as_json(out, entry);
-    else
-        printf("%s (%s)\n", entry->path, entry->format ? entry->format : kind_name(entry->kind));
+    (void)user;
+    printf("%s (%s)\n", entry->path, entry->format ? entry->format : kind_name(entry->kind));
 }
 
 static void on_fact(void *user, const char *name, const char *value)
 {
-    console *out = user;
-    if (!out->is_json) {
-        printf("  %-14s %s\n", name, value);
-        return;
-    }
-    trw_buffer *json = console_json(out, "fact");
-    trw_json_text(json, "name", name);
-    trw_json_text(json, "value", value);
-    console_print_json(out);
+    (void)user;
+    printf("  %-14s %s\n", name, value);
 }
 
 static void on_field(void *user, const trowel_field *field)
 {
-    console *out = user;
-    if (!out->is_json) {
-        printf("  0x%08" PRIx64 "  %-36s %s\n", field->offset, field->name, field->value);
-        return;
-    }
-    trw_buffer *json = console_json(out, "field");
-    trw_json_integer(json, "offset", field->offset);
-    trw_json_integer(json, "size", field->size);
-    trw_json_text(json, "name", field->name);
-    trw_json_text(json, "value", field->value);
-    console_print_json(out);
+    (void)user;
+    printf("  0x%08" PRIx64 "  %-36s %s\n", field->offset, field->name, field->value);
 }
 
 static int run(invocation *call)
@@ -45,9 +26,11 @@ static int run(invocation *call)
     unsigned flags = has_option(call, "fields") ? TROWEL_FIELDS : 0;
     console out;
     console_begin(&out, call);
-    out.listener.entry = on_entry;
-    out.listener.fact = on_fact;
-    out.listener.field = on_field;
+    if (!out.is_json) {
+        out.listener.entry = on_entry;
+        out.listener.fact = on_fact;
+        out.listener.field = on_field;
+    }
     out.listener.progress = NULL;
     if (console_open(&out))
         console_note(&out, trowel_describe(out.session, NULL, flags, &out.listener));

@@ -5,11 +5,7 @@
 
 static void on_entry(void *user, const trowel_entry *entry)
 {
-    console *out = user;
-    if (out->is_json) {
-        console_print_entry_as_json(out, entry);
-        return;
-    }
+    (void)user;
     char size[32] = "";
     if (entry->kind == TROWEL_FILE)
         snprintf(size, sizeof size, "%" PRIu64, entry->size);
@@ -27,7 +23,8 @@ static int run(invocation *call)
     unsigned flags = has_option(call, "recursive") ? TROWEL_RECURSIVE : 0;
     console out;
     console_begin(&out, call);
-    out.listener.entry = on_entry;
+    if (!out.is_json)
+        out.listener.entry = on_entry;
     out.listener.progress = NULL;
     if (console_open(&out))
         console_note(&out, trowel_list(out.session, NULL, flags, &out.listener));

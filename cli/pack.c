@@ -6,15 +6,7 @@
 static void on_change(void *user, const trowel_change *change)
 {
     console *out = user;
-    if (out->is_json) {
-        trw_buffer *json = console_json(out, "change");
-        trw_json_text(json, "file", change->file);
-        trw_json_text(json, "path", change->path);
-        trw_json_text(json, "kind", kind_name(change->kind));
-        trw_json_text(json, "text", change->text);
-        trw_json_float(json, "error", (float)change->error);
-        console_print_json(out);
-    } else if (!out->is_quiet) {
+    if (!out->is_quiet) {
         console_hide_bar(out);
         printf("%s -> %s: %s\n", change->file, change->path, change->text);
     }
@@ -55,7 +47,8 @@ static int run(invocation *call)
     trowel_options options = session_options(call);
     console out;
     console_begin(&out, call);
-    out.listener.change = on_change;
+    if (!out.is_json)
+        out.listener.change = on_change;
     if (!out.is_json && !out.is_quiet)
         out.listener.output = name_output;
     if (console_open_with(&out, (trowel_strings){call->arguments.items, 1}, &options)) {

@@ -10,27 +10,16 @@ static const option_rule OPTIONS[] = {
     {0},
 };
 
-typedef struct report {
+typedef struct totals {
     uint64_t counts[TROWEL_MODEL + 1];
     bool has_heading;
-} report;
+} totals;
 
 static void on_find(void *user, const trowel_find *find)
 {
     console *out = user;
-    report *sums = out->context;
+    totals *sums = out->context;
     sums->counts[find->kind]++;
-    if (out->is_json) {
-        trw_buffer *json = console_json(out, "find");
-        trw_json_text(json, "path", find->path);
-        trw_json_text(json, "kind", kind_name(find->kind));
-        trw_json_integer(json, "offset", find->offset);
-        trw_json_integer(json, "size", find->size);
-        trw_json_text(json, "reading", find->reading);
-        trw_json_float(json, "confidence", (float)find->confidence);
-        console_print_json(out);
-        return;
-    }
     console_hide_bar(out);
     if (!sums->has_heading)
         printf("%10s %9s %10s  %-7s  %s\n", "offset", "size", "confidence", "kind",
@@ -42,45 +31,28 @@ static void on_find(void *user, const trowel_find *find)
 
 static void on_reading(void *user, const trowel_reading *reading)
 {
-    console *out = user;
-    if (!out->is_json) {
-        printf("%20s %9.0f%%  %-7s  [%s] %s\n", "", 100 * reading->confidence,
-               reading->is_chosen ? "chosen" : "other", reading->layout, reading->text);
-        return;
-    }
-    trw_buffer *json = console_json(out, "reading");
-    trw_json_text(json, "path", reading->path);
-    trw_json_text(json, "layout", reading->layout);
-    trw_json_text(json, "text", reading->text);
-    trw_json_float(json, "confidence", (float)reading->confidence);
-    trw_json_bool(json, "chosen", reading->is_chosen);
-    trw_json_raw(json, "item", reading->json);
-    console_print_json(out);
+    (void)user;
+    printf("%20s %9.0f%%  %-7s  [%s] %s\n", "", 100 * reading->confidence,
+           reading->is_chosen ? "chosen" : "other", reading->layout, reading->text);
 }
 
-static void on_fact(void *user, const char *name, const char *value)
+static void on_fact(void *out, const char *name, const char *value)
 {
-    console *out = user;
-    if (!out->is_json) {
-        console_hide_bar(out);
-        printf("%s: %s\n", name, value);
-        return;
-    }
-    trw_buffer *json = console_json(out, "fact");
-    trw_json_text(json, "name", name);
-    trw_json_text(json, "value", value);
-    console_print_json(out);
+    console_hide_bar(out);
+    printf("%s: %s\n", name, value);
 }
 
 static int run(invocation *call)
 {
-    report sums = {0};
+    totals sums = {0};
     console out;
     console_begin(&out, call);
     out.context = &sums;
-    out.listener.find = on_find;
-    out.listener.fact = on_fact;
-    out.listener.reading = on_reading;
+    if (!out.is_json) {
+        out.listener.find = on_find;
+        out.listener.fact = on_fact;
+        out.listener.reading = on_reading;
+    }
     const char *recipe = option_text(call, "save-recipe");
     if (console_open(&out)) {
         console_catch_interrupts();

@@ -49,8 +49,8 @@ static bool open_browser(const char *address)
 static void announce(console *out, const char *address)
 {
     if (out->is_json) {
-        trw_json_text(console_json(out, "address"), "url", address);
-        console_print_json(out);
+        trw_json_text(lines_begin(&out->lines, "address"), "url", address);
+        lines_end(&out->lines);
     } else {
         puts(address);
     }
@@ -62,12 +62,13 @@ static void announce(console *out, const char *address)
                           : "Open this address in a browser.");
 }
 
-static void serve_until(console *out, const viewer_setup *setup, const sigset_t *endings)
+static void serve_until(console *out, const viewed_game *game, uint16_t port,
+                        const sigset_t *endings)
 {
-    viewer *server = viewer_start(setup);
+    viewer *server = viewer_start(game, port);
     if (!server) {
         trw_set_failure(&out->call->task, TROWEL_SYSTEM,
-                        "cannot listen on port %u: %s; --port 0 picks a free one", setup->port,
+                        "cannot listen on port %u: %s; --port 0 picks a free one", port,
                         strerror(errno));
         return;
     }
@@ -78,13 +79,13 @@ static void serve_until(console *out, const viewer_setup *setup, const sigset_t 
 
 static int run(invocation *call)
 {
-    viewer_setup setup = {
+    viewed_game game = {
         .input = call->arguments.items[0],
         .options = session_options(call),
         .words = words_to_copy(call),
-        .port = (uint16_t)option_number(call, "port", 0, UINT16_MAX),
     };
-    setup.options.no_links = true; // one could lead out of the input
+    uint16_t port = (uint16_t)option_number(call, "port", 0, UINT16_MAX);
+    game.options.no_links = true; // one could lead out of the input
 
     // Blocked before any thread starts, these reach none but the one that waits for them.
     sigset_t endings;
@@ -95,9 +96,9 @@ static int run(invocation *call)
 
     console out;
     console_begin(&out, call);
-    if (console_open_with(&out, (trowel_strings){&setup.input, 1}, &setup.options)) {
-        setup.session = out.session;
-        serve_until(&out, &setup, &endings);
+    if (console_open_with(&out, (trowel_strings){&game.input, 1}, &game.options)) {
+        game.session = out.session;
+        serve_until(&out, &game, port, &endings);
     }
     return console_end(&out);
 }

@@ -9,8 +9,12 @@ add_custom_command(OUTPUT page_files.c page-licenses.txt
                    COMMENT "Bundling the viewer's page" VERBATIM)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/page-licenses.txt DESTINATION share/doc/trowel)
 
-# Only include/ is on its path, so the server cannot reach into the library.
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.c)
+add_library(trowel_api STATIC ${api_sources})
+target_include_directories(trowel_api PUBLIC .)
+target_link_libraries(trowel_api PUBLIC trowel_report)
+
 file(GLOB server_sources CONFIGURE_DEPENDS server/*.c)
 add_library(trowel_viewer STATIC ${server_sources} page_files.c)
-target_include_directories(trowel_viewer PUBLIC . PRIVATE ../include ${CIVETWEB_INCLUDE_DIR})
-target_link_libraries(trowel_viewer PRIVATE ${CIVETWEB_LIBRARY} $<LINK_ONLY:trowel_static>)
+target_include_directories(trowel_viewer PRIVATE ${CIVETWEB_INCLUDE_DIR})
+target_link_libraries(trowel_viewer PUBLIC trowel_api PRIVATE ${CIVETWEB_LIBRARY})

@@ -184,10 +184,10 @@ class Routes(ViewTest):
     def test_a_recipe_in_the_body_holds_for_that_request_alone(self):
         path = "demo.cue/KRI/DEMO.WAD/URN.MOD"
         find, chosen, other, *_ = self.demo.lines("scan", path=path, readings=1)
-        self.assertEqual((find["kind"], chosen["is_chosen"], other["is_chosen"]),
+        self.assertEqual((find["kind"], chosen["chosen"], other["chosen"]),
                          ("model", True, False))
         self.assertEqual(list(other),
-                         ["type", "path", "layout", "text", "item", "confidence", "is_chosen"])
+                         ["type", "path", "layout", "text", "confidence", "chosen", "item"])
         recipe = json.loads(self.demo.get("recipe", path=path).data)
         self.assertEqual(recipe, {"version": 1, "layouts": [chosen["item"]]})
 

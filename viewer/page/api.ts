@@ -33,7 +33,7 @@ export interface Reading {
   text: string;
   item: Layout;
   confidence: number;
-  is_chosen: boolean;
+  chosen: boolean;
 }
 export type Line =
   | Entry | Message | Field | Find | Reading

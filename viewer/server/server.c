@@ -4,21 +4,23 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
+#include "http.h"
 #include "page_files.h"
-#include "routes.h"
 
 enum {
     PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1,
+    MAX_BODY = 1 << 20,
     STACK_SIZE = 8 << 20,
 };
 
 struct viewer {
-    viewer_setup setup;
+    viewed_game game;
     char prefix[PREFIX_LENGTH + 1]; // the token, between slashes
     char address[sizeof "http://127.0.0.1:65535" + PREFIX_LENGTH];
 };
@@ -57,63 +59,99 @@ static bool has_token(const viewer *server, const char *uri)
     return difference == 0;
 }
 
-static bool serve_page(reply *out, const char *name)
+static void serve_page_file(reply *out, const char *name)
 {
     for (const page_file *file = page_files; file->name; file++) {
         if (strcmp(file->name, *name ? name : "index.html") == 0) {
-            reply_begin_bytes(out, file->type);
-            reply_put_bytes(out, file->data, file->size);
-            return true;
+            reply_expect_bytes(out, file->type);
+            trw_put(&out->bytes, file->data, file->size);
+            return;
         }
     }
-    return false;
+    reply_refuse(out, REPLY_NOT_FOUND, "there is no such route");
 }
+
+// NULL if it is refused.
+static const char *read_body(struct mg_connection *connection, reply *out)
+{
+    long long size = mg_get_request_info(connection)->content_length;
+    if (size < 0 || size > MAX_BODY) {
+        reply_refuse(out, REPLY_TOO_LARGE, "a recipe needs a Content-Length of at most 1 MiB");
+        return NULL;
+    }
+    char *body = trw_new(&out->task, char, (size_t)size + 1);
+    if (body && mg_read(connection, body, (size_t)size) == size)
+        return body;
+    reply_refuse(out, REPLY_FAILED, "the recipe could not be received");
+    return NULL;
+}
+
+static void serve_route(struct mg_connection *connection, reply *out, const char *route)
+{
+    const struct mg_request_info *info = mg_get_request_info(connection);
+    const viewer *server = info->user_data;
+    bool has_body = strcmp(info->request_method, "POST") == 0;
+    api_request request = {
+        .route = route,
+        .query = info->query_string ? info->query_string : "",
+        .body = has_body ? read_body(connection, out) : NULL,
+    };
+    if (request.body || !has_body)
+        api_serve(&server->game, &request, out);
+}
+
+typedef struct exchange {
+    http_client client;
+    reply out;
+} exchange;
 
 static void *serve(void *argument)
 {
-    reply *out = argument;
-    const struct mg_request_info *info = mg_get_request_info(out->connection);
-    const viewer *server = info->user_data;
+    static const char api[] = "api/";
+    struct mg_connection *connection = ((exchange *)argument)->client.connection;
+    reply *out = &((exchange *)argument)->out;
+    const struct mg_request_info *info = mg_get_request_info(connection);
     const char *uri = info->local_uri_raw;
-    if (!is_from_here(out->connection))
-        reply_refuse(out, HTTP_FORBIDDEN, "this serves only its own page, at 127.0.0.1");
-    else if (!has_token(server, uri))
-        reply_refuse(out, HTTP_FORBIDDEN, "open the whole address that `trowel view` printed");
+    if (!is_from_here(connection))
+        reply_refuse(out, REPLY_FORBIDDEN, "this serves only its own page, at 127.0.0.1");
+    else if (!has_token(info->user_data, uri))
+        reply_refuse(out, REPLY_FORBIDDEN, "open the whole address that `trowel view` printed");
     else if (strcmp(info->request_method, "GET") != 0 && strcmp(info->request_method, "POST") != 0)
-        reply_refuse(out, HTTP_WRONG_METHOD, "this takes only GET and POST");
-    else if (!serve_route(&server->setup, out, uri + PREFIX_LENGTH) &&
-             !serve_page(out, uri + PREFIX_LENGTH))
-        reply_refuse(out, HTTP_NOT_FOUND, "there is no such route");
+        reply_refuse(out, REPLY_WRONG_METHOD, "this takes only GET and POST");
+    else if (strncmp(uri + PREFIX_LENGTH, api, strlen(api)) == 0)
+        serve_route(connection, out, uri + PREFIX_LENGTH + strlen(api));
+    else
+        serve_page_file(out, uri + PREFIX_LENGTH);
     return NULL;
 }
 
 // civetweb may be built to give its threads 100 KiB of stack, which the library would overrun.
-static void serve_on_large_stack(reply *out)
+static void serve_on_large_stack(exchange *current)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_t thread;
-    if (pthread_create(&thread, &attributes, serve, out) == 0)
+    if (pthread_create(&thread, &attributes, serve, current) == 0)
         pthread_join(thread, NULL);
     else
-        reply_refuse(out, HTTP_SERVER_ERROR, "no thread could be started for this request");
+        reply_refuse(&current->out, REPLY_FAILED, "no thread could be started for this request");
     pthread_attr_destroy(&attributes);
 }
 
 // This takes every request, so that civetweb's own ways to serve files are never reached.
 static int on_request(struct mg_connection *connection)
 {
-    reply out;
-    if (reply_begin(&out, connection))
-        serve_on_large_stack(&out);
-    return reply_end(&out);
+    exchange current = {.client.connection = connection};
+    reply_begin(&current.out, http_sink(&current.client));
+    serve_on_large_stack(&current);
+    return (int)reply_end(&current.out);
 }
 
-static bool start_listening(viewer *server)
+static bool start_listening(viewer *server, uint16_t port)
 {
     char place[sizeof "127.0.0.1:65535"];
-    snprintf(place, sizeof place, "127.0.0.1:%u", server->setup.port);
+    snprintf(place, sizeof place, "127.0.0.1:%u", port);
     // Each open connection holds a thread, and a browser opens six.
     const char *options[] = {"listening_ports",   place, "num_threads", "32", "tcp_nodelay", "1",
                              "enable_keep_alive", "yes", "decode_url",  "no", NULL};
@@ -127,17 +165,17 @@ static bool start_listening(viewer *server)
     return true;
 }
 
-viewer *viewer_start(const viewer_setup *setup)
+viewer *viewer_start(const viewed_game *game, uint16_t port)
 {
     uint64_t token[2];
     viewer *server = getentropy(token, sizeof token) == 0 ? calloc(1, sizeof *server) : NULL;
     if (!server)
         return NULL;
-    server->setup = *setup;
+    server->game = *game;
     snprintf(server->prefix, sizeof server->prefix, "/%016" PRIx64 "%016" PRIx64 "/", token[0],
              token[1]);
     mg_init_library(0);
-    if (start_listening(server))
+    if (start_listening(server, port))
         return server;
     free(server);
     return NULL;

@@ -37,7 +37,7 @@ function choicesByLayout(readings: Reading[]): Map<string, Reading[]> {
   const layouts = new Map<string, Reading[]>();
   for (const reading of readings) {
     const choices = layouts.get(reading.layout) ?? [];
-    const chosen = reading.is_chosen && choices.find((choice) => choice.is_chosen);
+    const chosen = reading.chosen && choices.find((choice) => choice.chosen);
     if (chosen)
       chosen.text += `\n${reading.text}`;
     else
@@ -48,7 +48,7 @@ function choicesByLayout(readings: Reading[]): Map<string, Reading[]> {
 
 function makeChoice(reading: Reading, pick: () => void): HTMLElement {
   const decision = decisions.get(reading.layout);
-  const checked = decision ? isSame(decision.readings, reading.item.readings) : reading.is_chosen;
+  const checked = decision ? isSame(decision.readings, reading.item.readings) : reading.chosen;
   return h("label", "reading", h("input", { type: "radio", name: reading.layout, checked, onchange: pick }),
     h("span", {}, reading.text),
     h("span", { className: "count", title: "Confidence" }, percent(reading.confidence)));

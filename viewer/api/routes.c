@@ -1,0 +1,208 @@
+#include "api/routes.h"
+
+#include <string.h>
+
+#include "api/query.h"
+
+enum { MAX_READ = 16 << 20, COLOR_COUNT = 256, LIFE_SIZE = 256 };
+
+typedef struct request {
+    const viewed_game *game;
+    query query;
+    reply *out;
+    trowel *session;
+    const char *path; // NULL for the input itself
+} request;
+
+static uint32_t count_parameter(const request *asked, const char *name)
+{
+    return (uint32_t)query_number(&asked->query, name, 0, 0, INT32_MAX);
+}
+
+static int32_t signed_parameter(const request *asked, const char *name, int32_t otherwise)
+{
+    return (int32_t)query_number(&asked->query, name, otherwise, INT32_MIN, INT32_MAX);
+}
+
+static uint64_t offset_parameter(const request *asked, const char *name)
+{
+    return (uint64_t)query_number(&asked->query, name, 0, 0, INT64_MAX);
+}
+
+// trw_json_text would make it printable, and a command to copy would then name another file.
+static void put_as_typed(trw_buffer *json, const char *key, const char *text)
+{
+    trw_json_raw(json, key, "\"");
+    for (const uint8_t *at = (const uint8_t *)text; *at; at++)
+        trw_put_format(json, *at < ' ' || strchr("\"\\", *at) ? "\\u%04x" : "%c", *at);
+    trw_put_u8(json, '"');
+}
+
+static void serve_about(const request *asked)
+{
+    reply *out = asked->out;
+    const viewed_game *game = asked->game;
+    trw_buffer *json = lines_begin(&out->lines, "about");
+    trw_json_text(json, "version", trowel_version());
+    put_as_typed(json, "input", game->input);
+    lines_end(&out->lines);
+    for (size_t i = 0; i < game->words.count; i++) {
+        put_as_typed(lines_begin(&out->lines, "option"), "text", game->words.items[i]);
+        lines_end(&out->lines);
+    }
+    trowel_pixel_kind kind;
+    for (size_t i = 0; trowel_get_pixel_kind(i, &kind); i++) {
+        json = lines_begin(&out->lines, "pixel_kind");
+        trw_json_text(json, "name", kind.name);
+        trw_json_integer(json, "bits", kind.bits);
+        lines_end(&out->lines);
+    }
+    trowel_listener entry_only = {.user = out, .entry = out->listener.entry};
+    trowel_describe(asked->session, NULL, 0, &entry_only);
+}
+
+static void serve_list(const request *asked)
+{
+    unsigned flags = query_switch(&asked->query, "recursive") ? TROWEL_RECURSIVE : 0;
+    if (query_is_valid(&asked->query))
+        trowel_list(asked->session, asked->path, flags, &asked->out->listener);
+}
+
+static void serve_describe(const request *asked)
+{
+    unsigned flags = query_switch(&asked->query, "fields") ? TROWEL_FIELDS : 0;
+    if (query_is_valid(&asked->query))
+        trowel_describe(asked->session, asked->path, flags, &asked->out->listener);
+}
+
+static void put_asset(void *user, const void *data, size_t size)
+{
+    reply *out = user;
+    bool is_model = size >= 4 && memcmp(data, "glTF", 4) == 0;
+    reply_expect_bytes(out, is_model ? "model/gltf-binary" : "image/png");
+    trw_put(&out->bytes, data, size);
+}
+
+static const trowel_listener *listen_for_asset(reply *out)
+{
+    reply_expect_bytes(out, "image/png");
+    out->listener.bytes = put_asset;
+    return &out->listener;
+}
+
+static void serve_export(const request *asked)
+{
+    uint32_t palette = count_parameter(asked, "palette");
+    if (query_is_valid(&asked->query))
+        trowel_export(asked->session, asked->path, palette, listen_for_asset(asked->out));
+}
+
+static void serve_read(const request *asked)
+{
+    uint64_t offset = offset_parameter(asked, "offset");
+    uint64_t size = (uint64_t)query_number(&asked->query, "size", MAX_READ, 0, MAX_READ);
+    reply_expect_bytes(asked->out, "application/octet-stream");
+    if (query_is_valid(&asked->query))
+        trowel_read(asked->session, asked->path, offset, size, &asked->out->listener);
+}
+
+static void serve_scan(const request *asked)
+{
+    unsigned flags = query_switch(&asked->query, "readings") ? TROWEL_READINGS : 0;
+    if (query_is_valid(&asked->query))
+        trowel_scan(asked->session, asked->path, flags, NULL, &asked->out->listener);
+}
+
+static void serve_recipe(const request *asked)
+{
+    reply_expect_bytes(asked->out, "application/json");
+    trowel_scan(asked->session, asked->path, TROWEL_RECIPE, NULL, &asked->out->listener);
+}
+
+static void serve_raw(const request *asked)
+{
+    int64_t palette_offset = query_number(&asked->query, "palette_offset", -1, 0, INT64_MAX);
+    trowel_raw_layout layout = {
+        .pixels = query_text(&asked->query, "pixels"),
+        .width = count_parameter(asked, "width"),
+        .height = count_parameter(asked, "height"),
+        .offset = offset_parameter(asked, "offset"),
+        .has_palette_offset = palette_offset >= 0,
+        .palette_offset = palette_offset >= 0 ? (uint64_t)palette_offset : 0,
+        .palette_pixels = query_text(&asked->query, "palette_pixels"),
+        .has_plain_palette = query_switch(&asked->query, "plain_palette"),
+        .palette = query_text(&asked->query, "palette"),
+    };
+    if (query_is_valid(&asked->query))
+        trowel_raw(asked->session, asked->path, &layout, NULL, listen_for_asset(asked->out));
+}
+
+static void serve_tile(const request *asked)
+{
+    uint8_t map[COLOR_COUNT];
+    for (size_t i = 0; i < COLOR_COUNT; i++)
+        map[i] = (uint8_t)i;
+    query_hex_bytes(&asked->query, "map", map, COLOR_COUNT);
+    trowel_tiling tiling = {
+        .width = count_parameter(asked, "width"),
+        .height = count_parameter(asked, "height"),
+        .origin_x = signed_parameter(asked, "origin_x", 0),
+        .origin_y = signed_parameter(asked, "origin_y", 0),
+        .scale_x = signed_parameter(asked, "scale_x", LIFE_SIZE),
+        .scale_y = signed_parameter(asked, "scale_y", LIFE_SIZE),
+        .swaps_axes = query_switch(&asked->query, "swap_axes"),
+        .map = map,
+        .palette = query_text(&asked->query, "palette"),
+    };
+    if (query_is_valid(&asked->query))
+        trowel_tile(asked->session, asked->path, &tiling, NULL, listen_for_asset(asked->out));
+}
+
+typedef struct route {
+    const char *name;
+    void (*serve)(const request *asked);
+} route;
+
+static const route routes[] = {
+    {"about", serve_about},   {"list", serve_list}, {"describe", serve_describe},
+    {"export", serve_export}, {"read", serve_read}, {"scan", serve_scan},
+    {"recipe", serve_recipe}, {"raw", serve_raw},   {"tile", serve_tile},
+};
+
+// A recipe in the body holds for this request alone, which therefore gets a session of its own.
+static void serve_with_recipe(request asked, const route *chosen, const char *recipe)
+{
+    trowel_options options = asked.game->options;
+    options.recipe = NULL;
+    options.recipe_text = recipe;
+    if (trowel_open(&asked.session, (trowel_strings){&asked.game->input, 1}, &options,
+                    &asked.out->listener) == TROWEL_OK)
+        chosen->serve(&asked);
+    trowel_close(asked.session);
+}
+
+static const route *route_named(const char *name)
+{
+    for (size_t i = 0; i < TRW_COUNT(routes); i++) {
+        if (strcmp(routes[i].name, name) == 0)
+            return &routes[i];
+    }
+    return NULL;
+}
+
+void api_serve(const viewed_game *game, const api_request *given, reply *out)
+{
+    const route *chosen = route_named(given->route);
+    if (!chosen) {
+        reply_refuse(out, REPLY_NOT_FOUND, "there is no such route");
+        return;
+    }
+    request asked = {game, {given->query, out}, out, game->session, NULL};
+    asked.path = query_text(&asked.query, "path");
+    if (!query_is_valid(&asked.query))
+        return;
+    if (given->body)
+        serve_with_recipe(asked, chosen, given->body);
+    else
+        chosen->serve(&asked);
+}
