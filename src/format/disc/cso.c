@@ -1,20 +1,20 @@
 // CSO and ZSO: an ISO image compressed block by block, with deflate or LZ4.
 
 #include <inttypes.h>
-#include <libdeflate.h>
-#include <lz4.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "codec/block_source.h"
+#include "codec/compress.h"
 #include "format/disc/iso9660.h"
 #include "tree/edit.h"
 
-enum { HEADER_SIZE = 24, LARGEST_BLOCK = 1 << 20, LAST_VERSION = 2, BATCH_SIZE = 256 << 10 };
+enum { HEADER_SIZE = 24, LARGEST_BLOCK = 1 << 20, LAST_VERSION = 2 };
 #define INDEX_FLAG 0x80000000U
 
 typedef struct compressed_image {
-    trw_source source;
     const trw_source *stored;
+    uint64_t size;
     uint32_t block_size;
     uint8_t version;
     uint8_t shift;
@@ -28,8 +28,8 @@ static uint64_t position_of(const compressed_image *image, uint32_t entry)
 
 // A block may end in padding, and the last one may be stored whole or only as far as the image
 // goes.
-static bool unpack_block(const compressed_image *image, struct libdeflate_decompressor *inflater,
-                         trw_bytes in, bool has_flag, uint8_t *out, size_t needed)
+static bool unpack_block(trw_task *task, const compressed_image *image, trw_bytes in, bool has_flag,
+                         uint8_t *out, size_t needed)
 {
     bool is_stored = image->version < 2 ? has_flag : in.size >= image->block_size;
     if (is_stored) {
@@ -37,73 +37,46 @@ static bool unpack_block(const compressed_image *image, struct libdeflate_decomp
         return in.size >= needed;
     }
     if (image->is_zso || has_flag)
-        return LZ4_decompress_safe_partial((const char *)in.data, (char *)out, (int)in.size,
-                                           (int)needed, (int)needed) == (int)needed;
-    size_t size;
-    return libdeflate_deflate_decompress(inflater, in.data, in.size, out, image->block_size,
-                                         &size) == LIBDEFLATE_SUCCESS &&
-           size >= needed;
+        return trw_decompress_up_to(task, TRW_LZ4, in, out, needed) == needed;
+    return trw_decompress_up_to(task, TRW_DEFLATE, in, out, image->block_size) >= needed;
 }
 
-static void free_inflater(void *inflater)
+// Open PS2 Loader's packer rounds the index's last entry down, which cuts the last block short.
+static uint64_t end_of_block(const compressed_image *image, uint64_t block, uint32_t next_entry)
 {
-    libdeflate_free_decompressor(inflater);
+    uint64_t end = position_of(image, next_entry);
+    bool is_last = (block + 1) * image->block_size >= image->size;
+    bool is_rounded_down = is_last && (image->stored->size - end) >> image->shift == 0;
+    return is_rounded_down ? image->stored->size : end;
 }
 
-// Gives the blocks end to end.
-static const uint8_t *unpack_blocks(trw_task *task, const compressed_image *image, uint64_t first,
-                                    size_t count)
+static bool unpack_blocks(trw_task *task, const void *context, uint64_t first, size_t count,
+                          uint8_t *out)
 {
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
-        trw_set_failure(task, TROWEL_NO_MEMORY, "out of memory");
-    if (!inflater || !trw_defer(task, free_inflater, inflater))
-        return NULL;
+    const compressed_image *image = context;
     trw_reader index =
         trw_reader_load(task, image->stored, HEADER_SIZE + 4 * first, 4 * (count + 1), "index");
     const uint8_t *entries = trw_read_array(&index, count + 1, 4, "index");
     if (!entries)
-        return NULL;
+        return false;
     uint64_t start = position_of(image, trw_le32(entries));
-    uint64_t span = position_of(image, trw_le32(entries + 4 * count)) - start;
+    uint64_t span = end_of_block(image, first + count - 1, trw_le32(entries + 4 * count)) - start;
     trw_require(&index, span <= 2 * count * (image->block_size + ((uint64_t)1 << image->shift)),
                 "the blocks are out of order");
     trw_reader packed = trw_reader_load(task, image->stored, start, span, "blocks");
-    uint8_t *blocks = trw_allocate_raw(task, count * image->block_size);
 
-    for (size_t i = 0; i < count && blocks && trw_ok(task); i++) {
+    for (size_t i = 0; i < count && trw_ok(task); i++) {
         uint32_t entry = trw_le32(entries + 4 * i);
-        uint64_t size =
-            position_of(image, trw_le32(entries + 4 * i + 4)) - position_of(image, entry);
+        uint64_t size = end_of_block(image, first + i, trw_le32(entries + 4 * i + 4)) -
+                        position_of(image, entry);
         trw_reader_label(&packed, "block", (size_t)(first + i));
         trw_bytes in = {trw_read_array(&packed, size, 1, "data"), (size_t)size};
-        size_t needed = (size_t)TRW_MIN(image->block_size,
-                                        image->source.size - (first + i) * image->block_size);
+        size_t needed =
+            (size_t)TRW_MIN(image->block_size, image->size - (first + i) * image->block_size);
         trw_require(&packed,
-                    in.data && unpack_block(image, inflater, in, entry & INDEX_FLAG,
-                                            blocks + i * image->block_size, needed),
+                    in.data && unpack_block(task, image, in, entry & INDEX_FLAG,
+                                            out + i * image->block_size, needed),
                     "it cannot be unpacked; the file is damaged");
-    }
-    return trw_ok(task) ? blocks : NULL;
-}
-
-static bool read_image(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
-                       size_t size)
-{
-    const compressed_image *image = (const compressed_image *)source;
-    while (size > 0 && trw_ok(task)) {
-        size_t skipped = (size_t)(offset % image->block_size);
-        size_t part = TRW_MIN(size, TRW_MAX(BATCH_SIZE, image->block_size) - skipped);
-        size_t count = (skipped + part + image->block_size - 1) / image->block_size;
-        trw_task scratch = trw_task_begin(task);
-        scratch.trace = NULL;
-        const uint8_t *blocks = unpack_blocks(&scratch, image, offset / image->block_size, count);
-        if (blocks)
-            memcpy(out, blocks + skipped, part);
-        trw_task_join(task, &scratch);
-        offset += part;
-        out += part;
-        size -= part;
     }
     return trw_ok(task);
 }
@@ -112,11 +85,10 @@ static bool read_header(trw_reader *header, compressed_image *image)
 {
     image->is_zso = *trw_read_text(header, 4, "magic") == 'Z';
     trw_read_u32(header, "header size"); // often wrong
-    image->source.size = trw_read_u64(header, "image size");
+    image->size = trw_read_u64(header, "image size");
     uint32_t size = image->block_size = trw_read_u32(header, "block size");
-    trw_require(header,
-                size >= TRW_CD_DATA_SIZE && size <= LARGEST_BLOCK && (size & (size - 1)) == 0,
-                "%" PRIu32 " is not a power of two from 2 KiB to 1 MiB", size);
+    trw_require(header, size >= TRW_CD_DATA_SIZE && size <= LARGEST_BLOCK,
+                "%" PRIu32 " is not from 2 KiB to 1 MiB", size);
     image->version = trw_read_u8(header, "version");
     if (image->version > LAST_VERSION)
         return trw_fail(header->task, TROWEL_UNSUPPORTED, "version %u is not known",
@@ -137,31 +109,41 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
                : TRW_NOT_MINE;
 }
 
-static bool open_image(trw_task *task, trw_file *file)
+static const compressed_image *read_image(trw_task *task, const trw_file *file)
 {
     compressed_image *image = trw_new(task, compressed_image, 1);
     trw_reader header = trw_reader_load(task, file->source, 0, HEADER_SIZE, "header");
     if (!image || !read_header(&header, image))
-        return false;
-    image->source.read = read_image;
+        return NULL;
     image->stored = file->source;
-    uint64_t size = image->source.size;
+    return image;
+}
+
+static bool open_image(trw_task *task, trw_file *file)
+{
+    const compressed_image *image = read_image(task, file);
+    if (!image)
+        return false;
+    uint64_t size = image->size;
     if (size / image->block_size > file->source->size / 4)
         return trw_fail(task, TROWEL_BROKEN,
                         "image size at 0x8: the file has no room for the index of %" PRIu64
                         " bytes; it may be cut short",
                         size);
+    if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, size - TRW_MIN(size, file->source->size)))
+        return false;
+    const trw_source *plain = trw_block_source(
+        task, (trw_blocks){size, image->block_size, .unpack = unpack_blocks, .context = image});
     trw_track track;
-    return trw_within_limit(task, TRW_LIMIT_UNPACKED, size - TRW_MIN(size, file->source->size)) &&
-           trw_track_open(task, &image->source, 0, &track) &&
+    return plain && trw_track_open(task, plain, 0, &track) &&
            trw_disc_open(task, file, file->node, &track);
 }
 
 // ---- Writing. A block that changes is stored as it is, and the others keep their bytes. ----
 
 static bool *find_changed_blocks(trw_task *task, const compressed_image *image,
-                                 const trw_source *changed, const trw_patches *patches,
-                                 uint64_t count)
+                                 const trw_source *plain, const trw_source *changed,
+                                 const trw_patches *patches, uint64_t count)
 {
     bool *is_changed = trw_new(task, bool, count);
     for (size_t i = 0; is_changed && i < patches->count; i++) {
@@ -170,7 +152,7 @@ static bool *find_changed_blocks(trw_task *task, const compressed_image *image,
              at < patch->offset + patch->size && trw_ok(task); at += image->block_size) {
             trw_task scratch = trw_task_begin(task);
             uint64_t size = TRW_MIN(image->block_size, changed->size - at);
-            const trw_source *before = trw_slice(&scratch, &image->source, at, size);
+            const trw_source *before = trw_slice(&scratch, plain, at, size);
             const trw_source *after = trw_slice(&scratch, changed, at, size);
             is_changed[at / image->block_size] =
                 before && after && !trw_same_bytes(&scratch, before, after);
@@ -190,7 +172,7 @@ static bool store_blocks(trw_task *task, trw_edit *edit, const compressed_image 
     uint64_t growth = 0; // it may wrap
     for (uint64_t i = 0; i <= count && trw_ok(task); i++) {
         uint32_t entry = trw_le32(old.data + 4 * i);
-        uint64_t start = position_of(image, entry);
+        uint64_t start = i < count ? position_of(image, entry) : end_of_block(image, i, entry);
         uint32_t flag = entry & INDEX_FLAG;
         if ((start + growth) >> image->shift >= INDEX_FLAG)
             return trw_fail(task, TROWEL_REFUSED, "it would grow past what its index can address");
@@ -199,7 +181,7 @@ static bool store_blocks(trw_task *task, trw_edit *edit, const compressed_image 
             flag = image->version < 2 ? INDEX_FLAG : 0;
         trw_put_u32(&index, (uint32_t)((start + growth) >> image->shift) | flag);
         if (is_stored) {
-            uint64_t size = position_of(image, trw_le32(old.data + 4 * i + 4)) - start;
+            uint64_t size = end_of_block(image, i, trw_le32(old.data + 4 * i + 4)) - start;
             trw_splice(task, edit, node, start, size,
                        trw_slice(task, blocks, i * image->block_size, stored_size));
             growth += stored_size - size;
@@ -211,15 +193,17 @@ static bool store_blocks(trw_task *task, trw_edit *edit, const compressed_image 
 
 static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
-    const compressed_image *image =
-        (const compressed_image *)((const trw_disc *)file->state)->track.image;
-    uint64_t count = trw_align_up(image->source.size, image->block_size) / image->block_size;
+    const compressed_image *image = read_image(task, file);
+    if (!image)
+        return false;
+    const trw_source *plain = ((const trw_disc *)file->state)->track.image;
+    uint64_t count = trw_align_up(image->size, image->block_size) / image->block_size;
     trw_patches patches = {0};
     const trw_source *changed = trw_disc_patch_image(task, file, edits, &patches)
-                                    ? trw_apply_patches(task, &image->source, &patches)
+                                    ? trw_apply_patches(task, plain, &patches)
                                     : NULL;
     const bool *is_changed =
-        changed ? find_changed_blocks(task, image, changed, &patches, count) : NULL;
+        changed ? find_changed_blocks(task, image, plain, changed, &patches, count) : NULL;
     size_t slack = image->block_size + ((size_t)1 << image->shift);
     const trw_source *zeros =
         trw_memory_source(task, (trw_bytes){trw_allocate(task, slack, 1), slack});
