@@ -16,7 +16,7 @@ const BUNDLED_PACKAGES = ["three", "@fontsource-variable/inter"];
 
 const { outputFiles } = buildSync({
   absWorkingDir: fileURLToPath(new URL("page", import.meta.url)),
-  entryPoints: ["index.html", "icon.svg", "style/page.css", "main.ts", "browse/darkroom.ts"],
+  entryPoints: ["index.html", "icon.svg", "style/page.css", "main.ts", "browse/thumbnail_worker.ts"],
   entryNames: "[name]",
   loader: { ".html": "copy", ".svg": "copy", ".woff2": "file" },
   bundle: true,

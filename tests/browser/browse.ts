@@ -41,7 +41,7 @@ visiting("the keyboard alone gets everywhere, and Back returns", async (visit, p
   await hasText(page.locator(".pager"), /2 of 3/);
   await press(["]"], /^002$/);
   assert.equal(await visit.noted("path"), "demo.cue/WORLD/ISLANDS.BIN/002");
-  await page.locator(".easel").waitFor();
+  await page.locator(".zoom-canvas").waitFor();
   await press(["Escape"], /^ISLANDS.BIN$/);
   await hasText(page.locator(".cell[aria-selected=true] .name"), /^002$/);
   await page.goBack();
@@ -105,7 +105,7 @@ visiting("a broken asset, or a server that has gone, says so in place", async (v
   await page.locator(".cell", { hasText: "cut.tim" }).click();
   await hasText(page.getByRole("alert"), /runs past the end/);
   await page.getByRole("treeitem", { name: "whole.tim" }).click();
-  await page.locator(".easel").waitFor();
+  await page.locator(".zoom-canvas").waitFor();
   visit.stop();
   await eventually(async () => { await assert.rejects(fetch(visit.address)); });
   await page.getByRole("tab", { name: "Tile" }).click();
@@ -118,7 +118,7 @@ visiting("a slow asset shows that it is loading, and holds up no other", async (
   await hasText(page.locator("aside"), /320 × 240/);
   await hasText(page.locator(".loading"), /Opening TITLE.TIM/);
   await page.getByRole("treeitem", { name: "WALL.TIM" }).click();
-  await draws(page.locator(".easel canvas"), "bricks", (shot) => shot.share(isBrick) > 0.6);
+  await draws(page.locator(".zoom-canvas canvas"), "bricks", (shot) => shot.share(isBrick) > 0.6);
 });
 
 visiting("the theme follows the system until it is switched", async (visit, page) => {

@@ -126,5 +126,5 @@ visiting("without WebGL it says so, and the rest works", async (visit, page) => 
   assert.equal((await visit.download("Download GLB")).data.toString("latin1", 0, 4), "glTF");
   await page.getByRole("treeitem", { name: "MENU" }).click();
   await page.locator(".cell", { hasText: "WALL.TIM" }).click();
-  await draws(page.locator(".easel canvas"), "bricks", (shot) => shot.share(isBrick) > 0.6);
+  await draws(page.locator(".zoom-canvas canvas"), "bricks", (shot) => shot.share(isBrick) > 0.6);
 }, ["--disable-gpu", "--disable-software-rasterizer"]);

@@ -8,7 +8,7 @@ const [RED, GREEN, BLUE]: [Color, Color, Color] = [[255, 0, 0], [0, 255, 0], [0,
 /** Checks one row of pixels at the fitted zoom of 16. Nothing stands for the chequerboard. */
 function showsRow(page: Page, colors: (Color | undefined)[]): Promise<void> {
   return eventually(async () => {
-    const shot = await Shot.of(page.locator(".easel canvas"));
+    const shot = await Shot.of(page.locator(".zoom-canvas canvas"));
     assert.equal(shot.width, 16 * colors.length);
     colors.forEach((color, x) => {
       const [first, last] = [shot.at(16 * x, 0), shot.at(16 * x + 15, 0)];
@@ -24,7 +24,7 @@ visiting("a picture is crisp, tells its indices and changes palette", async (vis
   visit.write("a.tim", SMALL_TIM);
   await visit.open("a.tim");
   await showsRow(page, [RED, GREEN, undefined, RED]);
-  await page.locator(".easel canvas").hover({ position: { x: 20, y: 4 } });
+  await page.locator(".zoom-canvas canvas").hover({ position: { x: 20, y: 4 } });
   await hasText(page.locator(".readout"), /^1, 0 · index 2 · #00ff00ff$/);
   assert.equal(await page.locator(".swatches > :nth-child(3).marked").count(), 1);
 
@@ -39,7 +39,7 @@ visiting("a picture is crisp, tells its indices and changes palette", async (vis
 visiting("the demo's title zooms and slides, and a reload keeps the view", async (visit, page) => {
   await visit.open(DEMO, "path=demo.cue/MENU/TITLE.TIM");
   await hasText(page.locator("aside"), /320 × 240/);
-  const canvas = page.locator(".easel canvas");
+  const canvas = page.locator(".zoom-canvas canvas");
   await canvas.waitFor();
   await page.keyboard.press("1");
   const shot = await Shot.of(canvas);
@@ -50,7 +50,7 @@ visiting("the demo's title zooms and slides, and a reload keeps the view", async
   await page.mouse.wheel(0, -100);
   await hasText(page.locator(".zoom"), /^200%$/);
   const before = await canvas.boundingBox();
-  await visit.drag(page.locator(".easel"), 30, 0);
+  await visit.drag(page.locator(".zoom-canvas"), 30, 0);
   const moved = await canvas.boundingBox();
   assert(before);
   assert.deepEqual(moved, { x: before.x + 30, y: before.y, width: 640, height: 480 });
@@ -78,7 +78,7 @@ visiting("bytes are coloured by field, and the unexplained are marked", async (v
 });
 
 visiting("a picture of the demo disc is the same as a tile, and as raw pixels", async (visit, page) => {
-  const canvas = page.locator(".easel canvas");
+  const canvas = page.locator(".zoom-canvas canvas");
   await visit.open(DEMO, "path=demo.cue/MENU/WALL.TIM&camera=64,64,1");
   const wall = await draws(canvas, "bricks", (shot) => shot.width === 128 && shot.share(isBrick) > 0.6);
   await canvas.hover({ position: { x: 0.5, y: 0.5 } });

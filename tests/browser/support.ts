@@ -13,7 +13,7 @@ import { type Color, Shot } from "./shot";
 
 const BUILD = resolve(process.env.TROWEL_BUILD ?? "build");
 const PATH = [BUILD, process.env.PATH].join(delimiter);
-const PATIENCE = 60_000; // software rendering on a busy machine
+const TIMEOUT = 60_000; // software rendering on a busy machine
 const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
 export const DEMO = join(BUILD, "sample-files/demo.cue");
@@ -41,13 +41,13 @@ async function launch(flags: string[]): Promise<Page> {
     viewport: { width: 1000, height: 540 }, reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
   });
-  page.setDefaultTimeout(PATIENCE);
+  page.setDefaultTimeout(TIMEOUT);
   return page;
 }
 
 /** Tries a check until it passes. */
 export async function eventually(check: () => Promise<void>): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline;) {
+  for (const deadline = Date.now() + TIMEOUT; Date.now() < deadline;) {
     if (await check().then(() => true, () => false))
       return;
     await setTimeout(100);

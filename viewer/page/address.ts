@@ -2,7 +2,7 @@
 
 export type Place = Partial<Record<string, string>>;
 
-const SETTLING_TIME = 200; // browsers ration changes of the address
+const WRITE_DELAY = 200; // browsers ration changes of the address
 
 let current: Place = {};
 let timer = 0;
@@ -27,11 +27,11 @@ export function here(): Readonly<Place> {
 export function note(change: Place): void {
   current = { ...current, ...change };
   clearTimeout(timer);
-  timer = window.setTimeout(write, SETTLING_TIME);
+  timer = window.setTimeout(write, WRITE_DELAY);
 }
 
 /** Shows another place, and leaves no step for Back. */
-export function slideTo(place: Place): void {
+export function replaceWith(place: Place): void {
   current = {};
   note(place);
   show();

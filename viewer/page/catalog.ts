@@ -2,9 +2,9 @@
 
 import { type Entry, type Find, getLines, type Kind, type Line, ofType, streamLines } from "./api";
 import type { IconName } from "./icons";
-import { messageOf, percent } from "./words";
+import { messageOf, percent } from "./text";
 
-const NEWS_PERIOD = 200;
+const CHANGE_PERIOD = 200;
 
 export class Item {
   readonly name: string;
@@ -94,7 +94,7 @@ export class Catalog extends EventTarget {
   activity = "Listing";
   failure = "";
   private readonly items = new Map<string, Item>();
-  private hasNews = false;
+  private hasChanges = false;
 
   constructor(entry: Entry) {
     super();
@@ -108,10 +108,10 @@ export class Catalog extends EventTarget {
       return;
     const children: Item[] = [];
     await streamLines("list", { path: item.path }, (lines) => {
-      this.learn(lines);
+      this.addEntries(lines);
       for (const entry of ofType(lines, "entry")) {
         if (entry.path !== item.path)
-          children.push(this.reach(entry.path, entry.kind));
+          children.push(this.itemAt(entry.path, entry.kind));
       }
     }, { signal });
     item.children = children;
@@ -119,9 +119,9 @@ export class Catalog extends EventTarget {
   }
 
   /** Learns whether an asset is a find, should the scan in the background not have come so far. */
-  async trace({ path, find, isIndexed }: Item, signal: AbortSignal): Promise<void> {
+  async lookUpFind({ path, find, isIndexed }: Item, signal: AbortSignal): Promise<void> {
     if (!find && !isIndexed)
-      this.learnFinds(await getLines("scan", { path }, { signal }));
+      this.addFinds(await getLines("scan", { path }, { signal }));
   }
 
   /** The item at a path, in any letter case, listing the way to it where need be. */
@@ -148,54 +148,54 @@ export class Catalog extends EventTarget {
     const path = this.root.path;
     try {
       await streamLines("list", { path, recursive: 1 }, (lines) => {
-        this.learn(lines);
+        this.addEntries(lines);
         for (const entry of ofType(lines, "entry"))
-          this.reach(entry.path, entry.kind).isIndexed = true;
+          this.itemAt(entry.path, entry.kind).isIndexed = true;
       });
       if (scans && !this.root.isAsset) {
         this.activity = "Scanning";
-        await streamLines("scan", { path }, (lines) => { this.learnFinds(lines); });
+        await streamLines("scan", { path }, (lines) => { this.addFinds(lines); });
       }
     } catch (failure) {
       this.failure = messageOf(failure);
     }
     this.activity = "";
-    this.announce();
+    this.notify();
   }
 
-  private learn(lines: Line[]): void {
+  private addEntries(lines: Line[]): void {
     for (const line of lines) {
       if (line.type === "entry")
-        this.reach(line.path, line.kind).entry = line;
+        this.itemAt(line.path, line.kind).entry = line;
       const broken = line.type === "error" && this.items.get(line.path);
       if (broken)
         broken.failure ??= line.text;
     }
-    this.announce();
+    this.notify();
   }
 
-  private learnFinds(lines: Line[]): void {
+  private addFinds(lines: Line[]): void {
     for (const line of lines) {
       if (line.type === "find")
-        this.learnFind(line);
+        this.addFind(line);
       else if (line.type === "progress")
         this.activity = `Scanning ${percent(line.share)}`;
     }
-    this.announce();
+    this.notify();
   }
 
   // One that gives no asset has the path of its file.
-  private learnFind(find: Find): void {
-    const item = this.reach(find.path, find.kind);
+  private addFind(find: Find): void {
+    const item = this.itemAt(find.path, find.kind);
     if (item.isAsset)
       item.find ??= find;
   }
 
-  private reach(path: string, kind: Kind): Item {
+  private itemAt(path: string, kind: Kind): Item {
     let item = this.items.get(path);
     if (!item) {
       const slash = path.lastIndexOf("/");
-      const parent = slash < 0 ? this.root : this.reach(path.slice(0, slash), "folder");
+      const parent = slash < 0 ? this.root : this.itemAt(path.slice(0, slash), "folder");
       item = new Item(path, kind, parent);
       parent.children.push(item);
       this.items.set(path, item);
@@ -203,13 +203,13 @@ export class Catalog extends EventTarget {
     return item;
   }
 
-  private announce(): void {
-    if (this.hasNews)
+  private notify(): void {
+    if (this.hasChanges)
       return;
-    this.hasNews = true;
+    this.hasChanges = true;
     setTimeout(() => {
-      this.hasNews = false;
+      this.hasChanges = false;
       this.dispatchEvent(new Event("change"));
-    }, this.items.size < 1000 ? 0 : NEWS_PERIOD);
+    }, this.items.size < 1000 ? 0 : CHANGE_PERIOD);
   }
 }

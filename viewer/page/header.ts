@@ -1,6 +1,6 @@
 // The top of the page: the way to the selection, the search, the theme and the keys.
 
-import { goTo, here, slideTo } from "./address";
+import { goTo, here, replaceWith } from "./address";
 import type { Item } from "./catalog";
 import { button, fill, h, iconButton, onKeys, section, table } from "./dom";
 import { icon } from "./icons";
@@ -48,7 +48,7 @@ export class Header {
   constructor() {
     setTheme(localStorage.getItem("theme"));
     this.search.oninput = () => {
-      (here().search ? slideTo : goTo)({ search: this.search.value, kind: here().kind });
+      (here().search ? replaceWith : goTo)({ search: this.search.value, kind: here().kind });
     };
     this.search.onkeydown = (event) => {
       if (["ArrowDown", "Enter"].includes(event.key)) {

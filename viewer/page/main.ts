@@ -8,7 +8,7 @@ import { Catalog } from "./catalog";
 import { Commands } from "./command";
 import { button, failed, fill, h, loading, onDrag } from "./dom";
 import { Header } from "./header";
-import { clamp, counted, messageOf } from "./words";
+import { clamp, counted, messageOf } from "./text";
 import { Workspace } from "./workspace";
 
 function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
@@ -57,7 +57,7 @@ async function start(): Promise<void> {
       await catalog.list(item, signal);
     }
     if (item.asset)
-      await catalog.trace(item.asset, signal);
+      await catalog.lookUpFind(item.asset, signal);
     signal.throwIfAborted();
     await workspace.show(item, signal);
   };

@@ -1,14 +1,14 @@
 // A list or grid of any length, of which only the cells in sight exist.
 
 import { h, onResize } from "./dom";
-import { clamp } from "./words";
+import { clamp } from "./text";
 
 const SPARE_ROWS = 1;
 
 interface Shape {
   rowHeight: number;
   /** Makes it a grid, with as many columns as fit. */
-  leastWidth?: number;
+  minWidth?: number;
 }
 
 export class Scroller<T> {
@@ -57,9 +57,9 @@ export class Scroller<T> {
   }
 
   private layOut(): void {
-    const { rowHeight, leastWidth = Infinity } = this.shape;
+    const { rowHeight, minWidth = Infinity } = this.shape;
     const { scrollTop, clientHeight } = this.element;
-    const columns = this.columns = Math.max(1, Math.floor(this.sheet.clientWidth / leastWidth));
+    const columns = this.columns = Math.max(1, Math.floor(this.sheet.clientWidth / minWidth));
     const first = Math.max(0, Math.floor(scrollTop / rowHeight) - SPARE_ROWS) * columns;
     const end = (Math.ceil((scrollTop + clientHeight) / rowHeight) + SPARE_ROWS) * columns;
     const shown = this.items.slice(first, end);

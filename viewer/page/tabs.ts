@@ -6,9 +6,9 @@ import type { Item } from "./catalog";
 import { showModel } from "./model/view";
 import { showPicture } from "./picture/view";
 import type { View } from "./view";
-import { showRaw } from "./workbench/raw";
-import { showRecipe } from "./workbench/recipe";
-import { showTile } from "./workbench/tile";
+import { showRaw } from "./tools/raw";
+import { showRecipe } from "./tools/recipe";
+import { showTile } from "./tools/tile";
 
 export interface Tab {
   /** In the address. The first tab has none. */

@@ -6,14 +6,14 @@ import type { Commands } from "./command";
 export interface Download { label: string; name: string; data: BlobPart }
 
 /** What the buttons at the top do. */
-export interface Offer {
+export interface Actions {
   command?: string;
   /** The last is the main one. */
   downloads?: Download[];
   warnings?: string[];
 }
 
-export interface Frame {
+export interface ViewContext {
   readonly catalog: Catalog;
   readonly commands: Commands;
   readonly item: Item;
@@ -23,8 +23,8 @@ export interface Frame {
   readonly signal: AbortSignal;
   /** The item's figures, by name. */
   readonly facts: Promise<Map<string, string>>;
-  offer(offer: Offer): void;
+  setActions(setActions: Actions): void;
 }
 
 /** A failure takes the view's place on the stage. */
-export type View = (frame: Frame) => Promise<void> | void;
+export type View = (context: ViewContext) => Promise<void> | void;

@@ -1,6 +1,6 @@
 // The middle of the page: an item's tabs, its stage and its panel.
 
-import { goTo, here, slideTo } from "./address";
+import { goTo, here, replaceWith } from "./address";
 import { getLines, ofType } from "./api";
 import { lastGrid, selectItems } from "./browse/selection";
 import type { Catalog, Item } from "./catalog";
@@ -10,8 +10,8 @@ import {
 } from "./dom";
 import { icon } from "./icons";
 import { firstTab, otherTabs, type Tab } from "./tabs";
-import type { Offer } from "./view";
-import { byteSize, grouped, hex, messageOf, percent } from "./words";
+import type { Actions } from "./view";
+import { byteSize, grouped, hex, messageOf, percent } from "./text";
 
 async function copy(command: string): Promise<void> {
   try {
@@ -81,14 +81,14 @@ export class Workspace {
       fill(figures, rows.length > 0 && section("Figures", table(rows)));
     });
 
-    const offer = (offered: Offer): void => {
+    const setActions = (actions: Actions): void => {
       if (!signal.aborted)
-        this.showActions(offered);
-      warn("view", offered.warnings ?? []);
+        this.showActions(actions);
+      warn("view", actions.warnings ?? []);
     };
     try {
       const { catalog, commands } = this;
-      await tab.show({ catalog, commands, item, stage, panel, signal, facts, offer });
+      await tab.show({ catalog, commands, item, stage, panel, signal, facts, setActions });
     } catch (failure) {
       fill(stage, failed(`${item.name} cannot be shown`, messageOf(failure), tab === first &&
         item.file && button("Look at the bytes", () => { goTo({ path: item.path, tab: "bytes" }); })));
@@ -114,7 +114,7 @@ export class Workspace {
       const next = items.includes(item) && items[items.indexOf(item) + count];
       if (next) {
         lastGrid.cursor = next;
-        slideTo({ path: next.path, tab: here().tab, shading: here().shading });
+        replaceWith({ path: next.path, tab: here().tab, shading: here().shading });
       }
     };
     const leave = (): void => {
@@ -144,7 +144,7 @@ export class Workspace {
     draw();
   }
 
-  private showActions({ command, downloads = [] }: Offer): void {
+  private showActions({ command, downloads = [] }: Actions): void {
     const copier = command !== undefined && button("Copy command", () => void copy(command), "command");
     const savers = downloads.map(({ label, name, data }) =>
       Object.assign(button(label, () => { save(name, data); }, "download"), { title: name }));

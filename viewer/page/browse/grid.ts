@@ -5,12 +5,12 @@ import type { Item } from "../catalog";
 import { button, Choice, empty, failed, fill, h, loading, onKeys } from "../dom";
 import { icon } from "../icons";
 import { Scroller } from "../scroller";
-import type { Frame } from "../view";
-import { byteSize, clamp, counted, percent } from "../words";
+import type { ViewContext } from "../view";
+import { byteSize, clamp, counted, percent } from "../text";
 import { filterOf, FILTERS, lastGrid, selectItems } from "./selection";
 import { type Thumbnail, wantThumbnails } from "./thumbnails";
 
-const CELL = { rowHeight: 190, leastWidth: 156 };
+const CELL = { rowHeight: 190, minWidth: 156 };
 
 function open(item: Item): void {
   lastGrid.cursor = item;
@@ -67,7 +67,7 @@ function showThumbnail(well: Element, item: Item, { image, failure }: Thumbnail)
   fill(well, canvas);
 }
 
-function explainEmptiness({ catalog, item }: Frame): HTMLElement {
+function explainEmptiness({ catalog, item }: ViewContext): HTMLElement {
   const { search } = here();
   const turnTo = (label: string, place: Place): HTMLElement =>
     button(label, () => { goTo({ path: item.path, ...place }); });
@@ -120,8 +120,8 @@ function listenForKeys(grid: Scroller<Item>): void {
   });
 }
 
-export function showGrid(frame: Frame): void {
-  const { catalog, item: scope, stage, signal } = frame;
+export function showGrid(context: ViewContext): void {
+  const { catalog, item: scope, stage, signal } = context;
   const grid = new Scroller<Item>(CELL, (item) => makeCell(item, scope), signal);
   Object.assign(grid.element, { role: "listbox", ariaLabel: "Assets", tabIndex: 0 });
   grid.element.classList.add("grid");
@@ -143,7 +143,7 @@ export function showGrid(frame: Frame): void {
     count.textContent = counted(items.length, "item");
     toolbar.hidden = scope.isLeaf;
     if (items.length > 0 || !catalog.activity || !state.querySelector(".loading"))
-      fill(state, items.length === 0 && explainEmptiness(frame));
+      fill(state, items.length === 0 && explainEmptiness(context));
   };
   const filters = new Choice("Kind", FILTERS, filterOf(here()), (filter) => {
     note({ kind: filter === "all" ? undefined : filter });
@@ -170,5 +170,5 @@ export function showGrid(frame: Frame): void {
     lastGrid.scrollTop = grid.element.scrollTop;
     wantThumbnails([], () => undefined);
   });
-  frame.offer({ command: frame.commands.convert(scope.path) });
+  context.setActions({ command: context.commands.convert(scope.path) });
 }

@@ -10,7 +10,7 @@ export interface Thumbnail { path: string; image?: ImageBitmap; failure?: string
 const AT_ONCE = 3;
 const KEPT = 600;
 
-const worker = new Worker("darkroom.js", { type: "module" });
+const worker = new Worker("thumbnail_worker.js", { type: "module" });
 const made = new Map<string, Thumbnail>(); // the last used comes last
 const ordered = new Set<string>();
 let wanted: Item[] = [];

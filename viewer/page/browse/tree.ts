@@ -1,11 +1,11 @@
 // The tree at the left.
 
-import { goTo, slideTo } from "../address";
+import { goTo, replaceWith } from "../address";
 import type { Catalog, Item } from "../catalog";
 import { fill, h, onKeys } from "../dom";
 import { icon } from "../icons";
 import { Scroller } from "../scroller";
-import { clamp } from "../words";
+import { clamp } from "../text";
 
 const INDENT = 14;
 
@@ -56,7 +56,7 @@ export class Tree {
 
   private slide(item: Item): void {
     this.select(item);
-    slideTo({ path: item.path });
+    replaceWith({ path: item.path });
   }
 
   private step(count: number): void {

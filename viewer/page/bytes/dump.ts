@@ -2,7 +2,7 @@
 
 import { getBytes } from "../api";
 import { failed, fill, h, onDrag, onKeys, onResize, onWheel } from "../dom";
-import { clamp, hex, messageOf } from "../words";
+import { clamp, hex, messageOf } from "../text";
 import type { FieldMap, Span } from "./fields";
 
 const ROW_SIZE = 16;

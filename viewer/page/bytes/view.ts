@@ -5,8 +5,8 @@ import { type Field, getLines, ofType } from "../api";
 import type { Item } from "../catalog";
 import { button, checkbox, empty, fill, h, onKeys, section, table } from "../dom";
 import { Scroller } from "../scroller";
-import type { Frame } from "../view";
-import { byteSize, counted, hex, parseWhole } from "../words";
+import type { ViewContext } from "../view";
+import { byteSize, counted, hex, parseWhole } from "../text";
 import { Dump, TINT_COUNT } from "./dump";
 import { FieldMap } from "./fields";
 
@@ -30,7 +30,7 @@ function summarise({ fields, unexplained, size }: FieldMap): string {
 }
 
 /** What a scan found counts as a field too. */
-async function fetchFields(file: Item, { signal, commands }: Frame): Promise<Field[]> {
+async function fetchFields(file: Item, { signal, commands }: ViewContext): Promise<Field[]> {
   const { path } = file;
   const isScanned = (file.isUnknown && !commands.has("no-scan")) || file.children.some(({ find }) => find);
   const [lines, scanned] = await Promise.all([getLines("describe", { path, fields: 1 }, { signal }),
@@ -51,16 +51,16 @@ function makeFieldList(fieldMap: FieldMap, dump: Dump, signal: AbortSignal): Scr
   return list;
 }
 
-export async function showBytes(frame: Frame): Promise<void> {
-  const { signal, item } = frame;
+export async function showBytes(context: ViewContext): Promise<void> {
+  const { signal, item } = context;
   const file = item.file ?? item;
   const { path, entry } = file;
   if (!entry?.size) {
-    fill(frame.stage, empty("file", "No bytes", "This file is empty."));
+    fill(context.stage, empty("file", "No bytes", "This file is empty."));
     return;
   }
   const inherits = ["all-lods", "palette", "with", "recipe", "as"];
-  frame.offer({ command: frame.commands.write("info", path, { "--fields": true }, inherits) });
+  context.setActions({ command: context.commands.write("info", path, { "--fields": true }, inherits) });
 
   const dump = new Dump(path, entry.size, signal);
   const place = h("input", { type: "text", ariaLabel: "Offset", className: "number", spellcheck: false });
@@ -70,7 +70,7 @@ export async function showBytes(frame: Frame): Promise<void> {
   };
   const summary = h("span", "count", "Reading the fields");
   const toolbar = h("div", "toolbar", h("label", "row", "Offset", place), summary);
-  fill(frame.stage, toolbar, dump.element);
+  fill(context.stage, toolbar, dump.element);
 
   const values = h("div");
   const known: { fieldMap?: FieldMap; list?: Scroller<number> } = {};
@@ -87,17 +87,17 @@ export async function showBytes(frame: Frame): Promise<void> {
       known.list?.reveal(owner);
     known.list?.update((row, index) => { row.ariaSelected = String(index === owner); });
   };
-  fill(frame.panel, section("At the cursor", values, checkbox("Big-endian", false, (isBig) => {
+  fill(context.panel, section("At the cursor", values, checkbox("Big-endian", false, (isBig) => {
     isLittle = !isBig;
     tell();
   })));
   dump.select(parseWhole(here().offset ?? String(item.asset?.find?.offset)) || 0);
 
-  const fieldMap = known.fieldMap = new FieldMap(await fetchFields(file, frame), entry.size);
+  const fieldMap = known.fieldMap = new FieldMap(await fetchFields(file, context), entry.size);
   summary.textContent = summarise(fieldMap);
   if (fieldMap.fields.length > 0) {
     known.list = makeFieldList(fieldMap, dump, signal);
-    frame.panel.append(Object.assign(section("Fields", known.list.element), { className: "rest" }));
+    context.panel.append(Object.assign(section("Fields", known.list.element), { className: "rest" }));
     known.list.setItems([...fieldMap.fields.keys()]);
   }
   if (fieldMap.fields.length > 0 && fieldMap.unexplained > 0) {

@@ -7,7 +7,7 @@ import { Scroller } from "../scroller";
 import { type Drawable, drawablesIn, isShown, type Model, outlineOf, setShown } from "./model";
 
 const ROW_HEIGHT = 26;
-const MOST_ROWS = 12;
+const MAX_ROWS = 12;
 
 export interface Part {
   name: string;
@@ -100,7 +100,7 @@ export class PartList {
     const unfold = (part: Part): Part[] =>
       [part, ...this.opened.has(part) ? part.children.flatMap(unfold) : []];
     const items = this.parts.flatMap(unfold);
-    this.rows.element.style.height = `${Math.min(items.length, MOST_ROWS) * ROW_HEIGHT}px`;
+    this.rows.element.style.height = `${Math.min(items.length, MAX_ROWS) * ROW_HEIGHT}px`;
     this.rows.setItems(items);
     this.rows.update((row, part) => { this.dress(row, part); });
   }

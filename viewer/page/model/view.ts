@@ -2,19 +2,19 @@
 
 import { getBytes } from "../api";
 import { fill } from "../dom";
-import type { Frame } from "../view";
+import type { ViewContext } from "../view";
 
-export async function showModel(frame: Frame): Promise<void> {
-  const { item, signal } = frame;
-  const [{ Theatre }, { data, warnings }] =
-    await Promise.all([import("./theatre"), getBytes("export", { path: item.path }, { signal })]);
+export async function showModel(context: ViewContext): Promise<void> {
+  const { item, signal } = context;
+  const [{ Viewport }, { data, warnings }] =
+    await Promise.all([import("./viewport"), getBytes("export", { path: item.path }, { signal })]);
   signal.throwIfAborted();
-  frame.offer({
-    command: frame.commands.convert(item.path),
+  context.setActions({
+    command: context.commands.convert(item.path),
     downloads: [{ label: "Download GLB", name: `${item.name}.glb`, data }],
     warnings,
   });
-  const theatre = Theatre.open(frame.stage, signal);
-  await theatre?.show(data);
-  fill(frame.panel, theatre?.panel);
+  const viewport = Viewport.open(context.stage, signal);
+  await viewport?.show(data);
+  fill(context.panel, viewport?.panel);
 }

@@ -3,14 +3,14 @@
 import { here, note } from "../address";
 import { getBytes } from "../api";
 import { dropdown, fill, h, iconButton, onKeys, section, toast } from "../dom";
-import type { Frame } from "../view";
-import { messageOf } from "../words";
-import { Easel } from "./easel";
+import type { ViewContext } from "../view";
+import { messageOf } from "../text";
+import { ZoomCanvas } from "./zoom_canvas";
 import { readPng } from "./png";
 
-export async function showPicture(frame: Frame): Promise<void> {
-  const { item, signal } = frame;
-  const easel = new Easel(signal);
+export async function showPicture(context: ViewContext): Promise<void> {
+  const { item, signal } = context;
+  const canvas = new ZoomCanvas(signal);
   let chosen = Number(here().palette ?? 0);
 
   const load = async (palette: number): Promise<void> => {
@@ -19,20 +19,20 @@ export async function showPicture(frame: Frame): Promise<void> {
     signal.throwIfAborted();
     if (palette !== chosen)
       return;
-    easel.show(picture);
+    canvas.show(picture);
     const name = `${item.name}${palette > 0 ? `.palette${palette}` : ""}.png`;
-    frame.offer({
-      command: frame.commands.convert(item.path, { "--all-palettes": palette > 0 }),
+    context.setActions({
+      command: context.commands.convert(item.path, { "--all-palettes": palette > 0 }),
       downloads: [{ label: "Download PNG", name, data }],
       warnings,
     });
   };
   await load(chosen);
-  fill(frame.stage, easel.element);
-  if (!easel.swatches.hasChildNodes())
+  fill(context.stage, canvas.element);
+  if (!canvas.swatches.hasChildNodes())
     return;
 
-  const count = Number((await frame.facts).get("palettes") ?? 1);
+  const count = Number((await context.facts).get("palettes") ?? 1);
   signal.throwIfAborted();
   const choose = (palette: number): void => {
     list.selectedIndex = chosen = (palette + count) % count;
@@ -46,7 +46,7 @@ export async function showPicture(frame: Frame): Promise<void> {
   const list = dropdown("Palette", names, chosen, choose);
   const keys = { ",": () => { choose(chosen - 1); }, ".": () => { choose(chosen + 1); } };
   onKeys(document.body, keys, signal);
-  fill(frame.panel, section("Colours", count > 1 && h("div", "row", list,
+  fill(context.panel, section("Colours", count > 1 && h("div", "row", list,
     iconButton("left", "Previous palette (,)", keys[","]),
-    iconButton("right", "Next palette (.)", keys["."])), easel.swatches));
+    iconButton("right", "Next palette (.)", keys["."])), canvas.swatches));
 }

@@ -28,8 +28,8 @@ export function parseWhole(text: string): number {
   return sign === "-" ? -Number(digits) : Number(digits);
 }
 
-export function clamp(number: number, least: number, most: number): number {
-  return Math.max(least, Math.min(most, number));
+export function clamp(number: number, min: number, max: number): number {
+  return Math.max(min, Math.min(max, number));
 }
 
 export function messageOf(failure: unknown): string {

@@ -21,7 +21,7 @@ export function makeRenderer(canvas: HTMLCanvasElement | OffscreenCanvas): WebGL
   return renderer;
 }
 
-export class Studio {
+export class LitScene {
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
   /** From the camera to the point that it orbits. */
@@ -63,9 +63,9 @@ export class Studio {
     const seen = points.map((point) => point.clone().applyQuaternion(back));
     const center = new Box3().setFromPoints(seen).getCenter(new Vector3());
     const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) / MARGIN;
-    this.distance = seen.reduce((most, point) => {
+    this.distance = seen.reduce((max, point) => {
       const { x, y, z } = point.sub(center);
-      return Math.max(most, z + Math.max(Math.abs(x) / this.camera.aspect, Math.abs(y)) / slope);
+      return Math.max(max, z + Math.max(Math.abs(x) / this.camera.aspect, Math.abs(y)) / slope);
     }, 0) || 1;
     this.lookAt(center.applyQuaternion(this.camera.quaternion));
   }

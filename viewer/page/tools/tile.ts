@@ -1,12 +1,12 @@
 // The controls of `trowel tile`.
 
-import type { Frame } from "../view";
-import { hex, parseWhole } from "../words";
+import type { ViewContext } from "../view";
+import { hex, parseWhole } from "../text";
 import { Form, preview } from "./form";
 
 const LIFE_SIZE = 256;
-const SIZE = { least: 1, most: 4096 };
-const FIXED_POINT = { least: -(2 ** 31), most: 2 ** 31 - 1, leap: (): number => LIFE_SIZE / 4 };
+const SIZE = { min: 1, max: 4096 };
+const FIXED_POINT = { min: -(2 ** 31), max: 2 ** 31 - 1, bigStep: (): number => LIFE_SIZE / 4 };
 
 function parseMap(text: string): [number, number][] {
   return text.split(",").filter((pair) => pair.trim()).map((pair) => {
@@ -17,8 +17,8 @@ function parseMap(text: string): [number, number][] {
   });
 }
 
-export async function showTile(frame: Frame): Promise<void> {
-  const { item, commands } = frame;
+export async function showTile(context: ViewContext): Promise<void> {
+  const { item, commands } = context;
   const form = new Form();
   const twice = (size = 0): number => Math.min(2 * size, 1024) || 256;
   const width = form.number("width", "Width", twice(item.asset?.entry?.width), SIZE);
@@ -32,7 +32,7 @@ export async function showTile(frame: Frame): Promise<void> {
   const palette = form.palette(item);
   const swapsAxes = form.flag("swap_axes", "Swap the axes");
 
-  await preview(frame, "tile", "Tiling", form, () => {
+  await preview(context, "tile", "Tiling", form, () => {
     const pairs = parseMap(map());
     const changes = new Map(pairs);
     const colors = Array.from({ length: 256 }, (_, color) => hex(changes.get(color) ?? color, 2));

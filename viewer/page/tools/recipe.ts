@@ -2,14 +2,14 @@
 
 import { getBytes, getLines, type Layout, ofType, type Reading } from "../api";
 import { Choice, failed, fill, h, section } from "../dom";
-import type { Frame } from "../view";
-import { counted, messageOf, percent } from "../words";
+import type { ViewContext } from "../view";
+import { counted, messageOf, percent } from "../text";
 import { oneAtATime } from "./form";
 
 interface Recipe { layouts: Layout[] }
 
 /** What the user has changed, by layout. It carries over to every mesh until the page closes. */
-const decisions = new Map<string, Layout>();
+const changedLayouts = new Map<string, Layout>();
 
 function isSame(one: unknown, other: unknown): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
@@ -25,10 +25,10 @@ function withLayouts(recipe: Recipe, changes: Iterable<Layout>): Recipe {
   return { ...recipe, layouts: [...layouts.values()] };
 }
 
-function noteDecisions(draft: Recipe, found: Recipe): void {
+function noteChanges(draft: Recipe, found: Recipe): void {
   for (const layout of draft.layouts) {
-    if (decisions.has(layout.layout) || !found.layouts.some((each) => isSame(each, layout)))
-      decisions.set(layout.layout, layout);
+    if (changedLayouts.has(layout.layout) || !found.layouts.some((each) => isSame(each, layout)))
+      changedLayouts.set(layout.layout, layout);
   }
 }
 
@@ -47,43 +47,43 @@ function choicesByLayout(readings: Reading[]): Map<string, Reading[]> {
 }
 
 function makeChoice(reading: Reading, pick: () => void): HTMLElement {
-  const decision = decisions.get(reading.layout);
-  const checked = decision ? isSame(decision.readings, reading.item.readings) : reading.chosen;
+  const changed = changedLayouts.get(reading.layout);
+  const checked = changed ? isSame(changed.readings, reading.item.readings) : reading.chosen;
   return h("label", "reading", h("input", { type: "radio", name: reading.layout, checked, onchange: pick }),
     h("span", {}, reading.text),
     h("span", { className: "count", title: "Confidence" }, percent(reading.confidence)));
 }
 
-export async function showRecipe(frame: Frame): Promise<void> {
-  const { item, signal, commands } = frame;
+export async function showRecipe(context: ViewContext): Promise<void> {
+  const { item, signal, commands } = context;
   const { path } = item.asset ?? item;
-  const [{ Theatre }, lines, { data }] = await Promise.all([import("../model/theatre"),
+  const [{ Viewport }, lines, { data }] = await Promise.all([import("../model/viewport"),
     getLines("scan", { path, readings: 1 }, { signal }),
     getBytes("recipe", { path: item.file?.path ?? path }, { signal })]);
   signal.throwIfAborted();
   const found = JSON.parse(new TextDecoder().decode(data)) as Recipe;
   const choices = choicesByLayout(ofType(lines, "reading"));
   /** The text as it last made sense. */
-  let draft = withLayouts(found, decisions.values());
+  let draft = withLayouts(found, changedLayouts.values());
   const ownLayouts = (): Layout[] => draft.layouts.filter(({ layout }) => choices.has(layout));
 
   const editor = h("textarea", { ariaLabel: "Recipe", spellcheck: false }, write(draft));
   const [scene, tally, state] = [h("div", "stage"), h("output", "tally"), h("div", "overlay")];
-  const theatre = Theatre.open(scene, signal);
-  fill(frame.stage, h("div", "area trial", scene, tally, state));
+  const viewport = Viewport.open(scene, signal);
+  fill(context.stage, h("div", "area trial", scene, tally, state));
 
   const draw = oneAtATime(async () => {
     const body = editor.value;
     try {
       const glb = await getBytes("export", { path }, { signal, body });
-      const model = await theatre?.show(glb.data);
+      const model = await viewport?.show(glb.data);
       fill(tally, model && counted(model.triangleCount, "triangle"));
       fill(state);
       if (body === editor.value) {
-        noteDecisions(draft = JSON.parse(body) as Recipe, found);
+        noteChanges(draft = JSON.parse(body) as Recipe, found);
         axes.show(ownLayouts()[0]?.up ?? "y");
       }
-      frame.offer({
+      context.setActions({
         command: commands.convert(item.path, { "--recipe": "recipe.json" }),
         downloads: [{ label: "Download GLB", name: `${item.name}.glb`, data: glb.data },
           { label: "Save recipe", name: "recipe.json", data: `${body.trim()}\n` }],
@@ -91,7 +91,7 @@ export async function showRecipe(frame: Frame): Promise<void> {
       });
     } catch (failure) {
       fill(state, failed("No mesh with this recipe", messageOf(failure)));
-      frame.offer({});
+      context.setActions({});
     }
   });
   const change = (layouts: Layout[]): void => {
@@ -103,7 +103,7 @@ export async function showRecipe(frame: Frame): Promise<void> {
     change([{ ...present ?? picked, readings: picked.readings }]);
   };
   editor.oninput = () => {
-    for (const radio of frame.panel.querySelectorAll<HTMLInputElement>("[type=radio]"))
+    for (const radio of context.panel.querySelectorAll<HTMLInputElement>("[type=radio]"))
       radio.checked = false;
     void draw();
   };
@@ -116,7 +116,7 @@ export async function showRecipe(frame: Frame): Promise<void> {
     section(choices.size > 1 ? `Readings of layout ${index + 1} of ${choices.size}` : "Readings",
       h("p", { className: "hint name", title: layout }, layout),
       ...readings.map((reading) => makeChoice(reading, () => { pick(reading); }))));
-  fill(frame.panel, h("div", "readings", ...lists),
-    Object.assign(section("Recipe", axes.element, editor), { className: "recipe" }), theatre?.panel);
+  fill(context.panel, h("div", "readings", ...lists),
+    Object.assign(section("Recipe", axes.element, editor), { className: "recipe" }), viewport?.panel);
   await draw();
 }

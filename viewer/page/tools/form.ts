@@ -4,25 +4,25 @@ import { here, note } from "../address";
 import { getBytes, type Query } from "../api";
 import type { Item } from "../catalog";
 import { checkbox, dropdown, failed, fill, h, section } from "../dom";
-import { Easel } from "../picture/easel";
+import { ZoomCanvas } from "../picture/zoom_canvas";
 import { readPng } from "../picture/png";
-import type { Frame } from "../view";
-import { clamp, hex, messageOf, parseWhole } from "../words";
+import type { ViewContext } from "../view";
+import { clamp, hex, messageOf, parseWhole } from "../text";
 
 interface Range {
-  least: number;
-  most: number;
-  /** How far an arrow key moves it with Shift. The slider keeps to such leaps too. */
-  leap?: () => number;
+  min: number;
+  max: number;
+  /** How far an arrow key moves it with Shift. The slider keeps to such steps too. */
+  bigStep?: () => number;
   /** Gives it a slider. */
   sliderEnd?: number;
   isHex?: boolean;
 }
 
 /** What to ask the server for, and the command that does the same. */
-export interface Trial { query: Query; command: string }
+export interface PreviewRequest { query: Query; command: string }
 
-const MOST_SUGGESTIONS = 200;
+const MAX_SUGGESTIONS = 200;
 
 export class Form {
   readonly element = h("div", "form");
@@ -38,14 +38,14 @@ export class Form {
   }
 
   number(key: string, label: string, usual: number, range: Range): () => number {
-    const { least, most, leap = (): number => 8, sliderEnd, isHex } = range;
+    const { min, max, bigStep = (): number => 8, sliderEnd, isHex } = range;
     const write = (number: number): string => isHex ? `0x${hex(number)}` : String(number);
     const input = this.addInput(key, label, write(usual), "");
     const slider = h("input",
-      { type: "range", min: String(least), max: String(sliderEnd), ariaLabel: `${label} slider` });
+      { type: "range", min: String(min), max: String(sliderEnd), ariaLabel: `${label} slider` });
     const now = (): number => parseWhole(input.value) || 0;
     const move = (distance: number): void => {
-      input.value = write(clamp(now() + distance, least, most));
+      input.value = write(clamp(now() + distance, min, max));
       this.changed(key, input.value);
     };
     const follow = (): void => { slider.valueAsNumber = now(); };
@@ -55,14 +55,14 @@ export class Form {
       const way = { ArrowUp: 1, ArrowDown: -1 }[event.key];
       if (way) {
         event.preventDefault();
-        move(event.shiftKey ? way * leap() : way);
+        move(event.shiftKey ? way * bigStep() : way);
         follow();
       }
     };
     slider.oninput = () => {
       const distance = slider.valueAsNumber - now();
-      const leaps = Math.sign(distance) * Math.ceil(Math.abs(distance) / leap());
-      move(leaps * leap());
+      const steps = Math.sign(distance) * Math.ceil(Math.abs(distance) / bigStep());
+      move(steps * bigStep());
       follow();
     };
     follow();
@@ -70,8 +70,8 @@ export class Form {
       this.element.append(slider);
     return () => {
       const number = parseWhole(input.value);
-      if (!(number >= least && number <= most))
-        throw new Error(`${label} takes a whole number from ${least} to ${most}`);
+      if (!(number >= min && number <= max))
+        throw new Error(`${label} takes a whole number from ${min} to ${max}`);
       return number;
     };
   }
@@ -80,7 +80,7 @@ export class Form {
   palette(item: Item): () => string {
     const input = this.addInput("palette", "Palette from", "", "name or path");
     const { path: top } = item.lineage[0] ?? item;
-    const neighbours = item.parent?.children.slice(0, MOST_SUGGESTIONS) ?? [];
+    const neighbours = item.parent?.children.slice(0, MAX_SUGGESTIONS) ?? [];
     this.element.append(h("datalist", { id: "neighbours" },
       ...neighbours.map(({ name }) => h("option", { value: name }))));
     input.setAttribute("list", "neighbours");
@@ -139,32 +139,32 @@ export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
 }
 
 /** Shows what `route` makes of the form, as it changes. */
-export async function preview(frame: Frame, route: string, title: string, form: Form,
-                              describe: () => Trial): Promise<void> {
-  const { signal } = frame;
-  const easel = new Easel(signal);
+export async function preview(context: ViewContext, route: string, title: string, form: Form,
+                              describe: () => PreviewRequest): Promise<void> {
+  const { signal } = context;
+  const canvas = new ZoomCanvas(signal);
   const state = h("div", "overlay");
-  const colours = section("Colours", easel.swatches);
+  const colours = section("Colours", canvas.swatches);
   form.hint("↑ and ↓ step a number, and leap with Shift.");
-  easel.element.append(state);
+  canvas.element.append(state);
 
   const draw = oneAtATime(async () => {
     try {
       const { query, command } = describe();
       const { data, warnings } = await getBytes(route, query, { signal });
-      easel.show(await readPng(data));
+      canvas.show(await readPng(data));
       fill(state);
-      const name = `${frame.item.name}.${route}.png`;
-      frame.offer({ command, downloads: [{ label: "Download PNG", name, data }], warnings });
+      const name = `${context.item.name}.${route}.png`;
+      context.setActions({ command, downloads: [{ label: "Download PNG", name, data }], warnings });
     } catch (failure) {
       fill(state, failed("No picture with these settings", messageOf(failure)));
-      frame.offer({});
+      context.setActions({});
     }
-    colours.hidden = state.hasChildNodes() || !easel.swatches.hasChildNodes();
+    colours.hidden = state.hasChildNodes() || !canvas.swatches.hasChildNodes();
   });
   form.onChange = () => void draw();
   await draw();
   signal.throwIfAborted();
-  fill(frame.stage, easel.element);
-  fill(frame.panel, section(title, form.element), colours);
+  fill(context.stage, canvas.element);
+  fill(context.panel, section(title, form.element), colours);
 }

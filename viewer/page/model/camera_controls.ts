@@ -3,8 +3,8 @@
 import { Vector3 } from "three";
 import { here, note } from "../address";
 import { Choice, isCommand, onDrag, onWheel } from "../dom";
-import { clamp } from "../words";
-import type { Studio } from "./studio";
+import { clamp } from "../text";
+import type { LitScene } from "./lit_scene";
 
 const RADIANS_A_PIXEL = 0.006;
 const DISTANCES_A_SECOND = 0.5;
@@ -15,14 +15,14 @@ const DIRECTIONS: Partial<Record<string, [number, number, number]>> = {
   KeyE: [0, 1, 0],
 };
 
-export class Pilot {
+export class CameraControls {
   private flies = here().fly === "1";
   readonly modes = new Choice("Camera", { orbit: "Orbit", fly: "Fly" },
     this.flies ? "fly" : "orbit", (mode) => { this.setFlying(mode === "fly"); });
   private readonly held = new Set<string>();
-  private hurries = false;
+  private isFast = false;
 
-  constructor(private readonly studio: Studio, surface: HTMLElement, signal: AbortSignal,
+  constructor(private readonly lit: LitScene, surface: HTMLElement, signal: AbortSignal,
               private readonly redraw: () => void) {
     surface.oncontextmenu = (event) => { event.preventDefault(); };
     onDrag(surface, (right, down, event) => {
@@ -33,7 +33,7 @@ export class Pilot {
     });
     onWheel(surface, (pixels) => { this.approach(Math.exp(clamp(pixels, -200, 200) * 0.0015)); });
     window.addEventListener("keydown", (event) => {
-      this.hurries = event.shiftKey;
+      this.isFast = event.shiftKey;
       if (DIRECTIONS[event.code] && isCommand(event)) {
         event.preventDefault();
         this.held.add(event.code);
@@ -42,7 +42,7 @@ export class Pilot {
       }
     }, { signal });
     window.addEventListener("keyup", (event) => {
-      this.hurries = event.shiftKey;
+      this.isFast = event.shiftKey;
       this.held.delete(event.code);
     }, { signal });
     window.addEventListener("blur", () => { this.held.clear(); }, { signal });
@@ -53,9 +53,9 @@ export class Pilot {
     const numbers = here().camera?.split(",").map(Number) ?? [];
     const [x = 0, y = 0, z = 0, yaw = 0, pitch = 0, distance = 0] = numbers;
     if (numbers.every(isFinite) && distance > 0) {
-      this.studio.camera.position.set(x, y, z);
-      this.studio.camera.rotation.set(pitch, yaw, 0);
-      this.studio.distance = distance;
+      this.lit.camera.position.set(x, y, z);
+      this.lit.camera.rotation.set(pitch, yaw, 0);
+      this.lit.distance = distance;
     }
   }
 
@@ -65,11 +65,11 @@ export class Pilot {
     for (const code of this.held)
       way.add(new Vector3(...DIRECTIONS[code] ?? []));
     if (this.held.size > 0)
-      this.slide(way.multiplyScalar(seconds * DISTANCES_A_SECOND * (this.hurries ? 4 : 1)));
+      this.slide(way.multiplyScalar(seconds * DISTANCES_A_SECOND * (this.isFast ? 4 : 1)));
   }
 
   moved(): void {
-    const { camera: { position, rotation }, distance } = this.studio;
+    const { camera: { position, rotation }, distance } = this.lit;
     const numbers = [...position, rotation.y, rotation.x, distance];
     note({ camera: numbers.map((number) => Number(number.toPrecision(6))).join() });
     this.redraw();
@@ -82,27 +82,27 @@ export class Pilot {
   }
 
   private turn(right: number, down: number): void {
-    const { camera: { rotation }, target } = this.studio;
+    const { camera: { rotation }, target } = this.lit;
     const rate = this.flies ? RADIANS_A_PIXEL / 2 : RADIANS_A_PIXEL;
     rotation.set(clamp(rotation.x - down * rate, -Math.PI / 2, Math.PI / 2),
       (rotation.y - right * rate) % (2 * Math.PI), 0);
     if (!this.flies)
-      this.studio.lookAt(target);
+      this.lit.lookAt(target);
     this.moved();
   }
 
   /** `way` is in the camera's axes, and in units of its distance. */
   private slide(way: Vector3): void {
-    const { camera, distance } = this.studio;
+    const { camera, distance } = this.lit;
     camera.position.addScaledVector(way.applyQuaternion(camera.quaternion), distance);
     this.moved();
   }
 
   /** Coming nearer also slows flight down, which suits looking at small things. */
   private approach(factor: number): void {
-    const { target, radius } = this.studio;
-    this.studio.distance = clamp(this.studio.distance * factor, radius / 1e4, radius * 100);
-    this.studio.lookAt(target);
+    const { target, radius } = this.lit;
+    this.lit.distance = clamp(this.lit.distance * factor, radius / 1e4, radius * 100);
+    this.lit.lookAt(target);
     this.moved();
   }
 }

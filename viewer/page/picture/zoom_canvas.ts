@@ -2,7 +2,7 @@
 
 import { here, note } from "../address";
 import { fill, h, iconButton, onDrag, onKeys, onResize, onWheel } from "../dom";
-import { clamp, hex, percent } from "../words";
+import { clamp, hex, percent } from "../text";
 import { paint, type Picture } from "./png";
 
 const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
@@ -13,11 +13,11 @@ function colorText(colors: Uint8Array | Uint8ClampedArray, index: number): strin
   return `#${[...colors.subarray(4 * index, 4 * index + 4)].map((part) => hex(part, 2)).join("")}`;
 }
 
-export class Easel {
+export class ZoomCanvas {
   readonly element = h("div", "area");
   readonly swatches = h("div", "swatches");
   private readonly canvas = h("canvas", { className: "chequer", role: "img", ariaLabel: "Picture" });
-  private readonly board = h("div", "easel", this.canvas);
+  private readonly surface = h("div", "zoom-canvas", this.canvas);
   private readonly readout = h("output", "hud readout");
   private readonly zoomLabel = h("button", { className: "button bare zoom", title: "Life size (1)" });
   private picture?: Picture;
@@ -36,11 +36,11 @@ export class Easel {
       "f": () => { this.move(undefined); },
     };
     this.zoomLabel.onclick = keys[1];
-    fill(this.element, this.board, this.readout, h("div", "hud tools",
+    fill(this.element, this.surface, this.readout, h("div", "hud tools",
       iconButton("minus", "Zoom out (−)", keys["-"]), this.zoomLabel,
       iconButton("plus", "Zoom in (+)", keys["+"]), iconButton("fit", "Fit (F)", keys.f)));
     onKeys(document.body, keys, signal);
-    onResize(this.board, signal, () => { this.place(); });
+    onResize(this.surface, signal, () => { this.place(); });
     this.followPointer();
   }
 
@@ -50,7 +50,7 @@ export class Easel {
     this.draw(image);
     this.place();
     fill(this.swatches, ...Array.from({ length: palette.length / 4 }, (_, index) => {
-      const swatch = h("span", { onpointerenter: () => { this.single(index); } });
+      const swatch = h("span", { onpointerenter: () => { this.highlight(index); } });
       swatch.style.background = colorText(palette, index);
       return swatch;
     }));
@@ -58,8 +58,8 @@ export class Easel {
 
   private get view(): { x: number; y: number; zoom: number } {
     const { width, height } = this.canvas;
-    const room = Math.min((this.board.clientWidth - 2 * MARGIN) / width,
-      (this.board.clientHeight - 2 * MARGIN) / height);
+    const room = Math.min((this.surface.clientWidth - 2 * MARGIN) / width,
+      (this.surface.clientHeight - 2 * MARGIN) / height);
     // Whole numbers keep every pixel the same size.
     const zoom = room < 1 ? Math.max(room, 0.01) : Math.min(Math.floor(room), 16);
     return this.camera ?? { x: width / 2, y: height / 2, zoom };
@@ -72,8 +72,8 @@ export class Easel {
   private place(): void {
     const { x, y, zoom } = this.view;
     Object.assign(this.canvas.style, {
-      left: `${Math.round(this.board.clientWidth / 2 - x * zoom)}px`,
-      top: `${Math.round(this.board.clientHeight / 2 - y * zoom)}px`,
+      left: `${Math.round(this.surface.clientWidth / 2 - x * zoom)}px`,
+      top: `${Math.round(this.surface.clientHeight / 2 - y * zoom)}px`,
       width: `${this.canvas.width * zoom}px`,
       height: `${this.canvas.height * zoom}px`,
     });
@@ -102,34 +102,34 @@ export class Easel {
 
   private followPointer(): void {
     let turned = 0;
-    onWheel(this.board, (pixels, event) => {
+    onWheel(this.surface, (pixels, event) => {
       turned += event.ctrlKey ? 5 * pixels : pixels; // a pinch
       if (Math.abs(turned) < WHEEL_STEP)
         return;
-      const box = this.board.getBoundingClientRect();
+      const box = this.surface.getBoundingClientRect();
       this.zoomBy(-Math.sign(turned), event.clientX - box.left - box.width / 2,
         event.clientY - box.top - box.height / 2);
       turned = 0;
     });
-    onDrag(this.board, (right, down) => {
+    onDrag(this.surface, (right, down) => {
       const { x, y, zoom } = this.view;
       if (right || down)
         this.move({ x: x - right / zoom, y: y - down / zoom, zoom });
     });
-    this.board.onpointermove = (event) => {
+    this.surface.onpointermove = (event) => {
       const box = this.canvas.getBoundingClientRect();
       this.probe(Math.floor((event.clientX - box.left) / this.view.zoom),
         Math.floor((event.clientY - box.top) / this.view.zoom));
     };
-    this.board.onpointerleave = () => { this.tell(""); };
+    this.surface.onpointerleave = () => { this.showReadout(""); };
     this.swatches.onpointerleave = () => {
-      this.tell("");
+      this.showReadout("");
       if (this.picture)
         this.draw(this.picture.image);
     };
   }
 
-  private tell(text: string, index = -1): void {
+  private showReadout(text: string, index = -1): void {
     this.readout.textContent = text;
     this.swatches.querySelector(".marked")?.classList.remove("marked");
     this.swatches.children[index]?.classList.add("marked");
@@ -138,21 +138,21 @@ export class Easel {
   private probe(x: number, y: number): void {
     const { width, height } = this.canvas;
     if (!this.picture || x < 0 || y < 0 || x >= width || y >= height) {
-      this.tell("");
+      this.showReadout("");
       return;
     }
     const index = this.picture.indices[y * width + x];
     const color = colorText(this.picture.image.data, y * width + x);
-    this.tell(`${x}, ${y} · ${index === undefined ? "" : `index ${index} · `}${color}`, index);
+    this.showReadout(`${x}, ${y} · ${index === undefined ? "" : `index ${index} · `}${color}`, index);
   }
 
   /** Fades every pixel but those of one index. */
-  private single(index: number): void {
+  private highlight(index: number): void {
     if (!this.picture)
       return;
     const { image, indices, palette } = this.picture;
     const faded = palette.map((part, at) => at % 4 < 3 ? part : at >> 2 === index ? 255 : part / 8);
     this.draw(paint(new ImageData(image.width, image.height), indices, faded));
-    this.tell(`index ${index} · ${colorText(palette, index)}`, index);
+    this.showReadout(`index ${index} · ${colorText(palette, index)}`, index);
   }
 }

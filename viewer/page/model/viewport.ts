@@ -6,11 +6,11 @@ import { checkbox, Choice, empty, fill, h, iconButton, onKeys, onResize, section
 import { type Shading, SHADINGS } from "./materials";
 import { Model } from "./model";
 import { canSpread, gather, PartList, type Part, partsOf, spread } from "./parts";
-import { Pilot } from "./pilot";
+import { CameraControls } from "./camera_controls";
 import { Player } from "./player";
-import { makeRenderer, Studio } from "./studio";
+import { makeRenderer, LitScene } from "./lit_scene";
 
-// A page may have only a few WebGL contexts, so every theatre uses this one.
+// A page may have only a few WebGL contexts, so every viewport uses this one.
 const canvas = h("canvas", { role: "img", ariaLabel: "Model" });
 const renderer = makeRenderer(canvas);
 
@@ -26,12 +26,12 @@ function makeSkeleton(model: Model): SkeletonHelper {
   return bones;
 }
 
-export class Theatre {
-  readonly element = h("div", "theatre");
+export class Viewport {
+  readonly element = h("div", "viewport");
   readonly panel = h("div");
   private readonly surface = h("div", "surface", canvas);
-  private readonly studio = new Studio();
-  private readonly pilot: Pilot;
+  private readonly lit = new LitScene();
+  private readonly controls: CameraControls;
   private shading = Object.keys(SHADINGS).find((each) => each === here().shading) as Shading | undefined;
   private model?: Model;
   private skeleton?: SkeletonHelper;
@@ -41,19 +41,19 @@ export class Theatre {
   private lastTime?: number;
 
   /** Without WebGL it says so on the stage, and gives nothing. */
-  static open(stage: HTMLElement, signal: AbortSignal): Theatre | undefined {
+  static open(stage: HTMLElement, signal: AbortSignal): Viewport | undefined {
     if (!renderer)
       fill(stage, empty("model", "The 3D view needs WebGL", "This browser has none, or it is " +
         "switched off. You can still download the model, and everything else works."));
-    return renderer && new Theatre(renderer, stage, signal);
+    return renderer && new Viewport(renderer, stage, signal);
   }
 
   private constructor(private readonly renderer: WebGLRenderer, private readonly stage: HTMLElement,
                       private readonly signal: AbortSignal) {
-    this.pilot = new Pilot(this.studio, this.surface, signal, () => { this.redraw(); });
+    this.controls = new CameraControls(this.lit, this.surface, signal, () => { this.redraw(); });
     onResize(this.surface, signal, () => {
       this.measure();
-      this.studio.render(renderer);
+      this.lit.render(renderer);
     });
     onKeys(document.body, { f: () => { this.frame(); } }, signal);
     canvas.addEventListener("webglcontextrestored", () => { this.redraw(); }, { signal });
@@ -69,7 +69,7 @@ export class Theatre {
     signal.throwIfAborted();
     this.clear();
     this.model = model;
-    this.studio.scene.add(model.root);
+    this.lit.scene.add(model.root);
     model.shade(this.shading ?? "textured");
     const parts = partsOf(model.root);
     model.root.updateMatrixWorld();
@@ -79,14 +79,14 @@ export class Theatre {
 
     if (model.animations.length > 0)
       this.player = new Player(model, this.showing.signal, () => { this.redraw(); });
-    const tools = h("div", "hud tools", this.pilot.modes.element,
+    const tools = h("div", "hud tools", this.controls.modes.element,
       iconButton("fit", "Frame the model (F)", () => { this.frame(); }));
     fill(this.element, h("div", "area", this.surface, tools), this.player?.element);
     fill(this.stage, this.element);
     this.fillPanel(model, parts);
     this.measure();
-    this.studio.frame(outline);
-    this.pilot.restore();
+    this.lit.frame(outline);
+    this.controls.restore();
     this.redraw();
     return model;
   }
@@ -99,14 +99,14 @@ export class Theatre {
     });
     const showSkeleton = (shows: boolean): void => {
       this.skeleton ??= makeSkeleton(model);
-      this.studio.scene.add(Object.assign(this.skeleton, { visible: shows }));
+      this.lit.scene.add(Object.assign(this.skeleton, { visible: shows }));
       this.redraw();
     };
     const setSpread = (spreads: boolean): void => {
       (spreads ? spread : gather)(parts);
       note({ spread: spreads ? "1" : undefined });
-      this.studio.frame(model.outline(), ...spreads ? [0.2, -0.2] : []);
-      this.pilot.moved();
+      this.lit.frame(model.outline(), ...spreads ? [0.2, -0.2] : []);
+      this.controls.moved();
     };
     const list = parts.length > 1 && new PartList(model, parts, this.showing.signal, (reframes) => {
       if (reframes)
@@ -129,17 +129,17 @@ export class Theatre {
   }
 
   private frame(): void {
-    const { x: pitch, y: yaw } = this.studio.camera.rotation;
+    const { x: pitch, y: yaw } = this.lit.camera.rotation;
     if (this.model)
-      this.studio.frame(this.model.outline(), yaw, pitch);
-    this.pilot.moved();
+      this.lit.frame(this.model.outline(), yaw, pitch);
+    this.controls.moved();
   }
 
   private measure(): void {
     const width = Math.max(this.surface.clientWidth, 1);
     const height = Math.max(this.surface.clientHeight, 1);
     this.renderer.setDrawingBufferSize(width, height, devicePixelRatio);
-    this.studio.camera.aspect = width / height;
+    this.lit.camera.aspect = width / height;
   }
 
   private redraw(): void {
@@ -152,9 +152,9 @@ export class Theatre {
       return;
     const seconds = Math.min((time - (this.lastTime ?? time)) / 1000, LONGEST_STEP);
     // Whatever is still in motion asks for another frame.
-    this.pilot.advance(seconds);
+    this.controls.advance(seconds);
     this.player?.advance(seconds);
     this.lastTime = this.request ? time : undefined;
-    this.studio.render(this.renderer);
+    this.lit.render(this.renderer);
   }
 }

@@ -1,7 +1,7 @@
 // The worker that makes thumbnails.
 
 import { getBytes } from "../api";
-import { messageOf } from "../words";
+import { messageOf } from "../text";
 import type { Order, Thumbnail } from "./thumbnails";
 
 const SIZE = 256;
@@ -22,7 +22,7 @@ async function shrink(png: ArrayBuffer): Promise<ImageBitmap> {
 
 async function develop({ path, isModel }: Order): Promise<ImageBitmap | undefined> {
   const { data } = await getBytes("export", { path });
-  return isModel ? (await import("../model/portrait")).portrait(data, SIZE) : shrink(data);
+  return isModel ? (await import("../model/thumbnail")).drawThumbnail(data, SIZE) : shrink(data);
 }
 
 self.onmessage = async ({ data: order }: MessageEvent<Order>) => {
