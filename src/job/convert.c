@@ -1,11 +1,12 @@
 // trowel_convert: every picture as PNG and every model as GLB.
 
+#include "job/convert.h"
+
 #include <inttypes.h>
 
 #include "job/encode.h"
 #include "job/output.h"
 #include "job/record.h"
-#include "job/walk.h"
 #include "tree/open.h"
 
 typedef struct conversion {
@@ -140,4 +141,24 @@ trowel_status trowel_convert(trowel *session, const char *folder, const trowel_l
             say_nothing_was_found(&task);
     }
     return trw_call_end_task(&call, &task, "");
+}
+
+trowel_status trw_convert_to_listener(trowel *session, const char *path, trw_shard shard,
+                                      const trowel_listener *listener)
+{
+    trw_call call = trw_call_begin(session, listener);
+    trw_task task = trw_call_task(&call);
+    conversion job = {.folder.call = &call, .lock = TRW_STATIC_LOCK_INIT, .task = &task};
+    trowel_options options = options_to_record(&task, session);
+    job.run = trw_record_add_run(&task, &job.record, &options);
+    trw_walk walk = {&call, visit_node, &job, .obeys_only = true, .shard = shard};
+    trw_walk_from(&walk, trw_find_named_nodes(&task, session, path));
+    if (job.folder.count > 0) {
+        trw_bytes json = trw_record_as_json(&task, &job.record);
+        trw_output_file file = {TRW_RECORD_NAME, "", TROWEL_FILE,
+                                .content = trw_memory_source(&task, json)};
+        if (!file.content || !trw_output_write(&task, &job.folder, &file, &(trowel_outcome){0}))
+            trw_prefix_failure(&task, "the record");
+    }
+    return trw_call_end_task(&call, &task, path);
 }

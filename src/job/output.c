@@ -62,9 +62,29 @@ static trowel_outcome judge(trw_task *task, const trowel *session, const char *p
     return may_go ? TROWEL_WRITTEN : TROWEL_KEPT;
 }
 
+static bool hand_to_listener(trw_task *task, trw_output_folder *folder, const trw_output_file *file)
+{
+    uint64_t size = file->content->size;
+    const uint8_t *bytes = trw_source_load(task, file->content, 0, size);
+    if (!bytes)
+        return false;
+    folder->count++;
+    trw_call *call = folder->call;
+    // Both under one lock, so that no other file comes between them.
+    trw_lock_acquire(&call->lock);
+    call->listener.output(call->listener.user, &(trowel_output){file->source, file->name,
+                                                                file->kind, TROWEL_WRITTEN, size});
+    call->listener.bytes(call->listener.user, bytes, (size_t)size);
+    trw_lock_release(&call->lock);
+    return true;
+}
+
 bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_output_file *file,
                       trowel_outcome *outcome)
 {
+    *outcome = TROWEL_WRITTEN;
+    if (!folder->path)
+        return hand_to_listener(task, folder, file);
     trw_task scratch = trw_task_begin(task);
     const char *path = trw_format_text(&scratch, "%s/%s", folder->path, file->name);
     *outcome = judge(&scratch, folder->call->session, path, file);

@@ -7,7 +7,7 @@
 
 typedef struct trw_output_folder {
     trw_call *call;
-    const char *path;
+    const char *path; // NULL hands each file to the listener, as an `output` and then `bytes`
     uint64_t identity;
     atomic_size_t count;
 } trw_output_folder;

@@ -94,12 +94,12 @@ static void put_output(trw_buffer *json, const trw_recorded *output)
     trw_json_close_object(json);
 }
 
-bool trw_record_save(trw_task *task, const char *folder, trw_record *record)
+trw_bytes trw_record_as_json(trw_task *task, const trw_record *record)
 {
     size_t count = record->outputs.count;
     trw_recorded *sorted = trw_copy(task, record->outputs.items, count * sizeof *sorted);
     if (!sorted)
-        return false;
+        return (trw_bytes){0};
     qsort(sorted, count, sizeof *sorted, compare_outputs);
 
     trw_buffer json = {.task = task};
@@ -117,8 +117,13 @@ bool trw_record_save(trw_task *task, const char *folder, trw_record *record)
         trw_put_text(&json, "]}");
     }
     trw_put_text(&json, "]}\n");
+    return trw_buffer_bytes(&json);
+}
 
-    trw_temp_file *draft = trw_temp_file_begin(task, path_in(task, folder));
+bool trw_record_save(trw_task *task, const char *folder, trw_record *record)
+{
+    trw_bytes json = trw_record_as_json(task, record);
+    trw_temp_file *draft = trw_ok(task) ? trw_temp_file_begin(task, path_in(task, folder)) : NULL;
     return draft && trw_temp_file_write(task, draft, json.data, json.size) &&
            trw_temp_file_publish(task, draft);
 }

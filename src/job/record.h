@@ -23,6 +23,7 @@ typedef struct trw_record {
 // A folder with no record gives an empty one.
 TRW_MUST_USE bool trw_record_load(trw_task *task, const char *folder, trw_record *record);
 TRW_MUST_USE bool trw_record_save(trw_task *task, const char *folder, trw_record *record);
+trw_bytes trw_record_as_json(trw_task *task, const trw_record *record);
 
 // The number of the run with these options, which is added if it is new.
 size_t trw_record_add_run(trw_task *task, trw_record *record, const trowel_options *options);

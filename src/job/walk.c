@@ -8,6 +8,7 @@
 
 // For the progress bar: what a node costs before its first byte.
 enum { MIN_WEIGHT = 16384 };
+#define ROUNDING 1e-8 // more than the offsets of its children can overshoot a node's end
 
 // The nodes of one level: the children of a visit, or the starting places.
 typedef struct level {
@@ -17,6 +18,7 @@ typedef struct level {
     const trw_node *const *children;
     unsigned wanted;
     double share_per_weight;
+    const double *offsets; // for a shard: where each node starts in the walk, from 0 to 1
 } level;
 
 static void take_step(void *context, size_t index);
@@ -38,10 +40,36 @@ static bool is_wanted(const trw_walk *walk, const trw_node *node, unsigned wante
     return wanted & (trw_is_asset(node) ? TRW_ASSETS : TRW_MEMBERS);
 }
 
-static void run_level(level *nodes, size_t count, double share, double weight)
+static const trw_node *node_at(const level *nodes, size_t index)
+{
+    return nodes->above ? nodes->children[index] : nodes->starts[index].node;
+}
+
+static uint32_t shard_at(const trw_walk *walk, double offset)
+{
+    uint32_t count = TRW_MAX(walk->shard.count, 1);
+    return (uint32_t)TRW_MIN(offset * count, count - 1);
+}
+
+// The nodes take up `share` of the walk, from `offset` on.
+static void run_level(trw_task *task, level *nodes, size_t count, double offset, double share)
 {
     const trw_walk *walk = nodes->walk;
+    double weight = 0;
+    for (size_t i = 0; i < count; i++)
+        weight += weight_of(node_at(nodes, i));
     nodes->share_per_weight = share / weight;
+    if (walk->shard.count > 1) {
+        double *offsets = trw_new(task, double, count + 1);
+        if (!offsets) {
+            trw_call_report(walk->call, task, "");
+            return;
+        }
+        offsets[0] = offset;
+        for (size_t i = 0; i < count; i++)
+            offsets[i + 1] = offsets[i] + nodes->share_per_weight * weight_of(node_at(nodes, i));
+        nodes->offsets = offsets;
+    }
     trw_parallel_for(walk->is_in_order ? NULL : walk->call->session->task.pool, count, take_step,
                      nodes);
 }
@@ -91,7 +119,13 @@ static void take_step(void *context, size_t index)
 {
     const level *nodes = context;
     const trw_walk *walk = nodes->walk;
-    if (walk->call->is_cancelled)
+    // An asset belongs to the shard that it starts in, and anything else to all that it reaches.
+    double offset = nodes->offsets ? nodes->offsets[index] : 0;
+    bool has_length = nodes->offsets && !trw_is_asset(node_at(nodes, index));
+    uint32_t last_shard =
+        shard_at(walk, has_length ? nodes->offsets[index + 1] + ROUNDING : offset);
+    if (walk->call->is_cancelled || shard_at(walk, offset) > walk->shard.index ||
+        last_shard < walk->shard.index)
         return;
     trw_task task = trw_call_task(walk->call);
     trw_visit visit = {.wanted = nodes->wanted};
@@ -111,28 +145,24 @@ static void take_step(void *context, size_t index)
     report(walk, &task, &visit);
 
     double share = nodes->share_per_weight * weight_of(node);
-    double weight = 0;
-    for (size_t i = 0; i < children.count; i++)
-        weight += weight_of(children.items[i]);
     level below = {walk, &visit, .children = children.items, .wanted = wanted};
     if (children.count)
-        run_level(&below, children.count, share, weight);
+        run_level(&task, &below, children.count, offset, share);
     else
         trw_tell_progress(walk->call, share);
 
     trw_task_end(&task);
-    if (nodes->above)
+    if (nodes->above && last_shard == walk->shard.index)
         trw_node_forget(task.cache, node);
 }
 
 void trw_walk_from(const trw_walk *walk, trw_named_nodes places)
 {
-    double weight = 0;
-    for (size_t i = 0; i < places.count; i++)
-        weight += weight_of(places.items[i].node);
+    trw_task task = trw_call_task(walk->call);
     level top = {walk, .starts = places.items, .wanted = TRW_MEMBERS | TRW_ASSETS};
     if (places.count)
-        run_level(&top, places.count, 1, weight);
+        run_level(&task, &top, places.count, 0, 1);
+    trw_task_end(&task);
 }
 
 const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node)

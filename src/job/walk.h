@@ -15,6 +15,13 @@ typedef struct trw_visit {
     bool is_selected; // by --only, itself or through something above it
 } trw_visit;
 
+// One of `count` stretches of a walk, of about equal bytes. Sessions that share no memory can split
+// work in this way: each asset is in exactly one shard. All zeros is the whole walk.
+typedef struct trw_shard {
+    uint32_t index;
+    uint32_t count;
+} trw_shard;
+
 typedef struct trw_walk {
     trw_call *call;
     // Does the work for one node, in a task whose notes and failure are then reported. Returns
@@ -24,6 +31,7 @@ typedef struct trw_walk {
     bool is_in_order;  // one node at a time, as a listing needs
     bool obeys_only;   // otherwise everything is selected
     uint64_t left_out; // the identity of a folder on disk, such as the output's
+    trw_shard shard;
 } trw_walk;
 
 void trw_walk_from(const trw_walk *walk, trw_named_nodes places);

@@ -57,6 +57,12 @@ class Server:
         lines = map(json.loads, self.get(route, status, **query).data.splitlines())
         return [line for line in lines if line["type"] != "progress"]
 
+    def files(self, route, **query):
+        """The name and the bytes of each file in the answer."""
+        stream = io.BytesIO(self.get(route, **query).data)
+        return [(line["file"], stream.read(line["size"]))
+                for line in map(json.loads, stream) if line["type"] == "output"]
+
     def picture(self, route, **query):
         response = self.get(route, **query)
         assert response.getheader("Content-Type") == "image/png"
@@ -101,6 +107,21 @@ class Routes(ViewTest):
         for line, answer in zip(outputs, answers):
             self.assertEqual(answer.getheader("Content-Type"), types[line["kind"]])
             self.assertTrue(answer.data == (self.folder / line["file"]).read_bytes(), line["file"])
+
+    def test_convert_gives_the_files_of_the_command_however_it_is_split(self):
+        self.convert(DEMO)
+        written = {path.relative_to(self.out).as_posix(): path.read_bytes()
+                   for path in self.out.rglob("*") if path.is_file()}
+        self.assertTrue(dict(self.demo.files("convert")) == written)
+        del written["trowel.json"]
+        for count in [2, 7, 200]:
+            shards = [self.demo.files("convert", shard=index, shards=count)
+                      for index in range(count)]
+            files = [file for shard in shards for file in shard[:-1]]
+            self.assertTrue(sorted(files) == sorted(written.items()), count)
+            self.assertLess(max(map(len, shards)), len(written))
+        menu = self.demo.files("convert", path="demo.cue/menu")[:-1]
+        self.assertEqual(sorted(dict(menu)), sorted(name for name in written if "/MENU/" in name))
 
     def test_the_keys_of_each_line(self):
         self.write("game/a.tim", TWO_PALETTES)
@@ -216,6 +237,8 @@ class Routes(ViewTest):
             ("export", {"path": wall, "palette": 99}, 404, "no palette 99"),
             ("read", {"path": wall, "offset": -1}, 400, "offset must be"),
             ("read", {"path": wall, "size": 1 << 30}, 400, "size must be"),
+            ("convert", {"shard": 2, "shards": 2}, 400, "shard must be"),
+            ("convert", {"path": "demo.cue/NONE"}, 404, "there is no NONE"),
             ("raw", {"path": wall, "width": 1, "height": 1}, 400, "ps1-4"),
             ("tile", {"path": wall, "map": "0g"}, 400, "map must be"),
             ("tile", {"path": wall, "width": 1 << 30, "height": 1 << 30}, 422, "pixels"),

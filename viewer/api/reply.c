@@ -5,6 +5,7 @@
 enum { CHUNK_SIZE = 64 << 10, MAX_WARNING_BYTES = 8 << 10 };
 
 #define LINES_TYPE "application/x-ndjson; charset=utf-8"
+#define FILES_TYPE "application/x-trowel-files"
 #define PROGRESS_DELAY 0.1 // seconds
 
 // ---- Sending ----
@@ -17,7 +18,7 @@ static void send_part(reply *out, trw_bytes part)
 static void stream_lines(reply *out)
 {
     if (!out->is_streaming)
-        out->sink.begin(out->sink.user, &(reply_head){REPLY_OK, LINES_TYPE, "", true, 0});
+        out->sink.begin(out->sink.user, &(reply_head){REPLY_OK, out->line_type, "", true, 0});
     out->is_streaming = true;
     out->is_cut_short = out->is_cut_short || !trw_ok(&out->task);
     send_part(out, trw_buffer_bytes(&out->lines.text));
@@ -41,7 +42,7 @@ static reply_status send_whole(reply *out)
 {
     static const char no_memory[] =
         "{\"type\":\"error\",\"path\":\"\",\"text\":\"out of memory\"}\n";
-    reply_head head = {.status = REPLY_OK, .type = LINES_TYPE, .warnings = ""};
+    reply_head head = {.status = REPLY_OK, .type = out->line_type, .warnings = ""};
     trw_bytes body = trw_buffer_bytes(&out->lines.text);
     if (!trw_ok(&out->task)) {
         head.status = REPLY_FAILED;
@@ -133,6 +134,7 @@ void reply_begin(reply *out, reply_sink sink)
         .sink = sink,
         .listener = lines_listener(&out->lines),
         .bytes.task = &out->task,
+        .line_type = LINES_TYPE,
         .status = REPLY_OK,
         .timer = timer_start(PROGRESS_DELAY),
     };
@@ -144,6 +146,23 @@ void reply_begin(reply *out, reply_sink sink)
 void reply_expect_bytes(reply *out, const char *type)
 {
     out->byte_type = type;
+}
+
+static void on_file_bytes(void *user, const void *data, size_t size)
+{
+    reply *out = user;
+    if (size < CHUNK_SIZE) {
+        trw_put(&out->lines.text, data, size);
+    } else {
+        stream_lines(out);
+        send_part(out, (trw_bytes){data, size});
+    }
+}
+
+void reply_expect_files(reply *out)
+{
+    out->line_type = FILES_TYPE;
+    out->listener.bytes = on_file_bytes;
 }
 
 void reply_refuse(reply *out, reply_status status, const char *format, ...)

@@ -41,7 +41,8 @@ typedef struct reply {
     trowel_listener listener; // passes on all that it hears
     trw_buffer bytes;
     const char *byte_type; // NULL for JSON lines
-    reply_status status;   // of the first failure
+    const char *line_type;
+    reply_status status; // of the first failure
     size_t line_count;
     size_t message_count; // among those lines
     bool is_streaming;
@@ -58,5 +59,7 @@ void reply_refuse(reply *out, reply_status status, const char *format, ...) TRW_
 
 // From here on the answer is what the listener hears as `bytes`, unless something fails.
 void reply_expect_bytes(reply *out, const char *type);
+// From here on the answer is lines, with each file's bytes after its `output` line.
+void reply_expect_files(reply *out);
 
 #endif

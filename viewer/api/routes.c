@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "api/query.h"
+#include "job/convert.h"
 
-enum { MAX_READ = 16 << 20, COLOR_COUNT = 256, LIFE_SIZE = 256 };
+enum { MAX_READ = 16 << 20, MAX_SHARDS = 1 << 16, COLOR_COUNT = 256, LIFE_SIZE = 256 };
 
 typedef struct request {
     const viewed_game *game;
@@ -97,6 +98,15 @@ static void serve_export(const request *asked)
         trowel_export(asked->session, asked->path, palette, listen_for_asset(asked->out));
 }
 
+static void serve_convert(const request *asked)
+{
+    trw_shard shard = {.count = (uint32_t)query_number(&asked->query, "shards", 1, 1, MAX_SHARDS)};
+    shard.index = (uint32_t)query_number(&asked->query, "shard", 0, 0, shard.count - 1);
+    reply_expect_files(asked->out);
+    if (query_is_valid(&asked->query))
+        trw_convert_to_listener(asked->session, asked->path, shard, &asked->out->listener);
+}
+
 static void serve_read(const request *asked)
 {
     uint64_t offset = offset_parameter(asked, "offset");
@@ -164,9 +174,10 @@ typedef struct route {
 } route;
 
 static const route routes[] = {
-    {"about", serve_about},   {"list", serve_list}, {"describe", serve_describe},
-    {"export", serve_export}, {"read", serve_read}, {"scan", serve_scan},
-    {"recipe", serve_recipe}, {"raw", serve_raw},   {"tile", serve_tile},
+    {"about", serve_about},     {"list", serve_list}, {"describe", serve_describe},
+    {"export", serve_export},   {"read", serve_read}, {"scan", serve_scan},
+    {"recipe", serve_recipe},   {"raw", serve_raw},   {"tile", serve_tile},
+    {"convert", serve_convert},
 };
 
 // A recipe in the body holds for this request alone, which therefore gets a session of its own.
