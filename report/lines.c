@@ -13,7 +13,7 @@ const char *severity_name(trowel_status status)
 
 trw_buffer *lines_begin(json_lines *lines, const char *type)
 {
-    trw_json_open_object(&lines->text, NULL);
+    trw_put_u8(&lines->text, '{'); // with no comma, whatever bytes came before
     trw_json_text(&lines->text, "type", type);
     return &lines->text;
 }
