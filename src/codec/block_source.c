@@ -86,7 +86,7 @@ static void read_from_group(trw_task *task, block_source *self, uint64_t offset,
     slot *taken = take_slot(self, offset / self->group_size);
     uint8_t *group = self->memory + (size_t)(taken - self->slots) * self->group_size;
     uint64_t start = offset - offset % self->group_size;
-    uint64_t end = TRW_MIN(start + self->group_size, self->source.size);
+    uint64_t end = TRW_MIN(start + self->group_size, self->blocks.size);
     bool is_filled = taken->is_filled || unpack_range(task, self, start, end, group);
     // The damage may lie in a block that this read does not need.
     if (task->status == TROWEL_BROKEN && self->group_size > self->blocks.block_size &&
@@ -137,6 +137,8 @@ static bool read_range(trw_task *task, const trw_source *source, uint64_t offset
     block_source *self = (block_source *)source;
     if (size == 0)
         return trw_ok(task);
+    if (offset + size > self->blocks.size)
+        return trw_fail(task, TROWEL_BROKEN, "the file is cut short");
     request asked = {task, self, offset, .size = size, .failed_step = SIZE_MAX};
     asked.out = out;
     uint64_t count = (offset + size - 1) / self->group_size + 1 - offset / self->group_size;
@@ -153,7 +155,7 @@ const trw_source *trw_block_source(trw_task *task, trw_blocks blocks)
                             task->options->limits.memory / 4);
     size_t slot_count = (size_t)(TRW_MIN(kept, blocks.size) / group_size) + 1;
     block_source self = {
-        .source = {blocks.size, .read = read_range},
+        .source = {blocks.size + blocks.is_cut_short, .read = read_range},
         .blocks = blocks,
         .group_size = group_size,
         .slot_count = slot_count,

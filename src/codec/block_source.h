@@ -15,6 +15,10 @@ typedef struct trw_blocks {
     // several threads at once, each time with a task of its own.
     bool (*unpack)(trw_task *task, const void *context, uint64_t first, size_t count, uint8_t *out);
     const void *context;
+
+    // The file ends early. The source is then one byte longer than `size`, and that byte cannot be
+    // read, so that no copy of it passes for whole.
+    bool is_cut_short;
 } trw_blocks;
 
 // A damaged block fails only the reads that need it. NULL on failure.

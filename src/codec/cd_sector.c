@@ -1,6 +1,9 @@
 #include "codec/cd_sector.h"
 
+#include <stdatomic.h>
+
 #include "base/endian.h"
+#include "base/threads.h"
 
 enum {
     SYNC_SIZE = 12,
@@ -13,25 +16,44 @@ enum {
     Q_AT = 2248,
     Q_LISTS = 52,
     Q_LENGTH = 43,
+    LANES = 96, // the lists are worked on side by side, in whole vectors
 };
 
 static const uint8_t sync[SYNC_SIZE] = {0, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 0};
 
-// A reflected CRC-32, a byte at a time. The compiler works out what each nibble adds.
-#define STEP(sum) ((sum) >> 1 ^ ((sum)&1U) * 0xD8018001U)
-#define FOUR_STEPS(sum) STEP(STEP(STEP(STEP(sum))))
-#define FOUR_SUMS(n) FOUR_STEPS(n), FOUR_STEPS((n) + 1), FOUR_STEPS((n) + 2), FOUR_STEPS((n) + 3)
-static const uint32_t nibble_sums[16] = {FOUR_SUMS(0U), FOUR_SUMS(4U), FOUR_SUMS(8U),
-                                         FOUR_SUMS(12U)};
+// A reflected CRC-32. Table n has what a byte adds when n more bytes follow it.
+static uint32_t checksum_tables[8][256];
 
-static uint32_t checksum(const uint8_t *data, size_t size)
+static void make_checksum_tables(void)
 {
-    uint32_t sum = 0;
-    for (size_t i = 0; i < size; i++) {
-        sum ^= data[i];
-        sum = sum >> 4 ^ nibble_sums[sum & 15];
-        sum = sum >> 4 ^ nibble_sums[sum & 15];
+    static trw_lock lock = TRW_STATIC_LOCK_INIT;
+    static atomic_bool are_made;
+    if (are_made)
+        return;
+    trw_lock_acquire(&lock);
+    for (uint32_t byte = 0; byte < 256 && !are_made; byte++) {
+        uint32_t sum = byte;
+        for (size_t later = 0; later < TRW_COUNT(checksum_tables); later++) {
+            for (int bit = 0; bit < 8; bit++)
+                sum = sum >> 1 ^ (sum & 1) * 0xD8018001U;
+            checksum_tables[later][byte] = sum;
+        }
     }
+    are_made = true;
+    trw_lock_release(&lock);
+}
+
+uint32_t trw_cd_checksum(uint32_t sum, const uint8_t *data, size_t size)
+{
+    make_checksum_tables();
+    for (; size >= 8; data += 8, size -= 8) {
+        uint64_t bytes = trw_le64(data) ^ sum;
+        sum = 0;
+        for (int i = 0; i < 8; i++)
+            sum ^= checksum_tables[i][bytes >> (56 - 8 * i) & 255];
+    }
+    for (; size > 0; data++, size--)
+        sum = sum >> 8 ^ checksum_tables[0][(sum ^ *data) & 255];
     return sum;
 }
 
@@ -53,7 +75,7 @@ static coverage coverage_of(const uint8_t *sector)
 // Arithmetic in GF(256), where adding is XOR.
 static uint8_t twice(uint8_t value)
 {
-    return (uint8_t)(value << 1 ^ (value >> 7) * 0x1D);
+    return (uint8_t)((uint8_t)(value + value) ^ ((int8_t)value < 0 ? 0x1D : 0));
 }
 
 static uint8_t third(uint8_t value)
@@ -64,23 +86,52 @@ static uint8_t third(uint8_t value)
     return product;
 }
 
-// Two parity bytes for each of `lists` lists, which step through all that comes before them.
-static void add_parity(uint8_t *sector, size_t at, size_t lists, size_t length, size_t pair_step,
-                       size_t step)
+// Two parity bytes for each of `lists` lists. A row has the next byte of every list.
+static inline void add_parity(const uint8_t *rows, size_t lists, size_t length, uint8_t *out)
 {
-    size_t covered = at - SYNC_SIZE;
-    for (size_t list = 0; list < lists; list++) {
-        uint8_t sum = 0;
-        uint8_t weighted = 0;
-        size_t index = list / 2 * pair_step + list % 2;
-        for (size_t i = 0; i < length; i++) {
-            sum ^= sector[SYNC_SIZE + index];
-            weighted = twice(weighted ^ sector[SYNC_SIZE + index]);
-            index += step - (index + step >= covered ? covered : 0);
+    uint8_t sums[LANES] = {0};
+    uint8_t weighted[LANES] = {0};
+    size_t lanes = (size_t)trw_align_up(lists, 16);
+    for (const uint8_t *row = rows; row < rows + length * lists; row += lists) {
+        for (size_t i = 0; i < lanes; i++) {
+            sums[i] ^= row[i];
+            weighted[i] = twice(weighted[i] ^ row[i]);
         }
-        sector[at + list] = third(twice(weighted) ^ sum);
-        sector[at + lists + list] = sector[at + list] ^ sum;
     }
+    for (size_t i = 0; i < lanes; i++) {
+        weighted[i] = third(twice(weighted[i]) ^ sums[i]);
+        sums[i] ^= weighted[i];
+    }
+    memcpy(out, weighted, lists);
+    memcpy(out + lists, sums, lists);
+}
+
+// The bytes are a table of 26 rows of 43 pairs. P runs down its columns, and Q along its diagonals.
+void trw_cd_set_parity(uint8_t sector[TRW_CD_RAW_SIZE])
+{
+    enum { ROWS = Q_LISTS / 2 };
+    // Mode 2 leaves the address out, so that a sector may move.
+    uint8_t *table = sector + SYNC_SIZE;
+    uint32_t address = trw_le32(table);
+    if (sector[MODE_AT] == 2)
+        trw_set_le32(table, 0);
+    add_parity(table, P_LISTS, P_LENGTH, sector + P_AT);
+
+    uint8_t diagonals[Q_LENGTH * Q_LISTS + LANES] = {0};
+    for (size_t column = 0; column < Q_LENGTH; column++) {
+        uint8_t twice_down[2 * Q_LISTS];
+        for (size_t row = 0; row < ROWS; row++)
+            memcpy(twice_down + 2 * row, table + row * P_LISTS + 2 * column, 2);
+        memcpy(twice_down + Q_LISTS, twice_down, Q_LISTS);
+        memcpy(diagonals + column * Q_LISTS, twice_down + column % ROWS * 2, Q_LISTS);
+    }
+    add_parity(diagonals, Q_LISTS, Q_LENGTH, sector + Q_AT);
+    trw_set_le32(table, address);
+}
+
+void trw_cd_set_sync(uint8_t sector[TRW_CD_RAW_SIZE])
+{
+    memcpy(sector, sync, SYNC_SIZE);
 }
 
 static uint8_t decimal(uint32_t value)
@@ -91,7 +142,7 @@ static uint8_t decimal(uint32_t value)
 void trw_cd_set_header(uint8_t sector[TRW_CD_RAW_SIZE], uint32_t number, uint8_t mode)
 {
     uint32_t seconds = (number + LEAD_IN) / SECTORS_PER_SECOND;
-    memcpy(sector, sync, SYNC_SIZE);
+    trw_cd_set_sync(sector);
     sector[SYNC_SIZE] = decimal(seconds / 60);
     sector[SYNC_SIZE + 1] = decimal(seconds % 60);
     sector[SYNC_SIZE + 2] = decimal((number + LEAD_IN) % SECTORS_PER_SECOND);
@@ -102,16 +153,9 @@ void trw_cd_set_checksums(uint8_t sector[TRW_CD_RAW_SIZE])
 {
     coverage covered = coverage_of(sector);
     trw_set_le32(sector + covered.end,
-                 checksum(sector + covered.start, covered.end - covered.start));
-    if (!covered.has_parity)
-        return;
-    // Mode 2 leaves the address out, so that a sector may move.
-    uint32_t address = trw_le32(sector + SYNC_SIZE);
-    if (sector[MODE_AT] != 1)
-        trw_set_le32(sector + SYNC_SIZE, 0);
-    add_parity(sector, P_AT, P_LISTS, P_LENGTH, 2, P_LISTS);
-    add_parity(sector, Q_AT, Q_LISTS, Q_LENGTH, P_LISTS, P_LISTS + 2);
-    trw_set_le32(sector + SYNC_SIZE, address);
+                 trw_cd_checksum(0, sector + covered.start, covered.end - covered.start));
+    if (covered.has_parity)
+        trw_cd_set_parity(sector);
 }
 
 bool trw_cd_checksum_holds(const uint8_t sector[TRW_CD_RAW_SIZE])
@@ -121,5 +165,5 @@ bool trw_cd_checksum_holds(const uint8_t sector[TRW_CD_RAW_SIZE])
     coverage covered = coverage_of(sector);
     uint32_t stored = trw_le32(sector + covered.end);
     return (stored == 0 && !covered.has_parity) ||
-           stored == checksum(sector + covered.start, covered.end - covered.start);
+           stored == trw_cd_checksum(0, sector + covered.start, covered.end - covered.start);
 }

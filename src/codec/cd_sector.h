@@ -8,7 +8,8 @@
 enum {
     TRW_CD_DATA_SIZE = 2048,
     TRW_CD_RAW_SIZE = 2352,
-    TRW_CD_HEADER_SIZE = 16, // sync, address and mode
+    TRW_CD_SUBCHANNEL_SIZE = 96, // some images have this after each sector
+    TRW_CD_HEADER_SIZE = 16,     // sync, address and mode
     TRW_CD_MODE_2_SIZE = TRW_CD_RAW_SIZE - TRW_CD_HEADER_SIZE,
     TRW_CD_SUBHEADER_SIZE = 8, // in Mode 2: file, channel, submode and coding, twice
     TRW_CD_SUBMODE_AT = 2,     // within the subheader
@@ -22,6 +23,10 @@ enum {
 void trw_cd_set_header(uint8_t sector[TRW_CD_RAW_SIZE], uint32_t number, uint8_t mode);
 // Renews the checksum and parity, as the sector's mode and form have them.
 void trw_cd_set_checksums(uint8_t sector[TRW_CD_RAW_SIZE]);
+// The parts of those two, for images that store sectors without them. The checksum starts from 0.
+void trw_cd_set_sync(uint8_t sector[TRW_CD_RAW_SIZE]);
+void trw_cd_set_parity(uint8_t sector[TRW_CD_RAW_SIZE]);
+uint32_t trw_cd_checksum(uint32_t sum, const uint8_t *data, size_t size);
 // Sectors that have no checksum, such as audio, pass.
 bool trw_cd_checksum_holds(const uint8_t sector[TRW_CD_RAW_SIZE]);
 

@@ -10,7 +10,15 @@
     FORMAT(iso) \
     FORMAT(cso) \
     FORMAT(chd) \
+    FORMAT(ecm) \
+    FORMAT(nrg) \
+    FORMAT(mdf) \
+    FORMAT(ccd) \
+    FORMAT(headed_image) \
     FORMAT(cd_stream) \
+    /* Archives that games are kept in */ \
+    FORMAT(gzip) \
+    FORMAT(unread_archive) \
     /* PlayStation */ \
     FORMAT(tim) \
     FORMAT(pxl) \

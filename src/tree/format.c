@@ -42,3 +42,10 @@ void trw_add_fact(trw_task *task, trw_facts *facts, const char *name, const char
     va_end(values);
     trw_append(task, facts, (trw_fact){name, value});
 }
+
+bool trw_may_unpack_to(trw_task *task, uint64_t stored_size, uint64_t unpacked_size)
+{
+    uint64_t usual = trw_saturating_product(stored_size, TRW_MAX_UNPACK_RATIO);
+    return trw_within_limit(task, TRW_LIMIT_UNPACKED,
+                            unpacked_size - TRW_MIN(unpacked_size, usual));
+}

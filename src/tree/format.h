@@ -47,6 +47,9 @@ enum {
     TRW_MAX_UNPACK_RATIO = 16,
 };
 
+// Refuses a bomb: what goes past that ratio must be within the limit on unpacked bytes.
+TRW_MUST_USE bool trw_may_unpack_to(trw_task *task, uint64_t stored_size, uint64_t unpacked_size);
+
 // A file to recognise. Every format is asked about every file, so look at `head` and `name` before
 // reading anything. A failure left in the task counts as "not mine".
 typedef struct trw_candidate {

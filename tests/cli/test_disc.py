@@ -152,5 +152,5 @@ class Damage(DiscTest):
 
     def test_chd_gets_a_command_that_is_safe_to_copy(self):
         self.members(b"MComprHD".ljust(124, b"\0"), "it's $(x).chd", status=1)
-        self.assertIn(r"chdman extractcd -i 'it'\''s $(x).chd' -o 'it'\''s $(x).cue'",
+        self.assertIn(r"chdman copy -i 'it'\''s $(x).chd' -o new.chd",
                       self.result.stderr)

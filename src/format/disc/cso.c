@@ -7,6 +7,7 @@
 #include "codec/block_source.h"
 #include "codec/compress.h"
 #include "format/disc/iso9660.h"
+#include "format/disc/plain_image.h"
 #include "tree/edit.h"
 
 enum { HEADER_SIZE = 24, LARGEST_BLOCK = 1 << 20, LAST_VERSION = 2 };
@@ -130,13 +131,11 @@ static bool open_image(trw_task *task, trw_file *file)
                         "image size at 0x8: the file has no room for the index of %" PRIu64
                         " bytes; it may be cut short",
                         size);
-    if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, size - TRW_MIN(size, file->source->size)))
+    if (!trw_may_unpack_to(task, file->source->size, size))
         return false;
     const trw_source *plain = trw_block_source(
         task, (trw_blocks){size, image->block_size, .unpack = unpack_blocks, .context = image});
-    trw_track track;
-    return plain && trw_track_open(task, plain, 0, &track) &&
-           trw_disc_open(task, file, file->node, &track);
+    return plain && trw_open_plain_image(task, file, plain, NULL);
 }
 
 // ---- Writing. A block that changes is stored as it is, and the others keep their bytes. ----
@@ -224,5 +223,5 @@ const trw_format trw_format_cso = {
     .probe = probe,
     .open = open_image,
     .describe = trw_disc_describe,
-    .writer = &(const trw_writer){.rebuild = rebuild},
+    .writer = &(const trw_writer){.rebuild = rebuild, .plain_files = trw_disc_plain_files},
 };
