@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -46,6 +47,27 @@ static bool open_browser(const char *address)
     return !failure;
 }
 
+static char link_file[PATH_MAX];
+
+static void remove_link_file(void)
+{
+    unlink(link_file);
+}
+
+// Other users can read a program's arguments, and the start page's address opens all our files. So
+// the browser gets a page that only we can read, and that leads on to the address.
+static bool open_browser_privately(const char *address)
+{
+    const char *folder = getenv("TMPDIR");
+    snprintf(link_file, sizeof link_file, "%s/trowel-XXXXXX.html", folder ? folder : "/tmp");
+    int file = mkstemps(link_file, strlen(".html"));
+    if (file < 0)
+        return false;
+    atexit(remove_link_file);
+    dprintf(file, "<!doctype html><meta http-equiv=refresh content=\"0;url=%s\">\n", address);
+    return close(file) == 0 && open_browser(link_file);
+}
+
 static void announce(console *out, const char *address)
 {
     if (out->is_json) {
@@ -55,7 +77,8 @@ static void announce(console *out, const char *address)
         puts(address);
     }
     fflush(stdout);
-    bool is_opened = !has_option(out->call, "no-open") && open_browser(address);
+    bool is_opened = !has_option(out->call, "no-open") &&
+                     (out->session ? open_browser : open_browser_privately)(address);
     if (!out->is_quiet)
         fprintf(stderr, "%s Ctrl-C stops the viewer.\n",
                 is_opened ? "If no browser shows this address, open it in one."
@@ -80,7 +103,7 @@ static void serve_until(console *out, const viewed_game *game, uint16_t port,
 static int run(invocation *call)
 {
     viewed_game game = {
-        .input = call->arguments.items[0],
+        .input = call->arguments.count ? call->arguments.items[0] : NULL,
         .options = session_options(call),
         .words = words_to_copy(call),
     };
@@ -96,7 +119,7 @@ static int run(invocation *call)
 
     console out;
     console_begin(&out, call);
-    if (console_open_with(&out, (trowel_strings){&game.input, 1}, &game.options)) {
+    if (!game.input || console_open_with(&out, (trowel_strings){&game.input, 1}, &game.options)) {
         game.session = out.session;
         serve_until(&out, &game, port, &endings);
     }
@@ -105,8 +128,9 @@ static int run(invocation *call)
 
 const command view_command = {
     .name = "view",
-    .usage = "INPUT",
+    .usage = "[INPUT]",
     .summary = "Look through a game in the browser, with nothing converted beforehand.\n"
+               "With no INPUT, you choose the game there.\n"
                "The first line of output is the address, which works on this computer only.",
     .example = "game.cue",
     .options =
@@ -114,7 +138,6 @@ const command view_command = {
                               {"no-open", 0, NULL, "Print the address, but start no browser"},
                               {0}},
     .shared = "all-lods join-chunks plain-skins opaque palette with recipe no-scan as",
-    .least_arguments = 1,
     .most_arguments = 1,
     .run = run,
 };

@@ -25,6 +25,18 @@ void lines_end(json_lines *lines)
     lines->on_line(lines);
 }
 
+void lines_put_exact_text(trw_buffer *json, const char *key, const char *text)
+{
+    trw_json_raw(json, key, "\"");
+    for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
+        if (*at < ' ' || *at == '"' || *at == '\\')
+            trw_put_format(json, "\\u%04x", *at);
+        else
+            trw_put_u8(json, *at);
+    }
+    trw_put_u8(json, '"');
+}
+
 void lines_put_message(json_lines *lines, const trowel_message *message)
 {
     trw_buffer *json = lines_begin(lines, severity_name(message->status));

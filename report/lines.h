@@ -18,6 +18,8 @@ trowel_listener lines_listener(json_lines *lines);
 // Starts a line with its "type". Add keys to it, and then end it.
 trw_buffer *lines_begin(json_lines *lines, const char *type);
 void lines_end(json_lines *lines);
+// For paths on disk. trw_json_text would make them printable, and so name other files.
+void lines_put_exact_text(trw_buffer *json, const char *key, const char *text);
 
 void lines_put_message(json_lines *lines, const trowel_message *message);
 void lines_put_output(json_lines *lines, const trowel_output *output);

@@ -1,6 +1,6 @@
 // Bundles the page. Writes page_files.c, and the licences of what it holds, to the current folder.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
@@ -12,11 +12,11 @@ const TYPES = {
   ".svg": "image/svg+xml",
   ".woff2": "font/woff2",
 };
-const BUNDLED_PACKAGES = ["three", "@fontsource-variable/inter"];
+const BUNDLED_PACKAGES = ["three", "client-zip", "@fontsource-variable/inter"];
 
 const { outputFiles } = buildSync({
   absWorkingDir: fileURLToPath(new URL("page", import.meta.url)),
-  entryPoints: ["index.html", "icon.svg", "style/page.css", "main.ts", "browse/thumbnail_worker.ts"],
+  entryPoints: ["index.html", "icon.svg", "style/page.css", "served/main.ts", "browse/thumbnail_worker.ts"],
   entryNames: "[name]",
   loader: { ".html": "copy", ".svg": "copy", ".woff2": "file" },
   bundle: true,
@@ -39,6 +39,9 @@ const rows = outputFiles.map(({ path, contents }) =>
 writeFileSync("page_files.c",
   `#include "server/page_files.h"\nconst page_file page_files[] = {\n${rows.join("")}{0}};\n`);
 
-const licenses = BUNDLED_PACKAGES.map((name) =>
-  `${name}\n\n${readFileSync(new URL(`../node_modules/${name}/LICENSE`, import.meta.url), "utf8")}`);
+const licenses = BUNDLED_PACKAGES.map((name) => {
+  const folder = fileURLToPath(new URL(`../node_modules/${name}/`, import.meta.url));
+  const file = readdirSync(folder).find((each) => each.startsWith("LICENSE"));
+  return `${name}\n\n${readFileSync(folder + file, "utf8")}`;
+});
 writeFileSync("page-licenses.txt", licenses.join("\n\n"));

@@ -49,7 +49,7 @@ class Server:
 
     def get(self, route, status=200, recipe=None, **query):
         response = self.send(f"{self.url.path}api/{route}?{urlencode(query)}",
-                             "POST" if recipe else "GET", recipe)
+                             "GET" if recipe is None else "POST", recipe)
         assert response.status == status, (response.status, response.data[:500])
         return response
 
@@ -129,7 +129,8 @@ class Routes(ViewTest):
         server = self.view("game", "--opaque", "--max-depth", 9)
         version = self.trowel("--version").stdout.split()[1]
         about = server.lines("about")
-        self.assertEqual(about[:4], [{"type": "about", "version": version, "input": "game"},
+        self.assertEqual(about[:4], [{"type": "about", "version": version, "input": "game",
+                                      "can_open": False, "system": "posix"},
                                      {"type": "option", "text": "--opaque"},
                                      {"type": "option", "text": "--max-depth=9"},
                                      {"type": "pixel_kind", "name": "ps1-4", "bits": 4}])
@@ -344,7 +345,72 @@ class Safety(ViewTest):
         self.assertEqual(self.view(name).lines("about")[0]["input"], name)
 
 
+class StartPage(ViewTest):
+    def test_a_game_is_found_opened_with_options_and_closed(self):
+        self.write("games/one/a.tim", TWO_PALETTES)
+        self.write("games/two.tim", TWO_PALETTES)
+        server = self.view("--no-scan")
+        about = server.lines("about")[0]
+        self.assertEqual((about["input"], about["can_open"]), ("", True))
+        self.assertIn("no game is open", server.lines("list", 404)[0]["text"])
+        folder, one, two = [line for line in server.lines("folder", recipe="", path="games/one/..")
+                            if line["type"] != "place"]
+        self.assertTrue(os.path.samefile(folder["path"], self.folder / "games"))
+        self.assertEqual([(line["name"], line["kind"], line["size"]) for line in (one, two)],
+                         [("one", "folder", 0), ("two.tim", "file", len(TWO_PALETTES))])
+
+        server.get("open", recipe="", input=one["path"])
+        self.assertSame(rgba(server.picture("export", path="one/a.tim")),
+                        [[RED, GREEN, CLEAR, RED]])
+        server.get("open", 404, recipe="", input="none")
+        server.get("open", 400, recipe="", input=two["path"], **{"as": "none"})
+        server.get("export", path="one/a.tim")
+
+        server.get("open", recipe="", input=two["path"], opaque=1, **{"max-depth": 9})
+        self.assertEqual([line["text"] for line in server.lines("about") if "text" in line],
+                         ["--no-scan", "--opaque", "--max-depth=9"])
+        self.assertEqual(rgba(server.picture("export"))[0][2][3], 255)
+        server.get("export", 404, path="one/a.tim")
+        server.get("close", recipe="")
+        server.get("export", 404)
+
+    def test_a_request_under_way_outlives_its_game(self):
+        server = self.view()
+        server.get("open", recipe="", input=DEMO)
+        count = len(server.files("convert"))
+        with ThreadPoolExecutor(3) as pool:
+            answers = [pool.submit(server.files, "convert") for _ in range(6)]
+            while not answers[-1].done():
+                server.get("open", recipe="", input=DEMO)
+        self.assertEqual({len(answer.result()) for answer in answers}, {count})
+
+    def test_only_its_own_page_reaches_the_disk(self):
+        server, fixed = self.view(), self.view(DEMO)
+        for route in ["folder", "open", "close"]:
+            target = f"api/{route}?{urlencode({'input': DEMO})}"
+            for viewer, prefix, method, headers, status in [
+                (server, "/", "POST", {}, 403), (server, server.url.path, "GET", {}, 405),
+                (server, server.url.path, "POST", {"Origin": "http://example.test"}, 403),
+                (server, server.url.path, "POST", {"Host": "example.test"}, 403),
+                (fixed, fixed.url.path, "POST", {}, 403),
+            ]:
+                self.assertEqual(viewer.send(prefix + target, method, None, headers).status, status)
+        server.get("list", 404)
+
+
 class Command(ViewTest):
+    def test_the_address_of_the_start_page_is_in_no_argument_that_others_could_read(self):
+        os.mkfifo(self.folder / "opened")
+        self.write("bin/xdg-open", '#!/bin/sh\necho "$1" >opened\n').chmod(0o755)
+        server = Server(cwd=self.folder, env={**os.environ, "PATH": "bin"})
+        try:
+            link = self.folder / (self.folder / "opened").read_text().strip()
+            self.assertEqual(link.stat().st_mode & 0o777, 0o600)
+            self.assertIn(f"url={server.first_line}", link.read_text())
+        finally:
+            server.stop()
+        self.assertFalse(link.exists())
+
     def test_it_opens_a_browser_and_ends_on_sigterm(self):
         os.mkfifo(self.folder / "opened")
         self.write("bin/xdg-open", '#!/bin/sh\necho noise; echo "$1" >opened\n').chmod(0o755)

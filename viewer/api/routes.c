@@ -2,12 +2,20 @@
 
 #include <string.h>
 
-#include "api/query.h"
+#include "api/start.h"
 #include "job/convert.h"
 
 enum { MAX_READ = 16 << 20, MAX_SHARDS = 1 << 16, COLOR_COUNT = 256, LIFE_SIZE = 256 };
 
+// Whose shells the page writes its commands for.
+#ifdef _WIN32
+#define SYSTEM_NAME "windows"
+#else
+#define SYSTEM_NAME "posix"
+#endif
+
 typedef struct request {
+    const game_slot *slot;
     const viewed_game *game;
     query query;
     reply *out;
@@ -30,25 +38,18 @@ static uint64_t offset_parameter(const request *asked, const char *name)
     return (uint64_t)query_number(&asked->query, name, 0, 0, INT64_MAX);
 }
 
-// trw_json_text would make it printable, and a command to copy would then name another file.
-static void put_as_typed(trw_buffer *json, const char *key, const char *text)
-{
-    trw_json_raw(json, key, "\"");
-    for (const uint8_t *at = (const uint8_t *)text; *at; at++)
-        trw_put_format(json, *at < ' ' || strchr("\"\\", *at) ? "\\u%04x" : "%c", *at);
-    trw_put_u8(json, '"');
-}
-
 static void serve_about(const request *asked)
 {
     reply *out = asked->out;
     const viewed_game *game = asked->game;
     trw_buffer *json = lines_begin(&out->lines, "about");
     trw_json_text(json, "version", trowel_version());
-    put_as_typed(json, "input", game->input);
+    lines_put_exact_text(json, "input", game->session ? game->input : "");
+    trw_json_bool(json, "can_open", can_open_games(asked->slot));
+    trw_json_text(json, "system", SYSTEM_NAME);
     lines_end(&out->lines);
     for (size_t i = 0; i < game->words.count; i++) {
-        put_as_typed(lines_begin(&out->lines, "option"), "text", game->words.items[i]);
+        lines_put_exact_text(lines_begin(&out->lines, "option"), "text", game->words.items[i]);
         lines_end(&out->lines);
     }
     trowel_pixel_kind kind;
@@ -59,7 +60,15 @@ static void serve_about(const request *asked)
         lines_end(&out->lines);
     }
     trowel_listener entry_only = {.user = out, .entry = out->listener.entry};
-    trowel_describe(asked->session, NULL, 0, &entry_only);
+    if (asked->session)
+        trowel_describe(asked->session, NULL, 0, &entry_only);
+}
+
+static void serve_formats(const request *asked)
+{
+    trowel_format format;
+    for (size_t i = 0; trowel_get_format(i, &format); i++)
+        lines_put_format(&asked->out->lines, &format);
 }
 
 static void serve_list(const request *asked)
@@ -171,13 +180,25 @@ static void serve_tile(const request *asked)
 typedef struct route {
     const char *name;
     void (*serve)(const request *asked);
+    bool needs_no_game;
+    void (*serve_start_page)(game_slot *slot, const query *given); // in place of `serve`
 } route;
 
 static const route routes[] = {
-    {"about", serve_about},     {"list", serve_list}, {"describe", serve_describe},
-    {"export", serve_export},   {"read", serve_read}, {"scan", serve_scan},
-    {"recipe", serve_recipe},   {"raw", serve_raw},   {"tile", serve_tile},
-    {"convert", serve_convert},
+    {"about", .serve = serve_about, .needs_no_game = true},
+    {"formats", .serve = serve_formats, .needs_no_game = true},
+    {"list", .serve = serve_list},
+    {"describe", .serve = serve_describe},
+    {"export", .serve = serve_export},
+    {"convert", .serve = serve_convert},
+    {"read", .serve = serve_read},
+    {"scan", .serve = serve_scan},
+    {"recipe", .serve = serve_recipe},
+    {"raw", .serve = serve_raw},
+    {"tile", .serve = serve_tile},
+    {"folder", .serve_start_page = serve_folder},
+    {"open", .serve_start_page = serve_open},
+    {"close", .serve_start_page = serve_close},
 };
 
 // A recipe in the body holds for this request alone, which therefore gets a session of its own.
@@ -201,19 +222,36 @@ static const route *route_named(const char *name)
     return NULL;
 }
 
-void api_serve(const viewed_game *game, const api_request *given, reply *out)
+static void serve_game(request asked, const route *chosen, trw_bytes body)
 {
-    const route *chosen = route_named(given->route);
-    if (!chosen) {
-        reply_refuse(out, REPLY_NOT_FOUND, "there is no such route");
-        return;
-    }
-    request asked = {game, {given->query, out}, out, game->session, NULL};
+    asked.session = asked.game->session;
     asked.path = query_text(&asked.query, "path");
+    if (!asked.session && !chosen->needs_no_game)
+        reply_refuse(asked.out, REPLY_NOT_FOUND, "no game is open");
     if (!query_is_valid(&asked.query))
         return;
-    if (given->body)
-        serve_with_recipe(asked, chosen, given->body);
+    if (body.data && asked.session)
+        serve_with_recipe(asked, chosen, (const char *)body.data);
     else
         chosen->serve(&asked);
+}
+
+void api_serve(game_slot *slot, const api_request *given, reply *out)
+{
+    const route *chosen = route_named(given->route);
+    query parameters = {given->query, out};
+    if (!chosen) {
+        reply_refuse(out, REPLY_NOT_FOUND, "there is no such route");
+    } else if (chosen->serve) {
+        opened_game *opened = acquire_game(slot);
+        const viewed_game *game = opened ? &opened->game : &slot->given;
+        serve_game((request){slot, game, parameters, .out = out}, chosen, given->body);
+        release_game(opened);
+    } else if (!can_open_games(slot)) {
+        reply_refuse(out, REPLY_FORBIDDEN, "this viewer serves only the input that it started on");
+    } else if (!given->body.data) {
+        reply_refuse(out, REPLY_WRONG_METHOD, "this route takes only POST");
+    } else {
+        chosen->serve_start_page(slot, &parameters);
+    }
 }

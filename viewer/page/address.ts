@@ -19,6 +19,10 @@ function write(): void {
   history.replaceState(null, "", linkTo(current));
 }
 
+export function readAddress(): Place {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
 export function here(): Readonly<Place> {
   return current;
 }
@@ -48,7 +52,7 @@ export function followAddress(showPlace: () => void): void {
   show = showPlace;
   const read = (): void => {
     clearTimeout(timer);
-    current = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+    current = readAddress();
     show();
   };
   window.addEventListener("popstate", read);

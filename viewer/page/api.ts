@@ -1,6 +1,8 @@
-// The server's routes, as docs/viewer.md describes them.
+// The routes, as docs/viewer.md describes them.
 
 export type Kind = "folder" | "file" | "picture" | "model";
+
+export type System = "posix" | "windows";
 
 export interface Entry {
   type: "entry";
@@ -35,27 +37,54 @@ export interface Reading {
   confidence: number;
   chosen: boolean;
 }
+export interface About { type: "about"; version: string; input: string; can_open: boolean; system: System }
+export interface DiskItem {
+  type: "folder" | "item" | "place";
+  path: string;
+  name: string;
+  kind: "folder" | "file";
+  size: number;
+}
+export interface Output { type: "output"; file: string; kind: Kind; size: number; data: Uint8Array }
 export type Line =
-  | Entry | Message | Field | Find | Reading
+  | About | DiskItem | Entry | Message | Field | Find | Output | Reading
+  | { type: "format"; name: string; read: boolean }
   | { type: "fact"; name: string; value: string }
   | { type: "progress"; share: number }
-  | { type: "about"; version: string; input: string }
   | { type: "pixel_kind"; name: string; bits: number }
   | { type: "option"; text: string };
 
 export type Query = Record<string, string | number>;
 
-/** A `body` is a recipe to try. */
-export type Options = Pick<RequestInit, "signal" | "body">;
+/** A `body` makes it a POST. For a route that reads the game, it is a recipe to try. */
+export interface Options { signal?: AbortSignal; body?: string | Blob }
 
 export interface Bytes { data: ArrayBuffer; warnings: string[] }
 
-/** Tells a lost connection in our words, since a browser says only "network error". */
+/** Carries requests to the routes: over HTTP, or to workers that run the library. */
+export interface Transport {
+  /** As `fetch`: the answer streams, and the signal cancels the work. */
+  send(route: string, query: string, options: Options): Promise<Response>;
+  /** How many requests of one job are worth having under way. It leaves room for a click. */
+  readonly parallel: number;
+  /** What to tell the user when an answer does not come, or is cut short. */
+  readonly lostText: string;
+}
+
+const NEW_LINE = 10;
+
+export let transport: Transport;
+
+export function useTransport(chosen: Transport): void {
+  transport = chosen;
+}
+
+/** A browser says no more than "network error". */
 async function received<T>(transfer: Promise<T>, { signal }: Options): Promise<T> {
   try {
     return await transfer;
-  } catch {
-    throw new Error("Trowel does not answer. Start “trowel view” again, and open its new address.");
+  } catch (cause) {
+    throw new Error(transport.lostText, { cause });
   } finally {
     signal?.throwIfAborted();
   }
@@ -63,32 +92,73 @@ async function received<T>(transfer: Promise<T>, { signal }: Options): Promise<T
 
 function request(route: string, query: Query, options: Options): Promise<Response> {
   const texts = Object.entries(query).map(([name, value]) => [name, String(value)]);
-  return received(fetch(`api/${route}?${new URLSearchParams(texts).toString()}`,
-    { ...options, method: options.body ? "POST" : "GET" }), options);
+  return received(transport.send(route, new URLSearchParams(texts).toString(), options), options);
 }
 
-function parseLines(text: string): Line[] {
-  return text.split("\n").filter((line) => line).map((line) => JSON.parse(line) as Line);
+/** Takes an answer in pieces of any size. The bytes after an `output` line become its `data`. */
+class LineParser {
+  private readonly decoder = new TextDecoder();
+  private text = "";
+  private output?: Output;
+  private filled = 0;
+
+  /** Gives the lines that this piece completes. */
+  take(piece: Uint8Array): Line[] {
+    const lines: Line[] = [];
+    while (piece.length > 0) {
+      piece = piece.subarray(this.output ? this.takeData(piece, this.output) : this.takeText(piece, lines));
+      if (this.output?.size === this.filled) {
+        lines.push(this.output);
+        this.output = undefined;
+      }
+    }
+    return lines;
+  }
+
+  // This and the next give how many bytes they took.
+  private takeData(piece: Uint8Array, { data }: Output): number {
+    const part = piece.subarray(0, data.length - this.filled);
+    data.set(part, this.filled);
+    this.filled += part.length;
+    return part.length;
+  }
+
+  private takeText(piece: Uint8Array, lines: Line[]): number {
+    const end = piece.indexOf(NEW_LINE) + 1;
+    this.text += this.decoder.decode(end ? piece.subarray(0, end) : piece, { stream: !end });
+    if (!end)
+      return piece.length;
+    const line = JSON.parse(this.text) as Line;
+    this.text = "";
+    this.filled = 0;
+    if (line.type === "output")
+      this.output = { ...line, data: new Uint8Array(line.size) };
+    else
+      lines.push(line);
+    return end;
+  }
 }
 
 export function ofType<T extends Line["type"]>(lines: Line[], type: T): (Line & { type: T })[] {
   return lines.filter((line): line is Line & { type: T } => line.type === type);
 }
 
+export function throwFirstError(lines: Line[]): void {
+  const [error] = ofType(lines, "error");
+  if (error)
+    throw new Error(error.text);
+}
+
 /** Hands over the lines in batches, as they arrive. The library's failures are among them. */
 export async function streamLines(route: string, query: Query, take: (lines: Line[]) => void,
                                   options: Options = {}): Promise<void> {
-  const response = await request(route, query, options);
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
+  const reader = (await request(route, query, options)).body?.getReader();
+  const parser = new LineParser();
   while (reader) {
-    const part = await received(reader.read(), options);
-    if (part.done)
+    const { done, value } = await received(reader.read(), options);
+    if (done)
       return;
-    const text = rest + part.value;
-    const end = text.lastIndexOf("\n") + 1;
-    rest = text.slice(end);
-    take(parseLines(text.slice(0, end)));
+    take(parser.take(value));
   }
 }
 
@@ -100,9 +170,9 @@ export async function getLines(route: string, query: Query, options: Options = {
 
 export async function getBytes(route: string, query: Query, options: Options = {}): Promise<Bytes> {
   const response = await request(route, query, options);
-  if (!response.ok)
-    throw new Error(ofType(parseLines(await response.text()), "error")[0]?.text);
-  const notes = parseLines(decodeURIComponent(response.headers.get("Trowel-Warnings") ?? ""));
   const data = await received(response.arrayBuffer(), options);
-  return { data, warnings: (notes as Message[]).map((note) => note.text) };
+  if (!response.ok)
+    throwFirstError(new LineParser().take(new Uint8Array(data)));
+  const notes = decodeURIComponent(response.headers.get("Trowel-Warnings") ?? "").split("\n");
+  return { data, warnings: notes.filter((note) => note).map((note) => (JSON.parse(note) as Message).text) };
 }

@@ -6,6 +6,11 @@ import { messageOf, percent } from "./text";
 
 const CHANGE_PERIOD = 200;
 
+/** In any letter case. A path is within itself. */
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.toLowerCase().startsWith(`${folder}/`.toLowerCase());
+}
+
 export class Item {
   readonly name: string;
   readonly depth: number;
@@ -129,13 +134,12 @@ export class Catalog extends EventTarget {
     const known = this.items.get(path);
     if (known)
       return known;
-    const same = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
-    if (!same(`${path}/`.slice(0, this.root.path.length + 1), `${this.root.path}/`))
+    if (!isWithin(path, this.root.path))
       throw new Error(`${path} is not within ${this.root.path}`);
     let item = this.root;
     for (const name of path.slice(item.path.length).split("/").filter((each) => each)) {
       await this.list(item, signal);
-      const child = item.children.find((each) => same(each.name, name));
+      const child = item.children.find((each) => each.name.toLowerCase() === name.toLowerCase());
       if (!child)
         throw new Error(item.failure ?? `there is no ${name} in ${item.name}`);
       item = child;

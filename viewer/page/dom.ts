@@ -93,6 +93,14 @@ export function toast(text: string): void {
   note.onanimationend = () => { note.remove(); };
 }
 
+export function showDialog(title: string, className: string, ...children: Child[]): HTMLDialogElement {
+  const dialog = h("dialog", { ariaLabel: title, className }, ...children,
+    button("Close", () => { dialog.close(); }));
+  dialog.onclose = () => { dialog.remove(); };
+  document.body.appendChild(dialog).showModal();
+  return dialog;
+}
+
 export function save(name: string, data: BlobPart): void {
   const href = URL.createObjectURL(new Blob([data], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();

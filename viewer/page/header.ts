@@ -1,8 +1,9 @@
 // The top of the page: the way to the selection, the search, the theme and the keys.
 
 import { goTo, here, replaceWith } from "./address";
+import { getLines } from "./api";
 import type { Item } from "./catalog";
-import { button, fill, h, iconButton, onKeys, section, table } from "./dom";
+import { fill, h, iconButton, onKeys, section, showDialog, table } from "./dom";
 import { icon } from "./icons";
 
 const KEYS: Record<string, [string, string][]> = {
@@ -17,22 +18,33 @@ const KEYS: Record<string, [string, string][]> = {
 };
 
 function showKeys(): void {
-  const dialog = h("dialog", { ariaLabel: "Keys" },
-    ...Object.entries(KEYS).map(([title, rows]) => section(title, table(rows))),
-    button("Close", () => { dialog.close(); }));
-  dialog.onclose = () => { dialog.remove(); };
-  document.body.appendChild(dialog).showModal();
+  showDialog("Keys", "keys", ...Object.entries(KEYS).map(([title, rows]) => section(title, table(rows))));
 }
 
-function setTheme(theme: string | null): void {
+export function restoreTheme(): void {
+  const theme = localStorage.getItem("theme");
   if (theme)
     document.documentElement.dataset.theme = theme;
 }
 
-function switchTheme(): void {
-  const theme = getComputedStyle(document.documentElement).colorScheme === "dark" ? "light" : "dark";
-  setTheme(theme);
-  localStorage.setItem("theme", theme);
+export function themeButton(): HTMLElement {
+  return iconButton("theme", "Dark or light", () => {
+    const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
+    localStorage.setItem("theme", isDark ? "light" : "dark");
+    restoreTheme();
+  });
+}
+
+export function brand(): HTMLElement {
+  const src = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
+  return h("div", "brand", h("img", { src, alt: "" }), "Trowel");
+}
+
+/** Loading the page again leaves nothing of the old game in it. */
+async function returnToStartPage(): Promise<void> {
+  await getLines("close", {}, { body: "" }).catch(() => undefined); // the new page will say why
+  history.replaceState(null, "", "#");
+  location.reload();
 }
 
 export class Header {
@@ -40,13 +52,13 @@ export class Header {
   private readonly search = h("input", {
     type: "search", placeholder: "Search names", ariaLabel: "Search", spellcheck: false,
   });
-  readonly element = h("header", {},
-    h("div", "brand", h("img", { src: "icon.svg", alt: "" }), "Trowel"), this.crumbs,
-    h("label", "search", icon("search"), this.search, h("kbd", {}, "/")),
-    iconButton("theme", "Dark or light", switchTheme), iconButton("keys", "Keys (?)", showKeys));
+  readonly element: HTMLElement;
 
-  constructor() {
-    setTheme(localStorage.getItem("theme"));
+  constructor(canOpen: boolean) {
+    this.element = h("header", {}, brand(), this.crumbs,
+      h("label", "search", icon("search"), this.search, h("kbd", {}, "/")),
+      canOpen && iconButton("eject", "Open another game", () => void returnToStartPage()),
+      themeButton(), iconButton("keys", "Keys (?)", showKeys));
     this.search.oninput = () => {
       (here().search ? replaceWith : goTo)({ search: this.search.value, kind: here().kind });
     };

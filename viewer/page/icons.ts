@@ -17,6 +17,9 @@ const DRAWINGS = {
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
   plus: "M3.5 8h9M8 3.5v9",
   minus: "M3.5 8h9",
+  eject: "M8 3l5 6H3zM3 12.5h10",
+  disc: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 6.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3z",
+  up: "M8 13V3.5M4 7.5l4-4 4 4",
   play: "M5 3v10l8-5z",
   pause: "M5.5 3v10M10.5 3v10",
 };

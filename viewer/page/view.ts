@@ -1,13 +1,19 @@
 // What each tab is given to fill.
 
 import type { Catalog, Item } from "./catalog";
-import type { Commands } from "./command";
+import type { Command, Commands } from "./command";
+import type { Job } from "./job";
 
-export interface Download { label: string; name: string; data: BlobPart }
+export interface Download {
+  label: string;
+  name: string;
+  /** The file; or the work that makes it, and gives nothing if there is nothing to save. */
+  data: BlobPart | ((job: Job) => Promise<Blob | undefined>);
+}
 
 /** What the buttons at the top do. */
 export interface Actions {
-  command?: string;
+  command?: Command;
   /** The last is the main one. */
   downloads?: Download[];
   warnings?: string[];

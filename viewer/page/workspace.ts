@@ -4,22 +4,44 @@ import { goTo, here, replaceWith } from "./address";
 import { getLines, ofType } from "./api";
 import { lastGrid, selectItems } from "./browse/selection";
 import type { Catalog, Item } from "./catalog";
-import type { Commands } from "./command";
+import type { Command, Commands } from "./command";
 import {
-  button, failed, fill, h, iconButton, isCommand, loading, onKeys, save, section, table, toast,
+  button, failed, fill, h, iconButton, isCommand, loading, onKeys, save, section, showDialog, table,
+  toast,
 } from "./dom";
 import { icon } from "./icons";
+import { runJob } from "./job";
 import { firstTab, otherTabs, type Tab } from "./tabs";
-import type { Actions } from "./view";
+import type { Actions, Download } from "./view";
 import { byteSize, grouped, hex, messageOf, percent } from "./text";
 
-async function copy(command: string): Promise<void> {
+async function copy(text: string): Promise<void> {
   try {
-    await navigator.clipboard.writeText(command);
-    toast(`Copied: ${command}`);
+    await navigator.clipboard.writeText(text);
+    toast(`Copied: ${text}`);
   } catch {
-    prompt("Copy this command:", command);
+    prompt("Copy this command:", text);
   }
+}
+
+/** It asks for the shell only where the shells disagree. */
+function copyButton(command: Command): HTMLElement {
+  const [first = "", ...others] = new Set(Object.values(command));
+  const askForShell = (): void => {
+    const dialog = showDialog("Copy command", "shells", ...Object.entries(command).map(([shell, text]) =>
+      section(shell, h("code", {}, text), button(`Copy for ${shell}`, () => {
+        dialog.close();
+        void copy(text);
+      }))));
+  };
+  const onclick = others.length > 0 ? askForShell : (): void => void copy(first);
+  return Object.assign(button("Copy command", onclick, "command"), { title: first });
+}
+
+async function download({ name, data }: Download): Promise<void> {
+  const file = typeof data === "function" ? await runJob(name, data) : data;
+  if (file !== undefined)
+    save(name, file);
 }
 
 function factText(name: string, value: string): string {
@@ -145,10 +167,9 @@ export class Workspace {
   }
 
   private showActions({ command, downloads = [] }: Actions): void {
-    const copier = command !== undefined && button("Copy command", () => void copy(command), "command");
-    const savers = downloads.map(({ label, name, data }) =>
-      Object.assign(button(label, () => { save(name, data); }, "download"), { title: name }));
+    const savers = downloads.map((each) =>
+      Object.assign(button(each.label, () => void download(each), "download"), { title: each.name }));
     savers.at(-1)?.classList.add("primary");
-    fill(this.actions, copier && Object.assign(copier, { title: command }), ...savers);
+    fill(this.actions, command && copyButton(command), ...savers);
   }
 }

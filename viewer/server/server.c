@@ -20,7 +20,7 @@ enum {
 };
 
 struct viewer {
-    viewed_game game;
+    game_slot games;
     char prefix[PREFIX_LENGTH + 1]; // the token, between slashes
     char address[sizeof "http://127.0.0.1:65535" + PREFIX_LENGTH];
 };
@@ -71,33 +71,33 @@ static void serve_page_file(reply *out, const char *name)
     reply_refuse(out, REPLY_NOT_FOUND, "there is no such route");
 }
 
-// NULL if it is refused.
-static const char *read_body(struct mg_connection *connection, reply *out)
+// Its data is NULL if it is refused.
+static trw_bytes read_body(struct mg_connection *connection, reply *out)
 {
     long long size = mg_get_request_info(connection)->content_length;
     if (size < 0 || size > MAX_BODY) {
-        reply_refuse(out, REPLY_TOO_LARGE, "a recipe needs a Content-Length of at most 1 MiB");
-        return NULL;
+        reply_refuse(out, REPLY_TOO_LARGE, "a POST needs a Content-Length of at most 1 MiB");
+        return (trw_bytes){0};
     }
-    char *body = trw_new(&out->task, char, (size_t)size + 1);
-    if (body && mg_read(connection, body, (size_t)size) == size)
-        return body;
-    reply_refuse(out, REPLY_FAILED, "the recipe could not be received");
-    return NULL;
+    uint8_t *body = trw_new(&out->task, uint8_t, (size_t)size + 1);
+    if (body && (size == 0 || mg_read(connection, body, (size_t)size) == size))
+        return (trw_bytes){body, (size_t)size};
+    reply_refuse(out, REPLY_FAILED, "the request's body could not be received");
+    return (trw_bytes){0};
 }
 
 static void serve_route(struct mg_connection *connection, reply *out, const char *route)
 {
     const struct mg_request_info *info = mg_get_request_info(connection);
-    const viewer *server = info->user_data;
+    viewer *server = info->user_data;
     bool has_body = strcmp(info->request_method, "POST") == 0;
     api_request request = {
         .route = route,
         .query = info->query_string ? info->query_string : "",
-        .body = has_body ? read_body(connection, out) : NULL,
+        .body = has_body ? read_body(connection, out) : (trw_bytes){0},
     };
-    if (request.body || !has_body)
-        api_serve(&server->game, &request, out);
+    if (request.body.data || !has_body)
+        api_serve(&server->games, &request, out);
 }
 
 typedef struct exchange {
@@ -171,7 +171,7 @@ viewer *viewer_start(const viewed_game *game, uint16_t port)
     viewer *server = getentropy(token, sizeof token) == 0 ? calloc(1, sizeof *server) : NULL;
     if (!server)
         return NULL;
-    server->game = *game;
+    server->games = (game_slot){.given = *game, .lock = TRW_LOCK_INIT};
     snprintf(server->prefix, sizeof server->prefix, "/%016" PRIx64 "%016" PRIx64 "/", token[0],
              token[1]);
     mg_init_library(0);

@@ -4,9 +4,11 @@ import { goTo, here, linkTo, note, type Place } from "../address";
 import type { Item } from "../catalog";
 import { button, Choice, empty, failed, fill, h, loading, onKeys } from "../dom";
 import { icon } from "../icons";
+import type { Job } from "../job";
 import { Scroller } from "../scroller";
 import type { ViewContext } from "../view";
 import { byteSize, clamp, counted, percent } from "../text";
+import { zipAll } from "./download_all";
 import { filterOf, FILTERS, lastGrid, selectItems } from "./selection";
 import { type Thumbnail, wantThumbnails } from "./thumbnails";
 
@@ -170,5 +172,6 @@ export function showGrid(context: ViewContext): void {
     lastGrid.scrollTop = grid.element.scrollTop;
     wantThumbnails([], () => undefined);
   });
-  context.setActions({ command: context.commands.convert(scope.path) });
+  const all = { label: "Download all", name: `${scope.name}.zip`, data: (job: Job) => zipAll(scope, job) };
+  context.setActions({ command: context.commands.convert(scope.path), downloads: scope.isLeaf ? [] : [all] });
 }

@@ -1,8 +1,7 @@
 // The worker that makes thumbnails.
 
-import { getBytes } from "../api";
 import { messageOf } from "../text";
-import type { Order, Thumbnail } from "./thumbnails";
+import type { Thumbnail, ThumbnailRequest } from "./thumbnails";
 
 const SIZE = 256;
 
@@ -20,15 +19,14 @@ async function shrink(png: ArrayBuffer): Promise<ImageBitmap> {
   return small;
 }
 
-async function develop({ path, isModel }: Order): Promise<ImageBitmap | undefined> {
-  const { data } = await getBytes("export", { path });
+async function draw({ data, isModel }: ThumbnailRequest): Promise<ImageBitmap | undefined> {
   return isModel ? (await import("../model/thumbnail")).drawThumbnail(data, SIZE) : shrink(data);
 }
 
-self.onmessage = async ({ data: order }: MessageEvent<Order>) => {
-  const thumbnail: Thumbnail = { path: order.path };
+self.onmessage = async ({ data: request }: MessageEvent<ThumbnailRequest>) => {
+  const thumbnail: Thumbnail = { path: request.path };
   try {
-    thumbnail.image = await develop(order);
+    thumbnail.image = await draw(request);
   } catch (failure) {
     thumbnail.failure = messageOf(failure);
   }

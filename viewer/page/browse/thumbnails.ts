@@ -1,32 +1,40 @@
 // Thumbnails for the cells in sight. A worker makes them, so that scrolling never waits.
 
+import { getBytes, transport } from "../api";
 import type { Item } from "../catalog";
+import { messageOf } from "../text";
 
-export interface Order { path: string; isModel: boolean }
+export interface ThumbnailRequest { path: string; data: ArrayBuffer; isModel: boolean }
 /** With neither an image nor a failure, the browser cannot draw it. */
 export interface Thumbnail { path: string; image?: ImageBitmap; failure?: string }
 
-// A browser makes six connections to one server, and a click must find one free.
-const AT_ONCE = 3;
 const KEPT = 600;
 
-const worker = new Worker("thumbnail_worker.js", { type: "module" });
+let worker: Worker;
 const made = new Map<string, Thumbnail>(); // the last used comes last
-const ordered = new Set<string>();
+const underWay = new Set<string>();
 let wanted: Item[] = [];
 let deliver: (item: Item, thumbnail: Thumbnail) => void;
 
-function orderMore(): void {
-  for (const item of wanted) {
-    if (ordered.size < AT_ONCE && !made.has(item.path) && !ordered.has(item.path)) {
-      ordered.add(item.path);
-      worker.postMessage({ path: item.path, isModel: item.asset?.kind === "model" } satisfies Order);
-    }
+async function make({ path, asset }: Item): Promise<void> {
+  underWay.add(path);
+  try {
+    const { data } = await getBytes("export", { path });
+    worker.postMessage({ path, data, isModel: asset?.kind === "model" } satisfies ThumbnailRequest, [data]);
+  } catch (failure) {
+    receive({ path, failure: messageOf(failure) });
   }
 }
 
-worker.onmessage = ({ data: thumbnail }: MessageEvent<Thumbnail>) => {
-  ordered.delete(thumbnail.path);
+function makeMore(): void {
+  for (const item of wanted) {
+    if (underWay.size < transport.parallel && !made.has(item.path) && !underWay.has(item.path))
+      void make(item);
+  }
+}
+
+function receive(thumbnail: Thumbnail): void {
+  underWay.delete(thumbnail.path);
   made.set(thumbnail.path, thumbnail);
   for (const [path, oldest] of made) {
     if (made.size <= Math.max(KEPT, 2 * wanted.length))
@@ -37,10 +45,15 @@ worker.onmessage = ({ data: thumbnail }: MessageEvent<Thumbnail>) => {
   const item = wanted.find((each) => each.path === thumbnail.path);
   if (item)
     deliver(item, thumbnail);
-  orderMore();
-};
+  makeMore();
+}
 
-/** Replaces all earlier wishes. Thumbnails that exist are delivered at once. */
+export function useThumbnailWorker(started: Worker): void {
+  worker = started;
+  worker.onmessage = ({ data }: MessageEvent<Thumbnail>) => { receive(data); };
+}
+
+/** Replaces what was wanted before. Thumbnails that exist are delivered at once. */
 export function wantThumbnails(items: Item[], take: typeof deliver): void {
   wanted = items.filter((item) => item.asset);
   deliver = take;
@@ -52,5 +65,5 @@ export function wantThumbnails(items: Item[], take: typeof deliver): void {
       deliver(item, thumbnail);
     }
   }
-  orderMore();
+  makeMore();
 }

@@ -2,7 +2,8 @@
 
 import { here, note } from "../address";
 import { getBytes, type Query } from "../api";
-import type { Item } from "../catalog";
+import { isWithin, type Item } from "../catalog";
+import type { Command } from "../command";
 import { checkbox, dropdown, failed, fill, h, section } from "../dom";
 import { ZoomCanvas } from "../picture/zoom_canvas";
 import { readPng } from "../picture/png";
@@ -19,8 +20,8 @@ interface Range {
   isHex?: boolean;
 }
 
-/** What to ask the server for, and the command that does the same. */
-export interface PreviewRequest { query: Query; command: string }
+/** What to ask the route for, and the command that does the same. */
+export interface PreviewRequest { query: Query; command: Command }
 
 const MAX_SUGGESTIONS = 200;
 
@@ -86,7 +87,7 @@ export class Form {
     input.setAttribute("list", "neighbours");
     return () => {
       const typed = input.value.trim().replaceAll("\\", "/");
-      const isWhole = !typed || `${typed}/`.toLowerCase().startsWith(`${top.toLowerCase()}/`);
+      const isWhole = !typed || isWithin(typed, top);
       return isWhole ? typed : `${item.parent?.path ?? top}/${typed}`;
     };
   }

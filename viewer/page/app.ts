@@ -1,13 +1,16 @@
 // Puts the page together, and shows whatever the address names.
 
-import { followAddress, goTo, here } from "./address";
-import { getLines, ofType } from "./api";
+import { followAddress, goTo, here, readAddress } from "./address";
+import { type About, type Entry, getLines, ofType, useTransport } from "./api";
 import { selectItems } from "./browse/selection";
+import { useThumbnailWorker } from "./browse/thumbnails";
 import { Tree } from "./browse/tree";
-import { Catalog } from "./catalog";
+import { Catalog, isWithin } from "./catalog";
 import { Commands } from "./command";
 import { button, failed, fill, h, loading, onDrag } from "./dom";
-import { Header } from "./header";
+import { Header, restoreTheme } from "./header";
+import type { Host } from "./host";
+import { showStartPage } from "./start/page";
 import { clamp, counted, messageOf } from "./text";
 import { Workspace } from "./workspace";
 
@@ -29,15 +32,9 @@ function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
   return sidebar;
 }
 
-async function start(): Promise<void> {
-  const lines = await getLines("about", {});
-  const about = ofType(lines, "about")[0];
-  const entry = ofType(lines, "entry")[0];
-  if (!about || !entry)
-    throw new Error(ofType(lines, "error")[0]?.text);
+async function showGame(about: About, entry: Entry, commands: Commands): Promise<void> {
   const catalog = new Catalog(entry);
-  const commands = new Commands(about.input, entry.path, ofType(lines, "option").map(({ text }) => text));
-  const header = new Header();
+  const header = new Header(about.can_open);
   const tree = new Tree(catalog);
   const workspace = new Workspace(catalog, commands);
   fill(document.body, header.element, makeSidebar(catalog, tree), workspace.element);
@@ -74,7 +71,29 @@ async function start(): Promise<void> {
   await catalog.explore(!commands.has("no-scan"));
 }
 
-fill(document.body, loading("Opening"));
-start().catch((failure: unknown) => {
-  fill(document.body, failed("The viewer cannot start", messageOf(failure)));
-});
+async function run(host: Host): Promise<void> {
+  let lines = await getLines("about", {});
+  if (ofType(lines, "about")[0]?.input === "") {
+    await showStartPage(host);
+    lines = await getLines("about", {});
+  }
+  const [about] = ofType(lines, "about");
+  const [entry] = ofType(lines, "entry");
+  if (!about || !entry)
+    throw new Error(ofType(lines, "error")[0]?.text);
+  // The address may be left from another game.
+  if (about.can_open && !isWithin(readAddress().path ?? entry.path, entry.path))
+    history.replaceState(null, "", "#");
+  useThumbnailWorker(host.startThumbnailWorker());
+  const options = ofType(lines, "option").map(({ text }) => text);
+  await showGame(about, entry, new Commands(about.input, entry.path, options, host.system ?? about.system));
+}
+
+export function startViewer(host: Host): void {
+  useTransport(host.transport);
+  restoreTheme();
+  fill(document.body, loading("Opening"));
+  run(host).catch((failure: unknown) => {
+    fill(document.body, failed("The viewer cannot start", messageOf(failure)));
+  });
+}

@@ -1,0 +1,46 @@
+// The game on show. From the start page the user may put another in its place, even while requests
+// for the old one are under way.
+
+#ifndef VIEWER_API_GAME_H
+#define VIEWER_API_GAME_H
+
+#include <stdatomic.h>
+
+#include "base/task.h"
+#include "base/threads.h"
+
+typedef struct viewed_game {
+    trowel *session;        // NULL until one is opened
+    const char *input;      // what the session was opened on,
+    trowel_options options; // and how: a recipe on trial gets a session of its own
+    trowel_strings words;   // those options as they are typed, for commands to copy
+} viewed_game;
+
+// A game that the start page opened. It is closed when its last user releases it.
+typedef struct opened_game {
+    viewed_game game;
+    trw_task task; // holds its strings
+    atomic_uint users;
+} opened_game;
+
+typedef struct game_slot {
+    // What the viewer was started with, which must last as long as requests come. If it has a
+    // session, no other is ever opened. If not, it gives the options to begin from.
+    viewed_game given;
+    trw_lock lock; // guards `opened`
+    opened_game *opened;
+} game_slot;
+
+static inline bool can_open_games(const game_slot *slot)
+{
+    return !slot->given.session;
+}
+
+// Has no session yet, and the caller as its one user. NULL if memory has run out.
+opened_game *new_game(const game_slot *slot);
+// Takes over the caller's use of `next`, which may be NULL.
+void replace_game(game_slot *slot, opened_game *next);
+opened_game *acquire_game(game_slot *slot); // NULL if the start page has opened none
+void release_game(opened_game *opened);     // takes NULL too
+
+#endif
