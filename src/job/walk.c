@@ -1,5 +1,7 @@
 #include "job/walk.h"
 
+#include <stdlib.h>
+
 #include "base/pool.h"
 #include "base/text.h"
 #include "job/only.h"
@@ -10,15 +12,21 @@
 enum { MIN_WEIGHT = 16384 };
 #define ROUNDING 1e-8 // more than the offsets of its children can overshoot a node's end
 
-// The nodes of one level: the children of a visit, or the starting places.
+// A node that waits for its visit.
+typedef struct step {
+    const trw_node *node;
+    const trw_visit *above;      // NULL for a starting place
+    const trw_named_node *start; // which has this
+    unsigned wanted;
+    double offset, share; // its stretch of the walk, which runs from 0 to 1
+    uint64_t position;    // of its bytes, where steps are sorted by that
+    bool is_visited;
+} step;
+
+// The children of a visit, or the starting places.
 typedef struct level {
     const trw_walk *walk;
-    const trw_visit *above;
-    const trw_named_node *starts;
-    const trw_node *const *children;
-    unsigned wanted;
-    double share_per_weight;
-    const double *offsets; // for a shard: where each node starts in the walk, from 0 to 1
+    TRW_LIST(step) steps;
 } level;
 
 static void take_step(void *context, size_t index);
@@ -40,38 +48,44 @@ static bool is_wanted(const trw_walk *walk, const trw_node *node, unsigned wante
     return wanted & (trw_is_asset(node) ? TRW_ASSETS : TRW_MEMBERS);
 }
 
-static const trw_node *node_at(const level *nodes, size_t index)
-{
-    return nodes->above ? nodes->children[index] : nodes->starts[index].node;
-}
-
 static uint32_t shard_at(const trw_walk *walk, double offset)
 {
     uint32_t count = TRW_MAX(walk->shard.count, 1);
     return (uint32_t)TRW_MIN(offset * count, count - 1);
 }
 
-// The nodes take up `share` of the walk, from `offset` on.
-static void run_level(trw_task *task, level *nodes, size_t count, double offset, double share)
+// An asset belongs to the shard that it starts in, and anything else to all that it reaches.
+static uint32_t last_shard_of(const trw_walk *walk, const step *own)
+{
+    return shard_at(walk,
+                    trw_is_asset(own->node) ? own->offset : own->offset + own->share + ROUNDING);
+}
+
+static bool is_due(const trw_walk *walk, const step *own)
+{
+    return !walk->call->is_cancelled && shard_at(walk, own->offset) <= walk->shard.index &&
+           last_shard_of(walk, own) >= walk->shard.index;
+}
+
+// The steps from `first` on take up `share` of the walk, from `offset` on.
+static void share_out(level *nodes, size_t first, double offset, double share)
+{
+    double weight = 0;
+    for (size_t i = first; i < nodes->steps.count; i++)
+        weight += weight_of(nodes->steps.items[i].node);
+    for (size_t i = first; i < nodes->steps.count; i++) {
+        step *each = &nodes->steps.items[i];
+        each->offset = offset;
+        each->share = share / weight * weight_of(each->node);
+        offset += each->share;
+    }
+}
+
+static void run_level(level *nodes)
 {
     const trw_walk *walk = nodes->walk;
-    double weight = 0;
-    for (size_t i = 0; i < count; i++)
-        weight += weight_of(node_at(nodes, i));
-    nodes->share_per_weight = share / weight;
-    if (walk->shard.count > 1) {
-        double *offsets = trw_new(task, double, count + 1);
-        if (!offsets) {
-            trw_call_report(walk->call, task, "");
-            return;
-        }
-        offsets[0] = offset;
-        for (size_t i = 0; i < count; i++)
-            offsets[i + 1] = offsets[i] + nodes->share_per_weight * weight_of(node_at(nodes, i));
-        nodes->offsets = offsets;
-    }
-    trw_parallel_for(walk->is_in_order ? NULL : walk->call->session->task.pool, count, take_step,
-                     nodes);
+    trw_parallel_for(walk->is_in_order ? NULL : walk->call->session->task.pool, nodes->steps.count,
+                     take_step, nodes);
 }
 
 // Trouble in what the user did not ask for is no failure, but it may hide what they did ask for.
@@ -86,27 +100,27 @@ static void report(const trw_walk *walk, trw_task *task, const trw_visit *visit)
     trw_call_report(walk->call, task, visit->place.path);
 }
 
-static trw_node_list wanted_children(trw_task *task, const trw_walk *walk, const trw_node *node,
-                                     unsigned wanted)
+static void add_children(trw_task *task, level *below, const trw_visit *visit, unsigned wanted)
 {
-    trw_node_list chosen = {0};
+    const trw_node *node = visit->place.node;
     // A file stays open while its entries are walked.
     if (node->kind == TROWEL_FILE ? !trw_node_open(task, node)
                                   : node->disk_name && !trw_list_disk_folder(task, node))
-        return chosen;
+        return;
     trw_nodes children = trw_listed_children(node);
     if (wanted & TRW_MEMBERS)
         trw_pair_companions(task, children);
-    for (size_t i = 0; i < children.count; i++) {
-        if (is_wanted(walk, children.items[i], wanted))
-            trw_append(task, &chosen, children.items[i]);
+    const trw_visit *above = trw_copy(task, visit, sizeof *visit);
+    for (size_t i = 0; above && i < children.count; i++) {
+        if (is_wanted(below->walk, children.items[i], wanted))
+            trw_append(task, &below->steps, (step){children.items[i], above, .wanted = wanted});
     }
-    return chosen;
 }
 
-static bool is_selected(trw_task *task, const level *nodes, const trw_named_node *place)
+static bool is_selected(trw_task *task, const trw_walk *walk, const trw_visit *above,
+                        const trw_named_node *place)
 {
-    if (!nodes->walk->obeys_only || (nodes->above && nodes->above->is_selected))
+    if (!walk->obeys_only || (above && above->is_selected))
         return true;
     if (trw_only_selects(task, place->path))
         return true;
@@ -115,53 +129,107 @@ static bool is_selected(trw_task *task, const level *nodes, const trw_named_node
            trw_only_selects(task, trw_format_text(task, "%s%s", place->output, extension));
 }
 
+// Adds the steps that follow from it to `below`.
+static void visit_node(trw_task *task, step own, level *below)
+{
+    const trw_walk *walk = below->walk;
+    trw_visit visit = {
+        .place = own.above ? trw_name_child(task, &own.above->place, own.node) : *own.start,
+        .depth = own.above ? own.above->depth + 1 : 0,
+        .wanted = own.wanted,
+    };
+    visit.is_selected = is_selected(task, walk, own.above, &visit.place);
+
+    unsigned wanted = trw_ok(task) ? walk->visit(task, walk, &visit) : 0;
+    size_t first = below->steps.count;
+    if (wanted && trw_ok(task))
+        add_children(task, below, &visit, wanted);
+    report(walk, task, &visit);
+    share_out(below, first, own.offset, own.share);
+    if (below->steps.count == first)
+        trw_tell_progress(walk->call, own.share);
+}
+
+// ---- A container within a compressed file is read from front to back, across its folders. ----
+
+static bool lies_in_compressed_file(const trw_node *node)
+{
+    while ((node = node->container) != NULL) {
+        if (node->format && node->format->unpack)
+            return true;
+    }
+    return false;
+}
+
+// Members may lie in different views of one image.
+static uint64_t position_of(const trw_entry *member)
+{
+    uint64_t offset = member->offset;
+    for (const trw_source *source = member->source; source && source->locate;)
+        source = source->locate(source, &offset);
+    return offset;
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+    const step *first = a;
+    const step *second = b;
+    if (first->position != second->position)
+        return first->position < second->position ? -1 : 1;
+    return (first->offset > second->offset) - (first->offset < second->offset);
+}
+
+static void put_in_stored_order(trw_task *task, const trw_node *container, level *below)
+{
+    trw_task lent = trw_task_begin(task); // without the file, the order is only slower
+    const trw_file *file = trw_node_open(&lent, container);
+    for (size_t i = 0; file && i < below->steps.count; i++) {
+        step *each = &below->steps.items[i];
+        bool is_folder = each->node->kind == TROWEL_FOLDER;
+        each->position =
+            is_folder ? UINT64_MAX : position_of(&file->entries.items[each->node->entry]);
+        each->is_visited = is_folder && trw_ok(task) && is_due(below->walk, each);
+        if (each->is_visited) {
+            trw_drop_notes(task); // they have been reported
+            visit_node(task, *each, below);
+        }
+    }
+    trw_task_end(&lent);
+    qsort(below->steps.items, below->steps.count, sizeof(step), compare_positions);
+}
+
 static void take_step(void *context, size_t index)
 {
     const level *nodes = context;
     const trw_walk *walk = nodes->walk;
-    // An asset belongs to the shard that it starts in, and anything else to all that it reaches.
-    double offset = nodes->offsets ? nodes->offsets[index] : 0;
-    bool has_length = nodes->offsets && !trw_is_asset(node_at(nodes, index));
-    uint32_t last_shard =
-        shard_at(walk, has_length ? nodes->offsets[index + 1] + ROUNDING : offset);
-    if (walk->call->is_cancelled || shard_at(walk, offset) > walk->shard.index ||
-        last_shard < walk->shard.index)
+    const step *own = &nodes->steps.items[index];
+    if (!is_due(walk, own))
         return;
     trw_task task = trw_call_task(walk->call);
-    trw_visit visit = {.wanted = nodes->wanted};
-    if (nodes->above) {
-        visit.place = trw_name_child(&task, &nodes->above->place, nodes->children[index]);
-        visit.depth = nodes->above->depth + 1;
-    } else {
-        visit.place = nodes->starts[index];
-    }
-    const trw_node *node = visit.place.node;
-    visit.is_selected = is_selected(&task, nodes, &visit.place);
-
-    unsigned wanted = trw_ok(&task) ? walk->visit(&task, walk, &visit) : 0;
-    trw_node_list children = {0};
-    if (wanted && trw_ok(&task))
-        children = wanted_children(&task, walk, node, wanted);
-    report(walk, &task, &visit);
-
-    double share = nodes->share_per_weight * weight_of(node);
-    level below = {walk, &visit, .children = children.items, .wanted = wanted};
-    if (children.count)
-        run_level(&task, &below, children.count, offset, share);
-    else
-        trw_tell_progress(walk->call, share);
+    level below = {.walk = walk};
+    if (!own->is_visited)
+        visit_node(&task, *own, &below);
+    if (below.steps.count > 0 && own->node->kind == TROWEL_FILE && !walk->is_in_order &&
+        trw_ok(&task) && lies_in_compressed_file(own->node))
+        put_in_stored_order(&task, own->node, &below);
+    run_level(&below);
 
     trw_task_end(&task);
-    if (nodes->above && last_shard == walk->shard.index)
-        trw_node_forget(task.cache, node);
+    if (own->above && last_shard_of(walk, own) == walk->shard.index)
+        trw_node_forget(task.cache, own->node);
 }
 
 void trw_walk_from(const trw_walk *walk, trw_named_nodes places)
 {
     trw_task task = trw_call_task(walk->call);
-    level top = {walk, .starts = places.items, .wanted = TRW_MEMBERS | TRW_ASSETS};
-    if (places.count)
-        run_level(&task, &top, places.count, 0, 1);
+    level top = {.walk = walk};
+    for (size_t i = 0; i < places.count; i++)
+        trw_append(&task, &top.steps,
+                   (step){places.items[i].node, .start = &places.items[i],
+                          .wanted = TRW_MEMBERS | TRW_ASSETS});
+    trw_call_report(walk->call, &task, "");
+    share_out(&top, 0, 0, 1);
+    run_level(&top);
     trw_task_end(&task);
 }
 
