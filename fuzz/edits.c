@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/disk.h"
 #include "base/map.h"
-#include "base/system.h"
 #include "base/text.h"
 #include "exchange/glb_in.h"
 #include "exchange/glb_out.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/temp_file.h"
 #include "base/text.h"
 #include "edits.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/system.h"
+#include "base/temp_file.h"
 #include "seeds.h"
 
 enum { LARGEST_INPUT = 256 << 10 }; // larger ones only slow the search

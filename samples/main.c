@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/system.h"
+#include "base/temp_file.h"
 #include "codec/cd_sector.h"
 #include "disc/iso.h"
 

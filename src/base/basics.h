@@ -7,7 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#if defined(__MINGW32__) // where plain `printf` means Microsoft's, which has no %zu
+#define TRW_MUST_USE __attribute__((warn_unused_result))
+#define TRW_PRINTF(format_at, values_at) __attribute__((format(gnu_printf, format_at, values_at)))
+#elif defined(__GNUC__)
 #define TRW_MUST_USE __attribute__((warn_unused_result))
 #define TRW_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 #else

@@ -45,6 +45,7 @@ trw_task trw_task_begin(const trw_task *parent)
         .cache = parent->cache,
         .building = parent->building,
         .trace = parent->trace,
+        .disk = parent->disk,
     };
 }
 

@@ -37,6 +37,7 @@ struct trw_task {
     struct trw_cache *cache;
     struct trw_cache_entry *building; // the cached value that this work is for
     const trw_trace *trace;
+    const struct trw_disk *disk; // NULL is the system's
 
     trw_arena arena;
     unsigned open_files;

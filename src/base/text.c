@@ -24,6 +24,70 @@ bool trw_same_ignoring_case(const char *a, const char *b)
     return same_start(a, b, strlen(a) + 1);
 }
 
+const char *trw_find_ignoring_case(const char *text, const char *part)
+{
+    size_t length = strlen(part);
+    for (; !same_start(text, part, length); text++) {
+        if (!*text)
+            return NULL;
+    }
+    return text;
+}
+
+// Takes one character off the text, and gives a number that sorts as it does.
+static uint32_t next_character(const char **text)
+{
+    uint32_t code = (uint8_t)trw_lower(*(*text)++);
+    for (int more = code >= 0xC0 ? 3 : 0; more > 0 && (**text & 0xC0) == 0x80; more--)
+        code = code << 8 | (uint8_t) * (*text)++;
+    return code;
+}
+
+// Takes one character, ? or [set] off the glob.
+static bool next_matches(const char **glob, uint32_t code)
+{
+    const char *at = *glob + 1;
+    bool is_negated = **glob == '[' && (*at == '!' || *at == '^');
+    at += is_negated;
+    const char *end = **glob == '[' && *at ? strchr(at + 1, ']') : NULL;
+    if (!end) {
+        uint32_t wanted = next_character(glob);
+        return wanted == '?' || wanted == code;
+    }
+    bool is_in_set = false;
+    while (at < end) {
+        uint32_t first = next_character(&at);
+        uint32_t last = first;
+        if (*at == '-' && at + 1 < end) {
+            at++;
+            last = next_character(&at);
+        }
+        is_in_set |= code >= first && code <= last;
+    }
+    *glob = end + 1;
+    return is_in_set != is_negated;
+}
+
+bool trw_glob_matches(const char *glob, const char *text)
+{
+    // After a miss only the last star need take more, so the time is at most a product of lengths.
+    const char *after_star = NULL;
+    const char *star_took = NULL;
+    while (*text) {
+        if (*glob == '*') {
+            after_star = ++glob;
+            star_took = text;
+        } else if (!*glob || !next_matches(&glob, next_character(&text))) {
+            if (!after_star)
+                return false;
+            next_character(&star_took);
+            glob = after_star;
+            text = star_took;
+        }
+    }
+    return !glob[strspn(glob, "*")];
+}
+
 const char *trw_base_name(const char *path)
 {
     const char *name = path + strlen(path);

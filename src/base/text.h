@@ -16,6 +16,10 @@ static inline bool trw_is_slash(char letter)
 }
 
 bool trw_same_ignoring_case(const char *a, const char *b);
+// Where `part` first is in `text`, or NULL.
+const char *trw_find_ignoring_case(const char *text, const char *part);
+// The wildcards of a shell, *, ? and [a-z], ignoring case. A star also matches slashes.
+bool trw_glob_matches(const char *glob, const char *text);
 
 // `list` is words with spaces between them, such as "dat dtt".
 bool trw_is_listed(const char *word, const char *list);

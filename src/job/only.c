@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/system.h"
 #include "base/text.h"
 
 // With forward slashes, and none at either end.

@@ -1,5 +1,6 @@
 #include "job/output.h"
 
+#include "base/temp_file.h"
 #include "base/text.h"
 
 bool trw_output_open(trw_task *task, trw_output_folder *folder, trw_call *call, const char *path,
@@ -11,7 +12,7 @@ bool trw_output_open(trw_task *task, trw_output_folder *folder, trw_call *call, 
     while (length > 1 && path[length - 1] == '/')
         length--;
     path = trw_format_text(task, "%.*s", length, path);
-    trw_disk_item found = trw_disk_look(path);
+    trw_disk_item found = trw_disk_look(task, path);
     *folder = (trw_output_folder){.call = call, .path = path};
     if (found.kind != TRW_DISK_MISSING && found.kind != TRW_DISK_FOLDER)
         return trw_fail(task, TROWEL_BAD_REQUEST, "%s is a file; the output needs a folder", path);
@@ -19,7 +20,7 @@ bool trw_output_open(trw_task *task, trw_output_folder *folder, trw_call *call, 
     const trowel *session = call->session;
     for (size_t i = 0; found.kind == TRW_DISK_FOLDER && i < session->disk_inputs.count; i++) {
         const trw_named_node *top = &session->disk_inputs.items[i];
-        trw_disk_item target = trw_disk_look(trw_format_text(task, "%s/%s", path, top->path));
+        trw_disk_item target = trw_disk_look(task, trw_format_text(task, "%s/%s", path, top->path));
         bool lands_on_input =
             target.kind != TRW_DISK_MISSING &&
             trw_map_get(&session->disk_input_by_identity, target.identity) != TRW_ABSENT &&
@@ -37,7 +38,7 @@ bool trw_output_prepare(trw_task *task, trw_output_folder *folder)
 {
     if (!trw_disk_make_folder(task, folder->path) || !trw_disk_require_writable(task, folder->path))
         return false;
-    folder->identity = trw_disk_look(folder->path).identity;
+    folder->identity = trw_disk_look(task, folder->path).identity;
     return true;
 }
 
@@ -50,7 +51,7 @@ static bool has_hash(trw_task *task, const trw_source *source, uint64_t hash)
 static trowel_outcome judge(trw_task *task, const trowel *session, const char *path,
                             const trw_output_file *file)
 {
-    trw_disk_item there = trw_disk_look(path);
+    trw_disk_item there = trw_disk_look(task, path);
     if (there.kind != TRW_DISK_FILE)
         return TROWEL_WRITTEN;
     const trw_source *old = trw_disk_open(task, path);
@@ -115,7 +116,7 @@ bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *pla
     }
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
-    if (!*name || trw_disk_look(path).kind == TRW_DISK_FOLDER)
+    if (!*name || trw_disk_look(task, path).kind == TRW_DISK_FOLDER)
         return trw_fail(task, TROWEL_BAD_REQUEST, "the output needs a file's name, not \"%s\"",
                         path);
     trw_output_folder folder = {

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/json_in.h"
+#include "base/temp_file.h"
 #include "job/session.h"
 
 enum { VERSION = 1 };
@@ -191,7 +192,7 @@ bool trw_record_load(trw_task *task, const char *folder, trw_record *record)
 {
     *record = (trw_record){0};
     const char *path = path_in(task, folder);
-    if (trw_disk_look(path).kind == TRW_DISK_MISSING)
+    if (trw_disk_look(task, path).kind == TRW_DISK_MISSING)
         return trw_ok(task);
     const cJSON *json = trw_json_parse(task, trw_disk_load(task, path));
     if (json && read_record(task, json, record))

@@ -13,7 +13,7 @@
 
 enum { MAX_THREADS = 256 };
 
-static bool start(trowel *session, const trowel_options *options)
+static bool start(trowel *session, const trowel_options *options, const trw_disk *disk)
 {
     session->options = options ? *options : (trowel_options){0};
     session->options.limits = trw_limits_or_defaults(session->options.limits);
@@ -23,6 +23,7 @@ static bool start(trowel *session, const trowel_options *options)
     trw_task *task = &session->task;
     *task = trw_task_begin(NULL);
     task->options = &session->options;
+    task->disk = disk;
     // These end in the opposite order: cached files refer to nodes.
     session->tree = trw_tree_create(task, &trw_all_formats);
     task->cache = trw_cache_create(task);
@@ -81,11 +82,11 @@ static void add_input(trw_call *call, const char *path)
 }
 
 static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *options,
-                   const trw_stand_ins *stand_ins)
+                   const trw_disk *disk, const trw_stand_ins *stand_ins)
 {
     trowel *session = call->session;
     trw_task *task = &session->task;
-    if (!start(session, options))
+    if (!start(session, options, disk))
         return false;
     session->tree->stand_ins = stand_ins;
     if (inputs.count == 0)
@@ -101,8 +102,8 @@ static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *
 }
 
 static trowel_status open_session(trowel **session, trowel_strings inputs,
-                                  const trowel_options *options, const trw_stand_ins *stand_ins,
-                                  const trowel_listener *listener)
+                                  const trowel_options *options, const trw_disk *disk,
+                                  const trw_stand_ins *stand_ins, const trowel_listener *listener)
 {
     *session = calloc(1, sizeof **session);
     trw_call call = trw_call_begin(*session, listener);
@@ -110,7 +111,7 @@ static trowel_status open_session(trowel **session, trowel_strings inputs,
         trw_tell_message(&call, TROWEL_NO_MEMORY, "", "out of memory");
         return call.status;
     }
-    bool is_ready = set_up(&call, inputs, options, stand_ins);
+    bool is_ready = set_up(&call, inputs, options, disk, stand_ins);
     trw_call_report(&call, &(*session)->task, "");
     if (!is_ready) {
         trowel_close(*session);
@@ -119,10 +120,17 @@ static trowel_status open_session(trowel **session, trowel_strings inputs,
     return call.status;
 }
 
+trowel_status trw_session_open(trowel **session, trowel_strings inputs,
+                               const trowel_options *options, const trw_disk *disk,
+                               const trowel_listener *listener)
+{
+    return open_session(session, inputs, options, disk, NULL, listener);
+}
+
 trowel_status trowel_open(trowel **session, trowel_strings inputs, const trowel_options *options,
                           const trowel_listener *listener)
 {
-    return open_session(session, inputs, options, NULL, listener);
+    return trw_session_open(session, inputs, options, NULL, listener);
 }
 
 void trowel_close(trowel *session)
@@ -152,7 +160,7 @@ trowel *trw_session_again(trw_task *task, const trowel *session, const trowel_op
         paths[i] = trw_node_full_path(task, nodes.items[i]);
     trowel *again = NULL;
     if (paths && trw_ok(task))
-        open_session(&again, (trowel_strings){paths, nodes.count}, options, stand_ins,
-                     &(trowel_listener){.user = task, .message = keep_failure});
+        open_session(&again, (trowel_strings){paths, nodes.count}, options, session->task.disk,
+                     stand_ins, &(trowel_listener){.user = task, .message = keep_failure});
     return trw_defer(task, close_session, again) && trw_ok(task) ? again : NULL;
 }

@@ -26,6 +26,11 @@ struct trowel {
     trw_map disk_input_by_identity;
 };
 
+// As trowel_open, on a disk that outlasts the session. NULL is the system's.
+trowel_status trw_session_open(trowel **session, trowel_strings inputs,
+                               const trowel_options *options, const trw_disk *disk,
+                               const trowel_listener *listener);
+
 // Another session on the same inputs, until `task` ends. `stand_ins` may be NULL. NULL on failure.
 TRW_MUST_USE trowel *trw_session_again(trw_task *task, const trowel *session,
                                        const trowel_options *options,

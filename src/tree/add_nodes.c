@@ -15,7 +15,7 @@ trw_tree *trw_tree_create(trw_task *task, const trw_registry *registry)
     if (!tree || !root)
         return NULL;
     *root = (trw_node){.tree = tree, .name = "_", .disk_name = ""};
-    root->identity = trw_disk_look("/").identity;
+    root->identity = trw_disk_look(task, "/").identity;
     *tree = (trw_tree){registry, .lock = TRW_LOCK_INIT, .task = trw_task_begin(task), .root = root};
     return trw_defer(task, end_tree, tree) ? tree : NULL;
 }
@@ -113,7 +113,7 @@ const trw_node *trw_node_at_disk_path(trw_task *task, trw_tree *tree, const char
         const trw_node *child = disk_child(node, name, safe_name);
         if (!child) {
             trw_disk_item item =
-                trw_disk_look(trw_format_text(task, "%.*s", (int)(rest - path), path));
+                trw_disk_look(task, trw_format_text(task, "%.*s", (int)(rest - path), path));
             item.name = name;
             child = add_disk_child(trw_writable(node), safe_name, item);
         }

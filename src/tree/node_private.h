@@ -8,8 +8,8 @@
 
 #include <stdatomic.h>
 
+#include "base/disk.h"
 #include "base/map.h"
-#include "base/system.h"
 #include "base/threads.h"
 #include "tree/node.h"
 #include "tree/registry.h"

@@ -73,11 +73,11 @@ const trw_node *trw_follow_disk_path(trw_task *task, trw_tree *tree, const char 
         return NULL;
     }
     // The system takes as much of the path as it can, and the tree follows the rest.
-    if (trw_disk_look(start).kind == TRW_DISK_MISSING) {
+    if (trw_disk_look(task, start).kind == TRW_DISK_MISSING) {
         for (char *at = start; (at = strchr(at, '\\')) != NULL;)
             *at = '/';
     }
-    while (length > 0 && trw_disk_look(start).kind == TRW_DISK_MISSING) {
+    while (length > 0 && trw_disk_look(task, start).kind == TRW_DISK_MISSING) {
         const char *slash = strrchr(start, '/');
         length = slash ? (size_t)(slash - start) + (slash == start) : 0;
         start[length] = '\0';

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/disk.h"
 #include "base/map.h"
-#include "base/system.h"
 #include "support.h"
 #include "trial.h"
 
@@ -23,7 +23,7 @@ static size_t weight_of(const seed *original)
 {
     size_t weight = original->bytes.size;
     for (size_t i = 0; i < original->inputs.count; i++)
-        weight += (size_t)trw_disk_look(original->inputs.items[i]).size;
+        weight += (size_t)trw_disk_look(&(trw_task){0}, original->inputs.items[i]).size;
     return weight;
 }
 

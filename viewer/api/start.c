@@ -1,10 +1,9 @@
 #include "api/start.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/disk.h"
 
 // ---- Looking for the game on disk ----
 
@@ -19,20 +18,20 @@ static void put_disk_item(reply *out, const char *type, const char *path, const 
     lines_end(&out->lines);
 }
 
-static void put_place(reply *out, const char *name, const char *path)
+static void put_place(trw_task *task, reply *out, const char *name, const char *path)
 {
-    if (path && trw_disk_look(path).kind == TRW_DISK_FOLDER)
+    if (path && trw_disk_look(task, path).kind == TRW_DISK_FOLDER)
         put_disk_item(out, "place", path, &(trw_disk_item){.name = name});
 }
 
 static void put_places(trw_task *task, reply *out)
 {
     static const char *const usual[] = {"Desktop", "Documents", "Downloads"};
-    const char *home = getenv("HOME");
-    put_place(out, "Home", home);
+    const char *home = trw_home_folder(task);
+    put_place(task, out, "Home", home);
     for (size_t i = 0; home && i < TRW_COUNT(usual); i++)
-        put_place(out, usual[i], trw_format_text(task, "%s/%s", home, usual[i]));
-    put_place(out, "This computer", "/");
+        put_place(task, out, usual[i], trw_format_text(task, "%s/%s", home, usual[i]));
+    put_place(task, out, "This computer", "/");
 }
 
 void serve_folder(game_slot *slot, const query *given)

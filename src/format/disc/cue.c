@@ -22,14 +22,16 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     if (is_named_so && file->is_an_input)
         return TRW_POSSIBLE;
     const char *start = trw_read_text(&file->head, file->head.size, "text");
-    if (file->source->size > LARGEST_SHEET || (!is_named_so && !strcasestr(start, "INDEX")))
+    if (file->source->size > LARGEST_SHEET ||
+        (!is_named_so && !trw_find_ignoring_case(start, "INDEX")))
         return TRW_NOT_MINE;
     trw_cue_sheet sheet;
     bool is_whole = load_sheet(task, file->source, &sheet);
     trw_clear_failure(task);
     if (is_named_so)
         return sheet.data_file || (!is_whole && sheet.files.count) ? TRW_LIKELY : TRW_NOT_MINE;
-    return is_whole && sheet.data_file && strcasestr(start, "MODE") ? TRW_LIKELY : TRW_NOT_MINE;
+    return is_whole && sheet.data_file && trw_find_ignoring_case(start, "MODE") ? TRW_LIKELY
+                                                                                : TRW_NOT_MINE;
 }
 
 static const trw_node *file_below(trw_task *task, const trw_node *sheet, const trw_node *folder,

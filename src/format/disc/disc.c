@@ -34,7 +34,7 @@ static void describe_boot_file(trw_task *task, const trw_file *file, trw_facts *
     if (!source)
         return;
     trw_reader reader = trw_reader_load_all(task, source);
-    const char *line = strcasestr(trw_read_text(&reader, reader.size, "text"), "BOOT");
+    const char *line = trw_find_ignoring_case(trw_read_text(&reader, reader.size, "text"), "BOOT");
     const char *path = line ? strchr(line, ':') : NULL;
     if (!path)
         return;

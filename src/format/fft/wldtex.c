@@ -16,9 +16,9 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     if (trw_has_extension(file->name, "tm2")) {
         // A cut or damaged copy is better told as such than scanned.
         trw_clear_failure(task);
-        return starts_well                        ? TRW_LIKELY
-               : strcasestr(file->name, "wldtex") ? TRW_POSSIBLE
-                                                  : TRW_NOT_MINE;
+        return starts_well                                    ? TRW_LIKELY
+               : trw_find_ignoring_case(file->name, "wldtex") ? TRW_POSSIBLE
+                                                              : TRW_NOT_MINE;
     }
     uint64_t size = file->source->size;
     if (!starts_well || size % TRW_UPLOAD_SECTOR_SIZE != 0)

@@ -58,7 +58,8 @@ static bool is_an_input(const trowel *session, const char *name)
 
 static bool holds(trw_task *task, const char *folder, const char *name)
 {
-    return trw_disk_look(trw_format_text(task, "%s/%s", folder, name)).kind != TRW_DISK_MISSING;
+    return trw_disk_look(task, trw_format_text(task, "%s/%s", folder, name)).kind !=
+           TRW_DISK_MISSING;
 }
 
 static bool is_output_folder(trw_task *task, const trowel *session, const char *folder)
@@ -92,9 +93,9 @@ static bool list_edits_folder(search *state)
     if (!real)
         return false;
     const char *inner = find_inner_path(task, job->call->session, real);
-    trw_map_set(task, &state->folders, trw_disk_look(folder).identity, 0);
+    trw_map_set(task, &state->folders, trw_disk_look(task, folder).identity, 0);
     if (job->folder.path)
-        trw_map_set(task, &state->folders, trw_disk_look(job->folder.path).identity, 0);
+        trw_map_set(task, &state->folders, trw_disk_look(task, job->folder.path).identity, 0);
     const char *top = *inner ? trw_format_text(task, "%.*s.", (int)(inner - real), real) : folder;
     if (!trw_record_load(task, top, &state->record))
         return trw_prefix_failure(task, "mend or delete the record");

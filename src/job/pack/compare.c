@@ -182,7 +182,7 @@ static const trw_source *open_beside(trw_task *task, const trw_model_file *file,
 {
     int folder = (int)(trw_base_name(file->origin) - file->origin);
     path = trw_format_text(task, "%.*s%s", folder, file->origin, path);
-    return trw_disk_look(path).kind == TRW_DISK_FILE ? trw_disk_open(task, path) : NULL;
+    return trw_disk_look(task, path).kind == TRW_DISK_FILE ? trw_disk_open(task, path) : NULL;
 }
 
 static void examine_model(trw_suspect *suspect, const trw_node *node)

@@ -98,7 +98,7 @@ static bool name_outputs(trw_pack *job)
             return trw_fail(task, TROWEL_REFUSED,
                             "two files called %s would change; pack into a folder that holds both",
                             file->name);
-        trw_disk_item there = trw_disk_look(path_of(job, file));
+        trw_disk_item there = trw_disk_look(task, path_of(job, file));
         if (job->folder.path && there.kind != TRW_DISK_MISSING &&
             trw_map_get(&originals, there.identity) != TRW_ABSENT)
             return trw_fail(task, TROWEL_BAD_REQUEST,
@@ -131,7 +131,7 @@ static bool read_watched(trw_task *task, const trw_source *source, uint64_t offs
 static bool judge(trw_pack *job, trw_task *task, trw_packed_file *file)
 {
     const char *path = path_of(job, file);
-    trw_disk_kind there = job->folder.path ? trw_disk_look(path).kind : TRW_DISK_MISSING;
+    trw_disk_kind there = job->folder.path ? trw_disk_look(task, path).kind : TRW_DISK_MISSING;
     if (there == TRW_DISK_MISSING)
         return true;
     if (there != TRW_DISK_FILE)

@@ -72,7 +72,7 @@ static bool only_folders_make_folders(trw_task *task, const trw_node *top)
 
 static bool open_folders(trw_pack *job, const char *folder)
 {
-    if (!job->edits_folder || trw_disk_look(job->edits_folder).kind != TRW_DISK_FOLDER)
+    if (!job->edits_folder || trw_disk_look(job->task, job->edits_folder).kind != TRW_DISK_FOLDER)
         return trw_fail(job->task, TROWEL_NOT_FOUND,
                         "%s is not a folder; give the one that `convert` or `extract` wrote into",
                         job->edits_folder ? job->edits_folder : "");

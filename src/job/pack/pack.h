@@ -3,6 +3,7 @@
 #ifndef TRW_JOB_PACK_PACK_H
 #define TRW_JOB_PACK_PACK_H
 
+#include "base/temp_file.h"
 #include "job/output.h"
 #include "tree/edit.h"
 
