@@ -1,5 +1,10 @@
 // One program, so that one browser serves every test.
 
 import "./browse";
+import "./commands";
+import "./download_all";
+import "./firefox";
 import "./models";
 import "./pictures";
+import "./single_file";
+import "./start";

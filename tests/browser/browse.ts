@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { DEMO, draws, eventually, hasText, isBrick, SMALL_TIM, visiting } from "./support";
+import { DEMO, draws, eventually, hasText, isBrick, SMALL_TIM, visiting, visitingOnly } from "./support";
 
 visiting("the grid shows pictures, models and finds, by kind and by name", async (visit, page) => {
   await visit.open(DEMO, "path=demo.cue/PL");
@@ -85,7 +85,7 @@ visiting("a name stays text, in the page and in a command", async (visit, page) 
 
   await visit.open("./-my game");
   await page.locator(".cell", { hasText: name }).click();
-  await page.reload();
+  await visit.reload();
   await visit.runCommand();
   assert.deepEqual(visit.read(`work/${name}.png`), (await visit.download("Download PNG")).data);
   assert.throws(() => visit.read("hit"));
@@ -97,22 +97,29 @@ visiting("a name stays text, in the page and in a command", async (visit, page) 
   assert.equal(await page.locator("img").count(), 1); // the logo
 });
 
-visiting("a broken asset, or a server that has gone, says so in place", async (visit, page) => {
+visiting("a broken asset, or a game that has gone, says so in place", async (visit, page) => {
   visit.write("game/cut.tim", SMALL_TIM.subarray(0, -1));
   visit.write("game/whole.tim", SMALL_TIM);
+  visit.write("game/large.bin", Buffer.alloc(64 << 20));
   await visit.open("game");
   await hasText(page.locator(".well.failed"), /runs past the end/);
   await page.locator(".cell", { hasText: "cut.tim" }).click();
   await hasText(page.getByRole("alert"), /runs past the end/);
   await page.getByRole("treeitem", { name: "whole.tim" }).click();
   await page.locator(".zoom-canvas").waitFor();
+  if (visit.viewer === "single file") {
+    visit.write("game/large.bin", "changed since it was picked");
+    await page.goto(`${visit.address}#path=game/large.bin&tab=raw&offset=0x300000`);
+    await hasText(page.getByRole("alert"), /changed or moved since it was chosen/);
+    return;
+  }
   visit.stop();
   await eventually(async () => { await assert.rejects(fetch(visit.address)); });
   await page.getByRole("tab", { name: "Tile" }).click();
   await hasText(page.getByRole("alert"), /Trowel does not answer/);
 });
 
-visiting("a slow asset shows that it is loading, and holds up no other", async (visit, page) => {
+visitingOnly("served", "a slow asset shows that it is loading, and holds up no other", async (visit, page) => {
   await page.route(/export.*TITLE/, () => undefined);
   await visit.open(DEMO, "path=demo.cue/MENU/TITLE.TIM");
   await hasText(page.locator("aside"), /320 × 240/);
@@ -128,6 +135,6 @@ visiting("the theme follows the system until it is switched", async (visit, page
   await page.emulateMedia({ colorScheme: "light" });
   await draws(header, "light", (shot) => shot.at(2, 2)[0] > 200);
   await visit.button("Dark or light").click();
-  await page.reload();
+  await visit.reload();
   await draws(header, "dark again", (shot) => shot.at(2, 2)[0] < 50);
 });

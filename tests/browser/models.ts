@@ -50,7 +50,7 @@ visiting("the camera orbits and flies, and the address holds it", async (visit, 
   const side = await shows(page, "its side", (shot) => shot.changeFrom(front) > 0.03);
   const orbited = await camera();
   assert.equal(orbited[3], 0.55 - 250 * 0.006);
-  await page.reload();
+  await visit.reload();
   await shows(page, "the same side", (shot) => shot.changeFrom(side) < 0.002);
 
   await page.keyboard.down("s");

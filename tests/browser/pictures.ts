@@ -55,7 +55,7 @@ visiting("the demo's title zooms and slides, and a reload keeps the view", async
   assert(before);
   assert.deepEqual(moved, { x: before.x + 30, y: before.y, width: 640, height: 480 });
   assert.match(await visit.noted("camera"), /^11\d/);
-  await page.reload();
+  await visit.reload();
   await eventually(async () => { assert.deepEqual(await canvas.boundingBox(), moved); });
 });
 

@@ -2,12 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { chromium, type Locator, type Page } from "playwright-core";
 import { type Color, Shot } from "./shot";
 
@@ -17,11 +20,15 @@ const TIMEOUT = 60_000; // software rendering on a busy machine
 const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
 export const DEMO = join(BUILD, "sample-files/demo.cue");
+export const SINGLE_FILE = pathToFileURL("dist/trowel.html").href;
+
+/** `trowel view`, or trowel.html opened from disk. */
+type Viewer = "served" | "single file";
 
 /** Whether a colour could be of the demo's WALL.TIM. */
 export const isBrick = ([red, green]: Color): boolean => red > green + 30;
 
-// A window takes long to open. The tests can share one, as each viewer has an origin of its own.
+// A window takes long to open. The tests share one, and each leaves no storage behind.
 const pages = new Map<string, Promise<Page>>(); // by the browser's flags
 after(async () => {
   for (const page of pages.values())
@@ -71,7 +78,9 @@ export class Visit {
   stop = (): void => undefined;
   readonly folder = mkdtempSync(join(tmpdir(), "trowel-"));
 
-  constructor(readonly page: Page) {}
+  private input = "";
+
+  constructor(readonly page: Page, readonly viewer: Viewer) {}
 
   write(name: string, content: Buffer | string): void {
     mkdirSync(dirname(join(this.folder, name)), { recursive: true });
@@ -82,13 +91,46 @@ export class Visit {
     return readFileSync(join(this.folder, name));
   }
 
-  async open(input: string, place = ""): Promise<void> {
-    const server = spawn("trowel", ["view", input, "--no-open", "--quiet"],
-      { cwd: this.folder, env: { PATH }, stdio: ["ignore", "pipe", "inherit"] });
-    this.stop = () => server.kill();
-    for await (this.address of createInterface(server.stdout))
-      break;
+  /** With no input, this gives the start page. */
+  async open(input = "", place = ""): Promise<void> {
+    this.input = input;
+    this.address = SINGLE_FILE;
+    if (this.viewer === "served") {
+      const server = spawn("trowel", ["view", ...input ? [input] : [], "--no-open", "--quiet"],
+        { cwd: this.folder, env: { PATH, HOME: this.folder }, stdio: ["ignore", "pipe", "inherit"] });
+      this.stop = () => server.kill();
+      for await (this.address of createInterface(server.stdout))
+        break;
+    }
     await this.page.goto(`${this.address}#${place}`);
+    await this.pickInput();
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.pickInput();
+  }
+
+  /** Presses a button that shows the browser's picker, and picks files of the visit's folder. */
+  async pick(label: string, ...names: string[]): Promise<void> {
+    const [picker] = await Promise.all([this.page.waitForEvent("filechooser"), this.button(label).click()]);
+    await picker.setFiles(names.map((name) => join(this.folder, name)));
+  }
+
+  /** A copied command names the input alone, so it is first brought to where commands run. */
+  private async pickInput(): Promise<void> {
+    if (this.viewer === "served" || !this.input)
+      return;
+    const paths = [...new Set([this.input, this.input.replace(/cue$/, "bin")])];
+    for (const path of paths.filter((each) => each.startsWith(BUILD)))
+      copyFileSync(path, join(this.folder, basename(path)));
+    const isFolder = statSync(resolve(this.folder, this.input)).isDirectory();
+    await this.pick(isFolder ? "Choose a folder" : "Choose files", ...paths.map((path) => basename(path)));
+  }
+
+  /** Runs a program in the visit's folder, and gives its output. */
+  run(program: string, ...words: string[]): string {
+    return String(execFileSync(program, words, { cwd: this.folder, env: { PATH }, stdio: "pipe" }));
   }
 
   /** A value of the address, once the page has had its time to write it. */
@@ -114,7 +156,7 @@ export class Visit {
     await eventually(async () => {
       assert.match(command = await this.page.evaluate(() => navigator.clipboard.readText()), /^trowel /);
     });
-    return String(execFileSync("sh", ["-c", command], { cwd: this.folder, env: { PATH }, stdio: "pipe" }));
+    return this.run("sh", "-c", command);
   }
 
   async drag(element: Locator, right: number, down: number): Promise<void> {
@@ -127,26 +169,38 @@ export class Visit {
   }
 }
 
-/** A test that also fails if the page throws, or asks anything of another server. */
-export function visiting(title: string, walk: (visit: Visit, page: Page) => Promise<void>,
-                         flags = SOFTWARE_WEBGL): void {
-  test(title, async () => {
+type Walk = (visit: Visit, page: Page) => Promise<void>;
+
+/** A test for each viewer. */
+export function visiting(title: string, walk: Walk, flags?: string[]): void {
+  visitingOnly("served", title, walk, flags);
+  visitingOnly("single file", title, walk, flags);
+}
+
+/** A test that also fails if the page throws, breaks its own policy, or asks anything of another place. */
+export function visitingOnly(viewer: Viewer, title: string, walk: Walk, flags = SOFTWARE_WEBGL): void {
+  test(`${viewer}: ${title}`, async () => {
     const launched = pages.get(flags.join()) ?? launch(flags);
     pages.set(flags.join(), launched);
     const page = await launched;
-    const visit = new Visit(page);
+    const visit = new Visit(page, viewer);
     const faults: string[] = [];
     await page.emulateMedia({ colorScheme: "dark" });
     page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy"))
+        faults.push(message.text());
+    });
     page.on("request", (request) => {
-      if (!request.url().startsWith(visit.address) && !request.url().startsWith("blob:"))
+      if (!request.url().startsWith(visit.address) && !/^(blob|data):/.test(request.url()))
         faults.push(request.url());
     });
     try {
       await walk(visit, page);
       assert.deepEqual(faults, []);
     } finally {
-      page.removeAllListeners("pageerror").removeAllListeners("request");
+      page.removeAllListeners("pageerror").removeAllListeners("request").removeAllListeners("console");
+      await page.evaluate(() => { localStorage.clear(); });
       visit.stop();
       rmSync(visit.folder, { recursive: true });
       await page.unrouteAll({ behavior: "ignoreErrors" });

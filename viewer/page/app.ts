@@ -72,6 +72,7 @@ async function showGame(about: About, entry: Entry, commands: Commands): Promise
 }
 
 async function run(host: Host): Promise<void> {
+  useTransport(host.transport);
   let lines = await getLines("about", {});
   if (ofType(lines, "about")[0]?.input === "") {
     await showStartPage(host);
@@ -86,14 +87,14 @@ async function run(host: Host): Promise<void> {
     history.replaceState(null, "", "#");
   useThumbnailWorker(host.startThumbnailWorker());
   const options = ofType(lines, "option").map(({ text }) => text);
-  await showGame(about, entry, new Commands(about.input, entry.path, options, host.system ?? about.system));
+  const input = host.inputOnDisk?.(about.input) ?? about.input;
+  await showGame(about, entry, new Commands(input, entry.path, options, host.system ?? about.system));
 }
 
-export function startViewer(host: Host): void {
-  useTransport(host.transport);
+export function startViewer(host: Host | Promise<Host>): void {
   restoreTheme();
   fill(document.body, loading("Opening"));
-  run(host).catch((failure: unknown) => {
+  Promise.resolve(host).then(run).catch((failure: unknown) => {
     fill(document.body, failed("The viewer cannot start", messageOf(failure)));
   });
 }

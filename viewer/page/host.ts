@@ -12,6 +12,8 @@ export interface Host {
   transport: Transport;
   /** The user's, where Trowel itself cannot tell. */
   system?: System;
+  /** What a command must call the input, if that differs. */
+  inputOnDisk?(input: string): string;
   startThumbnailWorker(): Worker;
   /** The part of the start page in which the user finds the game. No failure clears the last one. */
   gamePicker(open: OpenGame, showFailure: (failure: unknown) => void): HTMLElement;

@@ -1,4 +1,4 @@
-// The bundled page. bundle.js writes the list.
+// The bundled page. bundle/served.js writes the list.
 
 #ifndef VIEWER_PAGE_FILES_H
 #define VIEWER_PAGE_FILES_H

@@ -1,9 +1,8 @@
-// Bundles the page. Writes page_files.c, and the licences of what it holds, to the current folder.
+// Writes the served page as page_files.c, and the licences of what it holds, to the current folder.
 
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
-import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
+import { bundle, packageLicenses } from "./common.js";
 
 const TYPES = {
   ".css": "text/css; charset=utf-8",
@@ -12,20 +11,11 @@ const TYPES = {
   ".svg": "image/svg+xml",
   ".woff2": "font/woff2",
 };
-const BUNDLED_PACKAGES = ["three", "client-zip", "@fontsource-variable/inter"];
 
-const { outputFiles } = buildSync({
-  absWorkingDir: fileURLToPath(new URL("page", import.meta.url)),
+const outputFiles = bundle({
   entryPoints: ["index.html", "icon.svg", "style/page.css", "served/main.ts", "browse/thumbnail_worker.ts"],
-  entryNames: "[name]",
   loader: { ".html": "copy", ".svg": "copy", ".woff2": "file" },
-  bundle: true,
   splitting: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-  outdir: "bundle",
-  write: false,
 });
 
 // Compilers take a long string many times as fast as a long list of numbers.
@@ -38,10 +28,4 @@ const rows = outputFiles.map(({ path, contents }) =>
   `{"${basename(path)}", "${TYPES[extname(path)]}", ${contents.length},\n${literal(contents)}},\n`);
 writeFileSync("page_files.c",
   `#include "server/page_files.h"\nconst page_file page_files[] = {\n${rows.join("")}{0}};\n`);
-
-const licenses = BUNDLED_PACKAGES.map((name) => {
-  const folder = fileURLToPath(new URL(`../node_modules/${name}/`, import.meta.url));
-  const file = readdirSync(folder).find((each) => each.startsWith("LICENSE"));
-  return `${name}\n\n${readFileSync(folder + file, "utf8")}`;
-});
-writeFileSync("page-licenses.txt", licenses.join("\n\n"));
+writeFileSync("page-licenses.txt", packageLicenses());

@@ -1,0 +1,166 @@
+// Carries requests to workers that run the library. A page that is opened from disk can share no
+// memory, so each worker has a session of its own, and is told all that has changed the others'.
+
+import type { Options, Transport } from "../api";
+import { clamp } from "../text";
+import type { Call, FromWorker, GameFiles, ToWorker } from "./messages";
+
+/** Routes after which a session answers differently. Every worker repeats them, in order. */
+const CHANGING_ROUTES = ["open", "close"];
+/** Beside one job's: for the search in the background, and for a click. */
+const SPARE_WORKERS = 2;
+/** A busy worker hears nothing, and ending it loses what it has scanned. So it may first finish. */
+const CANCEL_DELAY = 1000;
+/** WebAssembly never gives memory back, so a worker that has grown this large is ended when idle. */
+const LARGE_MEMORY = 384 << 20;
+const IDLE_DELAY = 10_000;
+
+/** One call, and its answer as `fetch` would give it. */
+class Exchange {
+  readonly response: Promise<Response>;
+  /** Aborts when the answer is whole, or has failed. */
+  readonly over = new AbortController();
+  status = 0;
+  private resolve!: (response: Response) => void;
+  private reject!: (reason: unknown) => void;
+  private body?: ReadableStreamDefaultController<Uint8Array>;
+
+  constructor(readonly call: Call) {
+    this.response = new Promise((resolve, reject) => Object.assign(this, { resolve, reject }));
+  }
+
+  receive(message: FromWorker): void {
+    if (message.type === "head")
+      this.status = message.status;
+    if (this.over.signal.aborted)
+      return;
+    if (message.type === "head") {
+      const stream = new ReadableStream<Uint8Array>({ start: (body) => { this.body = body; } });
+      this.resolve(new Response(stream, message));
+    } else if (message.type === "part") {
+      this.body?.enqueue(message.data);
+    } else {
+      this.over.abort();
+      this.body?.close();
+    }
+  }
+
+  fail(): void {
+    this.over.abort();
+    const failure = new Error("the answer was cut short");
+    this.reject(failure);
+    this.body?.error(failure);
+  }
+}
+
+interface Runner {
+  readonly worker: Worker;
+  /** How much of the pool's history it has been sent. */
+  told: number;
+  exchange?: Exchange;
+  /** Ends it. */
+  timer?: number;
+}
+
+export class WorkerPool implements Transport {
+  readonly parallel = clamp(navigator.hardwareConcurrency, 1, 6);
+  readonly lostText = "The browser ran out of memory for this. The trowel program can use more.";
+  /** The one that was used last comes first, as its caches are the most likely to help. */
+  private runners: Runner[] = [];
+  private waiting: Exchange[] = [];
+  private history: ToWorker[] = [];
+
+  constructor(private readonly script: string, private readonly library: WebAssembly.Module) {}
+
+  /** These are the whole disk from now on. */
+  setFiles(files: GameFiles): void {
+    for (const runner of this.runners.filter(({ told }) => told > 0))
+      this.end(runner);
+    this.history = [{ type: "files", files }];
+  }
+
+  /** Starts workers ahead of need, while the user has yet to choose a game. */
+  warmUp(): void {
+    while (this.runners.length <= this.parallel)
+      this.start();
+  }
+
+  send(route: string, query: string, { signal, body }: Options): Promise<Response> {
+    const exchange = new Exchange({ type: "call", route, query, body });
+    if (signal?.aborted) {
+      exchange.fail();
+    } else {
+      this.cancelOn(signal, exchange);
+      this.waiting.push(exchange);
+      this.dispatch();
+    }
+    return exchange.response;
+  }
+
+  private cancelOn(signal: AbortSignal | undefined, exchange: Exchange): void {
+    signal?.addEventListener("abort", () => {
+      exchange.fail();
+      this.waiting = this.waiting.filter((each) => each !== exchange);
+      const runner = this.runners.find((each) => each.exchange === exchange);
+      if (runner)
+        this.endAfter(runner, CANCEL_DELAY);
+    }, { signal: exchange.over.signal });
+  }
+
+  private dispatch(): void {
+    while (this.waiting[0]) {
+      const hasRoom = this.runners.length < this.parallel + SPARE_WORKERS;
+      const runner = this.runners.find(({ exchange }) => !exchange) ?? (hasRoom && this.start());
+      if (!runner)
+        return;
+      clearTimeout(runner.timer);
+      runner.exchange = this.waiting[0];
+      this.waiting.shift();
+      for (const message of [...this.history.slice(runner.told), runner.exchange.call])
+        runner.worker.postMessage(message);
+      runner.told = this.history.length;
+    }
+  }
+
+  private start(): Runner {
+    const runner: Runner = { worker: new Worker(this.script), told: 0 };
+    runner.worker.onmessage = ({ data }: MessageEvent<FromWorker>) => { this.receive(runner, data); };
+    runner.worker.onerror = () => { this.end(runner); };
+    runner.worker.postMessage({ type: "start", library: this.library } satisfies ToWorker);
+    this.runners.push(runner);
+    return runner;
+  }
+
+  private receive(runner: Runner, message: FromWorker): void {
+    const { exchange } = runner;
+    if (message.type === "crash" || !exchange) {
+      this.end(runner);
+      return;
+    }
+    exchange.receive(message);
+    if (message.type !== "end")
+      return;
+    if (exchange.status === 200 && CHANGING_ROUTES.includes(exchange.call.route)) {
+      runner.told += Number(runner.told === this.history.length);
+      this.history.push({ type: "repeat", call: exchange.call });
+    }
+    runner.exchange = undefined;
+    clearTimeout(runner.timer);
+    if (message.memory > LARGE_MEMORY)
+      this.endAfter(runner, IDLE_DELAY);
+    this.runners = [runner, ...this.runners.filter((each) => each !== runner)];
+    this.dispatch();
+  }
+
+  private endAfter(runner: Runner, delay: number): void {
+    runner.timer = window.setTimeout(() => { this.end(runner); }, delay);
+  }
+
+  private end(runner: Runner): void {
+    runner.worker.terminate();
+    runner.exchange?.fail();
+    runner.exchange = undefined;
+    this.runners = this.runners.filter((each) => each !== runner);
+    this.dispatch();
+  }
+}
