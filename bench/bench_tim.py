@@ -14,17 +14,17 @@ def suits_imagemagick(path: Path) -> bool:
     return subprocess.run(["convert", path, "null:"], capture_output=True).returncode == 0
 
 
-def fill(folder: Path, sources: list[Path]) -> list[Path]:
+def make_tim_set(folder: Path) -> list[Path]:
+    root = CORPUS / "ps1" if CORPUS.is_dir() else SAMPLES / "demo"
+    sources = [path for path in sorted(root.rglob("*.[Tt][Ii][Mm]"))
+               if suits_imagemagick(path)]
     emptied(folder)
     return [Path(shutil.copy(sources[number % len(sources)], folder / f"{number:03}.tim"))
             for number in range(COUNT)]
 
 
 def run(scratch: Path) -> None:
-    root = CORPUS / "ps1" if CORPUS.is_dir() else SAMPLES / "demo"
-    sources = [path for path in sorted(root.rglob("*.[Tt][Ii][Mm]"))
-               if suits_imagemagick(path)]
-    files = fill(scratch / "in", sources)
+    files = make_tim_set(scratch / "in")
     out = scratch / "out"
     peer = measure(["mogrify", "-path", out, "-format", "png", *files], before=lambda: emptied(out))
     for threads, label in (("0", "all cores"), ("1", "one core")):

@@ -119,7 +119,7 @@ visiting("a broken asset, or a game that has gone, says so in place", async (vis
   await hasText(page.getByRole("alert"), /Trowel does not answer/);
 });
 
-visitingOnly("served", "a slow asset shows that it is loading, and holds up no other", async (visit, page) => {
+visitingOnly("served", "a slow asset says that it is loading, and holds up no other", async (visit, page) => {
   await page.route(/export.*TITLE/, () => undefined);
   await visit.open(DEMO, "path=demo.cue/MENU/TITLE.TIM");
   await hasText(page.locator("aside"), /320 × 240/);

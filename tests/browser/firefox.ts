@@ -13,7 +13,7 @@ import { DEMO, eventually, SINGLE_FILE } from "./support";
 type Send = (command: string, parameters: object) => Promise<{ value: unknown }>;
 
 /** Each message is its length, a colon, and JSON. */
-async function* readMessages(pieces: AsyncIterable<unknown[]>): AsyncGenerator<unknown[], void> {
+async function* readMessages(pieces: AsyncIterable<unknown[]>): AsyncGenerator<unknown[], undefined> {
   let text = "";
   for await (const [piece] of pieces) {
     text += String(piece);

@@ -6,14 +6,16 @@
 
 #include <stdatomic.h>
 
-#include "base/task.h"
+#include "base/disk_table.h"
 #include "base/threads.h"
 
+// All but the session serves to open another like it, as a recipe on trial needs.
 typedef struct viewed_game {
     trowel *session;        // NULL until one is opened
     const char *input;      // what the session was opened on,
-    trowel_options options; // and how: a recipe on trial gets a session of its own
-    trowel_strings words;   // those options as they are typed, for commands to copy
+    trowel_options options; // how,
+    const trw_disk *disk;   // and on which disk; NULL is the system's
+    trowel_strings words;   // the options as they are typed, for commands to copy
 } viewed_game;
 
 // A game that the start page opened. It is closed when its last user releases it.

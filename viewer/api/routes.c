@@ -207,8 +207,8 @@ static void serve_with_recipe(request asked, const route *chosen, const char *re
     trowel_options options = asked.game->options;
     options.recipe = NULL;
     options.recipe_text = recipe;
-    if (trowel_open(&asked.session, (trowel_strings){&asked.game->input, 1}, &options,
-                    &asked.out->listener) == TROWEL_OK)
+    if (trw_session_open(&asked.session, (trowel_strings){&asked.game->input, 1}, &options,
+                         asked.game->disk, &asked.out->listener) == TROWEL_OK)
         chosen->serve(&asked);
     trowel_close(asked.session);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/disk.h"
+#include "job/session.h"
 
 // ---- Looking for the game on disk ----
 
@@ -141,8 +142,8 @@ void serve_open(game_slot *slot, const query *given)
     if (!opened || !trw_ok(&opened->task))
         reply_refuse(given->out, REPLY_FAILED, "out of memory");
     else if (query_is_valid(given))
-        trowel_open(&opened->game.session, (trowel_strings){&opened->game.input, 1},
-                    &opened->game.options, &given->out->listener);
+        trw_session_open(&opened->game.session, (trowel_strings){&opened->game.input, 1},
+                         &opened->game.options, opened->game.disk, &given->out->listener);
     if (opened && opened->game.session)
         replace_game(slot, opened);
     else
