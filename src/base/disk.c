@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
+#include "base/sort.h"
 
 enum {
     SMALL_FILE = 64 << 10, // is read at once, and then needs no descriptor
@@ -121,8 +121,7 @@ bool trw_disk_list(trw_task *task, const char *folder, trw_disk_items *items)
     const trw_disk *disk = trw_disk_of(task);
     if (!trw_disk_check(task, disk->list(task, disk, folder, items), "list", folder))
         return false;
-    if (items->count > 1)
-        qsort(items->items, items->count, sizeof *items->items, compare_items);
+    trw_sort(items->items, items->count, sizeof *items->items, compare_items);
     return true;
 }
 
