@@ -8,7 +8,7 @@ visitingOnly("served", "the start page walks the disk, and opens game after game
   await visit.open();
   await page.getByRole("navigation", { name: "Places" }).getByText("Downloads").click();
   await hasText(page.locator(".scroller .name"), /^my game\n<i>b.tim$/);
-  await visit.button("my game").click();
+  await visit.button("my game").dblclick({ delay: 100 });
   await hasText(page.locator(".scroller .name"), /^a.tim$/);
   await visit.button("Open this folder").click();
   await page.locator(".cell", { hasText: "a.tim" }).click();

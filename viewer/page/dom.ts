@@ -131,6 +131,20 @@ export function onDrag(element: HTMLElement,
   element.addEventListener("lostpointercapture", () => { last = undefined; });
 }
 
+/** Anywhere that no element takes the drop. Left alone, the browser would leave the page for the file. */
+export function onFileDrop(isWanted: () => boolean, take: (dropped: DataTransfer) => void): void {
+  window.ondragover = window.ondragleave = window.ondrop = (event) => {
+    if (!event.dataTransfer?.types.includes("Files") || event.defaultPrevented)
+      return;
+    event.preventDefault();
+    document.body.classList.toggle("dragging", event.type === "dragover");
+    if (!isWanted())
+      event.dataTransfer.dropEffect = "none";
+    else if (event.type === "drop")
+      take(event.dataTransfer);
+  };
+}
+
 export function onWheel(element: HTMLElement,
                         turn: (pixels: number, event: WheelEvent) => void): void {
   element.addEventListener("wheel", (event) => {

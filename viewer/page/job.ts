@@ -41,6 +41,7 @@ export async function runJob<T>(title: string, work: (job: Job) => Promise<T>): 
   };
   const closer = button("Cancel", close);
   const progress = h("progress", { ariaLabel: title, value: 0 });
+  const outcome = h("p", "hint");
   const list = h("div", "messages");
   const card = h("div", "job", h("div", "row", h("span", "name", title), closer), progress, list);
   document.body.appendChild(corner).append(card);
@@ -63,12 +64,14 @@ export async function runJob<T>(title: string, work: (job: Job) => Promise<T>): 
   const setProgress = (share: number): void => { progress.value = share; };
   try {
     const result = await work({ signal: stop.signal, report, setProgress });
+    outcome.textContent = "Done, with these messages:";
     return stop.signal.aborted ? undefined : result;
   } catch (failure) {
+    outcome.textContent = "It could not be done:";
     report({ type: "error", path: "", text: messageOf(failure) });
     return undefined;
   } finally {
-    progress.remove();
+    progress.replaceWith(outcome);
     fill(closer, "Close");
     stop.abort();
     if (seen.size === 0)

@@ -1,7 +1,7 @@
 // The folders of the computer that Trowel runs on. A browser's own picker would not tell the path.
 
 import { type DiskItem, getLines, ofType, throwFirstError } from "../api";
-import { button, fill, h, iconButton } from "../dom";
+import { button, fill, h, iconButton, onFileDrop } from "../dom";
 import type { OpenGame } from "../host";
 import { icon } from "../icons";
 import { Scroller } from "../scroller";
@@ -28,10 +28,11 @@ export function diskBrowser(open: OpenGame, showFailure: (failure: unknown) => v
   const places = h("nav", { className: "places", ariaLabel: "Places" });
   const typed = h("input", { type: "text", ariaLabel: "Path", spellcheck: false });
   const makeRow = (item: DiskItem): HTMLElement =>
-    h("button", { className: "branch", onclick: () => { choose(item); } },
+    h("button", { className: "branch", onclick: (event) => { click(event, item); } },
       icon(item.kind === "file" && DISC.test(item.name) ? "disc" : item.kind), h("span", "name", item.name),
       item.kind === "file" && h("span", "caption", byteSize(item.size)));
   const list = new Scroller({ rowHeight: 28 }, makeRow);
+  list.element.tabIndex = -1;
 
   const enter = async (path: string): Promise<void> => {
     listing.abort();
@@ -43,10 +44,17 @@ export function diskBrowser(open: OpenGame, showFailure: (failure: unknown) => v
     sessionStorage.setItem(LAST_FOLDER, folder);
     list.setItems(inUsualOrder(ofType(lines, "item")));
     list.element.scrollTop = 0;
+    if (document.activeElement === document.body)
+      list.element.focus();
     showFailure(undefined);
   };
   const choose = ({ kind, path }: Pick<DiskItem, "kind" | "path">): void => {
     (kind === "file" ? open : enter)(path).catch(showFailure);
+  };
+  // The second half of a double click would land on a row of the next folder.
+  const click = ({ detail }: MouseEvent, item: DiskItem): void => {
+    if (detail < 2)
+      choose(item);
   };
   const goUp = (): void => { choose({ kind: "folder", path: `${folder}/..` }); };
   typed.onkeydown = ({ key }) => {
@@ -54,6 +62,10 @@ export function diskBrowser(open: OpenGame, showFailure: (failure: unknown) => v
       enter(typedPath(typed)).catch(() => open(typedPath(typed)));
   };
   choose({ kind: "folder", path: sessionStorage.getItem(LAST_FOLDER) ?? "" });
+  onFileDrop(() => list.element.isConnected, () => {
+    showFailure(new Error("A browser does not tell where a dropped file lies. " +
+      "Find it above, or paste its path."));
+  });
 
   return h("div", "disk",
     h("div", "row", iconButton("up", "Up", goUp), typed,

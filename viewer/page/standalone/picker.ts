@@ -1,7 +1,7 @@
 // The start page's place to drop a game.
 
 import { readAddress } from "../address";
-import { button, empty, h, showDialog } from "../dom";
+import { button, empty, h, onFileDrop, showDialog } from "../dom";
 import type { OpenGame, PathField } from "../host";
 import { embedded } from "./embedded";
 import { arrangeGame, droppedFiles, pickButton, topNames } from "./game_files";
@@ -62,17 +62,7 @@ export function gamePicker(pool: WorkerPool, open: OpenGame,
     h("p", "hint", last && last !== DEMO && `Open ${last} again to go on where you were.`),
     h("button", { className: "link", onclick: () => void showLicences() }, "Licences")));
 
-  // A drop anywhere counts. Left to itself, the browser would leave the page for the file.
-  window.ondragover = window.ondragleave = window.ondrop = (event) => {
-    if (!event.dataTransfer?.types.includes("Files") || event.defaultPrevented)
-      return;
-    event.preventDefault();
-    element.classList.toggle("dragging", event.type === "dragover");
-    if (!element.isConnected)
-      event.dataTransfer.dropEffect = "none";
-    else if (event.type === "drop")
-      openFiles(droppedFiles(event.dataTransfer));
-  };
+  onFileDrop(() => element.isConnected, (dropped) => { openFiles(droppedFiles(dropped)); });
   pool.warmUp();
   return element;
 }
