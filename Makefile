@@ -8,6 +8,7 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(OPTIONS)
 
 .PHONY: all demo test test-browser bench fuzz lint format install package clean
+.PHONY: samples web windows linux-x86_64 linux-arm64 dist
 
 all:
 	@$(CONFIGURE)
@@ -25,10 +26,8 @@ test:
 	@cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(if $(ONLY),-R '$(ONLY)')
 
-test-browser:
-	@tools/need build test browser
-	@$(CONFIGURE)
-	@cmake --build $(BUILD) --target trowel samples
+test-browser: web
+	@tools/need test browser
 	tests/browser/run $(BUILD) '$(ONLY)'
 
 bench:
@@ -63,5 +62,22 @@ package:
 	@cmake --build $(BUILD) --target installed-files
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
+samples:
+	@tools/need build
+	@$(CONFIGURE)
+	@cmake --build $(BUILD) --target trowel samples
+
+web: samples
+	@tools/cross web -DTROWEL_SAMPLE_FILES=$(abspath $(BUILD))/sample-files $(OPTIONS)
+	@cmake --build build-web --target trowel-html
+	install -D -m 644 build-web/viewer/trowel.html dist/trowel.html
+
+windows linux-x86_64 linux-arm64:
+	@tools/cross $@ $(OPTIONS)
+	@cmake --build build-$@ --target release
+
+dist: windows web linux-x86_64 linux-arm64
+	cd dist && sha256sum trowel* >SHA256SUMS
+
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) build-web build-windows build-linux-* build-macos dist
