@@ -4,6 +4,7 @@
 FAMILY(tim)
 FAMILY(wldtex)
 FAMILY(disc)
+FAMILY(disc_form)
 
 // Metal Gear Rising
 FAMILY(rising)

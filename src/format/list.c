@@ -18,6 +18,8 @@
     FORMAT(cd_stream) \
     /* Archives that games are kept in */ \
     FORMAT(gzip) \
+    FORMAT(7z) \
+    FORMAT(rar) \
     FORMAT(unread_archive) \
     /* PlayStation */ \
     FORMAT(tim) \

@@ -29,6 +29,7 @@ static la_int64_t seek_input(struct archive *archive, void *context, la_int64_t 
     uint64_t base = whence == SEEK_SET   ? 0
                     : whence == SEEK_CUR ? stream->position
                                          : stream->stored->size;
+    stream->has_met_end = false;
     stream->position = base + (uint64_t)offset;
     return stream->position <= INT64_MAX ? (la_int64_t)stream->position : ARCHIVE_FATAL;
 }
@@ -140,5 +141,6 @@ size_t trw_archive_read(trw_task *task, trw_archive_stream *stream, uint8_t *out
     uint8_t more;
     if (done < size || (is_last && (result = archive_read_data(stream->archive, &more, 1)) != 0))
         fail(task, stream, result);
+    stream->is_cut_short &= done < size;
     return done;
 }
