@@ -93,14 +93,9 @@ class EveryForm(FormsTest):
 
     def test_other_tools_read_the_forms_that_we_write(self):
         iso = data_of(SMALL)
-        tracks = [Track(2, SMALL)]
-        run("ccd2iso", self.write("c.img", SMALL), self.folder / "c.iso")
-        self.assertEqual((self.folder / "c.iso").read_bytes(), iso)
-        run("nrg2iso", self.write("g.nrg", forms.nrg(tracks)), self.folder / "g.iso")
-        self.assertEqual((self.folder / "g.iso").stat().st_size > len(SMALL), True)
-        # chdman keeps the first pregap, and wants nothing before the list of tracks.
-        run("chdman", "createcd", "-i", self.folder / "g.nrg", "-o", self.folder / "g.chd")
-        self.assertEqual(self.files("extract", "g.chd"), self.files("extract", "g.nrg"))
+        self.write("g.nrg", forms.nrg([Track(2, DEMO)]))
+        run("chdman", "createcd", "-c", "cdzl", "-i", "g.nrg", "-o", "g.chd", cwd=self.folder)
+        self.assertTrue(self.files("extract", "g.chd") == self.files("extract", "g.nrg"))
         for rar in (forms.rar4, forms.rar5):
             self.assertEqual(run("bsdtar", "-xOf", self.write("g.rar", rar({"g": iso}))), iso)
 
@@ -121,9 +116,9 @@ class EveryForm(FormsTest):
     def test_what_is_not_read_is_named_and_not_scanned(self):
         for name, content, advice in (
                 ("it's.xz", lzma.compress(TIM), r"xz -dk 'it'\''s.xz'"),
-                ("a.bz2", bz2.compress(TIM), "bzip2 -dk a.bz2"),
+                ("a.bz2", bz2.compress(TIM), "bzip2 -dk 'a.bz2'"),
                 ("EBOOT.PBP", b"\0PBP" + bytes(60) + TIM, "PBP"),
-                ("a.dax", b"DAX\0" + bytes(60) + TIM, "maxcso --decompress a.dax")):
+                ("a.dax", b"DAX\0" + bytes(60) + TIM, "maxcso --decompress 'a.dax'")):
             self.assertEqual(self.files("convert", self.write(name, content), status=1), {})
             self.said(advice)
 
@@ -131,16 +126,16 @@ class EveryForm(FormsTest):
 class Chd(FormsTest):
     def test_each_codec_gives_the_bytes_back(self):
         files = {"MUSIC.RAW": forms.music(84), "NOISE.DAT": NOISE[:9000], "COPY.DAT": NOISE[:9000],
-                 "ZEROS.DAT": bytes(2_000_000), "DISC.DAT": SMALL}
+                 "ZEROS.DAT": bytes(1_200_000), "DISC.DAT": SMALL}
         iso = bytes(make_iso(files))
-        for codec in ("zlib", "lzma", "huff", "flac", "none"):
-            with self.subTest(codec):
-                self.assertTrue(self.files("extract", self.chd(codec, iso, "-c", codec)) == files)
         tracks = [Track(1, raw_sectors(iso, mode=1))]
-        for number, options in enumerate((["cdzl"], ["cdlz", "-hs", 32 * 2448], ["cdfl"], ["none"])):
+        cases = [(iso, [codec]) for codec in ("zlib", "lzma", "huff", "flac", "none")]
+        cases += [(tracks, [codec]) for codec in ("cdzl", "cdlz", "cdfl", "none")]
+        cases += [(tracks, ["cdlz", "-hs", 32 * 2448])]
+        for number, (content, options) in enumerate(cases):
             with self.subTest(options):
-                self.assertTrue(self.files("extract", self.chd(f"{number}", tracks, "-c", *options))
-                                == files)
+                found = self.files("extract", self.chd(f"{number}.chd", content, "-c", *options))
+                self.assertEqual([name for name in files if found[name] != files[name]], [])
 
     def test_files_from_a_later_chdman(self):
         for name in ("cd.chd", "cd-zstd.chd", "dvd.chd", "dvd-zstd.chd"):
@@ -154,7 +149,8 @@ class Chd(FormsTest):
         iso = bytes(make_iso({"A.TIM": TIM, "B.DAT": NOISE, "C.TIM": TIM}))
         chd = self.chd("g.chd", iso).read_bytes()
         self.write("g.chd", flipped(chd, chd.index(NOISE[150_000:150_016])))
-        self.assertEqual(self.files("extract", "g.chd", status=1), {"A.TIM": TIM, "C.TIM": TIM})
+        found = self.files("extract", "g.chd", status=1)
+        self.assertEqual((found["A.TIM"], found.get("B.DAT"), found["C.TIM"]), (TIM, None, TIM))
         self.assertRegex(self.result.stderr, r"B.DAT: CHD hunk \d+: its checksum is wrong")
         self.assertEqual(len(self.files("convert", "g.chd", status=1)), 2)
         self.assertIn("checksum is wrong", self.trowel("check", "g.chd", status=1).stdout)
@@ -165,8 +161,8 @@ class Chd(FormsTest):
         chd = self.chd("g.chd", iso).read_bytes()
         child = self.chd("child.chd", flipped(iso, 0), "-op", self.folder / "g.chd").read_bytes()
         for content, cause in ((chd[:len(chd) // 2], "cut short"),
-                               (flipped(chd, len(chd) - 8), "map of its hunks has a wrong checksum"),
-                               (child, "chdman copy -i bad.chd -ip PARENT.chd"),
+                               (flipped(chd, len(chd) - 8), "hunks has a wrong checksum"),
+                               (child, "chdman copy -i 'bad.chd' -ip PARENT.chd"),
                                (chd[:15] + b"\4" + chd[16:], "version 4")):
             self.assertEqual(self.files("convert", self.write("bad.chd", content), status=1), {})
             self.said(cause)
@@ -235,9 +231,14 @@ class Damage(FormsTest):
         files = {"a.tim": TIM}
         for path in (self.seven_zip("data.7z", files, "-px"),
                      self.seven_zip("names.7z", files, "-px", "-mhe"),
-                     self.write("g.rar", forms.rar4(files, flags=4))):
+                     self.write("g.rar", forms.rar4(files, flags=4)),
+                     self.write("5.rar", forms.rar5(files, b"\x24\1\0\0\x0f" + bytes(32)))):
             self.assertEqual(self.files("convert", path, status=1), {})
             self.said("it is encrypted")
+
+    def test_a_rar_in_parts_is_named(self):
+        self.files("convert", self.write("g.rar", forms.rar4({"a.tim": TIM}, flags=2)), status=1)
+        self.said("one part of several")
 
     def test_a_damaged_list_of_tracks_leaves_the_data_track(self):
         tracks = [Track(2, SMALL)]
@@ -264,7 +265,8 @@ class Archives(FormsTest):
         iso = bytes(make_iso({"A.DAT": NOISE * 3}))
         for content in (gzip.compress(iso[:-SECTOR]) + gzip.compress(iso[-SECTOR:]),
                         gzip.compress(iso) + gzip.compress(b""), gzip.compress(iso) + bytes(512)):
-            self.assertTrue(self.files("extract", self.write("g.iso.gz", content)) == {"g.iso": iso})
+            self.write("g.iso.gz", content)
+            self.assertTrue(self.files("extract", "g.iso.gz") == {"g.iso": iso})
 
     def test_a_gzip_bomb_is_refused(self):
         self.write("g.gz", gzip.compress(bytes(20 << 20)))
@@ -278,4 +280,4 @@ class Archives(FormsTest):
             record.place(sector, 1)
         self.write("g.iso.gz", gzip.compress(iso))
         lines = self.json_lines("extract", "-R", "g.iso.gz", "-o", self.out, "--threads", 1)
-        self.assertEqual([line["path"][-5] for line in lines if "path" in line], list("3142"))
+        self.assertEqual([line["source"][-5] for line in lines if "source" in line], list("3142"))

@@ -160,7 +160,7 @@ def ecm(image, step=RAW):
 
 
 def rar4(files, flags=0):
-    """Members are stored. A flag of 4 says that they are encrypted."""
+    """Members are stored. A flag of 4 says that they are encrypted, and 2 that they go on."""
     def block(kind, block_flags, fields):
         header = struct.pack("<BHH", kind, block_flags, 7 + len(fields)) + fields
         return struct.pack("<H", zlib.crc32(header) & 0xFFFF) + header
@@ -173,8 +173,8 @@ def rar4(files, flags=0):
     return archive + block(0x7B, 0x4000, b"")
 
 
-def rar5(files):
-    """Members are stored."""
+def rar5(files, extra=b""):
+    """Members are stored, and each has the same extra records."""
     def numbers(*values):
         out = bytearray()
         for value in values:
@@ -190,7 +190,7 @@ def rar5(files):
 
     archive = b"Rar!\x1a\7\1\0" + block(numbers(1, 0, 0))
     for name, data in files.items():
-        archive += block(numbers(2, 2, len(data), 4, len(data), 0x20)
-                         + struct.pack("<I", zlib.crc32(data))
-                         + numbers(0, 0, len(name.encode())) + name.encode()) + data
+        archive += block(numbers(2, *([3, len(extra)] if extra else [2]), len(data))
+                         + numbers(4, len(data), 0x20) + struct.pack("<I", zlib.crc32(data))
+                         + numbers(0, 0, len(name.encode())) + name.encode() + extra) + data
     return archive + block(numbers(5, 0, 0))

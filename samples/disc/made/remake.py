@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests python3 samples/disc/made/remake.py CHDMAN...
 
-It needs a build, and a chdman that has zstd and createdvd. These came from 0.276, and 7-Zip 16.02.
+It needs a build, and a chdman that has zstd and createdvd. These came from 0.276, and 7-Zip 26.02.
 Each disc has SUMS.TXT, with the SHA-1 of its other files.
 """
 

@@ -29,9 +29,11 @@ static la_int64_t seek_input(struct archive *archive, void *context, la_int64_t 
     uint64_t base = whence == SEEK_SET   ? 0
                     : whence == SEEK_CUR ? stream->position
                                          : stream->stored->size;
-    stream->has_met_end = false;
     stream->position = base + (uint64_t)offset;
-    return stream->position <= INT64_MAX ? (la_int64_t)stream->position : ARCHIVE_FATAL;
+    stream->has_met_end = stream->position > stream->stored->size;
+    if (stream->has_met_end)
+        return ARCHIVE_FATAL;
+    return (la_int64_t)stream->position;
 }
 
 bool trw_refuse_encrypted(trw_task *task)
@@ -51,11 +53,13 @@ static bool fail(trw_task *task, trw_archive_stream *stream, la_ssize_t result)
     } else if (strstr(text, "ncrypt")) {
         trw_refuse_encrypted(task);
     } else if (strstr(text, "CRC") || strstr(text, "hecksum")) {
-        trw_set_failure(task, TROWEL_BROKEN, "its checksum is wrong; the file is damaged");
-    } else if (stream->has_met_end || stream->position > stream->stored->size) {
+        trw_set_failure(task, TROWEL_BROKEN, "its checksum is wrong; the file is damaged%s",
+                        archive_format(stream->archive) == ARCHIVE_FORMAT_RAR
+                            ? ", or is an old RAR that only 7-Zip or WinRAR can unpack"
+                            : "");
+    } else if (stream->has_met_end) {
         stream->is_cut_short = trw_ok(task);
-        trw_set_failure(task, TROWEL_BROKEN,
-                        "the file is cut short, or is one part of several, which 7-Zip can unpack");
+        trw_set_failure(task, TROWEL_BROKEN, "the file is cut short");
     } else {
         trw_set_failure(task, TROWEL_BROKEN,
                         "it is damaged, or packed in a way that only 7-Zip or WinRAR can unpack "
@@ -133,10 +137,11 @@ size_t trw_archive_read(trw_task *task, trw_archive_stream *stream, uint8_t *out
 {
     enum { STEP = 16 << 10 }; // a call that fails does not say how much it gave
     stream->task = task;
+    stream->is_cut_short = false;
     size_t done = 0;
     la_ssize_t result = 1;
-    while (done < size &&
-           (result = archive_read_data(stream->archive, out + done, TRW_MIN(size - done, STEP))) > 0)
+    while (done < size && (result = archive_read_data(stream->archive, out + done,
+                                                      TRW_MIN(size - done, STEP))) > 0)
         done += (size_t)result;
     uint8_t more;
     if (done < size || (is_last && (result = archive_read_data(stream->archive, &more, 1)) != 0))

@@ -23,6 +23,8 @@ typedef struct trw_archive_header {
     uint64_t size;
     bool is_file; // and no folder or link
     bool is_encrypted;
+    bool has_crc; // for the spool to test, since libarchive may not
+    uint32_t crc;
 } trw_archive_header;
 
 // From the start, also if it was open.

@@ -1,5 +1,6 @@
 #include "format/archive/spool.h"
 
+#include <libdeflate.h>
 #include <stdatomic.h>
 
 #include "base/scratch.h"
@@ -16,6 +17,8 @@ typedef struct member {
     trw_spool *spool;
     size_t number;
     bool is_unpackable;
+    bool has_crc;
+    uint32_t crc;
     const trw_source **pieces;
     _Atomic uint64_t available; // the bytes in them; damage that may lie among those makes it 0
 
@@ -34,6 +37,7 @@ struct trw_spool {
     uint8_t *piece;
     unsigned openings;
     uint64_t done; // of the member that the stream is in
+    uint32_t crc;  // of those bytes
     trw_archive_stream stream;
 };
 
@@ -74,6 +78,11 @@ static void unpack_piece(trw_task *task, trw_spool *spool, member *current)
     uint64_t left = current->source.size - spool->done;
     size_t size = trw_archive_read(task, &spool->stream, spool->piece,
                                    (size_t)TRW_MIN(left, PIECE_SIZE), left <= PIECE_SIZE);
+    if (current->has_crc) {
+        spool->crc = libdeflate_crc32(spool->crc, spool->piece, size);
+        if (size == left && spool->crc != current->crc)
+            trw_set_failure(task, TROWEL_BROKEN, "its checksum is wrong; the file is damaged");
+    }
     keep_damage(task, spool, current);
     bool is_sound = trw_ok(task) && (current->status == TROWEL_OK || current->is_cut_short);
     if (is_sound && spool->done + size > current->available)
@@ -102,15 +111,17 @@ static void go_towards(trw_task *task, trw_spool *spool, member *wanted)
     } else if (!trw_archive_next_header(task, stream, &(trw_archive_header){0})) {
         trw_set_failure(task, TROWEL_BROKEN, "the file has changed while it was read");
     }
-    spool->done = 0;
+    spool->done = spool->crc = 0;
     keep_damage(task, spool, wanted);
 }
 
-// Sees that the bytes up to `end` are there, and tested if they are among the last.
+// Sees that the bytes up to `end` are there, and tested if they are among the last. Those of RAR
+// are always tested first, since some builds of libarchive unpack long members wrongly.
 static bool reach(trw_task *task, member *wanted, uint64_t end)
 {
     trw_spool *spool = wanted->spool;
-    uint64_t goal = wanted->source.size - end > TESTED_TAIL ? end : wanted->source.size;
+    uint64_t goal =
+        wanted->has_crc || wanted->source.size - end <= TESTED_TAIL ? wanted->source.size : end;
     if (wanted->available >= goal)
         return true;
     trw_lock_acquire(&spool->lock);
@@ -167,6 +178,8 @@ const trw_source *trw_spool_add(trw_task *task, trw_spool *spool, const trw_arch
         return NULL;
     added->source = (trw_source){header->size, .read = read_member};
     added->spool = spool;
+    added->has_crc = header->has_crc;
+    added->crc = header->crc;
     added->number = spool->members.count;
     added->is_unpackable = header->is_file && !header->is_encrypted;
     added->pieces = trw_new(task, const trw_source *, header->size / PIECE_SIZE + 1);
