@@ -30,7 +30,7 @@ typedef enum trw_open_mode {
     TRW_OPEN_CREATE,  // a new file: EEXIST if the name is taken
     TRW_OPEN_APPEND,  // made if it is missing; every write goes to the end, in one piece
     TRW_OPEN_SCRATCH, // as CREATE, but it can be read, and is gone when it closes or we die
-    TRW_OPEN_LOCK,    // a folder, once nobody else has it open in this way
+    TRW_OPEN_LOCK, // a folder, once nobody else has it open in this way; closed by the same thread
 } trw_open_mode;
 
 #define TRW_AT_END UINT64_MAX // the offset of every write, but for those to a scratch file
@@ -39,6 +39,7 @@ typedef struct trw_disk trw_disk;
 
 typedef struct trw_handle {
     const trw_disk *disk; // the one to read, write and close it with; NULL when it is closed
+    trw_open_mode mode;
     union {
         int descriptor;
         void *pointer;
@@ -62,6 +63,8 @@ struct trw_disk {
 
     int (*make_folder)(trw_task *task, const trw_disk *disk, const char *path);
     int (*check_writable)(trw_task *task, const trw_disk *disk, const char *folder);
+    // NULL where a file can always be replaced, whoever has it open.
+    int (*check_replaceable)(trw_task *task, const trw_disk *disk, const char *path);
     // A file, within its folder, over any file of the new name.
     int (*rename)(trw_task *task, const trw_disk *disk, const char *from, const char *to,
                   bool syncs);

@@ -206,7 +206,7 @@ static int open_entry(trw_task *task, memory_disk *self, const char *path, trw_o
         }
     }
     held->users++;
-    *handle = (trw_handle){&self->disk, .pointer = held, .source = held->source,
+    *handle = (trw_handle){&self->disk, mode, .pointer = held, .source = held->source,
                            .size = held->source ? held->source->size : held->size};
     return 0;
 }
@@ -220,7 +220,7 @@ static int open_file(trw_task *task, const trw_disk *disk, const char *path, trw
     while (self->has_locked_folder) // one lock serves for all folders
         trw_lock_wait(&self->lock);
     self->has_locked_folder = true;
-    *handle = (trw_handle){.disk = disk};
+    *handle = (trw_handle){.disk = disk, .mode = mode};
     return unlock(self, 0);
 }
 
@@ -261,7 +261,7 @@ static int close_file(const trw_handle *handle, bool syncs)
     (void)syncs;
     memory_disk *self = lock(handle->disk);
     release(handle->pointer);
-    if (!handle->pointer) {
+    if (handle->mode == TRW_OPEN_LOCK) {
         self->has_locked_folder = false;
         trw_lock_wake_all(&self->lock);
     }
@@ -328,7 +328,7 @@ trw_disk *trw_memory_disk(trw_task *task, const trw_disk *below)
         return NULL;
     *self = (memory_disk){
         .disk = {look, list, real_path, open_file, read_file, write_file, close_file, make_folder,
-                 check_writable, rename_file, remove_item},
+                 check_writable, .rename = rename_file, .remove = remove_item},
         .below = below,
         .current = "/",
         .lock = TRW_STATIC_LOCK_INIT,

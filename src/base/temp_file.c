@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 
-enum { LONGEST_STEM = 220 }; // leaves room within 255 bytes for two numbers and the suffix
+enum { LONGEST_STEM = 200 }; // leaves room within 255 bytes for the suffixes
 
 static const char suffix[] = ".part";
 
@@ -65,6 +65,10 @@ static void discard(void *argument)
 trw_temp_file *trw_temp_file_begin(trw_task *task, const char *path)
 {
     trw_disk_kind there = trw_disk_look(task, path).kind;
+    const trw_disk *disk = trw_disk_of(task);
+    // Better now than when others of a set have been published.
+    if (there == TRW_DISK_FILE && disk->check_replaceable)
+        trw_disk_check(task, disk->check_replaceable(task, disk, path), "write", path);
     if (there == TRW_DISK_FOLDER)
         trw_disk_check(task, EISDIR, "write", path);
     if (there == TRW_DISK_OTHER)
@@ -73,11 +77,11 @@ trw_temp_file *trw_temp_file_begin(trw_task *task, const char *path)
     trw_temp_file *file = trw_new(task, trw_temp_file, 1);
     if (!file || !trw_defer(task, discard, file))
         return NULL;
-    *file = (trw_temp_file){trw_disk_of(task), .path = trw_copy_text(task, path, strlen(path))};
+    *file = (trw_temp_file){disk, .path = trw_copy_text(task, path, strlen(path))};
     const char *name;
-    int error = trw_open_temporary(task, file->disk, path, TRW_OPEN_CREATE, &file->handle, &name);
+    int error = trw_open_temporary(task, disk, path, TRW_OPEN_CREATE, &file->handle, &name);
     if (error == ENOENT && trw_disk_make_folder(task, trw_path_folder(task, path)))
-        error = trw_open_temporary(task, file->disk, path, TRW_OPEN_CREATE, &file->handle, &name);
+        error = trw_open_temporary(task, disk, path, TRW_OPEN_CREATE, &file->handle, &name);
     file->temporary = error ? NULL : name;
     return trw_disk_check(task, error, "write", path) ? file : NULL;
 }

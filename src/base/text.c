@@ -211,12 +211,35 @@ const char *trw_file_name(trw_task *task, const char *text)
     return strcmp(name, text) == 0 ? text : trw_format_text(task, "%s", name);
 }
 
+// PowerShell takes the curly quotes U+2018 to U+201B as single ones.
+static bool is_curly_quote(const char *at)
+{
+    return strncmp(at, "\xE2\x80", 2) == 0 && (uint8_t)at[2] >= 0x98 && (uint8_t)at[2] <= 0x9B;
+}
+
+const char *trw_word_for_shell(trw_task *task, const char *name, trw_shell shell)
+{
+    const char *quote = shell == TRW_SHELL_CMD ? "\"" : "'";
+    trw_buffer word = {.task = task};
+    trw_put_format(&word, "%s%s", quote, *name == '-' ? "./" : "");
+    for (const char *at = name; *at; at++) {
+        if (shell == TRW_SHELL_POSIX && *at == '\'')
+            trw_put_text(&word, "'\\'");
+        else if (shell == TRW_SHELL_POWERSHELL && (*at == '\'' || is_curly_quote(at)))
+            trw_put(&word, at, *at == '\'' ? 1 : 3);
+        else if (shell == TRW_SHELL_CMD && *at == '"')
+            trw_put_text(&word, "\"");
+        // Quotes do not stop cmd from looking for %VARIABLE%, and ^ works only outside them.
+        if (shell == TRW_SHELL_CMD && *at == '%')
+            trw_put_text(&word, "\"^%\"");
+        else
+            trw_put(&word, at, 1);
+    }
+    trw_put_text(&word, quote);
+    return trw_buffer_text(&word);
+}
+
 const char *trw_shell_word(trw_task *task, const char *name)
 {
-    trw_buffer word = {.task = task};
-    trw_put_text(&word, *name == '-' ? "'./" : "'");
-    for (const char *at = name; *at; at++)
-        trw_put_format(&word, *at == '\'' ? "'\\%c'" : "%c", *at);
-    trw_put_text(&word, "'");
-    return trw_buffer_text(&word);
+    return trw_word_for_shell(task, name, trw_user_shell());
 }

@@ -3,7 +3,7 @@
 #ifndef TRW_BASE_TEXT_H
 #define TRW_BASE_TEXT_H
 
-#include "base/task.h"
+#include "base/os/os.h"
 
 static inline char trw_lower(char letter)
 {
@@ -39,6 +39,7 @@ const char *trw_printable(trw_task *task, const char *text);
 const char *trw_file_name(trw_task *task, const char *text);
 // A file's name as one word of a shell command that the user may copy.
 const char *trw_shell_word(trw_task *task, const char *name);
+const char *trw_word_for_shell(trw_task *task, const char *name, trw_shell shell);
 
 // The same as trw_printable into `size` bytes, cut to fit: for when memory may have run out.
 void trw_copy_printable(char *out, size_t size, const char *text);
