@@ -4,7 +4,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "base/task.h"
+#include "base/os/os.h"
 
 enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
@@ -38,7 +38,7 @@ typedef struct given_option {
 struct invocation {
     const command *command;
     trw_task task;
-    TRW_LIST(const char *) arguments;
+    trw_strings arguments;
     TRW_LIST(given_option) given;
 };
 

@@ -1,11 +1,12 @@
 #include <errno.h>
-#include <malloc.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/os/process.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "command.h"
+#include "desktop.h"
 
 #define COMMAND(name) extern const command name##_command;
 #include "command_list.h"
@@ -49,6 +50,8 @@ static int run_command(invocation *call, int count, char **arguments)
         print_help(call);
         return STATUS_DONE;
     }
+    if (TRW_ON_WINDOWS)
+        expand_wildcards(call);
     if (call->arguments.count < chosen->least_arguments)
         trw_set_failure(&call->task, TROWEL_BAD_REQUEST, "it takes %s", chosen->usage);
     else if (call->arguments.count > chosen->most_arguments)
@@ -95,19 +98,22 @@ static int report_failure(const invocation *call)
 
 int main(int count, char **arguments)
 {
-#ifdef __GLIBC__
-    // The first write to a fresh page costs ten copies, so freed buffers stay for the next asset.
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#endif
-    signal(SIGXFSZ, SIG_IGN); // a write past a quota then fails with a message
-
     invocation call = {.task = trw_task_begin(NULL)};
-    int status = run(&call, count, arguments);
+    trw_strings words = trw_process_begin(&call.task, count, arguments);
+    const char *const *typed = words.items;
+    if (trw_has_own_window())
+        words = words_for_desktop(&call.task, words);
+    int status = run(&call, (int)words.count, (char **)words.items);
+    errno = EPIPE; // the usual cause, where only an earlier write failed
     if (fflush(stdout) != 0 || ferror(stdout))
         trw_set_failure(&call.task, TROWEL_SYSTEM, "cannot write the listing: %s", strerror(errno));
     if (!trw_ok(&call.task))
         status = report_failure(&call);
+    if (words.items != typed && status != STATUS_DONE) {
+        fputs("Press Enter to close this window.\n", stderr);
+        fflush(stderr);
+        getchar();
+    }
     trw_task_end(&call.task);
     return status;
 }

@@ -26,7 +26,7 @@ size_t trw_path_drive_length(const char *path)
     return path[server] ? server + 1 + name_length(path + server + 1) : server;
 }
 
-static size_t root_length(const char *path)
+size_t trw_path_root_length(const char *path)
 {
     size_t drive = trw_path_drive_length(path);
     return drive + trw_is_separator(path[drive]);
@@ -43,7 +43,7 @@ const char *trw_path_name(const char *path)
 
 static const char *tidy_start(trw_task *task, const char *path, size_t length)
 {
-    size_t root = root_length(path);
+    size_t root = trw_path_root_length(path);
     while (length > root && trw_is_separator(path[length - 1]))
         length--;
     char *tidy = (char *)trw_copy_text(task, path, length);
@@ -74,7 +74,7 @@ const char *trw_path_join(trw_task *task, const char *folder, const char *name)
 const char *trw_path_absolute(trw_task *task, const char *current, const char *path)
 {
     const char *whole =
-        trw_path_tidy(task, root_length(path) ? path : trw_path_join(task, current, path));
+        trw_path_tidy(task, trw_path_root_length(path) ? path : trw_path_join(task, current, path));
     char *out = trw_allocate_raw(task, strlen(whole) + 2);
     if (!out)
         return "";

@@ -21,6 +21,8 @@ bool trw_is_dots(const char *name); // "." or ".."
 
 // The length of "C:" or "//server/share" at the start. Always 0 except on Windows.
 size_t trw_path_drive_length(const char *path);
+// The same with the separator that follows; 0 for a relative path.
+size_t trw_path_root_length(const char *path);
 // What follows the last separator, or the drive.
 const char *trw_path_name(const char *path);
 // The folder that holds it: "." for a bare name. A root is its own folder.

@@ -1,5 +1,6 @@
 #include "tree/path.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "tree/open.h"
 
@@ -47,19 +48,17 @@ const trw_node *trw_follow_path(trw_task *task, const trw_node *start, const cha
     return trw_ok(task) ? node : NULL;
 }
 
-// A link to a file keeps its own name and neighbours; "." and ".." stand for real names.
+// A link to a file keeps its own name and neighbours. Anything else gets its name as the disk
+// spells it, whatever letter case was typed.
 static const trw_node *reach(trw_task *task, trw_tree *tree, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
-        const char *real = trw_disk_real_path(task, *path ? path : ".");
-        return real ? trw_node_at_disk_path(task, tree, real) : NULL;
-    }
-    const char *folder =
-        trw_disk_real_path(task, trw_format_text(task, "%.*s.", (int)(name - path), path));
-    return folder ? trw_node_at_disk_path(task, tree, trw_format_text(task, "%s/%s", folder, name))
-                  : NULL;
+    const char *name = trw_path_name(path);
+    trw_disk_item item = trw_disk_look(task, path);
+    bool keeps_name = item.is_link || item.kind == TRW_DISK_OTHER;
+    const char *real = trw_disk_real_path(task, keeps_name ? trw_path_folder(task, path) : path);
+    if (!real)
+        return NULL;
+    return trw_node_at_disk_path(task, tree, keeps_name ? trw_path_join(task, real, name) : real);
 }
 
 const trw_node *trw_follow_disk_path(trw_task *task, trw_tree *tree, const char *path)
@@ -77,12 +76,12 @@ const trw_node *trw_follow_disk_path(trw_task *task, trw_tree *tree, const char 
         for (char *at = start; (at = strchr(at, '\\')) != NULL;)
             *at = '/';
     }
-    while (length > 0 && trw_disk_look(task, start).kind == TRW_DISK_MISSING) {
-        const char *slash = strrchr(start, '/');
-        length = slash ? (size_t)(slash - start) + (slash == start) : 0;
+    size_t root = trw_path_root_length(start);
+    while (length > root && trw_disk_look(task, start).kind == TRW_DISK_MISSING) {
+        length = TRW_MAX((size_t)(trw_path_name(start) - start), root + 1) - 1;
         start[length] = '\0';
     }
-    const trw_node *node = reach(task, tree, start);
+    const trw_node *node = reach(task, tree, length ? start : ".");
     return node ? trw_follow_path(task, node, path + length) : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/disk.h"
+#include "base/path.h"
 #include "job/session.h"
 
 // ---- Looking for the game on disk ----
@@ -31,8 +32,14 @@ static void put_places(trw_task *task, reply *out)
     const char *home = trw_home_folder(task);
     put_place(task, out, "Home", home);
     for (size_t i = 0; home && i < TRW_COUNT(usual); i++)
-        put_place(task, out, usual[i], trw_format_text(task, "%s/%s", home, usual[i]));
-    put_place(task, out, "This computer", "/");
+        put_place(task, out, usual[i], trw_path_join(task, home, usual[i]));
+    // Drives are not looked at, since one on a network may take long to answer.
+    trw_strings drives = trw_drives(task);
+    for (size_t i = 0; i < drives.count; i++) {
+        const char *root = drives.items[i];
+        const char *name = TRW_ON_WINDOWS ? trw_format_text(task, "%.2s", root) : "This computer";
+        put_disk_item(out, "place", root, &(trw_disk_item){.name = name});
+    }
 }
 
 void serve_folder(game_slot *slot, const query *given)
@@ -47,11 +54,9 @@ void serve_folder(game_slot *slot, const query *given)
     trw_disk_items items = {0};
     if (folder && trw_disk_list(&task, folder, &items)) {
         put_disk_item(out, "folder", folder, &(trw_disk_item){0});
-        const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
         for (const trw_disk_item *item = items.items; item < items.items + items.count; item++) {
             if (item->kind == TRW_DISK_FILE || item->kind == TRW_DISK_FOLDER)
-                put_disk_item(out, "item",
-                              trw_format_text(&task, "%s%s%s", folder, slash, item->name), item);
+                put_disk_item(out, "item", trw_path_join(&task, folder, item->name), item);
         }
     }
     put_places(&task, out);

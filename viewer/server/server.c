@@ -3,20 +3,19 @@
 #include "server.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
+#include "base/os/os.h"
+#include "base/text.h"
+#include "base/threads.h"
 #include "http.h"
 #include "page_files.h"
 
 enum {
     PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1,
     MAX_BODY = 1 << 20,
-    STACK_SIZE = 8 << 20,
 };
 
 struct viewer {
@@ -32,7 +31,8 @@ static bool is_own_host(const char *host, int port)
     for (size_t i = 0; host && i < sizeof names / sizeof *names; i++) {
         char own[sizeof "127.0.0.1:65535"];
         snprintf(own, sizeof own, "%s:%d", names[i], port);
-        if (strcasecmp(host, own) == 0 || (port == 80 && strcasecmp(host, names[i]) == 0))
+        if (trw_same_ignoring_case(host, own) ||
+            (port == 80 && trw_same_ignoring_case(host, names[i])))
             return true;
     }
     return false;
@@ -128,15 +128,11 @@ static void *serve(void *argument)
 // civetweb may be built to give its threads 100 KiB of stack, which the library would overrun.
 static void serve_on_large_stack(exchange *current)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_t thread;
-    if (pthread_create(&thread, &attributes, serve, current) == 0)
-        pthread_join(thread, NULL);
+    trw_thread thread;
+    if (trw_thread_start(&thread, serve, current))
+        trw_thread_join(thread);
     else
         reply_refuse(&current->out, REPLY_FAILED, "no thread could be started for this request");
-    pthread_attr_destroy(&attributes);
 }
 
 // This takes every request, so that civetweb's own ways to serve files are never reached.
@@ -168,7 +164,7 @@ static bool start_listening(viewer *server, uint16_t port)
 viewer *viewer_start(const viewed_game *game, uint16_t port)
 {
     uint64_t token[2];
-    viewer *server = getentropy(token, sizeof token) == 0 ? calloc(1, sizeof *server) : NULL;
+    viewer *server = trw_random_bytes(token, sizeof token) ? calloc(1, sizeof *server) : NULL;
     if (!server)
         return NULL;
     server->games = (game_slot){.given = *game, .lock = TRW_LOCK_INIT};

@@ -5,7 +5,7 @@
 
 #include "base/disk_table.h"
 
-typedef TRW_LIST(const char *) trw_names;
+typedef TRW_LIST(const char *) trw_strings;
 
 typedef enum trw_shell { TRW_SHELL_POSIX, TRW_SHELL_CMD, TRW_SHELL_POWERSHELL } trw_shell;
 
@@ -16,7 +16,7 @@ const char *trw_error_text(int error);
 const char *trw_temporary_folder(trw_task *task);
 const char *trw_home_folder(trw_task *task); // or NULL
 // Where all paths start: "/", or on Windows "C:/" and the others.
-trw_names trw_drives(trw_task *task);
+trw_strings trw_drives(trw_task *task);
 // The one that the user would paste a command into.
 trw_shell trw_user_shell(void);
 unsigned trw_process_id(void);

@@ -38,9 +38,9 @@ const char *trw_home_folder(trw_task *task)
     return getenv("HOME");
 }
 
-trw_names trw_drives(trw_task *task)
+trw_strings trw_drives(trw_task *task)
 {
-    trw_names drives = {0};
+    trw_strings drives = {0};
     trw_append(task, &drives, "/");
     return drives;
 }

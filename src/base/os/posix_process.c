@@ -24,7 +24,7 @@ extern char **environ;
 #define OPENER "xdg-open"
 #endif
 
-trw_names trw_process_begin(trw_task *task, int count, char **arguments)
+trw_strings trw_process_begin(trw_task *task, int count, char **arguments)
 {
     (void)task;
 #ifdef __GLIBC__
@@ -33,7 +33,7 @@ trw_names trw_process_begin(trw_task *task, int count, char **arguments)
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
     signal(SIGXFSZ, SIG_IGN); // a write past a quota then fails with a message
-    return (trw_names){.items = (const char **)arguments, .count = (size_t)count};
+    return (trw_strings){.items = (const char **)arguments, .count = (size_t)count};
 }
 
 bool trw_has_own_window(void)

@@ -7,7 +7,7 @@
 
 // Call this first. It gives the arguments in UTF-8, and makes the standard streams carry bytes as
 // they are. Standard error may need a flush afterwards.
-trw_names trw_process_begin(trw_task *task, int count, char **arguments);
+trw_strings trw_process_begin(trw_task *task, int count, char **arguments);
 
 // Whether it was started by a double click or a drop, in a window that closes when it ends.
 bool trw_has_own_window(void);

@@ -46,9 +46,9 @@ const char *trw_home_folder(trw_task *task)
     return home ? trw_narrow_path(task, home) : NULL;
 }
 
-trw_names trw_drives(trw_task *task)
+trw_strings trw_drives(trw_task *task)
 {
-    trw_names drives = {0};
+    trw_strings drives = {0};
     DWORD present = GetLogicalDrives();
     for (char letter = 'A'; letter <= 'Z'; letter++, present >>= 1) {
         if (present & 1)

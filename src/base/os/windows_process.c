@@ -74,7 +74,7 @@ static const char *take_word(trw_task *task, const char **line)
     return trw_buffer_text(&word);
 }
 
-trw_names trw_process_begin(trw_task *task, int count, char **arguments)
+trw_strings trw_process_begin(trw_task *task, int count, char **arguments)
 {
     (void)count, (void)arguments;         // they have lost whatever the system's code page lacks
     SetErrorMode(SEM_FAILCRITICALERRORS); // no dialog for a drive with no disc
@@ -93,7 +93,7 @@ trw_names trw_process_begin(trw_task *task, int count, char **arguments)
 
     const wchar_t *wide = GetCommandLineW();
     const char *line = trw_narrow_text(task, wide, wcslen(wide));
-    trw_names words = {0};
+    trw_strings words = {0};
     while (*(line += strspn(line, " \t"))) {
         const char *word = take_word(task, &line);
         trw_append(task, &words, word);
