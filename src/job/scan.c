@@ -5,8 +5,9 @@
 #include "base/json_in.h"
 #include "job/output.h"
 #include "job/walk.h"
+#include "scan/mesh/finder.h"
 #include "scan/mesh/found.h"
-#include "scan/mesh/meshes.h"
+#include "scan/mesh/reading/recipe_out.h"
 #include "tree/open.h"
 
 typedef struct scan_job {

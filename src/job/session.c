@@ -7,7 +7,7 @@
 #include "format/list.h"
 #include "job/call.h"
 #include "job/names.h"
-#include "scan/mesh/recipe.h"
+#include "scan/mesh/reading/recipe_in.h"
 #include "tree/open.h"
 #include "tree/path.h"
 

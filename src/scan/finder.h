@@ -7,6 +7,7 @@
 #ifndef TRW_SCAN_FINDER_H
 #define TRW_SCAN_FINDER_H
 
+#include "base/map.h"
 #include "scan/signature.h"
 #include "tree/edit.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "scan/mesh/meshes.h"
+#include "scan/mesh/finder.h"
 #include "scan/sweep.h"
 #include "tree/edit.h"
 #include "tree/registry.h"

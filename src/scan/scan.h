@@ -12,24 +12,8 @@
 #ifndef TRW_SCAN_SCAN_H
 #define TRW_SCAN_SCAN_H
 
-#include "base/map.h"
 #include "scan/finder.h"
-
-// A place where the format knows that something new starts. No mesh runs across it.
-typedef struct trw_scan_section {
-    uint64_t offset;
-    // Up to the next section, the invalid command 0x63 is read as pairs of floats, where its count
-    // is that of the batch's other arrays and a valid command follows.
-    bool takes_63;
-} trw_scan_section;
-
-typedef struct trw_scan_request {
-    uint64_t offset; // of the range to scan; every offset here and in finds is one in the file
-    uint64_t size;   // 0 runs to the file's end
-    bool is_ram;     // addresses count from the file's start, and duplicates are left out
-    const trw_scan_section *sections; // in file order; they must last as long as the file is open
-    size_t section_count;
-} trw_scan_request;
+#include "scan/request.h"
 
 // Packets that are surely no accident, but of which no mesh could be made.
 typedef struct trw_unread_layout {
@@ -55,14 +39,6 @@ bool trw_list_find(trw_task *task, trw_file *file, trw_find *find, const char *n
 bool trw_decode_listed_find(trw_task *task, const trw_file *file, const trw_entry *entry,
                             trw_asset *asset);
 bool trw_write_listed_find(trw_task *task, const trw_file *file, trw_edit *edit);
-
-// For a format whose own bytes end at `end`: lists the finds in the rest of the file, which need
-// nothing more from it. If `open` has failed, and there are finds, the failure is only reported.
-bool trw_scan_rest(trw_task *task, trw_file *file, uint64_t end);
-
-// Adds an object for each chain of a find of meshes, below `parent` or TRW_NONE.
-TRW_MUST_USE bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model,
-                                       uint32_t parent);
 
 // For trw_format.describe: how many finds of each kind there are.
 void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts);

@@ -5,20 +5,20 @@
 enum {
     SLICE_SIZE = 4 << 10,   // sought at once: its bytes and hits stay in the nearest cache
     BLOCK_SIZE = 256 << 10, // read at once
-    SHARE_SIZE = 1 << 20,   // of one thread
-    ROUND_SHARES = 32,      // swept before their places are visited, which bounds the memory
+    CHUNK_SIZE = 1 << 20,   // of one thread
+    ROUND_CHUNKS = 32,      // swept before their places are visited, which bounds the memory
 };
 
-typedef struct share {
+typedef struct chunk {
     trw_task task;
-    TRW_LIST(uint32_t) places; // the offset in the share * TRW_MAX_SIGNATURES + the finder
-} share;
+    TRW_LIST(uint32_t) places; // the offset in the chunk * TRW_MAX_SIGNATURES + the finder
+} chunk;
 
 typedef struct sweep_round {
     const trw_sweep *sweep;
     trw_signatures signatures;
     uint64_t start; // in the range
-    share shares[ROUND_SHARES];
+    chunk chunks[ROUND_CHUNKS];
 } sweep_round;
 
 // Puts a block at buffer + TRW_CONTEXT_BEFORE, with its context around it.
@@ -34,7 +34,7 @@ static bool read_block(trw_task *task, trw_range range, uint64_t start, size_t s
                            before + present);
 }
 
-static void sweep_slice(const sweep_round *round, share *own, const uint8_t *data, size_t size,
+static void sweep_slice(const sweep_round *round, chunk *own, const uint8_t *data, size_t size,
                         uint32_t place)
 {
     const trw_signatures *set = &round->signatures;
@@ -51,13 +51,13 @@ static void sweep_slice(const sweep_round *round, share *own, const uint8_t *dat
     }
 }
 
-static void sweep_share(void *context, size_t index)
+static void sweep_chunk(void *context, size_t index)
 {
     sweep_round *round = context;
-    share *own = &round->shares[index];
+    chunk *own = &round->chunks[index];
     trw_range range = round->sweep->range;
-    uint64_t start = round->start + index * SHARE_SIZE;
-    uint32_t size = (uint32_t)TRW_MIN(range.size - start, SHARE_SIZE);
+    uint64_t start = round->start + index * CHUNK_SIZE;
+    uint32_t size = (uint32_t)TRW_MIN(range.size - start, CHUNK_SIZE);
     trw_task scratch = trw_task_begin(&own->task);
     uint8_t *buffer = trw_allocate_raw(&scratch, TRW_CONTEXT_BEFORE + TRW_MIN(size, BLOCK_SIZE) +
                                                      TRW_CONTEXT_AFTER);
@@ -72,11 +72,11 @@ static void sweep_share(void *context, size_t index)
     trw_task_join(&own->task, &scratch);
 }
 
-static void visit_share(trw_task *task, const sweep_round *round, size_t index)
+static void visit_chunk(trw_task *task, const sweep_round *round, size_t index)
 {
     const trw_sweep *sweep = round->sweep;
-    const share *own = &round->shares[index];
-    uint64_t start = sweep->range.offset + round->start + index * SHARE_SIZE;
+    const chunk *own = &round->chunks[index];
+    uint64_t start = sweep->range.offset + round->start + index * CHUNK_SIZE;
     for (size_t i = 0; i < own->places.count && trw_ok(task); i++) {
         uint32_t place = own->places.items[i];
         sweep->visit(sweep->context, sweep->finders[place % TRW_MAX_SIGNATURES],
@@ -91,15 +91,15 @@ bool trw_sweep_run(trw_task *task, const trw_sweep *sweep)
         trw_signatures_add(&round.signatures, sweep->finders[i]->signature);
     while (round.start < sweep->range.size && trw_ok(task)) {
         uint64_t left = sweep->range.size - round.start;
-        size_t count = (size_t)TRW_MIN((left + SHARE_SIZE - 1) / SHARE_SIZE, ROUND_SHARES);
+        size_t count = (size_t)TRW_MIN((left + CHUNK_SIZE - 1) / CHUNK_SIZE, ROUND_CHUNKS);
         for (size_t i = 0; i < count; i++)
-            round.shares[i] = (share){.task = trw_task_begin(task)};
-        trw_parallel_for(task->pool, count, sweep_share, &round);
+            round.chunks[i] = (chunk){.task = trw_task_begin(task)};
+        trw_parallel_for(task->pool, count, sweep_chunk, &round);
         for (size_t i = 0; i < count; i++) {
-            visit_share(task, &round, i);
-            trw_task_join(task, &round.shares[i].task);
+            visit_chunk(task, &round, i);
+            trw_task_join(task, &round.chunks[i].task);
         }
-        round.start += count * SHARE_SIZE;
+        round.start += count * CHUNK_SIZE;
     }
     return trw_ok(task);
 }

@@ -9,8 +9,8 @@ typedef struct trw_sweep {
     trw_range range;
     const trw_finder *const *finders;
     size_t finder_count;
-    // Hears each promising signature, in file order and on the calling thread. So what is found
-    // depends neither on the thread count nor on where the threads' shares meet.
+    // Is called for each promising signature, in file order and on the calling thread. So what is
+    // found depends neither on the thread count nor on where the threads' chunks meet.
     void (*visit)(void *context, const trw_finder *finder, uint64_t offset);
     void *context;
 } trw_sweep;

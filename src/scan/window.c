@@ -2,45 +2,55 @@
 
 #include <string.h>
 
-enum { PANE_SIZE = 32 << 10, LOOK_BACK = 8 << 10 };
+enum { BLOCK_SIZE = 32 << 10, LOOK_BACK = 8 << 10 };
 
-static bool shows(const trw_pane *pane, uint64_t offset, size_t size)
+static bool holds(const trw_window_block *block, uint64_t offset, size_t size)
 {
-    return pane->data && offset >= pane->offset &&
-           trw_fits(offset - pane->offset, size, pane->size);
+    return block->data && offset >= block->offset &&
+           trw_fits(offset - block->offset, size, block->size);
 }
 
-static void fill(trw_window *window, trw_pane *pane, uint64_t offset)
+static void fill(trw_window *window, trw_window_block *block, uint64_t offset)
 {
-    if (!pane->data)
-        pane->data = trw_allocate_raw(window->task, TRW_MIN(window->source.size, PANE_SIZE));
-    pane->offset = offset - TRW_MIN(offset, LOOK_BACK);
-    pane->size = (size_t)TRW_MIN(window->source.size - pane->offset, PANE_SIZE);
-    if (!pane->data ||
-        !trw_source_read(window->task, window->whole, pane->offset, pane->data, pane->size))
-        pane->size = 0;
+    if (!block->data)
+        block->data = trw_allocate_raw(window->task, TRW_MIN(window->source.size, BLOCK_SIZE));
+    block->offset = offset - TRW_MIN(offset, LOOK_BACK);
+    block->size = (size_t)TRW_MIN(window->source.size - block->offset, BLOCK_SIZE);
+    if (!block->data ||
+        !trw_source_read(window->task, window->whole, block->offset, block->data, block->size))
+        block->size = 0;
 }
 
-const uint8_t *trw_look_slowly(trw_window *window, uint64_t offset, size_t size)
+const uint8_t *trw_peek_uncached(trw_window *window, uint64_t offset, size_t size)
 {
     if (!trw_fits(offset, size, window->source.size))
         return NULL;
     size_t index = 0;
-    while (index + 1 < TRW_PANES && !shows(&window->panes[index], offset, size))
+    while (index + 1 < TRW_WINDOW_BLOCKS && !holds(&window->blocks[index], offset, size))
         index++;
-    trw_pane pane = window->panes[index];
-    if (!shows(&pane, offset, size))
-        fill(window, &pane, offset);
-    memmove(window->panes + 1, window->panes, index * sizeof pane);
-    window->panes[0] = pane;
-    return shows(&pane, offset, size) ? pane.data + (offset - pane.offset) : NULL;
+    trw_window_block block = window->blocks[index];
+    if (!holds(&block, offset, size))
+        fill(window, &block, offset);
+    memmove(window->blocks + 1, window->blocks, index * sizeof block);
+    window->blocks[0] = block;
+    return holds(&block, offset, size) ? block.data + (offset - block.offset) : NULL;
+}
+
+void trw_peek_padded(trw_window *window, int64_t offset, uint8_t *out, size_t size)
+{
+    int64_t start = TRW_MAX(offset, 0);
+    int64_t end = TRW_MIN(offset + (int64_t)size, (int64_t)window->source.size);
+    memset(out, 0, size);
+    const uint8_t *at = start < end ? trw_peek(window, (uint64_t)start, (size_t)(end - start)) : 0;
+    if (at)
+        memcpy(out + (start - offset), at, (size_t)(end - start));
 }
 
 static bool read_through(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
                          size_t size)
 {
     trw_window *window = (trw_window *)source;
-    const uint8_t *bytes = size <= TRW_LONGEST_LOOK ? trw_look(window, offset, size) : NULL;
+    const uint8_t *bytes = size <= TRW_MAX_PEEK ? trw_peek(window, offset, size) : NULL;
     if (!bytes)
         return trw_source_read(task, window->whole, offset, out, size);
     memcpy(out, bytes, size);

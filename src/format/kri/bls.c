@@ -31,7 +31,7 @@ static bool is_vertex(const uint8_t *at)
 static uint64_t run_at(trw_window *window, uint64_t start, uint64_t end)
 {
     uint64_t at = start;
-    while (trw_fits(at, VERTEX_SIZE, end) && is_vertex(trw_look(window, at, VERTEX_SIZE)))
+    while (trw_fits(at, VERTEX_SIZE, end) && is_vertex(trw_peek(window, at, VERTEX_SIZE)))
         at += VERTEX_SIZE;
     return (at - start) / VERTEX_SIZE;
 }

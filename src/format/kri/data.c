@@ -7,6 +7,7 @@
 #include "format/kri/bls.h"
 #include "format/kri/tags.h"
 #include "format/kri/wad_table.h"
+#include "scan/mesh/model.h"
 #include "scan/scan.h"
 #include "tree/edit.h"
 
@@ -44,7 +45,7 @@ static bool leads_to_geometry(trw_task *task, trw_window *window, trw_kri_tag ta
         trw_bls_find_runs(task, window, tag.offset, tag.offset + size, &runs);
         return runs.count > 0;
     }
-    const uint8_t *bytes = trw_look(window, tag.offset, size);
+    const uint8_t *bytes = trw_peek(window, tag.offset, size);
     for (size_t at = 0; bytes && at + 4 <= size; at += 4) {
         if ((trw_le32(bytes + at) & 0xFF00FFFF) == 0x6800C002)
             return true;

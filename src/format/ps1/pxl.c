@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "format/ps1/tim_layout.h"
-#include "scan/scan.h"
+#include "scan/trailing.h"
 #include "tree/edit.h"
 #include "tree/node.h"
 
@@ -42,9 +42,9 @@ static bool open_half(trw_task *task, trw_file *file)
     trw_tim *half = trw_new(task, trw_tim, 1);
     file->state = half;
     if (!half || !trw_tim_read(task, file->source, 0, magic_of(file->format), half))
-        return trw_scan_rest(task, file, 1);
+        return trw_scan_trailing_bytes(task, file, 1);
     return trw_add_picture(task, file, "picture", trw_tim_width(half), trw_tim_height(half)) &&
-           trw_scan_rest(task, file, half->end);
+           trw_scan_trailing_bytes(task, file, half->end);
 }
 
 static const trw_node *palettes_for(trw_task *task, const trw_node *pixels)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "format/ps1/tim_layout.h"
-#include "scan/scan.h"
+#include "scan/trailing.h"
 #include "tree/edit.h"
 
 enum { SECTOR_SIZE = 2048 };
@@ -73,7 +73,7 @@ static bool open_chain(trw_task *task, trw_file *file)
     trw_tim tim;
     file->state = chain;
     if (!chain || !trw_tim_read(task, file->source, 0, TRW_TIM_MAGIC, &tim))
-        return trw_scan_rest(task, file, 1);
+        return trw_scan_trailing_bytes(task, file, 1);
     do {
         const char *name = trw_format_text(task, "%03zu", chain->count);
         trw_entry *entry =
@@ -84,7 +84,7 @@ static bool open_chain(trw_task *task, trw_file *file)
     } while (read_next(task, file->source, tim.end, &tim));
     trw_prefix_failure(task, "picture %zu", chain->count);
     return trw_report_and_continue(task) &&
-           trw_scan_rest(task, file, chain->items[chain->count - 1].end);
+           trw_scan_trailing_bytes(task, file, chain->items[chain->count - 1].end);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

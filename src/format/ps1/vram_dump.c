@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "codec/vram.h"
-#include "scan/scan.h"
+#include "scan/trailing.h"
 #include "tree/edit.h"
 
 enum { LARGEST_STATE = 16 << 20, GZIP_LEVEL = 6 };
@@ -85,7 +85,7 @@ static bool open_dump(trw_task *task, trw_file *file)
         entry->data = cells;
     }
     // Any other file of just this size is taken for a dump too.
-    return trw_ok(task) && (maker || trw_scan_rest(task, file, 0));
+    return trw_ok(task) && (maker || trw_scan_trailing_bytes(task, file, 0));
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

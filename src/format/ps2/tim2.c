@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "format/ps2/tim2_layout.h"
-#include "scan/scan.h"
+#include "scan/trailing.h"
 #include "tree/edit.h"
 
 enum { SECTOR_SIZE = 2048, FIRST_PRIVATE_VERSION = 0x80 };
@@ -95,8 +95,8 @@ static bool open_tim2(trw_task *task, trw_file *file)
             trw_tim2_comment(task, file->source, picture);
     }
     size_t count = found->pictures.count;
-    return trw_scan_rest(task, file,
-                         count ? trw_tim2_content_end(&found->pictures.items[count - 1]) : 1);
+    return trw_scan_trailing_bytes(
+        task, file, count ? trw_tim2_content_end(&found->pictures.items[count - 1]) : 1);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

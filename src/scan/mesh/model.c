@@ -1,9 +1,11 @@
-// Makes a model of a find: a mesh for each chain, with its vertices welded.
+#include "scan/mesh/model.h"
 
 #include <inttypes.h>
 
 #include "asset/srgb.h"
 #include "scan/mesh/found.h"
+#include "scan/mesh/proportions.h"
+#include "scan/mesh/reading/triangles.h"
 
 // What a vertex has. Vertices of one kind make one primitive.
 enum { HAS_NORMAL = 1, HAS_UV = 2, HAS_COLOR = 4, IS_POINT = 8, KIND_COUNT = 16 };
@@ -11,14 +13,14 @@ enum { HAS_NORMAL = 1, HAS_UV = 2, HAS_COLOR = 4, IS_POINT = 8, KIND_COUNT = 16 
 static const char *const MATERIAL_NAMES[] = {"scanned", "scanned, pre-lit"};
 
 typedef struct vertex {
-    uint64_t place;
+    uint64_t position_key;
     trw_vec3 normal;
     trw_vec2 uv;
     trw_color color;
     // The members above tell vertices apart.
     trw_vec3 position;
     uint32_t index; // in the primitive, or TRW_NONE
-    bool is_sane;
+    bool is_valid;
 } vertex;
 
 typedef struct part {
@@ -33,65 +35,16 @@ typedef struct builder {
     vertex entries[2 + TRW_MAX_ENTRIES]; // the last two of the batch before, then this one's
 } builder;
 
-trw_chain_reader *trw_read_chain(trw_task *task, const trw_find *find, size_t index)
-{
-    const trw_found_meshes *found = find->data;
-    const trw_scan_request *request = &found->scan->request;
-    trw_chain_reader *reader = trw_allocate_raw(task, sizeof *reader);
-    if (!reader)
-        return NULL;
-    reader->recipe = &found->scan->recipe;
-    reader->batches = (trw_batches){0};
-    reader->next = 0;
-    trw_window window = trw_window_on(task, find->source, request->offset + request->size);
-    trw_chain chain = {0};
-    trw_walk_chain(&window, request, found->chains.items[index], &chain);
-    trw_unpack_chain(task, &window, &chain, &reader->batches);
-    return trw_ok(task) ? reader : NULL;
-}
-
-bool trw_next_batch(trw_chain_reader *reader)
-{
-    while (reader->next < reader->batches.count) {
-        const trw_batch *batch = &reader->batches.items[reader->next++];
-        char key[TRW_LAYOUT_KEY_SIZE];
-        trw_layout_key(batch, key);
-        reader->rules = trw_rules_for(reader->recipe, key);
-        if (reader->rules &&
-            (reader->rule = trw_view_by_rules(&reader->view, batch, reader->rules)))
-            return true;
-    }
-    return false;
-}
-
-// The bits of a cell that are a flag, and no part of a float's value.
-static uint32_t flag_bits_of(const trw_reading *reading, const trw_field *field, size_t cell)
-{
-    const trw_flag *flag = &reading->flag;
-    return field->is_float && flag->field.cell_count && flag->mask == 1 &&
-           trw_same_cell(flag->field.cells[0], field->cells[cell]);
-}
-
-uint64_t trw_place_key(trw_vec3 position, const trw_reading *reading)
-{
-    float values[] = {position.x, position.y, position.z};
-    for (size_t i = 0; i < TRW_COUNT(values); i++) {
-        uint32_t bits = trw_float_bits(values[i]) & ~flag_bits_of(reading, &reading->position, i);
-        values[i] = trw_float_from_bits(bits) + 0.0F;
-    }
-    return trw_hash(values, sizeof values);
-}
-
-static float attribute_of(const trw_view *view, const trw_field *field, unsigned cell,
+static float attribute_of(const trw_batch_view *view, const trw_field *field, unsigned cell,
                           unsigned entry)
 {
     uint32_t number =
-        trw_entry_number(view, field, cell, entry) & ~flag_bits_of(view->reading, field, cell);
-    bool is_number = !field->is_float || trw_is_sane_float(number);
+        trw_entry_number(view, field, cell, entry) & ~trw_flag_bits_of(view->reading, field, cell);
+    bool is_number = !field->is_float || trw_is_plausible_float(number);
     return is_number ? trw_value_of(number, field->is_float) / field->unit + 0.0F : 0;
 }
 
-static trw_color color_of(const trw_view *view, unsigned entry)
+static trw_color color_of(const trw_batch_view *view, unsigned entry)
 {
     const trw_field *field = &view->reading->color;
     uint8_t bytes[] = {0, 0, 0, UINT8_MAX};
@@ -106,15 +59,15 @@ static trw_color color_of(const trw_view *view, unsigned entry)
     return (trw_color){bytes[0], bytes[1], bytes[2], bytes[3]};
 }
 
-static vertex vertex_of(const trw_view *view, unsigned entry)
+static vertex vertex_of(const trw_batch_view *view, unsigned entry)
 {
     const trw_reading *reading = view->reading;
     vertex out = {.index = TRW_NONE};
-    out.is_sane = view->vertices[entry] != TRW_NO_VERTEX &&
-                  trw_vector_of(view, &reading->position, view->vertices[entry], &out.position);
-    if (!out.is_sane)
+    out.is_valid = view->vertices[entry] != TRW_NO_VERTEX &&
+                   trw_vector_of(view, &reading->position, view->vertices[entry], &out.position);
+    if (!out.is_valid)
         return out;
-    out.place = trw_place_key(out.position, reading);
+    out.position_key = trw_position_key(out.position, reading);
     if (reading->normal.cell_count)
         out.normal = (trw_vec3){attribute_of(view, &reading->normal, 0, entry),
                                 attribute_of(view, &reading->normal, 1, entry),
@@ -140,8 +93,8 @@ static uint32_t weld(trw_task *task, part *into, vertex *own)
 
 static void add_triangle(trw_task *task, part *into, vertex *a, vertex *b, vertex *c)
 {
-    if (!a->is_sane || !b->is_sane || !c->is_sane || a->place == b->place || b->place == c->place ||
-        a->place == c->place)
+    if (!a->is_valid || !b->is_valid || !c->is_valid || a->position_key == b->position_key ||
+        b->position_key == c->position_key || a->position_key == c->position_key)
         return;
     trw_vec3 facing =
         trw_cross(trw_subtract(b->position, a->position), trw_subtract(c->position, a->position));
@@ -151,7 +104,7 @@ static void add_triangle(trw_task *task, part *into, vertex *a, vertex *b, verte
         trw_append(task, &into->indices, weld(task, into, corners[i]));
 }
 
-static void add_batch(builder *work, const trw_view *view)
+static void add_batch(builder *work, const trw_batch_view *view)
 {
     const trw_reading *reading = view->reading;
     part *into = &work->parts[(reading->normal.cell_count ? HAS_NORMAL : 0) |
@@ -161,7 +114,7 @@ static void add_batch(builder *work, const trw_view *view)
     vertex *entries = work->entries + 2;
     for (unsigned i = 0; i < view->entry_count; i++) {
         entries[i] = vertex_of(view, i);
-        if (reading->drawing == TRW_POINTS && entries[i].is_sane)
+        if (reading->drawing == TRW_POINTS && entries[i].is_valid)
             weld(work->task, into, &entries[i]);
     }
     trw_triangle triangles[TRW_MAX_ENTRIES];

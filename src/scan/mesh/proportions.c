@@ -1,11 +1,11 @@
 // With the right scale s, every edge e lies across its normal n. So s is the direction in which the
 // sum of (n . (s * e))^2 is least, which inverse iteration finds.
 
-#include "scan/mesh/found.h"
+#include "scan/mesh/proportions.h"
 
 enum { NEARLY_FULL = 32700, ITERATIONS = 24 };
 
-static const float RESTRAINT = 0.004F; // keeps an axis as it is where the normals tell nothing
+static const float DAMPING = 0.004F; // keeps an axis as it is where the normals tell nothing
 static const float FLATTEST = 0.02F;
 
 static trw_vec3 product(trw_vec3 a, trw_vec3 b)
@@ -58,11 +58,11 @@ trw_vec3 trw_restore_proportions(trw_mesh *mesh)
         add_edges(&mesh->primitives.items[p], rows, &weights);
         edge_count += mesh->primitives.items[p].index_count;
     }
-    float restraint = RESTRAINT * (float)edge_count;
-    weights = trw_add(weights, (trw_vec3){restraint, restraint, restraint});
-    rows[0].x += restraint;
-    rows[1].y += restraint;
-    rows[2].z += restraint;
+    float damping = DAMPING * (float)edge_count;
+    weights = trw_add(weights, (trw_vec3){damping, damping, damping});
+    rows[0].x += damping;
+    rows[1].y += damping;
+    rows[2].z += damping;
     for (size_t i = 0; i < ITERATIONS; i++) {
         trw_vec3 wanted = trw_normalize(product(weights, scale), scale);
         trw_vec3 solved = {fabsf(trw_dot(trw_cross(rows[1], rows[2]), wanted)),

@@ -1,12 +1,10 @@
-// Puts moved vertices back in place. Without the game's program nothing else is safe to change, so
-// every count, index, flag and spare bit stays, and all copies of a vertex move together.
+#include "scan/mesh/write.h"
 
 #include <inttypes.h>
 
 #include "scan/mesh/found.h"
-#include "tree/edit.h"
 
-static const float SAME_PLACE = 1e-5F; // of its distance from the origin, as editors round
+static const float ROUNDING = 1e-5F; // of its distance from the origin, as editors round
 
 typedef struct move {
     trw_vec3 from;
@@ -18,7 +16,7 @@ typedef struct mover {
     trw_edit *edit;
     const trw_source *source;
     TRW_LIST(move) moves;
-    trw_map by_place;
+    trw_map by_position;
 } mover;
 
 // Copies of a vertex may differ in a flag, in the lowest bit of a float.
@@ -32,20 +30,21 @@ static uint64_t key_of(trw_vec3 position)
 
 static bool add_move(mover *work, trw_task *scratch, move own)
 {
-    size_t index = trw_map_add(scratch, &work->by_place, key_of(own.from), work->moves.count);
+    size_t index = trw_map_add(scratch, &work->by_position, key_of(own.from), work->moves.count);
     if (index == TRW_ABSENT || index == work->moves.count)
         return trw_append(scratch, &work->moves, own);
     float gap = trw_length(trw_subtract(own.to, work->moves.items[index].to));
-    return gap <= SAME_PLACE * (trw_length(own.from) + trw_length(own.to)) ||
+    return gap <= ROUNDING * (trw_length(own.from) + trw_length(own.to)) ||
            trw_fail(work->task, TROWEL_REFUSED,
                     "the vertices at (%g, %g, %g) were moved apart, but strips are joined by such "
                     "copies; move them together, or import with Merge Vertices",
                     (double)own.from.x, (double)own.from.y, (double)own.from.z);
 }
 
-static bool store_piece(mover *work, const trw_array *array, const uint32_t *values, size_t index)
+static bool store_piece(mover *work, const trw_vif_array *array, const uint32_t *values,
+                        size_t index)
 {
-    const trw_piece *piece = &array->pieces[index];
+    const trw_vif_piece *piece = &array->pieces[index];
     size_t first = (size_t)piece->first_row * array->lane_count;
     size_t end = (size_t)(index + 1 < array->piece_count ? piece[1].first_row : array->row_count) *
                  array->lane_count;
@@ -90,16 +89,16 @@ static uint32_t number_for(const trw_reading *reading, size_t axis, float value,
     return (number & ~kept) | (old & kept);
 }
 
-static bool move_in_array(mover *work, const trw_view *view, uint8_t index)
+static bool move_in_array(mover *work, const trw_batch_view *view, uint8_t index)
 {
     const trw_field *field = &view->reading->position;
-    const trw_array *array = &view->batch->arrays[index];
+    const trw_vif_array *array = &view->batch->arrays[index];
     uint32_t values[TRW_VU_ROWS * TRW_LANES];
     memcpy(values, array->values, sizeof *values * array->row_count * array->lane_count);
     for (unsigned vertex = 0; vertex < view->vertex_count; vertex++) {
         trw_vec3 position;
         size_t found = trw_vector_of(view, field, vertex, &position)
-                           ? trw_map_get(&work->by_place, key_of(position))
+                           ? trw_map_get(&work->by_position, key_of(position))
                            : TRW_ABSENT;
         if (found == TRW_ABSENT || !work->moves.items)
             continue;
@@ -108,7 +107,7 @@ static bool move_in_array(mover *work, const trw_view *view, uint8_t index)
         const float to[] = {own.to.x, own.to.y, own.to.z};
         for (size_t axis = 0; axis < TRW_COUNT(to); axis++) {
             int place = field->cells[axis].array == index
-                            ? trw_place_of(view, field->cells[axis], vertex)
+                            ? trw_value_index(view, field->cells[axis], vertex)
                             : -1;
             if (place >= 0 && from[axis] != to[axis])
                 values[place] = number_for(view->reading, axis, to[axis], values[place]);
@@ -129,7 +128,7 @@ static bool is_only_moved(trw_task *task, trw_mesh_change change)
                          : others & TRW_NEW_UVS     ? "its UVs have changed"
                          : others & TRW_NEW_COLORS  ? "its colours have changed"
                          : others & TRW_NEW_NORMALS ? "its normals have changed"
-                                                    : "it has new weights or shapes";
+                                                    : "it has new weights or records";
     return others == 0 || trw_fail(task, TROWEL_REFUSED,
                                    "a scanned mesh takes only moved vertices, but %s", reason);
 }

@@ -1,0 +1,33 @@
+// What a format tells the scan about its file.
+
+#ifndef TRW_SCAN_REQUEST_H
+#define TRW_SCAN_REQUEST_H
+
+#include "base/basics.h"
+
+// A place where the format knows that something new starts. No mesh runs across it.
+typedef struct trw_scan_section {
+    uint64_t offset;
+    // Up to the next section, the invalid command 0x63 is read as pairs of floats, where its count
+    // is that of the batch's other arrays and a valid command follows.
+    bool reads_63_as_pairs;
+} trw_scan_section;
+
+typedef struct trw_scan_request {
+    uint64_t offset; // of the range to scan; every offset here and in finds is one in the file
+    uint64_t size;   // 0 runs to the file's end
+    bool is_ram;     // addresses count from the file's start, and duplicates are left out
+    const trw_scan_section *sections; // in file order; they must last as long as the file is open
+    size_t section_count;
+} trw_scan_request;
+
+// The section that holds an offset, or the whole range if there is none.
+typedef struct trw_section_bounds {
+    uint64_t start;
+    uint64_t end;
+    bool reads_63_as_pairs;
+} trw_section_bounds;
+
+trw_section_bounds trw_section_at(const trw_scan_request *request, uint64_t offset);
+
+#endif
