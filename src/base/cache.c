@@ -6,7 +6,7 @@
 #include "base/threads.h"
 
 enum {
-    BUDGET = 128 << 20,
+    BUDGET = TRW_CACHE_MIB << 20,
     NEGLIGIBLE = 4 << 20,
     MIN_CHARGE = 16 << 10,      // bounds the number of entries
     OPEN_FILE_CHARGE = 1 << 20, // and this the number of file descriptors

@@ -8,11 +8,12 @@ import os
 import random
 import struct
 import zipfile
+import zlib
 
 from support import SAMPLES, TrowelTest
 from support import disc_forms as forms
 from support.disc_forms import RAW, Track, run
-from support.iso import SECTOR, Record, make_iso, raw_sectors
+from support.iso import SECTOR, Record, compressed, make_iso, raw_sectors
 
 DEMO = (SAMPLES / "demo.bin").read_bytes()
 SMALL = (SAMPLES / "extra/disc/game.bin").read_bytes()
@@ -112,6 +113,8 @@ class EveryForm(FormsTest):
         self.assertNotIn("warning", self.convert("in").stderr)
         self.assertEqual([name.split("/")[1] for name in self.outputs()],
                          ["a.mdf", "c.img", "d.cue", "e.bin.ecm"])
+        for half in ("A.MDS", "c.ccd", "e.cue"):
+            self.assertEqual(list(self.files("convert", f"in/{half}")), ["ISLAND.TIM.png"])
 
     def test_what_is_not_read_is_named_and_not_scanned(self):
         for name, content, advice in (
@@ -166,6 +169,23 @@ class Chd(FormsTest):
                                (chd[:15] + b"\4" + chd[16:], "version 4")):
             self.assertEqual(self.files("convert", self.write("bad.chd", content), status=1), {})
             self.said(cause)
+
+
+class Cso(FormsTest):
+    def test_blocks_of_raw_sectors(self):
+        self.assertEqual(self.files("extract", self.write("g.cso", compressed(SMALL, block=RAW))),
+                         self.files("extract", SAMPLES / "extra/disc/game.bin"))
+
+    def test_a_last_entry_that_is_rounded_down(self):
+        iso = bytes(make_iso({"A.TIM": TIM}))
+        iso = iso[:iso.index(TIM) + SECTOR]
+        image = compressed(iso, shift=4)
+        last = 24 + 4 * (len(iso) // SECTOR)
+        size = struct.unpack_from("<I", image, last - 4)[0] * 16
+        size += len(zlib.compress(iso[-SECTOR:])) - 6
+        self.assertNotEqual(size % 16, 0)
+        struct.pack_into("<I", image, last, size // 16)
+        self.assertEqual(self.files("extract", self.write("g.cso", image[:size]))["A.TIM"], TIM)
 
 
 class Ecm(FormsTest):
@@ -280,4 +300,5 @@ class Archives(FormsTest):
             record.place(sector, 1)
         self.write("g.iso.gz", gzip.compress(iso))
         lines = self.json_lines("extract", "-R", "g.iso.gz", "-o", self.out, "--threads", 1)
-        self.assertEqual([line["source"][-5] for line in lines if "source" in line], list("3142"))
+        paths = [line.get("source", "") for line in lines]
+        self.assertEqual([path[-5] for path in paths if path.endswith(".DAT")], list("3142"))

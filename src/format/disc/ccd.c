@@ -28,8 +28,8 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
 typedef struct listed_track {
     bool is_listed;
     bool is_data;
-    bool has_index_0;
-    uint32_t index_0, index_1;
+    uint32_t index_0; // 0 if there is no pregap
+    uint32_t index_1;
 } listed_track;
 
 typedef struct parser {
@@ -37,7 +37,7 @@ typedef struct parser {
     listed_track *current;
 } parser;
 
-static void choose_track(parser *state, long number)
+static void choose_track(parser *state, int64_t number)
 {
     state->current = &state->tracks[number >= 1 && number <= TRW_MAX_TRACKS ? number : 0];
     state->current->is_listed = true;
@@ -48,11 +48,12 @@ static void choose_track(parser *state, long number)
 static void read_line(parser *state, const char *line)
 {
     const char *equals = strchr(line, '=');
-    long value = equals ? strtol(equals + 1, NULL, strncmp(equals, "=0x", 3) == 0 ? 16 : 10) : 0;
+    int64_t value =
+        equals ? strtoll(equals + 1, NULL, strncmp(equals, "=0x", 3) == 0 ? 16 : 10) : 0;
     listed_track *track = state->current;
 #define STARTS_WITH(text) (strncmp(line, text, sizeof(text) - 1) == 0)
     if (*line == '[')
-        choose_track(state, STARTS_WITH("[track") ? strtol(line + strlen("[track"), NULL, 10) : 0);
+        choose_track(state, STARTS_WITH("[track") ? strtoll(line + strlen("[track"), NULL, 10) : 0);
     else if (STARTS_WITH("point="))
         choose_track(state, value);
     else if (STARTS_WITH("control="))
@@ -61,8 +62,8 @@ static void read_line(parser *state, const char *line)
         track->is_data = value != 0;
     else if (STARTS_WITH("plba=") || STARTS_WITH("index1="))
         track->index_1 = (uint32_t)TRW_MAX(value, 0);
-    else if (STARTS_WITH("index0=") && value >= 0)
-        track->has_index_0 = true, track->index_0 = (uint32_t)value;
+    else if (STARTS_WITH("index0="))
+        track->index_0 = (uint32_t)TRW_MAX(value, 0);
 }
 
 static void read_lines(parser *state, const char *text)
@@ -98,7 +99,7 @@ static bool read_tracks(trw_task *task, trw_image_pair *pair, trw_stored_tracks 
         if (!listed->is_listed)
             continue;
         trw_stored_track *last = tracks->count ? &tracks->items[tracks->count - 1] : NULL;
-        uint32_t first = !last ? 0 : listed->has_index_0 ? listed->index_0 : listed->index_1;
+        uint32_t first = !last ? 0 : listed->index_0 ? listed->index_0 : listed->index_1;
         uint64_t offset = (uint64_t)first * TRW_CD_RAW_SIZE;
         if (first > listed->index_1 || (last && offset < last->offset))
             return trw_fail(task, TROWEL_BROKEN, "its CCD has track %zu out of order", number);

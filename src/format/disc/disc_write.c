@@ -126,7 +126,8 @@ static uint64_t sectors_in_image(const trw_track *track)
 static const char *obstacle_to_growth(const rebuilder *job, uint64_t count)
 {
     const trw_track *track = &job->disc->track;
-    if (job->file->format->writer->rebuild != trw_disc_rebuild)
+    const trw_writer *writer = job->file->format->writer;
+    if (writer->rebuild && writer->plain_files && !(job->edit->flags & TROWEL_PATCH))
         return "a compressed image cannot grow";
     if (track->sector_count + 1 < sectors_in_image(track))
         return "other tracks follow in the same image, so it cannot grow";

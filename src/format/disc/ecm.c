@@ -7,12 +7,6 @@
 
 enum { LARGEST_SHEET = 256 << 10, CHECKED_AT_ONCE = 1 << 20 };
 
-static trw_confidence probe(trw_task *task, trw_candidate *file)
-{
-    (void)task;
-    return trw_head_has(file, 0, "ECM", 4) ? TRW_CERTAIN : TRW_NOT_MINE;
-}
-
 // "Game.cue" lies beside "Game.bin.ecm", and names "Game.bin". Where that is there too, the sheet
 // is its own.
 static const trw_node *find_sheet(trw_task *task, const trw_node *node)
@@ -49,12 +43,43 @@ static const char *find_tracks(trw_task *task, const trw_node *node)
     return tracks;
 }
 
+// The ECM file that a sheet belongs to, or NULL. For any other file, that file itself.
+static const trw_node *find_image(trw_task *task, const trw_node *node)
+{
+    static const char *const extensions[] = {"bin.ecm", "img.ecm", "iso.ecm", "ecm"};
+    if (!trw_has_extension(trw_node_name(node), "cue"))
+        return node;
+    for (size_t i = 0; i < TRW_COUNT(extensions); i++) {
+        const trw_node *image = trw_find_same_stem(task, node, extensions[i]);
+        if (image && find_tracks(task, image))
+            return image;
+    }
+    return NULL;
+}
+
+static trw_confidence probe(trw_task *task, trw_candidate *file)
+{
+    if (trw_has_extension(file->name, "cue"))
+        return find_image(task, file->node) ? TRW_COMPANION : TRW_NOT_MINE;
+    return trw_head_has(file, 0, "ECM", 4) ? TRW_CERTAIN : TRW_NOT_MINE;
+}
+
+// Gives the ECM file's node, or NULL on failure.
+static const trw_node *read_image(trw_task *task, const trw_file *file, trw_ecm *ecm)
+{
+    const trw_node *image = find_image(task, file->node);
+    const trw_source *stored =
+        image && image != file->node ? trw_node_bytes(task, image) : file->source;
+    return stored && trw_ecm_read(task, stored, ecm) ? image : NULL;
+}
+
 static bool open_ecm(trw_task *task, trw_file *file)
 {
     trw_ecm ecm;
-    if (!trw_ecm_read(task, file->source, &ecm))
-        return false;
-    const char *tracks = find_tracks(task, file->node);
+    const trw_node *image = read_image(task, file, &ecm);
+    if (!image)
+        return trw_fail(task, TROWEL_NOT_FOUND, "there is no ECM file beside it");
+    const char *tracks = find_tracks(task, image);
     if (tracks || trw_find_layout(task, ecm.unpacked, 0))
         return trw_open_plain_image(task, file, ecm.unpacked, tracks);
     trw_entry *member =
@@ -70,7 +95,7 @@ static void check(trw_task *task, const trw_file *file)
 {
     trw_task scratch = trw_task_begin(task);
     trw_ecm ecm;
-    bool is_whole = trw_ecm_read(&scratch, file->source, &ecm) && !ecm.is_cut_short;
+    bool is_whole = read_image(&scratch, file, &ecm) && !ecm.is_cut_short;
     trw_drop_notes(&scratch); // `open` has told of them
     uint8_t *piece = trw_allocate_raw(&scratch, CHECKED_AT_ONCE);
     uint32_t sum = 0;
