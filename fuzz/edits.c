@@ -1,16 +1,16 @@
 #include "edits.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/disk.h"
 #include "base/map.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "exchange/glb_in.h"
 #include "exchange/glb_out.h"
 #include "exchange/png_in.h"
 #include "exchange/png_out.h"
+#include "job/session.h"
 
 enum { LARGEST_SAMPLE = 96 << 10, PNG_SEEDS = 2 };
 
@@ -33,10 +33,10 @@ static void keep_first(void *user, const trowel_output *output)
 {
     editor *state = user;
     const char **kept = output->kind == TROWEL_MODEL ? &state->model : &state->picture;
-    if (*kept)
-        remove(output->file);
-    else
+    if (!*kept)
         *kept = trw_format_text(state->task, "%s", output->file);
+    else if (!trw_disk_remove(state->task, output->file))
+        trw_prefix_failure(state->task, "a seed");
 }
 
 // Either one index changes, or the picture loses its indices and gets more colours than may fit.
@@ -82,7 +82,7 @@ static void add_seed(trw_task *task, seed_list *seeds, seed added, const char *f
     added.file = file;
     added.bytes = bytes;
     if (trw_append(task, seeds, added))
-        overwrite_file(file, bytes);
+        plant_file(task, added.disk, file, bytes);
 }
 
 static void add_seeds(const editor *state, seed_list *seeds, seed game, size_t number)
@@ -96,7 +96,7 @@ static void add_seeds(const editor *state, seed_list *seeds, seed game, size_t n
     if (png.data && number < PNG_SEEDS)
         add_seed(task, seeds, game, state->picture, png);
     else if (png.data)
-        overwrite_file(state->picture, png);
+        plant_file(task, game.disk, state->picture, png);
     const char *record = trw_format_text(task, "%s/trowel.json", game.edits);
     if (number == 0)
         add_seed(task, seeds, game, record, trw_disk_load(task, record));
@@ -121,23 +121,23 @@ static int compare_sizes(const void *first, const void *second)
     return strcmp(a->name, b->name);
 }
 
-void plant_edits(trw_task *task, seed_list *seeds, const char *folder)
+void plant_edits(trw_task *task, seed_list *seeds)
 {
     size_t count = seeds->count;
     seed *samples = trw_copy(task, seeds->items, count * sizeof *samples);
     if (!samples)
         return;
-    qsort(samples, count, sizeof *samples, compare_sizes);
+    trw_sort(samples, count, sizeof *samples, compare_sizes);
     trw_map formats = {0};
     for (seed *each = samples; each < samples + count && each->bytes.size <= LARGEST_SAMPLE;
          each++) {
         editor state = {.task = task};
         trowel_listener listener = {&state, .entry = note_format, .output = keep_first};
         trowel *session;
-        trowel_open(&session, each->inputs, &(trowel_options){.threads = 1}, NULL);
+        trw_session_open(&session, each->inputs, &(trowel_options){.threads = 1}, each->disk, NULL);
         if (session)
             trowel_describe(session, NULL, 0, &listener);
-        each->edits = trw_format_text(task, "%s/edits/%s", folder, each->name);
+        each->edits = trw_format_text(task, "/edits/%s", each->name);
         if (has_writer(state.format) &&
             trw_map_get(&formats, trw_hash_ignoring_case(state.format)) == TRW_ABSENT)
             trowel_convert(session, each->edits, &listener);

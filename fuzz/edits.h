@@ -7,6 +7,7 @@
 
 #include "seeds.h"
 
-void plant_edits(trw_task *task, seed_list *seeds, const char *folder);
+// The task has the seeds' disk.
+void plant_edits(trw_task *task, seed_list *seeds);
 
 #endif

@@ -1,55 +1,44 @@
 #include "seeds.h"
 
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/temp_file.h"
+#include "base/memory_disk.h"
 #include "base/text.h"
 #include "edits.h"
 
-void overwrite_file(const char *path, trw_bytes bytes)
+size_t read_count;
+size_t first_failing_read;
+
+typedef struct planted {
+    trw_source source;
+    const uint8_t *data;
+} planted;
+
+static bool read_planted(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
+                         size_t size)
 {
-    FILE *file = fopen(path, "wb");
-    if (!file || (bytes.size && fwrite(bytes.data, bytes.size, 1, file) != 1) ||
-        fclose(file) != 0) {
-        perror(path);
-        abort();
-    }
+    if (++read_count >= first_failing_read && first_failing_read)
+        return trw_fail(task, TROWEL_SYSTEM, "cannot read: the disk has gone bad");
+    memcpy(out, ((const planted *)source)->data + offset, size);
+    return true;
 }
 
-static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *place)
+void plant_file(trw_task *task, trw_disk *disk, const char *path, trw_bytes bytes)
 {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
+    planted file = {{.size = bytes.size, .read = read_planted}, bytes.data};
+    const trw_source *source = trw_copy(task, &file, sizeof file);
+    if (source && !trw_memory_disk_put(task, disk, path, source))
+        trw_prefix_failure(task, "a seed");
 }
 
-void remove_folder(void *path)
-{
-    nftw(path, remove_item, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-static const char *make_temporary_folder(trw_task *task)
-{
-    const char *parent = getenv("TMPDIR");
-    char *path = (char *)trw_format_text(task, "%s/trowel-XXXXXX", parent ? parent : P_tmpdir);
-    if (trw_ok(task) && !mkdtemp(path))
-        trw_set_failure(task, TROWEL_SYSTEM, "cannot make %s", path);
-    return trw_ok(task) && trw_defer(task, remove_folder, path) ? path : "";
-}
-
-static void plant_list(trw_task *task, seed_list *seeds, const char *folder, const char *prefix,
+static void plant_list(trw_task *task, seed_list *seeds, trw_disk *disk, const char *prefix,
                        const sample_list *list)
 {
     for (const sample *each = list->items; each < list->items + list->count; each++) {
         const char *name = trw_format_text(task, "%s%s", prefix, each->path);
-        seed added = {name, trw_format_text(task, "%s/%s", folder, name), each->bytes,
-                      .scratch = trw_format_text(task, "%s/scratch", folder)};
-        trw_temp_file *draft = trw_temp_file_begin(task, added.file);
-        if (draft && trw_temp_file_write(task, draft, each->bytes.data, each->bytes.size) &&
-            trw_temp_file_publish(task, draft))
-            trw_append(task, seeds, added);
+        seed added = {name, trw_format_text(task, "/seeds/%s", name), each->bytes, .disk = disk};
+        plant_file(task, disk, added.file, added.bytes);
+        trw_append(task, seeds, added);
     }
 }
 
@@ -69,11 +58,15 @@ seed_list plant_seeds(trw_task *task)
 {
     seed_list seeds = {0};
     sample_set samples = make_all_samples(task);
-    const char *folder = make_temporary_folder(task);
-    plant_list(task, &seeds, folder, "", &samples.extra);
-    plant_list(task, &seeds, folder, "demo/", &samples.demo);
+    trw_disk *disk = trw_memory_disk(task, NULL);
+    if (!disk)
+        return seeds;
+    plant_list(task, &seeds, disk, "", &samples.extra);
+    plant_list(task, &seeds, disk, "demo/", &samples.demo);
     for (size_t i = 0; i < seeds.count; i++)
         seeds.items[i].inputs = with_companions(task, &seeds, &seeds.items[i]);
-    plant_edits(task, &seeds, folder);
+    task->disk = disk;
+    plant_edits(task, &seeds);
+    task->disk = NULL;
     return seeds;
 }

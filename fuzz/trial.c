@@ -6,9 +6,13 @@
 #include <string.h>
 
 #include "base/endian.h"
+#include "base/memory_disk.h"
 #include "base/text.h"
+#include "job/session.h"
 
 enum { MAX_EXPORTS = 3, PATH_SIZE = 1024 };
+
+static const char output[] = "/output";
 
 // Low limits keep each trial quick, and so a slow one is a finding.
 static const trowel_options options = {
@@ -88,8 +92,7 @@ static void on_change(void *user, const trowel_change *change)
 
 static trowel_status pack(const trial *run, const seed *original, unsigned flags)
 {
-    return trowel_pack(run->session, original->edits, original->scratch, flags | TROWEL_GROW,
-                       &run->listener);
+    return trowel_pack(run->session, original->edits, output, flags | TROWEL_GROW, &run->listener);
 }
 
 static trowel_status do_job(trial *run, const seed *original, trial_job job)
@@ -112,22 +115,23 @@ static trowel_status do_job(trial *run, const seed *original, trial_job job)
     case JOB_TRY_PACK:
         return pack(run, original, TROWEL_DRY_RUN);
     case JOB_CONVERT:
-        return trowel_convert(run->session, original->scratch, listener);
+        return trowel_convert(run->session, output, listener);
     case JOB_EXTRACT:
-        return trowel_extract(run->session, original->scratch, TROWEL_RECURSIVE, listener);
+        return trowel_extract(run->session, output, TROWEL_RECURSIVE, listener);
     default:
         return pack(run, original, job == JOB_PATCH ? TROWEL_PATCH : 0);
     }
 }
 
 // In one session, so that each job meets what the last one's failures left behind.
-static trowel_status run_jobs(const seed *original, trial_job first, trial_job last)
+static trowel_status run_jobs(const seed *original, const trw_disk *disk, trial_job first,
+                              trial_job last)
 {
     trial run = {.listener = {&run, .message = on_message, .problem = on_problem, .entry = on_entry,
                               .change = on_change}};
     trowel_options own = options;
     own.recipe = trw_has_extension(original->name, "recipe") ? original->file : NULL;
-    note(&run, trowel_open(&run.session, original->inputs, &own, &run.listener));
+    note(&run, trw_session_open(&run.session, original->inputs, &own, disk, &run.listener));
     for (trial_job job = first; run.session && job <= last; job++) {
         if (is_job_for(original, job))
             note(&run, do_job(&run, original, job));
@@ -137,31 +141,39 @@ static trowel_status run_jobs(const seed *original, trial_job first, trial_job l
 }
 
 // With its checksums mended, a changed PNG gets past libpng.
-static void plant_bytes(const char *path, trw_bytes bytes)
+static trw_bytes mend_checksums(trw_task *task, trw_bytes png)
 {
     enum { FIRST_CHUNK = 8, FRAME_SIZE = 12 };
-    overwrite_file(path, bytes);
-    FILE *file = trw_has_extension(path, "png") ? fopen(path, "r+b") : NULL;
-    for (size_t at = FIRST_CHUNK; file && at + FRAME_SIZE <= bytes.size;) {
-        size_t size = trw_be32(bytes.data + at);
-        if (!trw_fits(at + FRAME_SIZE, size, bytes.size))
+    uint8_t *data = trw_copy(task, png.data, png.size);
+    for (size_t at = FIRST_CHUNK; data && at + FRAME_SIZE <= png.size;) {
+        size_t size = trw_be32(data + at);
+        if (!trw_fits(at + FRAME_SIZE, size, png.size))
             break;
-        uint32_t sum = libdeflate_crc32(0, bytes.data + at + 4, size + 4);
-        at += FRAME_SIZE + size;
-        fseek(file, (long)at - 4, SEEK_SET);
+        uint32_t sum = libdeflate_crc32(0, data + at + 4, size + 4);
+        at += FRAME_SIZE - 4 + size;
         for (int shift = 24; shift >= 0; shift -= 8)
-            fputc((int)(sum >> shift & 255), file);
+            data[at++] = (uint8_t)(sum >> shift);
     }
-    if (file)
-        fclose(file);
+    return (trw_bytes){data, png.size};
+}
+
+// On a disk that lies over the seeds', so that no run sees what another changed.
+static trowel_status run_on(const seed *original, trw_bytes bytes, trial_job first, trial_job last)
+{
+    trw_task task = trw_task_begin(NULL);
+    trw_disk *disk = trw_memory_disk(&task, original->disk);
+    if (trw_has_extension(original->file, "png"))
+        bytes = mend_checksums(&task, bytes);
+    if (disk)
+        plant_file(&task, disk, original->file, bytes);
+    trowel_status status = trw_ok(&task) ? run_jobs(original, disk, first, last) : task.status;
+    trw_task_end(&task);
+    return status;
 }
 
 trowel_status run_trial(const seed *original, trw_bytes bytes)
 {
-    plant_bytes(original->file, bytes);
-    trowel_status status = run_jobs(original, JOB_DESCRIBE, JOB_TRY_PACK);
-    overwrite_file(original->file, original->bytes);
-    return status;
+    return run_on(original, bytes, JOB_DESCRIBE, JOB_TRY_PACK);
 }
 
 bool is_job_for(const seed *original, trial_job job)
@@ -171,7 +183,5 @@ bool is_job_for(const seed *original, trial_job job)
 
 trowel_status run_job(const seed *original, trial_job job)
 {
-    trowel_status status = run_jobs(original, job, job);
-    remove_folder((char *)original->scratch);
-    return status;
+    return run_on(original, original->bytes, job, job);
 }

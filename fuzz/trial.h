@@ -6,11 +6,11 @@
 
 #include "seeds.h"
 
-// Puts `bytes` in the seed's place, runs every job that reads it, and puts the seed back.
+// Runs every job that reads the seed, with `bytes` in its place.
 // Gives the first failure. It aborts where the library breaks a promise of its header.
 trowel_status run_trial(const seed *original, trw_bytes bytes);
 
-// Cheapest first. Those from JOB_CONVERT on write to disk, and are no part of run_trial.
+// Cheapest first. Those from JOB_CONVERT on write files, and are no part of run_trial.
 typedef enum trial_job {
     JOB_DESCRIBE,
     JOB_EXPORT,

@@ -16,7 +16,7 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
-target_link_libraries(test_failing_reads PRIVATE trowel_trials -Wl,--wrap=pread64)
+target_link_libraries(test_failing_reads PRIVATE trowel_trials)
 target_link_libraries(test_sweeps PRIVATE trowel_trials)
 set_tests_properties(unit/test_sweeps PROPERTIES COST 100) # the longest starts first
 foreach(allocator malloc calloc realloc libdeflate_alloc_compressor libdeflate_alloc_decompressor)

@@ -106,6 +106,8 @@ trw_disk_item trw_disk_look(const trw_task *task, const char *path)
     const trw_disk *disk = trw_disk_of(task);
     trw_task scratch = trw_task_begin(NULL);
     trw_disk_item item = disk->look(&scratch, disk, path);
+    if (!trw_ok(&scratch))
+        item = (trw_disk_item){.error = ENOMEM};
     trw_task_end(&scratch);
     item.name = path;
     return item;

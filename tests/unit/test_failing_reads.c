@@ -1,31 +1,13 @@
 // Every sample on a disk that goes bad: from some read onward, each one fails.
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "support.h"
 #include "trial.h"
 
 enum { TRIALS = 3 };
 
-static size_t reads;
-static size_t first_failing_read; // counted from 1; with 0, none fails
-
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-ssize_t __real_pread64(int file, void *out, size_t size, off_t offset);
-ssize_t __wrap_pread64(int file, void *out, size_t size, off_t offset);
-ssize_t __wrap_pread64(int file, void *out, size_t size, off_t offset)
-{
-    if (++reads < first_failing_read || !first_failing_read)
-        return __real_pread64(file, out, size, offset);
-    errno = EIO;
-    return -1;
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
 static trowel_status run_failing_from(const seed *original, size_t read)
 {
-    reads = 0;
+    read_count = 0;
     first_failing_read = read;
     return run_trial(original, original->bytes);
 }
@@ -37,7 +19,7 @@ static void a_read_that_fails_is_reported(void **state)
     assert_true(seeds.count > 0);
     for (const seed *each = seeds.items; each < seeds.items + seeds.count; each++) {
         run_failing_from(each, 0);
-        uint32_t count = (uint32_t)reads;
+        uint32_t count = (uint32_t)read_count;
         // When the last read fails, no later one can speak for it.
         for (size_t i = 0; count > 0 && i < TRIALS; i++) {
             size_t read = i ? 1 + random_below(&random, count) : count;

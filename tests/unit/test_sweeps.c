@@ -9,6 +9,7 @@
 
 #include "base/disk.h"
 #include "base/map.h"
+#include "base/sort.h"
 #include "support.h"
 #include "trial.h"
 
@@ -23,7 +24,9 @@ static size_t weight_of(const seed *original)
 {
     size_t weight = original->bytes.size;
     for (size_t i = 0; i < original->inputs.count; i++)
-        weight += (size_t)trw_disk_look(&(trw_task){0}, original->inputs.items[i]).size;
+        weight +=
+            (size_t)trw_disk_look(&(trw_task){.disk = original->disk}, original->inputs.items[i])
+                .size;
     return weight;
 }
 
@@ -143,8 +146,8 @@ static void each_allocation_may_fail(void **state)
     trw_map failures_by_stack = {0};
     size_t reported = 0;
     allocations.stacks = trw_new(task, uint64_t, MAX_ALLOCATIONS);
-    qsort(seeds.items, seeds.count, sizeof(seed),
-          compare_weights); // the cheapest way to each stack
+    // The cheapest way to each stack comes first.
+    trw_sort(seeds.items, seeds.count, sizeof(seed), compare_weights);
     for (size_t run = 0; run < JOB_COUNT * seeds.count; run++) {
         const seed *original = &seeds.items[run / JOB_COUNT];
         trial_job job = run % JOB_COUNT;
