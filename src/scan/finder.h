@@ -1,14 +1,13 @@
 // A finder recognises one kind of thing among unknown bytes. It is one descriptor, and one line in
-// format/list.c.
-//
-// A place must pass three tests, each rarer and dearer than the one before: the signature, which
-// vector code seeks for all finders in one pass; `is_promising`, on any thread; and `examine`.
+// format/list.c. docs/scanner-internals.md says how to add one.
 
 #ifndef TRW_SCAN_FINDER_H
 #define TRW_SCAN_FINDER_H
 
 #include "base/map.h"
+#include "scan/request.h"
 #include "scan/signature.h"
+#include "scan/window.h"
 #include "tree/edit.h"
 
 // What `is_promising` may read around a signature. Outside the scanned range there are zeros.
@@ -24,7 +23,7 @@ typedef struct trw_find {
     double confidence;   // from 0 to 1
     uint32_t width;      // of a picture
     uint32_t height;
-    const void *data; // the finder's own, in the memory of `examine`'s task
+    const void *data; // the finder's own, in the scanner's task
 
     // Set by the scan
     const trw_finder *finder;
@@ -34,17 +33,48 @@ typedef struct trw_find {
 
 typedef TRW_LIST(trw_find) trw_finds;
 
+// Packets that are surely no accident, but of which no mesh could be made.
+typedef struct trw_unread_layout {
+    const char *key;
+    uint64_t offset;
+} trw_unread_layout;
+
+typedef TRW_LIST(trw_unread_layout) trw_unread_layouts;
+
+typedef struct trw_scan {
+    trw_finds finds; // in file order, once the scan has ended
+    size_t duplicate_count;
+    trw_unread_layouts unread;
+} trw_scan;
+
+// What a finder's hooks work with.
+typedef struct trw_scanner {
+    trw_task *task; // lasts as long as the file is open, so allocate in it only for a find
+    // The file, for many small reads. It and its task, which is for working memory, end with the
+    // scan.
+    trw_window *window;
+    const trw_scan_request *request; // with its true size
+    trw_scan *scan;                  // to whose finds the hooks append
+    void *state;                     // the finder's own
+} trw_scanner;
+
+// Any hook may be NULL. All but `is_promising` are called on one thread, in the order given here.
 struct trw_finder {
     trw_signature signature; // at any byte offset; it need not be the find's first bytes
 
-    // A look at the bytes around a signature at `at`, which rules out nearly all chance matches.
+    // A quick look, on any thread, at the bytes around a signature at `at`. It must rule out nearly
+    // all chance matches. NULL if the finder has no signature.
     bool (*is_promising)(const uint8_t *at);
 
-    // Appends what lies around the signature at `offset`, if anything: one find, or several. It is
-    // called in file order, and not within a picture already found. A failure left in the task
-    // counts as nothing found. The task lasts as long as the file is open, so allocate in it only
-    // for a find. Small reads near `offset` cost little; `source` is not to be kept.
-    void (*examine)(trw_task *task, const trw_source *source, uint64_t offset, trw_finds *finds);
+    // Sets `state`, for a finder that judges several places together.
+    void (*begin)(trw_scanner *scanner);
+    // Is called for each promising signature, in file order, but not within what an earlier visit
+    // found. It appends what lies there, if anything. A failure counts as nothing found.
+    void (*visit)(trw_scanner *scanner, uint64_t offset);
+    // Appends the finds that the finder has held back.
+    void (*end)(trw_scanner *scanner);
+    // Is called, once all finders have ended, for each range that no find covers.
+    void (*visit_gap)(trw_scanner *scanner, uint64_t start, uint64_t end);
 
     // Fills in asset->picture or asset->model, from find->source.
     bool (*decode)(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset);

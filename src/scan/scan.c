@@ -1,84 +1,125 @@
 #include "scan/scan.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "scan/mesh/finder.h"
+#include "base/sort.h"
 #include "scan/sweep.h"
-#include "tree/edit.h"
 #include "tree/registry.h"
 
-typedef struct search {
-    trw_task *task;
-    trw_scan *scan;
-    bool is_ram;
-    trw_window window;
-    trw_mesh_search *meshes;
-    uint64_t pictures_end;
-    trw_map seen; // the pictures' hashes, in RAM
-} search;
+typedef struct scan_run {
+    trw_scanner scanner; // its state is that of the finder being called
+    const trw_finder *const *finders;
+    size_t finder_count;
+    void **states;
+    uint64_t visited_end; // of what the visits have found
+    trw_map seen;         // the hashes of that, in RAM
+} scan_run;
 
-static bool is_duplicate(search *state, const trw_find *find)
+static trw_scanner *scanner_for(scan_run *run, size_t finder)
 {
-    if (!state->is_ram)
-        return false;
-    trw_task scratch = trw_task_begin(state->task);
-    const uint8_t *bytes = trw_source_load(&scratch, state->window.whole, find->offset, find->size);
-    uint64_t hash = bytes ? trw_hash(bytes, (size_t)find->size) : 0;
-    trw_task_join(state->task, &scratch);
-    size_t count = state->seen.count;
-    return trw_map_add(state->window.task, &state->seen, hash, count) != count;
+    run->scanner.state = run->states[finder];
+    return &run->scanner;
 }
 
-static void examine_picture(search *state, const trw_finder *finder, uint64_t offset)
+// Marks the finds from `first` on as this finder's.
+static void claim_finds(scan_run *run, size_t finder, size_t first)
 {
-    trw_finds *finds = &state->scan->finds;
+    trw_finds *finds = &run->scanner.scan->finds;
+    for (size_t i = first; i < finds->count; i++) {
+        finds->items[i].finder = run->finders[finder];
+        finds->items[i].source = run->scanner.window->whole;
+        finds->items[i].entry = TRW_ABSENT;
+    }
+}
+
+static bool is_duplicate(scan_run *run, const trw_find *find)
+{
+    trw_task scratch = trw_task_begin(run->scanner.task);
+    const uint8_t *bytes = trw_source_load(&scratch, find->source, find->offset, find->size);
+    uint64_t hash = bytes ? trw_hash(bytes, (size_t)find->size) : 0;
+    trw_task_join(run->scanner.task, &scratch);
+    size_t count = run->seen.count;
+    return trw_map_add(run->scanner.window->task, &run->seen, hash, count) != count;
+}
+
+static void visit(void *context, size_t finder, uint64_t offset)
+{
+    scan_run *run = context;
+    trw_scanner *scanner = scanner_for(run, finder);
+    trw_finds *finds = &scanner->scan->finds;
     size_t kept = finds->count;
-    finder->examine(state->task, &state->window.source, offset, finds);
-    size_t end = trw_ok(state->task) ? finds->count : kept;
-    trw_clear_failure(state->task);
-    for (size_t i = kept; i < end; i++) {
-        trw_find find = finds->items[i];
-        find.finder = finder;
-        state->pictures_end = TRW_MAX(state->pictures_end, find.offset + find.size);
-        if (is_duplicate(state, &find))
-            state->scan->duplicate_count++;
+    if (offset < run->visited_end || !trw_ok(scanner->window->task) ||
+        !trw_within_limit(scanner->task, TRW_LIMIT_MEMBERS, kept))
+        return;
+    run->finders[finder]->visit(scanner, offset);
+    finds->count = trw_ok(scanner->task) ? finds->count : kept;
+    trw_clear_failure(scanner->task);
+    claim_finds(run, finder, kept);
+    for (size_t i = kept; i < finds->count; i++) {
+        const trw_find *find = &finds->items[i];
+        run->visited_end = TRW_MAX(run->visited_end, find->offset + find->size);
+        if (scanner->request->is_ram && is_duplicate(run, find))
+            scanner->scan->duplicate_count++;
         else
-            finds->items[kept++] = find;
+            finds->items[kept++] = *find;
     }
     finds->count = kept;
-}
-
-static void visit(void *context, const trw_finder *finder, uint64_t offset)
-{
-    search *state = context;
-    if (offset < state->pictures_end || !trw_ok(state->window.task) ||
-        !trw_within_limit(state->task, TRW_LIMIT_MEMBERS, state->scan->finds.count))
-        return;
-    if (finder == &trw_finder_meshes)
-        trw_mesh_search_visit(state->meshes, offset);
-    else
-        examine_picture(state, finder, offset);
 }
 
 static int by_offset(const void *left, const void *right)
 {
     const trw_find *a = left;
     const trw_find *b = right;
-    if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    return a->entry < b->entry ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static void put_in_order(trw_finds *finds, const trw_source *source)
+static void sort_finds(trw_finds *finds)
 {
-    for (size_t i = 0; i < finds->count; i++)
-        finds->items[i].entry = i; // breaks ties
-    if (finds->count > 1)
-        qsort(finds->items, finds->count, sizeof(trw_find), by_offset);
-    for (size_t i = 0; i < finds->count; i++) {
-        finds->items[i].source = source;
-        finds->items[i].entry = TRW_ABSENT;
+    trw_sort(finds->items, finds->count, sizeof(trw_find), by_offset);
+}
+
+// The finds are in file order, before and after.
+static void visit_gaps(scan_run *run, size_t finder)
+{
+    trw_scanner *scanner = scanner_for(run, finder);
+    trw_finds *finds = &scanner->scan->finds;
+    size_t count = finds->count;
+    uint64_t start = scanner->request->offset;
+    uint64_t range_end = start + scanner->request->size;
+    for (size_t i = 0; i <= count && trw_ok(scanner->task); i++) {
+        uint64_t end = i < count ? finds->items[i].offset : range_end;
+        if (start < end)
+            run->finders[finder]->visit_gap(scanner, start, end);
+        if (i < count)
+            start = TRW_MAX(start, end + finds->items[i].size);
+    }
+    claim_finds(run, finder, count);
+    sort_finds(finds);
+}
+
+static void run_finders(scan_run *run)
+{
+    trw_scanner *scanner = &run->scanner;
+    trw_task *task = scanner->task;
+    for (size_t i = 0; i < run->finder_count; i++) {
+        if (run->finders[i]->begin)
+            run->finders[i]->begin(scanner_for(run, i));
+        run->states[i] = run->finders[i]->begin ? scanner->state : NULL;
+    }
+    trw_range range = {scanner->window->whole, scanner->request->offset, scanner->request->size};
+    trw_sweep sweep = {range, run->finders, run->finder_count, visit, run};
+    if (!trw_ok(scanner->window->task) || !trw_sweep_run(task, &sweep))
+        return;
+    for (size_t i = 0; i < run->finder_count && trw_ok(task); i++) {
+        size_t first = scanner->scan->finds.count;
+        if (run->finders[i]->end)
+            run->finders[i]->end(scanner_for(run, i));
+        claim_finds(run, i, first);
+    }
+    sort_finds(&scanner->scan->finds);
+    for (size_t i = 0; i < run->finder_count; i++) {
+        if (run->finders[i]->visit_gap)
+            visit_gaps(run, i);
     }
 }
 
@@ -93,21 +134,17 @@ trw_scan *trw_scan_file(trw_task *task, trw_file *file, trw_scan_request request
     const trw_trace *trace = task->trace;
     task->trace = NULL; // most of what a search reads is no field of anything
     trw_task scratch = trw_task_begin(task);
-    search state = {task, scan, request.is_ram,
-                    .window = trw_window_on(&scratch, source, request.offset + request.size)};
-    state.meshes = trw_mesh_search_begin(task, &state.window, &request);
-    const trw_finder *const *finders = trw_node_registry(file->node)->finders;
-    size_t finder_count = 0;
-    while (finders[finder_count])
-        finder_count++;
-    trw_sweep sweep = {
-        {source, request.offset, request.size}, finders, finder_count, visit, &state};
-    if (scan && state.meshes && trw_sweep_run(task, &sweep))
-        trw_mesh_search_end(state.meshes, scan);
+    trw_window window = trw_window_on(&scratch, source, request.offset + request.size);
+    scan_run run = {{task, &window, &request, .scan = scan},
+                    .finders = trw_node_registry(file->node)->finders};
+    while (run.finders[run.finder_count])
+        run.finder_count++;
+    run.states = trw_new(&scratch, void *, run.finder_count);
+    if (scan && run.states)
+        run_finders(&run);
     task->trace = trace;
     if (!trw_task_join(task, &scratch) || !scan)
         return NULL;
-    put_in_order(&scan->finds, source);
     file->scan = scan;
     return scan;
 }

@@ -13,22 +13,6 @@
 #define TRW_SCAN_SCAN_H
 
 #include "scan/finder.h"
-#include "scan/request.h"
-
-// Packets that are surely no accident, but of which no mesh could be made.
-typedef struct trw_unread_layout {
-    const char *key;
-    uint64_t offset;
-} trw_unread_layout;
-
-typedef TRW_LIST(trw_unread_layout) trw_unread_layouts;
-
-// A find of meshes is a run of chains of packets that lie close together.
-typedef struct trw_scan {
-    trw_finds finds; // in file order
-    size_t duplicate_count;
-    trw_unread_layouts unread;
-} trw_scan;
 
 // Scans once for each file, and sets file->scan. NULL on failure.
 TRW_MUST_USE trw_scan *trw_scan_file(trw_task *task, trw_file *file, trw_scan_request request);

@@ -11,13 +11,14 @@ enum {
 
 typedef struct chunk {
     trw_task task;
-    TRW_LIST(uint32_t) places; // the offset in the chunk * TRW_MAX_SIGNATURES + the finder
+    TRW_LIST(uint32_t) places; // the offset in the chunk * TRW_MAX_SIGNATURES + the signature
 } chunk;
 
 typedef struct sweep_round {
     const trw_sweep *sweep;
     trw_signatures signatures;
-    uint64_t start; // in the range
+    size_t finders[TRW_MAX_SIGNATURES]; // whose each signature is
+    uint64_t start;                     // in the range
     chunk chunks[ROUND_CHUNKS];
 } sweep_round;
 
@@ -45,7 +46,7 @@ static void sweep_slice(const sweep_round *round, chunk *own, const uint8_t *dat
         uint32_t word = trw_le32(at);
         for (uint32_t i = 0; i < set->count; i++) {
             if ((word & set->items[i].mask) == set->items[i].value &&
-                round->sweep->finders[i]->is_promising(at))
+                round->sweep->finders[round->finders[i]]->is_promising(at))
                 trw_append(&own->task, &own->places, (place + hits[h]) * TRW_MAX_SIGNATURES + i);
         }
     }
@@ -79,7 +80,7 @@ static void visit_chunk(trw_task *task, const sweep_round *round, size_t index)
     uint64_t start = sweep->range.offset + round->start + index * CHUNK_SIZE;
     for (size_t i = 0; i < own->places.count && trw_ok(task); i++) {
         uint32_t place = own->places.items[i];
-        sweep->visit(sweep->context, sweep->finders[place % TRW_MAX_SIGNATURES],
+        sweep->visit(sweep->context, round->finders[place % TRW_MAX_SIGNATURES],
                      start + place / TRW_MAX_SIGNATURES);
     }
 }
@@ -87,8 +88,12 @@ static void visit_chunk(trw_task *task, const sweep_round *round, size_t index)
 bool trw_sweep_run(trw_task *task, const trw_sweep *sweep)
 {
     sweep_round round = {.sweep = sweep};
-    for (size_t i = 0; i < sweep->finder_count; i++)
+    for (size_t i = 0; i < sweep->finder_count; i++) {
+        if (!sweep->finders[i]->is_promising)
+            continue;
+        round.finders[round.signatures.count] = i;
         trw_signatures_add(&round.signatures, sweep->finders[i]->signature);
+    }
     while (round.start < sweep->range.size && trw_ok(task)) {
         uint64_t left = sweep->range.size - round.start;
         size_t count = (size_t)TRW_MIN((left + CHUNK_SIZE - 1) / CHUNK_SIZE, ROUND_CHUNKS);

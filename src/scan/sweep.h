@@ -11,7 +11,7 @@ typedef struct trw_sweep {
     size_t finder_count;
     // Is called for each promising signature, in file order and on the calling thread. So what is
     // found depends neither on the thread count nor on where the threads' chunks meet.
-    void (*visit)(void *context, const trw_finder *finder, uint64_t offset);
+    void (*visit)(void *context, size_t finder, uint64_t offset);
     void *context;
 } trw_sweep;
 

@@ -30,10 +30,10 @@ typedef struct tag_search {
     trw_kri_tags *tags;
 } tag_search;
 
-static void visit(void *context, const trw_finder *finder, uint64_t offset)
+static void visit(void *context, size_t finder, uint64_t offset)
 {
     tag_search *search = context;
-    trw_kri_kind kind = (trw_kri_kind)(finder - finders);
+    trw_kri_kind kind = (trw_kri_kind)finder;
     if (offset % rules[kind].alignment == rules[kind].remainder &&
         trw_within_limit(search->task, TRW_LIMIT_MEMBERS, search->tags->count))
         trw_append(search->task, search->tags, (trw_kri_tag){kind, offset});

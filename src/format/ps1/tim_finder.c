@@ -30,8 +30,10 @@ static bool is_too_slight(const trw_tim *tim)
                                      trw_cell_count(area) < MIN_LONE_CELLS);
 }
 
-static void examine(trw_task *task, const trw_source *source, uint64_t offset, trw_finds *finds)
+static void visit(trw_scanner *scanner, uint64_t offset)
 {
+    trw_task *task = scanner->task;
+    const trw_source *source = &scanner->window->source;
     trw_tim tim;
     trw_task attempt = trw_task_begin(task);
     bool is_found = trw_tim_read(&attempt, source, offset, TRW_TIM_MAGIC, &tim) &&
@@ -49,7 +51,7 @@ static void examine(trw_task *task, const trw_source *source, uint64_t offset, t
     };
     find.reading = trw_format_text(task, "TIM, %" PRIu32 "x%" PRIu32 ", %u bits", find.width,
                                    find.height, trw_ps1_bits(tim.depth));
-    trw_append(task, finds, find);
+    trw_append(task, &scanner->scan->finds, find);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset)
@@ -66,7 +68,7 @@ static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 const trw_finder trw_finder_tim = {
     .signature = {TRW_TIM_MAGIC, UINT32_MAX},
     .is_promising = is_promising,
-    .examine = examine,
+    .visit = visit,
     .decode = decode,
     .write = write_find,
 };

@@ -31,15 +31,17 @@ static bool add_find(trw_task *task, uint64_t start, const trw_tim2_picture *pic
 }
 
 // A picture that cannot be read ends the file, and those before it are kept.
-static void examine(trw_task *task, const trw_source *source, uint64_t offset, trw_finds *finds)
+static void visit(trw_scanner *scanner, uint64_t offset)
 {
+    trw_task *task = scanner->task;
+    const trw_source *source = &scanner->window->source;
     trw_tim2_header header = {0};
     trw_task attempt = trw_task_begin(task);
     bool is_read = trw_tim2_read_header(&attempt, source, offset, &header);
     trw_tim2_picture picture = {.end = header.first_picture};
     for (uint32_t i = 0; is_read && i < header.picture_count; i++) {
         is_read = trw_tim2_read_picture(&attempt, source, picture.end, &picture) &&
-                  add_find(task, i ? picture.start : offset, &picture, finds);
+                  add_find(task, i ? picture.start : offset, &picture, &scanner->scan->finds);
     }
     trw_clear_failure(&attempt);
     trw_task_join(task, &attempt);
@@ -58,7 +60,7 @@ static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 const trw_finder trw_finder_tim2 = {
     .signature = {MAGIC, UINT32_MAX},
     .is_promising = is_promising,
-    .examine = examine,
+    .visit = visit,
     .decode = decode,
     .write = write_find,
 };

@@ -176,8 +176,10 @@ static void gather(trw_task *task, const trw_transfer *levels, size_t count,
     found->has_other_levels = storage->level_count < count;
 }
 
-static void examine(trw_task *task, const trw_source *source, uint64_t offset, trw_finds *finds)
+static void visit(trw_scanner *scanner, uint64_t offset)
 {
+    trw_task *task = scanner->task;
+    const trw_source *source = &scanner->window->source;
     upload_run run = {task, source, .count = 1};
     if (!trw_read_transfer(task, source, offset, run.items))
         return;
@@ -212,7 +214,7 @@ static void examine(trw_task *task, const trw_source *source, uint64_t offset, t
         .height = texture->height,
         .data = found,
     };
-    trw_append(task, finds, find);
+    trw_append(task, &scanner->scan->finds, find);
 }
 
 // ---- Decoding and writing ----
@@ -258,7 +260,7 @@ static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 const trw_finder trw_finder_uploads = {
     .signature = {TRW_TRXDIR, UINT32_MAX},
     .is_promising = trw_starts_transfer,
-    .examine = examine,
+    .visit = visit,
     .decode = decode,
     .write = write_find,
 };

@@ -4,8 +4,8 @@
 #include "scan/mesh/finder.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
+#include "base/sort.h"
 #include "scan/mesh/found.h"
 #include "scan/mesh/model.h"
 #include "scan/mesh/packets/chain_start.h"
@@ -60,7 +60,7 @@ typedef struct contents {
     uint64_t main_entries;
 } contents;
 
-struct trw_mesh_search {
+typedef struct mesh_search {
     trw_task *task;
     trw_window *window;
     trw_mesh_scan *shared;
@@ -85,28 +85,30 @@ struct trw_mesh_search {
     trw_found_meshes *found;
     uint64_t found_end;
     contents total;
-};
+} mesh_search;
 
 static void end_round(void *search)
 {
-    trw_task_end(&((trw_mesh_search *)search)->round);
+    trw_task_end(&((mesh_search *)search)->round);
 }
 
-trw_mesh_search *trw_mesh_search_begin(trw_task *task, trw_window *window,
-                                       const trw_scan_request *request)
+static void begin(trw_scanner *scanner)
 {
-    trw_mesh_search *search = trw_new(window->task, trw_mesh_search, 1);
+    trw_task *task = scanner->task;
+    trw_window *window = scanner->window;
+    mesh_search *search = trw_new(window->task, mesh_search, 1);
     trw_mesh_scan *shared = trw_new(task, trw_mesh_scan, 1);
     if (!search || !shared)
-        return NULL;
-    shared->request = *request;
-    *search = (trw_mesh_search){task, window, shared, .round = trw_task_begin(task)};
-    return trw_defer(window->task, end_round, search) ? search : NULL;
+        return;
+    shared->request = *scanner->request;
+    *search = (mesh_search){task, window, shared, .round = trw_task_begin(task)};
+    if (trw_defer(window->task, end_round, search))
+        scanner->state = search;
 }
 
 // ---- From chains to finds ----
 
-static void end_find(trw_mesh_search *search)
+static void end_find(mesh_search *search)
 {
     trw_task *task = search->task;
     const contents *total = &search->total;
@@ -119,13 +121,12 @@ static void end_find(trw_mesh_search *search)
         count == 1 ? "" : "s", trw_reading_in_words(&search->round, &total->main_rule));
     trw_append(task, &search->finds,
                (trw_find){TROWEL_MODEL, offset, search->found_end - offset, reading,
-                          total->confidence / (double)total->entries, .data = search->found,
-                          .finder = &trw_finder_meshes});
+                          total->confidence / (double)total->entries, .data = search->found});
     search->found = NULL;
     search->total = (contents){0};
 }
 
-static bool belongs_to_find(const trw_mesh_search *search, const pending_chain *chain)
+static bool belongs_to_find(const mesh_search *search, const pending_chain *chain)
 {
     const trw_scan_request *request = &search->shared->request;
     return search->found && chain->offset <= search->found_end + WIDEST_GAP &&
@@ -179,7 +180,7 @@ static void add_once(trw_task *task, trw_found_meshes *found, const trw_rules *r
     trw_append(task, &found->layouts, rules);
 }
 
-static void add_chain(trw_mesh_search *search, const pending_chain *chain, trw_chain_reader *reader)
+static void add_chain(mesh_search *search, const pending_chain *chain, trw_chain_reader *reader)
 {
     reader->batches =
         (trw_batches){search->batches.items + chain->first_batch, .count = chain->batch_count};
@@ -215,7 +216,7 @@ static void add_chain(trw_mesh_search *search, const pending_chain *chain, trw_c
 
 // ---- Rounds ----
 
-static void note_unread(trw_mesh_search *search, const layout *own, const trw_rules *rules)
+static void note_unread(mesh_search *search, const layout *own, const trw_rules *rules)
 {
     for (size_t i = 0; i < own->batches.count; i++) {
         if (trw_apply_rules(&search->sample->batches->view, own->batches.items[i], rules))
@@ -240,7 +241,7 @@ static void note_unread(trw_mesh_search *search, const layout *own, const trw_ru
                (trw_unread_layout){trw_format_text(search->task, "%s", own->key), first->chain});
 }
 
-static void find_rules(trw_mesh_search *search, const layout *own)
+static void find_rules(mesh_search *search, const layout *own)
 {
     trw_recipe *recipe = &search->shared->recipe;
     trw_rules *known = trw_rules_for(recipe, own->key);
@@ -263,7 +264,7 @@ static int by_falling_size(const void *left, const void *right)
     return strcmp(a->key, b->key);
 }
 
-static void finish_round(trw_mesh_search *search)
+static void finish_round(mesh_search *search)
 {
     trw_task *round = &search->round;
     const char *recipe_text = round->options->recipe_text;
@@ -289,8 +290,7 @@ static void finish_round(trw_mesh_search *search)
         }
     }
     // The biggest goes first, so that its reading becomes the usual one.
-    if (layouts.count > 1)
-        qsort(layouts.items, layouts.count, sizeof(layout), by_falling_size);
+    trw_sort(layouts.items, layouts.count, sizeof(layout), by_falling_size);
     for (size_t i = 0; i < layouts.count && trw_ok(round) && trw_ok(search->task); i++)
         find_rules(search, &layouts.items[i]);
     trw_chain_reader *reader = trw_new(round, trw_chain_reader, 1);
@@ -300,7 +300,7 @@ static void finish_round(trw_mesh_search *search)
     }
 }
 
-static void begin_round(trw_mesh_search *search)
+static void begin_round(mesh_search *search)
 {
     trw_task_join(search->task, &search->round);
     search->round = trw_task_begin(search->task);
@@ -311,7 +311,7 @@ static void begin_round(trw_mesh_search *search)
 // ---- From UNPACKs to chains ----
 
 // A game may hold a mesh both as it was loaded and as it was last sent.
-static bool is_duplicate(trw_mesh_search *search, size_t first_batch)
+static bool is_duplicate(mesh_search *search, size_t first_batch)
 {
     uint64_t hashes[2] = {0};
     for (size_t i = first_batch; i < search->batches.count; i++) {
@@ -327,7 +327,7 @@ static bool is_duplicate(trw_mesh_search *search, size_t first_batch)
     return trw_map_add(search->window->task, &search->seen, hashes[0], count) != count;
 }
 
-static void add_pending_chain(trw_mesh_search *search)
+static void add_pending_chain(mesh_search *search)
 {
     const trw_chain *chain = &search->chain;
     size_t first = search->batches.count;
@@ -350,7 +350,7 @@ static void add_pending_chain(trw_mesh_search *search)
 
 // A chain that may be chance is replaced by a later, overlapping one that cannot be. A chain that
 // closely follows one like itself gains evidence: an unknown command has only cut one chain in two.
-static bool compare_with_last_chain(trw_mesh_search *search)
+static bool compare_with_last_chain(mesh_search *search)
 {
     trw_chain *chain = &search->chain;
     uint64_t pattern = 0;
@@ -376,8 +376,9 @@ static bool compare_with_last_chain(trw_mesh_search *search)
     return true;
 }
 
-void trw_mesh_search_visit(trw_mesh_search *search, uint64_t offset)
+static void visit(trw_scanner *scanner, uint64_t offset)
 {
+    mesh_search *search = scanner->state;
     const trw_scan_request *request = &search->shared->request;
     trw_chain *chain = &search->chain;
     // An earlier UNPACK that started no chain may lie within this chain's first commands.
@@ -399,8 +400,10 @@ void trw_mesh_search_visit(trw_mesh_search *search, uint64_t offset)
     search->floor = TRW_MAX(search->floor, offset + 1);
 }
 
-void trw_mesh_search_end(trw_mesh_search *search, trw_scan *scan)
+static void end(trw_scanner *scanner)
 {
+    mesh_search *search = scanner->state;
+    trw_scan *scan = scanner->scan;
     finish_round(search);
     end_find(search);
     begin_round(search);
@@ -414,6 +417,9 @@ void trw_mesh_search_end(trw_mesh_search *search, trw_scan *scan)
 const trw_finder trw_finder_meshes = {
     .signature = {0x68000000, 0xE8003C00},
     .is_promising = trw_is_promising_unpack,
+    .begin = begin,
+    .visit = visit,
+    .end = end,
     .decode = trw_decode_meshes,
     .write = trw_write_meshes,
 };

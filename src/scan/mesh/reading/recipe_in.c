@@ -331,7 +331,7 @@ static bool read_layout(item at, trw_batch *layout)
     const char *text = cJSON_GetStringValue(at.json);
     while (text && *(text += strspn(text, " ")) && layout->array_count < TRW_MAX_ARRAYS) {
         char *end;
-        unsigned long code = strtoul(text, &end, 16);
+        uint64_t code = strtoull(text, &end, 16);
         trw_vif_command command;
         if (code < FIRST_UNPACK || code > LAST_UNPACK ||
             !trw_vif_decode(&TRW_VIF_AT_RESET, (uint32_t)code << 24, &command))
