@@ -16,10 +16,10 @@
 #include "scan/mesh/reading/recipe_out.h"
 #include "scan/mesh/reading/triangles.h"
 #include "scan/mesh/search/rules.h"
+#include "scan/mesh/weights.h"
 #include "scan/mesh/write.h"
 
 enum {
-    MIN_EVIDENCE = 27,     // of a chain: one UNPACK and a program's start
     ROUND_SIZE = 24 << 20, // of unpacked batches
     WIDEST_GAP = 16 << 10, // between the chains of one find
     MAX_ENTRIES = 1 << 19, // then a find is ended
@@ -389,7 +389,7 @@ static void visit(trw_scanner *scanner, uint64_t offset)
         if (start > offset)
             break; // the sweep will come to that chain, and others may lie before it
         trw_walk_chain(search->window, request, start, chain);
-        bool is_chain = chain->evidence >= MIN_EVIDENCE && trw_ok(search->window->task);
+        bool is_chain = chain->evidence >= MIN_CHAIN_EVIDENCE && trw_ok(search->window->task);
         if (is_chain && compare_with_last_chain(search))
             add_pending_chain(search);
         bool is_sure = chain->evidence >= TRW_STRONG_CHAIN;

@@ -1,6 +1,7 @@
 #include "scan/mesh/packets/chain_start.h"
 
 #include "scan/mesh/packets/step.h"
+#include "scan/mesh/weights.h"
 
 enum {
     LOOK_BACK_WORDS = 4096,
@@ -42,20 +43,20 @@ static int evidence_on_path(const trw_step *step, uint64_t offset, const unpack_
 {
     const trw_vif_command *command = &step->command;
     if (step->kind != TRW_STEP_COMMAND || command->code != TRW_VIF_UNPACK)
-        return step->evidence > 3 ? 4 * step->evidence : -1;
+        return step->evidence > WEAK_COMMAND ? PATH_STEP_FACTOR * step->evidence : -1;
     bool is_similar = false;
     for (size_t i = 0; i < ahead->count; i++) {
         const trw_vif_command *other = &ahead->unpacks[i];
         if (ahead->offsets[i] == offset && ahead->count > 1)
             continue;
         if (command->row_count == other->row_count || command->row_count <= TRW_FEW_ROWS)
-            return 4 * step->evidence + 4;
+            return PATH_STEP_FACTOR * step->evidence + PATH_SIMILAR_UNPACK;
         is_similar |= command->is_relative == other->is_relative &&
                       (command->bits < 32 || command->row_count < 2 * other->row_count ||
                        command->type == other->type) &&
                       command->address <= other->address + TRW_FEW_ROWS * other->row_count + 256;
     }
-    return is_similar || offset == ahead->offsets[0] ? 4 : -8;
+    return is_similar || offset == ahead->offsets[0] ? PATH_SIMILAR_UNPACK : PATH_ODD_UNPACK;
 }
 
 // Commands cannot be read backwards. So this tries every path that reaches the end of the seed's

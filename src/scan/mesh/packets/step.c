@@ -1,6 +1,7 @@
 #include "scan/mesh/packets/step.h"
 
 #include "scan/finder.h"
+#include "scan/mesh/weights.h"
 
 enum {
     LONGEST_CYCLE = 32,
@@ -9,11 +10,6 @@ enum {
     LONGEST_DIRECT = 4096, // longer ones are pictures, which lie between meshes
     LAST_WORD = 12,        // of a tag
 
-    WEAK = 3,
-    UNPACK_EVIDENCE = 7,
-    FAIR = 12,
-    STRONG = 20,
-    PROMISING = 20,
     LOOK_AHEAD = 16, // steps
 };
 
@@ -39,26 +35,27 @@ static int evidence_of(const trw_vif_command *command)
     case TRW_VIF_NOP:
         return evidence_if(immediate == 0, 0);
     case TRW_VIF_STCYCL:
-        return evidence_if(
-            (immediate & 0xFF) - 1 < LONGEST_CYCLE && (immediate >> 8) - 1 < LONGEST_CYCLE, STRONG);
+        return evidence_if((immediate & 0xFF) - 1 < LONGEST_CYCLE &&
+                               (immediate >> 8) - 1 < LONGEST_CYCLE,
+                           STRONG_COMMAND);
     case TRW_VIF_OFFSET:
     case TRW_VIF_BASE:
     case TRW_VIF_ITOP:
-        return evidence_if(immediate < TRW_VU_ROWS, WEAK);
+        return evidence_if(immediate < TRW_VU_ROWS, WEAK_COMMAND);
     case TRW_VIF_STMOD:
-        return evidence_if(immediate <= TRW_VIF_ACCUMULATE, WEAK);
+        return evidence_if(immediate <= TRW_VIF_ACCUMULATE, WEAK_COMMAND);
     case TRW_VIF_MSKPATH3:
     case TRW_VIF_MARK:
         return 0;
     case TRW_VIF_MSCAL:
     case TRW_VIF_MSCALF:
     case TRW_VIF_MSCNT:
-        return evidence_if(immediate < PROGRAM_STEPS, STRONG);
+        return evidence_if(immediate < PROGRAM_STEPS, STRONG_COMMAND);
     case TRW_VIF_DIRECT:
     case TRW_VIF_DIRECTHL:
         return evidence_if(command->size <= LONGEST_DIRECT, 0);
     default:
-        return evidence_if(immediate == 0, command->size > 0 ? FAIR : WEAK);
+        return evidence_if(immediate == 0, command->size > 0 ? FAIR_COMMAND : WEAK_COMMAND);
     }
 }
 
@@ -91,7 +88,7 @@ static bool take_reference(trw_vif vif, const uint8_t *at, bool is_tag_due, trw_
         step->command = (trw_vif_command){0};
     step->kind = TRW_STEP_REFERENCE;
     step->length = TRW_QUADWORD;
-    step->evidence = is_filled ? evidence + UNPACK_EVIDENCE + STRONG : 0;
+    step->evidence = is_filled ? evidence + UNPACK_EVIDENCE + STRONG_COMMAND : 0;
     return true;
 }
 
@@ -106,7 +103,7 @@ static bool take_tag(const trw_vif *vif, const uint8_t *at, bool is_tag_due, trw
         return false;
     step->kind = TRW_STEP_TAG;
     step->length = TRW_DMA_COMMANDS_AT;
-    step->evidence = tag.size > 0 && tag.address == 0 ? FAIR : WEAK;
+    step->evidence = tag.size > 0 && tag.address == 0 ? FAIR_COMMAND : WEAK_COMMAND;
     step->command = (trw_vif_command){0};
     return true;
 }
@@ -129,7 +126,7 @@ bool trw_take_step(const trw_vif *vif, const uint8_t *at, bool is_tag_due, trw_s
         step->kind = TRW_STEP_REFERENCE;
         step->first = (trw_vif_command){0};
         step->length = 4 + TRW_QUADWORD;
-        step->evidence += STRONG;
+        step->evidence += STRONG_COMMAND;
     }
     return true;
 }
@@ -186,9 +183,10 @@ bool trw_is_promising_unpack(const uint8_t *at)
     if (is_plainly_no_unpack(at) || trw_step_around(at, &step) < 0)
         return false;
     trw_vif_command last = step.command;
-    int evidence = step.evidence - (last.number ? 0 : STRONG);
+    int evidence = step.evidence - (last.number ? 0 : STRONG_COMMAND);
     size_t position = step.length;
-    for (unsigned i = 0; i < LOOK_AHEAD && evidence < PROMISING; i++, position += step.length) {
+    for (unsigned i = 0; i < LOOK_AHEAD && evidence < PROMISING_EVIDENCE;
+         i++, position += step.length) {
         if (position + TRW_STEP_SIZE > TRW_CONTEXT_AFTER ||
             !trw_take_step(&TRW_VIF_AT_RESET, at + position, false, &step))
             return false;
@@ -199,9 +197,9 @@ bool trw_is_promising_unpack(const uint8_t *at)
                 step.command.number == last.number && last.number ? TRW_EQUAL_COUNT_EVIDENCE : 0;
             last = step.command;
         }
-        evidence += step.evidence > WEAK ? step.evidence : 0;
+        evidence += step.evidence > WEAK_COMMAND ? step.evidence : 0;
         if (trw_vif_starts_program(step.command.code) && !last.number)
             break;
     }
-    return evidence >= PROMISING;
+    return evidence >= PROMISING_EVIDENCE;
 }

@@ -4,6 +4,7 @@
 
 #include "scan/mesh/packets/references.h"
 #include "scan/mesh/packets/step.h"
+#include "scan/mesh/weights.h"
 
 enum {
     MAX_BATCH_UPLOADS = 256, // then a batch is ended
@@ -11,7 +12,6 @@ enum {
     MAX_UPLOADS = 1 << 15,
     MAX_EVIDENCE = 1 << 20,
     OPENING_UPLOADS = 48, // by which the first is judged
-    STRAY_EVIDENCE = 13,  // an UNPACK or two that chance put after the last batch
     INVALID_PAIRS = 0x63,
     FLOAT_PAIRS = 0x64,
 };
@@ -160,7 +160,7 @@ static void apply_step(walker *walk, trw_step *step)
         walk->batch_evidence +=
             step->evidence + (command->number || !is_unpack ? walk->lead_evidence : 0);
         walk->has_other_commands |=
-            walk->lead_evidence > 3 || !is_unpack || step->kind != TRW_STEP_COMMAND;
+            walk->lead_evidence > WEAK_COMMAND || !is_unpack || step->kind != TRW_STEP_COMMAND;
         walk->lead_evidence = 0;
     } else if (!trw_vif_starts_program(command->code)) {
         walk->lead_evidence = TRW_MAX(walk->lead_evidence, step->evidence);

@@ -3,6 +3,7 @@
 #include "scan/mesh/search/profile.h"
 #include "scan/mesh/search/records.h"
 #include "scan/mesh/search/score.h"
+#include "scan/mesh/weights.h"
 
 enum {
     GLANCED_RECORDS = 8,
@@ -174,7 +175,7 @@ static trw_field find_normal(trw_sample *sample, const trw_row *rows, unsigned r
     trw_field unit_vectors = find_whole_unit_vectors(sample, rows, row_count);
     if (unit_vectors.cell_count)
         return unit_vectors;
-    normal_search work = {sample, .agreement = 0.85F};
+    normal_search work = {sample, .agreement = MIN_AGREEMENT};
     for (unsigned i = 0; i < row_count; i++) {
         trw_field field = vector_in(sample, rows[i]);
         if (field.cell_count && !field.is_per_entry &&
@@ -183,7 +184,7 @@ static trw_field find_normal(trw_sample *sample, const trw_row *rows, unsigned r
     }
     trw_field split =
         work.best.cell_count ? (trw_field){0} : find_split_unit_vectors(sample, rows, row_count);
-    work.agreement = 0.7F;
+    work.agreement = MIN_SPLIT_AGREEMENT;
     if (split.cell_count)
         try_normal(&work, &split);
     return work.best;
@@ -202,14 +203,16 @@ static float weigh_color(trw_sample *sample, trw_field *field)
     bool is_uv =
         profile.least[2] == profile.most[2] && profile.change[0] > 0.3F && profile.most[2] <= 1;
     if (array->bits <= 8)
-        return is_opaque ? 3 : 2 * TRW_MAX(most, -least) >= FULL_COLOR ? 2.0F : 0;
+        return is_opaque                                 ? OPAQUE_BYTE_COLOR
+               : 2 * TRW_MAX(most, -least) >= FULL_COLOR ? BYTE_COLOR
+                                                         : 0;
     // Two sets of colours may share 16 bits.
     bool is_doubled =
         array->is_unsigned && has_alpha && profile.least[3] > BRIGHTEST && profile.change[3] < 0.2F;
     bool is_in_range = least >= 0 && most <= BRIGHTEST && most >= field->unit / 8;
     return is_doubled || (is_in_range && !is_uv && profile.weight_share < 0.9F &&
                           profile.plausible_share > 0.9F)
-               ? 1 + (is_opaque ? 0.5F : 0)
+               ? (is_opaque ? OPAQUE_WIDE_COLOR : WIDE_COLOR)
                : 0;
 }
 
@@ -259,9 +262,11 @@ static float weigh_uv(trw_sample *sample, trw_field *field)
         profile.weight_share > 0.9F)
         return 0;
     if (array->lane_count == 2)
-        return 2 + change;
+        return UV_IN_OWN_ARRAY + change;
     bool is_big_enough = profile.most[0] - profile.least[0] > field->unit / 64;
-    return change > 0.15F && is_big_enough ? change + (field->cells[0].lane == 0 ? 0.5F : 0) : 0;
+    return change > 0.15F && is_big_enough
+               ? change + (field->cells[0].lane == 0 ? UV_IN_FIRST_LANES : 0)
+               : 0;
 }
 
 static trw_field find_uv(trw_sample *sample, const trw_row *rows, unsigned row_count)
@@ -281,7 +286,7 @@ static trw_field find_uv(trw_sample *sample, const trw_row *rows, unsigned row_c
     if (!best.cell_count && list_spare_cells(sample, rows, row_count, cells) == 2 &&
         cells[0].is_float == cells[1].is_float) {
         trw_field field = {2, {cells[0].cells[0], cells[1].cells[0]}, cells[0].is_float, .unit = 1};
-        best = weigh_uv(sample, &field) > 0.6F ? field : best;
+        best = weigh_uv(sample, &field) > MIN_SPLIT_UV ? field : best;
     }
     return best;
 }

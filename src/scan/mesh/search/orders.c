@@ -2,6 +2,7 @@
 
 #include "scan/mesh/search/slots.h"
 #include "scan/mesh/search/strip_ends.h"
+#include "scan/mesh/weights.h"
 
 enum {
     MAX_ORDERS = 5,
@@ -10,10 +11,6 @@ enum {
     MAX_USES = 12, // of the average vertex: six in a list of triangles, and each may have two sides
     MAX_SPARE_VALUES = 8,
 };
-
-// For each vertex, where a list of numbers names nearly all vertices and nothing else.
-static const float INDEX_EVIDENCE = 0.6F;
-static const float COMPANY_EVIDENCE = 1;
 
 typedef struct span {
     int64_t least;
@@ -148,8 +145,9 @@ static bool try_order(order_search *work, const trw_numbers *numbers)
     if (named < 0.7F || sums.entries <= TRW_LANES * sums.batches ||
         sums.entries > MAX_USES * sums.named + MAX_SKIPPED * sums.batches)
         return false;
-    candidate.evidence += INDEX_EVIDENCE * named * (float)sums.named - (float)numbers->skip - 3 +
-                          COMPANY_EVIDENCE * (float)count_entries_with_records(sample);
+    candidate.evidence += INDEX_EVIDENCE * named * (float)sums.named - (float)numbers->skip -
+                          ASSUMED_LIST +
+                          ENTRY_RECORD_EVIDENCE * (float)count_entries_with_records(sample);
     // One lane of a list of triangles names most vertices too.
     work->count += named > 0.95F;
     trw_try_strip_ends(work->search, &candidate);

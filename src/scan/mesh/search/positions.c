@@ -4,10 +4,9 @@
 #include "scan/mesh/search/orders.h"
 #include "scan/mesh/search/profile.h"
 #include "scan/mesh/search/records.h"
+#include "scan/mesh/weights.h"
 
 enum { MAX_CANDIDATES = 7, BRIGHTEST = 255, THINNEST = 64 };
-
-static const float HOPELESS_GAP = 1.2F; // in prior, below the best reading so far
 
 typedef struct candidates {
     trw_scored_reading items[MAX_CANDIDATES]; // the likeliest first; `total` holds the likelihood
@@ -60,20 +59,22 @@ static float prior_by_values(const trw_profile *profile, const trw_vif_array *ar
     }
     float prior = 0;
     // A dome's positions all have one length, as normals in an unusual unit do.
-    prior -= profile->unit_share > 0.9F ? 3 : profile->same_length_share > 0.9F ? 0.9F : 0;
-    prior -= profile->weight_share > 0.9F ? 3 : 0;
-    prior -= constant_lanes > 1 ? 3 : 0;
-    prior -= is_like_color ? 0.6F : 0;
+    prior -= profile->unit_share > 0.9F          ? LIKE_NORMALS
+             : profile->same_length_share > 0.9F ? ALL_ONE_LENGTH
+                                                 : 0;
+    prior -= profile->weight_share > 0.9F ? LIKE_SKIN_WEIGHTS : 0;
+    prior -= constant_lanes > 1 ? ON_A_LINE : 0;
+    prior -= is_like_color ? LIKE_COLORS : 0;
     prior -= profile->mean[0] == profile->mean[1] && profile->mean[1] == profile->mean[2] &&
                      profile->mean[0] > 0
-                 ? 1
-                 : 0; // greys
-    prior -= change < 0.5F ? 4 * (0.5F - change) : 0;
-    prior -= array->bits < 16 && !array->has_row_added ? 1.2F : 0;
-    prior -= is_flat(profile) ? 0.6F : 0;
-    prior -= is_constant(profile, 2) && is_like_one(profile->most[2]) ? 0.6F : 0;
-    prior -= is_like_uv(profile, 0) && is_like_uv(profile, 1) ? 0.5F : 0;
-    prior -= array->lane_count == 4 && profile->change[3] > 0.8F ? 0.2F : 0;
+                 ? LIKE_GREYS
+                 : 0;
+    prior -= change < 0.5F ? RARELY_CHANGING * (0.5F - change) : 0;
+    prior -= array->bits < 16 && !array->has_row_added ? ONLY_8_BITS : 0;
+    prior -= is_flat(profile) ? IN_A_PLANE : 0;
+    prior -= is_constant(profile, 2) && is_like_one(profile->most[2]) ? THIRD_IS_ONE : 0;
+    prior -= is_like_uv(profile, 0) && is_like_uv(profile, 1) ? LIKE_UVS : 0;
+    prior -= array->lane_count == 4 && profile->change[3] > 0.8F ? BUSY_FOURTH_LANE : 0;
     return prior;
 }
 
@@ -81,15 +82,18 @@ static float prior_by_structure(trw_sample *sample, trw_row own)
 {
     trw_row rows[TRW_MAX_ROWS_OF_RECORDS];
     unsigned count = trw_list_rows(sample, rows);
-    float prior = sample->reading.runs.are_counted ? 0.2F : 0;
+    float prior = sample->reading.runs.are_counted ? IN_COUNTED_RUNS : 0;
     for (unsigned i = 0; i < count; i++) {
         if (rows[i].array != own.array && !sample->reading.records[rows[i].array].extra_rows)
-            prior = 0.4F;
+            prior = BESIDE_OTHER_ARRAYS;
     }
     trw_records shape = sample->reading.records[own.array];
     bool has_spare_rows = (shape.header || shape.footer) && !sample->reading.runs.are_counted;
-    prior -= !has_spare_rows ? 0 : own.lane_count == TRW_LANES ? 0.1F : 0.5F;
-    return prior - 0.08F * (float)shape.extra_rows - 0.01F * (float)(own.array + own.row);
+    prior -= !has_spare_rows               ? 0
+             : own.lane_count == TRW_LANES ? SPARE_ROWS_OF_FOUR
+                                           : SPARE_ROWS_OF_THREE;
+    return prior - EACH_RECORD_ROW * (float)shape.extra_rows -
+           EACH_PLACE_LATER * (float)(own.array + own.row);
 }
 
 static void add_candidate(trw_sample *sample, candidates *list, uint8_t index,
@@ -115,13 +119,14 @@ static void add_candidate(trw_sample *sample, candidates *list, uint8_t index,
         return;
     trw_guess_other_records(sample);
     candidate.reading = sample->reading;
-    float prior = prior_by_values(&profile, array) - (first_lane ? 0.5F : 0);
+    float prior = prior_by_values(&profile, array) - (first_lane ? STARTS_AT_Y : 0);
     // A ball or a box may look like normals, but then it has normals of its own.
-    prior += profile.unit_share > 0.9F && trw_find_unit_vectors(sample).cell_count ? 1.5F : 0;
+    prior +=
+        profile.unit_share > 0.9F && trw_find_unit_vectors(sample).cell_count ? HAS_OWN_NORMALS : 0;
     float by_structure = prior_by_structure(sample, own);
     candidate.prior = prior + by_structure;
     candidate.is_flat = is_flat(&profile);
-    bool is_clear = prior > -0.3F && by_structure > 0 && sample->vertex_fit > 0.9F;
+    bool is_clear = prior > CLEAR_PRIOR && by_structure > 0 && sample->vertex_fit > 0.9F;
     list->has_clear_positions |= is_clear;
     list->has_clear_floats |= is_clear && whole.is_float;
     candidate.total = candidate.prior + 2 * sample->vertex_fit;
@@ -158,11 +163,13 @@ static bool has_counted_records(const trw_sample *sample)
 static float evidence_among(const candidates *list, const trw_sample *sample,
                             const trw_scored_reading *candidate)
 {
-    float evidence = has_counted_records(sample) ? 0.8F : 0;
+    float evidence = has_counted_records(sample) ? COUNTED_RECORDS : 0;
     // UVs make a better surface than positions that are each in their own bone's space.
-    evidence -= candidate->is_flat && list->has_clear_positions ? 1 : 0;
+    evidence -= candidate->is_flat && list->has_clear_positions ? FLAT_BESIDE_CLEAR : 0;
     // A game that has room for floats spends them on positions first.
-    evidence -= !candidate->reading.position.is_float && list->has_clear_floats ? 0.5F : 0;
+    evidence -= !candidate->reading.position.is_float && list->has_clear_floats
+                    ? INTEGERS_BESIDE_FLOATS
+                    : 0;
     return evidence;
 }
 
@@ -178,7 +185,7 @@ void trw_search_readings(trw_search *search)
         trw_scored_reading *candidate = &list.items[i];
         const trw_scored_reading *best = search->best;
         if (search->count > 0 && best->score.quality > 0.5F && best->score.fit > 0.9F &&
-            candidate->prior < best->prior - HOPELESS_GAP)
+            candidate->prior < best->prior - HOPELESS_PRIOR_GAP)
             continue;
         trw_read_sample_vertices(sample, &candidate->reading);
         candidate->evidence = (float)sample->row_count * evidence_among(&list, sample, candidate);

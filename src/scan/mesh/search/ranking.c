@@ -1,6 +1,6 @@
 #include "scan/mesh/search/ranking.h"
 
-static const float SPARSENESS = 15;
+#include "scan/mesh/weights.h"
 
 void trw_insert_ranked(trw_scored_reading *items, unsigned *count, unsigned most,
                        const trw_scored_reading *candidate)
@@ -33,8 +33,8 @@ void trw_rank_reading(trw_search *search, trw_scored_reading *candidate)
     // Even lone triangles are a third as many as their points.
     float density = (float)candidate->score.triangle_count /
                     ((float)sample->point_count * candidate->score.fit);
-    surface_score -= SPARSENESS * TRW_MAX(0.2F - density, 0);
-    candidate->total =
-        candidate->score.fit * TRW_MAX(surface_score + 2, 0) + TRW_MIN(surface_score + 2, 0);
+    surface_score -= SPARSE_SURFACE * TRW_MAX(MIN_DENSITY - density, 0);
+    candidate->total = candidate->score.fit * TRW_MAX(surface_score + FIT_WEIGHT, 0) +
+                       TRW_MIN(surface_score + FIT_WEIGHT, 0);
     trw_insert_ranked(search->best, &search->count, TRW_KEPT_READINGS, candidate);
 }

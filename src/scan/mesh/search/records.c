@@ -1,14 +1,13 @@
 #include "scan/mesh/search/records.h"
 
 #include "scan/mesh/packets/step.h"
+#include "scan/mesh/weights.h"
 
 enum {
     MAX_HEADER_ROWS = 12,
     MAX_RUN_HEADER_ROWS = 6,
     MAX_FOOTER_ROWS = 2,
     JUDGED_BATCHES = 8,
-    SPARE_ROW_BITS = 6, // what it costs to call a row a header
-    COUNT_BITS = 12,    // what it saves when a header gives the count
     MAX_PADDING = 15,
     CALM_BITS = 4,  // random numbers differ in all but about three of their bits
     LUCKY_BITS = 8, // by which a few of them may fall short of that

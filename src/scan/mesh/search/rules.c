@@ -3,6 +3,7 @@
 #include "scan/mesh/packets/chain.h"
 #include "scan/mesh/search/attributes.h"
 #include "scan/mesh/search/positions.h"
+#include "scan/mesh/weights.h"
 
 enum {
     MAX_SEARCHES = 4,
@@ -14,10 +15,6 @@ enum {
     MIN_BATCHES = 3, // from which structure may outweigh a poor surface
 };
 
-static const float MIN_QUALITY = 0.25F;
-static const float SURE_QUALITY = 0.8F;
-static const float MIN_PRIOR = -1.5F;
-static const float CLEAR_GAIN = 0.3F;
 static const float INTEGER_SCALE = 1.0F / 256; // brings 16 bits within reach of an editor's camera
 
 typedef struct inference {
@@ -82,9 +79,10 @@ static trw_drawing choose_drawing(const trw_search *search)
     if (candidate->prior < MIN_PRIOR || may_be_table(search))
         return TRW_NOTHING;
     if (!is_strong(sample->batches->batch))
-        return quality >= SURE_QUALITY &&
-                       quality * (float)triangles >=
-                           (reading->position.is_float && has_attributes(reading) ? 10.0F : 100)
+        return quality >= SURE_QUALITY && quality * (float)triangles >=
+                                              (reading->position.is_float && has_attributes(reading)
+                                                   ? MIN_WEAK_FLOAT_SURFACE
+                                                   : MIN_WEAK_SURFACE)
                    ? reading->drawing
                    : TRW_NOTHING;
     float support =
@@ -93,7 +91,7 @@ static trw_drawing choose_drawing(const trw_search *search)
               trw_evidence_of_being_usual(search->usual, sample->batches->batch, reading) /
                   (float)sample->row_count;
     // Two triangles cannot show much of a surface.
-    float least = triangles <= 4 ? 0.02F : MIN_QUALITY;
+    float least = triangles <= 4 ? MIN_TINY_QUALITY : MIN_QUALITY;
     if (quality + support >= least && has_attributes(reading))
         return reading->drawing;
     if (quality >= 2 * MIN_QUALITY && triangles >= 8)
@@ -105,7 +103,7 @@ static trw_drawing choose_drawing(const trw_search *search)
         return reading->drawing;
     bool is_vertices =
         reading->normal.cell_count || (reading->position.is_float && has_attributes(reading));
-    return is_vertices && candidate->prior > -0.5F && sample->vertex_count >= MIN_POINTS
+    return is_vertices && candidate->prior > MIN_POINTS_PRIOR && sample->vertex_count >= MIN_POINTS
                ? TRW_POINTS
                : TRW_NOTHING;
 }
@@ -166,11 +164,11 @@ static bool try_condition(inference *work, const trw_batch_list *batches,
     float before = candidate.total;
     candidate.reading.flag = (trw_flag){0};
     candidate.reading.runs_on = false;
-    candidate.evidence = -8;
+    candidate.evidence = -ASSUMED_CONDITION;
     for (candidate.reading.drawing = TRW_STRIPS; candidate.reading.drawing <= TRW_FANS;
          candidate.reading.drawing++)
         trw_rank_reading(&search, &candidate);
-    if (search.count == 0 || search.best->total < before + CLEAR_GAIN ||
+    if (search.count == 0 || search.best->total < before + CONDITION_GAIN ||
         search.best->score.fit < 0.95F)
         return false;
     trw_rule rule = rule_of(search.best, search.best->reading.drawing);

@@ -1,5 +1,7 @@
 #include "scan/mesh/search/sample.h"
 
+#include "scan/mesh/weights.h"
+
 enum {
     STRETCHES = 4,
     STRETCH_ROWS = 448,
@@ -7,9 +9,6 @@ enum {
     RANDOM_TRIANGLES = 8,
 };
 _Static_assert(STRETCHES *(STRETCH_ROWS + TRW_VU_ROWS) <= TRW_MAX_POINTS, "room for every vertex");
-
-static const float CROWD_WEIGHT = 0.3F;
-static const float LENGTH_WEIGHT = 0.1F; // of the square
 
 trw_sample *trw_new_sample(trw_task *task, struct trw_score_tables *tables)
 {
@@ -98,8 +97,8 @@ static float edge_size(trw_sample *sample, const trw_sampled_batch *sampled, uns
         inside += trw_dot(way, way) < radius_squared;
     }
     sample->edge_sizes[slot].edge = edge;
-    return sample->edge_sizes[slot].size = CROWD_WEIGHT * trw_rough_log2((float)inside) +
-                                           LENGTH_WEIGHT * trw_rough_log2(radius_squared);
+    return sample->edge_sizes[slot].size = POINTS_BESIDE_EDGE * trw_rough_log2((float)inside) +
+                                           SQUARED_EDGE_LENGTH * trw_rough_log2(radius_squared);
 }
 
 float trw_triangle_size(trw_sample *sample, const trw_sampled_batch *sampled,

@@ -1,19 +1,9 @@
 #include "scan/mesh/search/score.h"
 
 #include "scan/mesh/reading/triangles.h"
+#include "scan/mesh/weights.h"
 
 enum { MAX_FACES = 8192, TABLE_SIZE = 8 * MAX_FACES, EMPTY = UINT16_MAX };
-
-static const float MET_EDGE = 0.6F;      // two faces that the order did not join share it
-static const float SMOOTH_EDGE = 0.25F;  // its faces go on in much the same plane
-static const float FOLDED_EDGE = -0.6F;  // they lie on top of one another
-static const float CROWDED_EDGE = -0.6F; // it has more than two
-static const float REPEATED_FACE = -0.25F;
-static const float UNUSED_VERTEX = -4;
-static const float NORMAL_WEIGHT = 1.5F;
-static const float CHANCE_NORMAL = 0.3F; // the cosine at a face's worst corner
-static const float WORST_NORMALS = -0.2F;
-static const float DOUBT = 2; // added to the count of faces, so that a few lucky ones score less
 
 typedef struct face {
     uint16_t points[3];  // rising
@@ -192,7 +182,7 @@ static float score_of_edge(const face *faces, const edge *shared)
         return 2 * FOLDED_EDGE;
     bool is_joined = a->entries[corner_a == 0] == b->entries[corner_b == 0] ||
                      a->entries[corner_a == 2 ? 1 : 2] == b->entries[corner_b == 2 ? 1 : 2];
-    return 2 * ((cosine > 0.5F ? SMOOTH_EDGE : 0) + (is_joined ? 0 : MET_EDGE));
+    return 2 * ((cosine > 0.5F ? SMOOTH_EDGE : 0) + (is_joined ? 0 : SHARED_EDGE));
 }
 
 trw_score trw_score_sample(trw_sample *sample)
@@ -226,7 +216,7 @@ trw_score trw_score_sample(trw_sample *sample)
         count.sum += score_of_edge(count.tables->faces, &count.tables->edges[i]);
     // Vectors that do worse than chance are no normals of this surface, and say nothing against it.
     count.sum += TRW_MAX(count.normal_sum, WORST_NORMALS * (float)count.normal_count);
-    return (trw_score){count.sum / ((float)count.face_count + DOUBT) +
+    return (trw_score){count.sum / ((float)count.face_count + PHANTOM_FACES) +
                            UNUSED_VERTEX * (float)unused / (float)TRW_MAX(vertices, 1),
                        (float)rows / (float)sample->row_count,
                        count.agreement / (float)TRW_MAX(count.normal_count, 1), count.face_count};

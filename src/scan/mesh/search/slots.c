@@ -2,11 +2,9 @@
 
 #include "scan/mesh/search/records.h"
 #include "scan/mesh/search/strip_ends.h"
+#include "scan/mesh/weights.h"
 
 enum { MAX_ORDERS = 3, MAX_STEP = 16, SLOT_BITS = 10 };
-
-static const float SLOT_EVIDENCE = 0.15F; // for each vertex
-static const float FILLING_EVIDENCE = 1;  // for each gap that further numbers close
 
 typedef struct slot_use {
     int vertices;
@@ -141,7 +139,7 @@ static bool try_slots(trw_search *search, trw_scored_reading candidate, const tr
     slot_use own = slot_use_of(sample, reading);
     if (10 * own.named < 9 * own.vertices || 3 * own.strips > 2 * own.entries)
         return false;
-    candidate.evidence += SLOT_EVIDENCE * (float)own.named - 3;
+    candidate.evidence += SLOT_EVIDENCE * (float)own.named - ASSUMED_LIST;
     bool are_strips = 3 * own.strips <= own.entries;
     if (are_strips)
         trw_try_strip_ends(search, &candidate);
@@ -152,7 +150,7 @@ static bool try_slots(trw_search *search, trw_scored_reading candidate, const tr
     if (extensions == 0 || 3 * all.strips > all.entries)
         return are_strips;
     int closed_gaps = TRW_MIN(all.entries - own.entries, own.strips - all.strips);
-    candidate.evidence += FILLING_EVIDENCE * (float)TRW_MAX(closed_gaps, 0);
+    candidate.evidence += CLOSED_GAP_EVIDENCE * (float)TRW_MAX(closed_gaps, 0);
     trw_try_strip_ends(search, &candidate);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "scan/mesh/packets/chain.h"
 #include "scan/mesh/search/strip_flags.h"
+#include "scan/mesh/weights.h"
 
 enum {
     HEADER_ROWS = 4,
@@ -13,12 +14,6 @@ enum {
     GIF_STRIP = 4,
     GIF_FAN = 5,
 };
-
-static const float TAG_EVIDENCE = 0.25F; // for each row, where a GIF tag names the primitive
-static const float LENGTH_EVIDENCE = 2;  // for each strip of lengths that add up
-static const float START_EVIDENCE = 0.5F;
-static const float PROMISING_QUALITY = 0.4F;
-static const float HOPELESS_GAP = 3.5F; // more than ending strips in the right places can gain
 
 // Whether a number gives the count of entries before they were padded, in every batch.
 static bool is_unpadded_count(trw_sample *sample, const trw_cell *cell)
@@ -81,8 +76,10 @@ static unsigned primitive_of(const trw_batch *batch)
 // may turn a list into strips.
 static float evidence_for(trw_sample *sample, trw_drawing drawing)
 {
-    static const float costs[] = {
-        [TRW_STRIPS] = 0, [TRW_TRIANGLES] = 1, [TRW_FANS] = 3, [TRW_QUADS] = 4};
+    const float costs[] = {[TRW_STRIPS] = 0,
+                           [TRW_TRIANGLES] = ASSUMED_TRIANGLES,
+                           [TRW_FANS] = ASSUMED_FANS,
+                           [TRW_QUADS] = ASSUMED_QUADS};
     float evidence = -costs[drawing];
     TRW_EACH_SAMPLED(sampled, sample)
     {
@@ -90,7 +87,7 @@ static float evidence_for(trw_sample *sample, trw_drawing drawing)
         if ((primitive == GIF_TRIANGLES && drawing == TRW_TRIANGLES) ||
             (primitive == GIF_FAN && drawing == TRW_FANS) ||
             (primitive == GIF_STRIP && drawing == TRW_STRIPS))
-            evidence += TAG_EVIDENCE * (float)sampled->batch->row_count;
+            evidence += GIF_TAG_EVIDENCE * (float)sampled->batch->row_count;
     }
     return evidence;
 }
@@ -138,7 +135,7 @@ static void try_scales(lengths_search *work)
             bool are_starts = reading->lengths_are_starts = i + 1 == TRW_COUNT(bases);
             lengths->base = bases[i];
             float evidence =
-                work->from->evidence - 3 +
+                work->from->evidence - ASSUMED_LIST +
                 (float)count_splits(work->sample) * (are_starts ? START_EVIDENCE : LENGTH_EVIDENCE);
             if (evidence > work->best[are_starts].evidence)
                 work->best[are_starts] =
@@ -194,7 +191,7 @@ static void try_lengths(trw_search *search, const trw_scored_reading *from)
     trw_sample *sample = search->sample;
     trw_read_sample_entries(sample, &from->reading);
     lengths_search work = {sample, .from = from};
-    work.best[0].evidence = work.best[1].evidence = from->evidence - 3;
+    work.best[0].evidence = work.best[1].evidence = from->evidence - ASSUMED_LIST;
     const trw_field *indices = &from->reading.ordering.field;
     for (uint8_t i = 0; i < sample->batches->batch->array_count; i++) {
         unsigned lanes = trw_array_in(sample, i)->lane_count;
@@ -207,7 +204,7 @@ static void try_lengths(trw_search *search, const trw_scored_reading *from)
             try_lengths_in(&work, i, lane, 1);
     }
     // Any rising numbers will do for starts, so only the surface can speak for them.
-    work.best[1].evidence = from->evidence - 6;
+    work.best[1].evidence = from->evidence - ASSUMED_STARTS;
     for (size_t i = 0; i < TRW_COUNT(work.best); i++) {
         if (work.best[i].reading.lengths.field.cell_count) {
             rank_as(search, work.best[i], TRW_STRIPS);
@@ -237,7 +234,7 @@ void trw_try_strip_ends(trw_search *search, const trw_scored_reading *from)
     bool is_doubtful = sample->batches->batch->evidence < TRW_STRONG_CHAIN;
     if (is_doubtful && search->count > 0 && search->best->score.quality < PROMISING_QUALITY)
         return;
-    if (search->count > 0 && total < search->best->total - HOPELESS_GAP)
+    if (search->count > 0 && total < search->best->total - HOPELESS_SCORE_GAP)
         return;
     rank_as(search, candidate, TRW_FANS);
     rank_as(search, candidate, TRW_QUADS);

@@ -2,6 +2,7 @@
 
 #include "scan/mesh/reading/triangles.h"
 #include "scan/mesh/search/records.h"
+#include "scan/mesh/weights.h"
 
 enum {
     MAX_ENTRIES = 2048, // that are weighed
@@ -9,25 +10,12 @@ enum {
     WEIGHED_PAIRS = 128,
     MAX_FLAGS = 5,
     MAX_IN_CELL = 2,
-    MIN_OPENINGS = 8,
+    MIN_BATCH_STARTS = 8,
     ADC_BIT = 0x8000,
     UNDRAWN_RATIO = 12, // one in so many entries may be left undrawn
 };
 
 static const uint32_t FLOAT_MAGNITUDE = 0x7FFF0000;
-
-// What each turn of the pattern adds to a flag's evidence.
-static const float OPENING = 2; // a batch opens as a strip does
-static const float NO_OPENING = -0.5F;
-static const float STRIP = 1;
-static const float SKIPPED_ONE = -0.1F;
-static const float WASTED_ENTRY = -1.5F;
-
-// What it costs to assume a flag: in a lane of few values, in a usual bit, or in any other.
-static const float OWN_LANE_COST = 1;
-static const float USUAL_BIT_COST = 6;
-static const float ODD_BIT_COST = 12;
-static const float DOUBT = 3; // evidence against a flag weighs more than evidence for it
 
 typedef struct entry_column {
     uint32_t numbers[MAX_ENTRIES];
@@ -101,7 +89,7 @@ static float independence_of(const entry_column *entries, const trw_flag *flag)
 
 typedef struct pattern {
     float evidence;
-    float openings;
+    float batch_starts;
     unsigned undrawn;
     unsigned flagged_count;
 } pattern;
@@ -114,7 +102,7 @@ static void weigh_batch(const entry_column *entries, const trw_flag *flag, int f
     bool comes_in_pairs = flag->meaning == TRW_FLAG_SKIPS || flag->meaning == TRW_FLAG_LEADS;
     int run = 0;  // of flagged entries
     int gap = -1; // since the last of them
-    bool opens = false;
+    bool starts_as_strip = false;
     for (int i = 0, at = first; i <= count; i++, at += step) {
         if (i < count && is_flagged(entries, flag, at)) {
             // A flag on a degenerate triangle changes nothing, and counts only in the ADC bit.
@@ -127,16 +115,16 @@ static void weigh_batch(const entry_column *entries, const trw_flag *flag, int f
             }
             bool is_short = (i > 0 && i - TRW_MAX(gap, 0) < 3) || count - i < 3;
             sums->undrawn += 2 * is_short;
-            sums->evidence += i > 0 && !is_short ? STRIP / 2 : 0;
-            opens |= i == 0;
+            sums->evidence += i > 0 && !is_short ? FLAGGED_STRIP / 2 : 0;
+            starts_as_strip |= i == 0;
             gap = i;
         } else if (run > 0) {
-            opens |= run == i && run == 2;
-            sums->evidence += run == 1 ? SKIPPED_ONE : run == 2 && run < i ? STRIP : 0;
+            starts_as_strip |= run == i && run == 2;
+            sums->evidence += run == 1 ? LONE_SKIP : run == 2 && run < i ? FLAGGED_STRIP : 0;
             run = 0;
         }
     }
-    sums->openings += opens ? OPENING : NO_OPENING;
+    sums->batch_starts += starts_as_strip ? FLAGGED_BATCH_START : UNFLAGGED_BATCH_START;
 }
 
 static void shortlist_add(shortlist *list, weighed_flag own)
@@ -178,20 +166,22 @@ static void weigh(const entry_column *entries, trw_flag flag, float cost, float 
             has_many_undrawn = sums.undrawn > (unsigned)end / UNDRAWN_RATIO + 4;
         }
         // Where strips are long, the sample may hold no flag but those that open its batches.
-        bool opens_all = flag.meaning == TRW_FLAG_SKIPS && entries->batch_count >= MIN_OPENINGS &&
-                         sums.openings == OPENING * (float)entries->batch_count;
-        if (has_many_undrawn || (sums.flagged_count == 0 && !opens_all))
+        bool starts_all_batches =
+            flag.meaning == TRW_FLAG_SKIPS && entries->batch_count >= MIN_BATCH_STARTS &&
+            sums.batch_starts == FLAGGED_BATCH_START * (float)entries->batch_count;
+        if (has_many_undrawn || (sums.flagged_count == 0 && !starts_all_batches))
             continue;
 
         // Small batches start with two flagged entries under many wrong flags. So batch starts
         // count only in proportion to the strips found within batches, unless every batch starts so
         // and no entry is left undrawn.
-        sums.evidence += opens_all && sums.undrawn == 0
-                             ? sums.openings
-                             : TRW_MIN(sums.openings, 3 * TRW_MAX(sums.evidence, 0) + OPENING);
-        weighed_flag own = {flag, sums.evidence * (sums.evidence > 0 ? independence : 1) +
-                                      WASTED_ENTRY * (float)sums.undrawn -
-                                      (flag.meaning == TRW_FLAG_SKIPS ? cost : cost + 3)};
+        bool is_flawless = starts_all_batches && sums.undrawn == 0;
+        float limit = BATCH_STARTS_PER_STRIP * TRW_MAX(sums.evidence, 0) + FLAGGED_BATCH_START;
+        sums.evidence += is_flawless ? sums.batch_starts : TRW_MIN(sums.batch_starts, limit);
+        weighed_flag own = {flag,
+                            sums.evidence * (sums.evidence > 0 ? independence : 1) +
+                                UNDRAWN_ENTRY * (float)sums.undrawn -
+                                (flag.meaning == TRW_FLAG_SKIPS ? cost : cost + ODD_MEANING_COST)};
         shortlist_add(list, own);
     }
 }
@@ -220,7 +210,7 @@ static void weigh_both_ways(const entry_column *entries, trw_flag flag, float co
         return;
     weigh(entries, flag, cost, independence, list);
     flag.is_inverted = true;
-    weigh(entries, flag, cost + 0.5F, independence, list);
+    weigh(entries, flag, cost + INVERTED_COST, independence, list);
 }
 
 // Several bits may make one code, in the whole lane or in one of its bytes.
@@ -292,7 +282,7 @@ static bool may_be_per_entry(trw_sample *sample, trw_row row)
 }
 
 // Where a game flags the opening of some batches, the others must go on from the batch before.
-static unsigned count_missing_openings(trw_sample *sample, const trw_reading *reading)
+static unsigned count_unflagged_starts(trw_sample *sample, const trw_reading *reading)
 {
     unsigned counts[2] = {0};
     trw_read_sample_entries(sample, reading);
@@ -337,11 +327,13 @@ void trw_try_strip_flags(trw_search *search, const trw_scored_reading *from)
     if (best.reading.flag.field.cell_count && !is_listed(&list, &best.reading.flag))
         trw_rank_reading(search, &best);
     // Once one pattern is too regular for chance, poor patterns are not tried.
-    for (unsigned i = 0;
-         i < list.count && (list.items[0].evidence < 30 || list.items[i].evidence > -5); i++) {
+    for (unsigned i = 0; i < list.count &&
+                         (list.items[0].evidence < SURE_FLAG || list.items[i].evidence > POOR_FLAG);
+         i++) {
         trw_scored_reading candidate = *from;
         candidate.reading.flag = list.items[i].flag;
-        candidate.evidence += list.items[i].evidence * (list.items[i].evidence < 0 ? DOUBT : 1);
+        candidate.evidence +=
+            list.items[i].evidence * (list.items[i].evidence < 0 ? AGAINST_FLAG_FACTOR : 1);
         trw_rank_reading(search, &candidate);
         best = candidate.total > best.total ? candidate : best;
     }
@@ -349,8 +341,9 @@ void trw_try_strip_flags(trw_search *search, const trw_scored_reading *from)
     best.reading.runs_on = meaning == TRW_FLAG_SKIPS;
     best.reading.drawing = meaning == TRW_FLAG_SKIPS ? TRW_STRIPS : TRW_FANS;
     best.evidence +=
-        (best.reading.runs_on ? OPENING * (float)count_missing_openings(sample, &best.reading)
-                              : 0) -
-        2;
+        (best.reading.runs_on
+             ? FLAGGED_BATCH_START * (float)count_unflagged_starts(sample, &best.reading)
+             : 0) -
+        RUNNING_ON_COST;
     trw_rank_reading(search, &best);
 }

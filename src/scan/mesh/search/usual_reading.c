@@ -1,19 +1,13 @@
 #include "scan/mesh/search/usual_reading.h"
 
 #include "scan/mesh/packets/step.h"
-
-static const float MIN_WEIGHT = 40; // triangles times their quality
-
-// Evidence, which is shared among a sample's vertices, and so counts for little in a big one.
-static const float SAME_TYPE = 6;
-static const float SAME_ADDRESS = 6;
-static const float SAME_DRAWING = 10;
+#include "scan/mesh/weights.h"
 
 void trw_update_usual_reading(trw_usual_reading *usual, const trw_sample *sample,
                               const trw_reading *reading, trw_score score)
 {
     float weight = score.quality * (float)score.triangle_count;
-    if (weight < TRW_MAX(usual->weight, MIN_WEIGHT))
+    if (weight < TRW_MAX(usual->weight, MIN_USUAL_SURFACE))
         return;
     const trw_vif_array *positions = trw_array_in(sample, reading->position.cells[0].array);
     *usual = (trw_usual_reading){weight,
@@ -67,6 +61,6 @@ float trw_evidence_of_being_usual(const trw_usual_reading *usual, const trw_batc
                        reading->runs.are_counted == known->runs.are_counted &&
                        reading->runs_on == known->runs_on &&
                        is_same_flag(&reading->flag, &known->flag);
-    return SAME_TYPE + (positions->address == usual->positions.address ? SAME_ADDRESS : 0) +
-           (draws_alike ? SAME_DRAWING : 0);
+    return USUAL_TYPE + (positions->address == usual->positions.address ? USUAL_ADDRESS : 0) +
+           (draws_alike ? USUAL_DRAWING : 0);
 }
