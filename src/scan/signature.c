@@ -1,6 +1,7 @@
 #include "scan/signature.h"
 
 #include "base/endian.h"
+#include "base/vector.h"
 
 void trw_signatures_add(trw_signatures *set, trw_signature signature)
 {
@@ -28,12 +29,7 @@ static size_t seek_scalar(const trw_signatures *set, const uint8_t *data, size_t
     return count;
 }
 
-#if defined(__x86_64__) && defined(__GNUC__)
-
-// NOLINTBEGIN(portability-simd-intrinsics): the scalar twin above serves other processors
-#include <immintrin.h>
-
-#define WITH_AVX2 __attribute__((target("avx2,bmi")))
+#ifdef TRW_VECTOR_CODE
 
 // The first hit of a step is stored without a branch, which chance matches would mispredict.
 static inline uint32_t *put_hits(uint32_t *out, uint32_t base, uint64_t bits)
@@ -45,42 +41,41 @@ static inline uint32_t *put_hits(uint32_t *out, uint32_t base, uint64_t bits)
     return out;
 }
 
-// Each load holds the words at every fourth position.
-static inline uint64_t match_16(const __m128i *masks, const __m128i *values, size_t count,
-                                const uint8_t *at)
+// One step looks up a nibble of each of 16 bytes, so eight signatures cost no more than one.
+TRW_VECTOR_CODE static inline uint64_t match_16(const trw_u8x16 *tables, const uint8_t *at)
 {
-    uint64_t bits = 0;
+    trw_u8x16 agreeing = ~(trw_u8x16){0};
 #pragma GCC unroll 4
-    for (unsigned shift = 0; shift < TRW_SIGNATURE_SIZE; shift++) {
-        __m128i words = _mm_loadu_si128((const __m128i *)(at + shift));
-        __m128i any = _mm_setzero_si128();
-        for (size_t i = 0; i < count; i++)
-            any = _mm_or_si128(any, _mm_cmpeq_epi32(_mm_and_si128(words, masks[i]), values[i]));
-        bits |= (unsigned)_mm_movemask_epi8(any) & 0x1111U << shift;
+    for (size_t i = 0; i < TRW_SIGNATURE_SIZE; i++) {
+        trw_u8x16 bytes = trw_load_16(at + i);
+        agreeing &= trw_look_up(tables[2 * i], bytes & 15);
+        agreeing &= trw_look_up(tables[2 * i + 1], bytes >> 4);
     }
-    return bits;
+    return trw_nonzero_lanes(agreeing);
 }
 
-static size_t seek_sse2(const trw_signatures *set, const uint8_t *data, size_t size, uint32_t *hits)
+TRW_VECTOR_CODE static size_t seek_vector(const trw_signatures *set, const uint8_t *data,
+                                          size_t size, uint32_t *hits)
 {
-    __m128i masks[TRW_MAX_SIGNATURES];
-    __m128i values[TRW_MAX_SIGNATURES];
-    size_t count = set->count;
-    for (size_t i = 0; i < count; i++) {
-        masks[i] = _mm_set1_epi32((int)set->items[i].mask);
-        values[i] = _mm_set1_epi32((int)set->items[i].value);
-    }
+    trw_u8x16 tables[2 * TRW_SIGNATURE_SIZE];
+    memcpy(tables, set->by_nibble, sizeof tables);
     uint32_t *out = hits;
     for (uint32_t at = 0; at < size; at += TRW_SEEK_STEP) {
         uint64_t bits = 0;
         for (unsigned part = 0; part < TRW_SEEK_STEP; part += 16)
-            bits |= match_16(masks, values, count, data + at + part) << part;
+            bits |= match_16(tables, data + at + part) << part;
         out = put_hits(out, at, bits);
     }
     return (size_t)(out - hits);
 }
 
-// A byte shuffle looks up 32 nibbles at once, so eight signatures cost no more than one.
+#endif
+
+#ifdef __x86_64__
+// NOLINTBEGIN(portability-simd-intrinsics): the same as above, twice as wide
+
+#define WITH_AVX2 __attribute__((target("avx2,bmi")))
+
 WITH_AVX2 static inline uint64_t match_32(const __m256i *tables, const uint8_t *at)
 {
     const __m256i low_half = _mm256_set1_epi8(15);
@@ -108,20 +103,22 @@ WITH_AVX2 static size_t seek_avx2(const trw_signatures *set, const uint8_t *data
             put_hits(out, at, match_32(tables, data + at) | match_32(tables, data + at + 32) << 32);
     return (size_t)(out - hits);
 }
+
 // NOLINTEND(portability-simd-intrinsics)
+#endif
 
 trw_signature_search *const *trw_seekers(void)
 {
-    static trw_signature_search *const seekers[] = {seek_avx2, seek_sse2, seek_scalar, NULL};
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? seekers : seekers + 1;
-}
-
+#if defined(__x86_64__)
+    static trw_signature_search *const seekers[] = {seek_avx2, seek_vector, seek_scalar, NULL};
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+        return seekers;
+    return seekers + (trw_can_run_vector_code() ? 1 : 2);
+#elif defined(TRW_VECTOR_CODE)
+    static trw_signature_search *const seekers[] = {seek_vector, seek_scalar, NULL};
+    return seekers;
 #else
-
-trw_signature_search *const *trw_seekers(void)
-{
     static trw_signature_search *const seekers[] = {seek_scalar, NULL};
     return seekers;
-}
-
 #endif
+}
