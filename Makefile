@@ -5,10 +5,11 @@ OPTIONS ?=
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
+LINUXES := linux-x86_64 linux-arm64
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(OPTIONS)
 
 .PHONY: all demo test test-browser bench fuzz lint format install package clean
-.PHONY: samples web windows linux-x86_64 linux-arm64 dist
+.PHONY: samples web windows $(LINUXES) dist test-web test-windows $(LINUXES:%=test-%) check-macos
 
 all:
 	@$(CONFIGURE)
@@ -21,18 +22,20 @@ demo:
 	$(BUILD)/trowel convert $(BUILD)/sample-files/demo.cue -o out/demo
 
 test:
-	@tools/need build test
+	@tools/need build test $(if $(wildcard ../shared/corpus),blender)
+	@tools/need-npm all
 	@$(CONFIGURE) -DTROWEL_TESTS=ON
 	@cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(if $(ONLY),-R '$(ONLY)')
+	@[ -d ../shared/corpus ] || echo "The tests in tests/corpus were skipped: they need a corpus" \
+		"of real games' files in ../shared/corpus. See docs/building.md."
 
 test-browser: web
 	@tools/need test browser
 	tests/browser/run $(BUILD) '$(ONLY)'
 
-bench:
-	@tools/need build test bench
-	@$(CONFIGURE)
+bench: web windows
+	@tools/need test bench browser wine
 	@cmake --build $(BUILD) --target bench-programs
 	TROWEL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/run.py $(ONLY)
 
@@ -72,12 +75,29 @@ web: samples
 	@cmake --build build-web --target trowel-html
 	install -D -m 644 build-web/viewer/trowel.html dist/trowel.html
 
-windows linux-x86_64 linux-arm64:
+windows $(LINUXES):
 	@tools/cross $@ $(OPTIONS)
 	@cmake --build build-$@ --target release
 
-dist: windows web linux-x86_64 linux-arm64
+dist: windows web $(LINUXES)
 	cd dist && sha256sum trowel* >SHA256SUMS
+
+test-web: web
+	tests/cross/vectors build-web
+
+test-windows: windows samples
+	@tools/need test wine
+	tests/cross/vectors build-windows
+	TROWEL_BUILD=$(abspath $(BUILD)) tests/windows/run dist/trowel.exe
+
+$(LINUXES:%=test-%): test-%: % samples
+	@tools/need qemu
+	tests/cross/vectors build-$*
+	tests/cross/same-bytes $(BUILD) build-$*
+
+check-macos:
+	@zig=$$(tools/need-conda zig=0.13) && export PATH="$$zig:$$PATH" && \
+		tools/cross macos $(OPTIONS) && cmake --build build-macos --target trowel
 
 clean:
 	rm -rf $(BUILD) build-web build-windows build-linux-* build-macos dist

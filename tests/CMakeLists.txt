@@ -27,13 +27,19 @@ endforeach()
 add_executable(example ../examples/convert.c)
 target_link_libraries(example PRIVATE trowel_static)
 
-# Each cli/test_*.py runs the program as a user does. Debian's Python has numpy and Pillow.
+# Each test_*.py runs the program as a user does. Debian's Python has numpy and Pillow.
 set(TROWEL_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with numpy and Pillow")
-file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
-foreach(script ${cli_tests})
+file(GLOB python_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+     cli/test_*.py corpus/test_*.py)
+foreach(script ${python_tests})
+  get_filename_component(folder ${script} DIRECTORY)
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME cli/${name} COMMAND ${TROWEL_PYTHON} -B -m unittest -v ${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT
+  set(command ${TROWEL_PYTHON} -B -m unittest -v ${name})
+  if(folder STREQUAL corpus AND NOT EXISTS ${PROJECT_SOURCE_DIR}/../shared/corpus)
+    set(command sh -c "exit 77")
+  endif()
+  add_test(NAME ${folder}/${name} COMMAND ${command}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder}/${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
                        "TROWEL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
