@@ -11,6 +11,7 @@ set(TROWEL_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or th
 option(TROWEL_FUZZ "Build for libFuzzer, which needs clang" OFF)
 option(TROWEL_PROGRAM "Build the program, whose viewer needs civetweb and Node.js" ON)
 set(TROWEL_CACHE_MIB 128 CACHE STRING "The memory for keeping unpacked data, in MiB")
+# What the main thread usually gets. Some systems would give the others far less.
 set(TROWEL_STACK_MIB 8 CACHE STRING "The stack of each thread, in MiB")
 set(TROWEL_LIBRARIES "" CACHE PATH "The libraries that tools/cross built, in place of the system's")
 
@@ -24,7 +25,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_definitions(_FILE_OFFSET_BITS=64)
 if(WIN32)
   math(EXPR stack_size "${TROWEL_STACK_MIB} << 20")
   add_link_options(LINKER:--stack,${stack_size})
@@ -53,7 +54,7 @@ add_library(trowel_static STATIC ${library_sources})
 target_include_directories(trowel_static PUBLIC include src)
 target_link_libraries(trowel_static PUBLIC trowel_needs)
 set_property(SOURCE src/base/cache.c PROPERTY COMPILE_DEFINITIONS TRW_CACHE_MIB=${TROWEL_CACHE_MIB})
-file(GLOB os_sources CONFIGURE_DEPENDS src/base/os/*.c src/base/threads.c)
+file(GLOB os_sources CONFIGURE_DEPENDS src/base/os/*.c)
 set_property(SOURCE ${os_sources} PROPERTY COMPILE_DEFINITIONS TRW_STACK_MIB=${TROWEL_STACK_MIB})
 add_subdirectory(report)
 

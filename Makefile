@@ -96,7 +96,7 @@ $(LINUXES:%=test-%): test-%: % samples
 	tests/cross/same-bytes $(BUILD) build-$*
 
 check-macos:
-	@zig=$$(tools/need-conda zig=0.13) && export PATH="$$zig:$$PATH" && \
+	@zig=$$(tools/need-conda zig=0.15) && export PATH="$$zig:$$PATH" && \
 		tools/cross macos $(OPTIONS) && cmake --build build-macos --target trowel
 
 clean:

@@ -1,3 +1,5 @@
+add_compile_definitions(_GNU_SOURCE)
+
 # Each C file is a program of its own, which bench/run.py runs.
 add_custom_target(bench-programs DEPENDS trowel samples)
 file(GLOB programs CONFIGURE_DEPENDS *.c)

@@ -1,3 +1,5 @@
+add_compile_definitions(_GNU_SOURCE)
+
 add_library(trowel_trials STATIC edits.c seeds.c trial.c)
 target_include_directories(trowel_trials PUBLIC .)
 target_link_libraries(trowel_trials PUBLIC trowel_samples)

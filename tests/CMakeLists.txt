@@ -1,3 +1,5 @@
+add_compile_definitions(_GNU_SOURCE)
+
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 add_custom_target(test-samples ALL DEPENDS samples)
 

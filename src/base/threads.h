@@ -5,9 +5,6 @@
 
 #include "base/basics.h"
 
-// What the main thread usually gets. Some systems would give the others far less.
-enum { TRW_STACK_SIZE = 8 << 20 };
-
 // A lock is a mutex, with a condition to wait on while holding it.
 // clang-format off
 #ifdef _WIN32

@@ -103,7 +103,7 @@ bool trw_thread_start(trw_thread *thread, void *(*run)(void *), void *argument)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, TRW_STACK_SIZE);
+    pthread_attr_setstacksize(&attributes, TRW_STACK_MIB << 20);
     bool has_started = pthread_create(thread, &attributes, run, argument) == 0;
     pthread_attr_destroy(&attributes);
     return has_started;

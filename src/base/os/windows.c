@@ -147,7 +147,7 @@ bool trw_thread_start(trw_thread *thread, void *(*run)(void *), void *argument)
     if (!state)
         return false;
     *state = (struct trw_thread_state){.run = run, .argument = argument};
-    state->handle = (HANDLE)_beginthreadex(NULL, TRW_STACK_SIZE, run_thread, state,
+    state->handle = (HANDLE)_beginthreadex(NULL, TRW_STACK_MIB << 20, run_thread, state,
                                            STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     if (!state->handle) {
         free(state);
