@@ -90,9 +90,12 @@ add_package(xz-utils LICENSE COPYING HEADERS src/liblzma/api/lzma.h SOURCES ${lz
 install(DIRECTORY ${xz-utils}/src/liblzma/api/lzma DESTINATION include)
 
 in_folder(archive_sources libarchive archive_acl archive_blake2s*_ref archive_check_magic
-          archive_entry archive_entry_sparse archive_entry_xattr archive_ppmd7 archive_random
+          archive_entry archive_entry_sparse archive_entry_xattr archive_ppmd7
           archive_read archive_read_support_format_7zip archive_read_support_format_rar*
-          archive_string* archive_util archive_virtual archive_windows)
+          archive_string* archive_util archive_virtual)
+if(WIN32)
+  in_folder(archive_sources libarchive archive_random archive_windows)
+endif()
 add_package(libarchive LICENSE COPYING HEADERS libarchive/archive.h libarchive/archive_entry.h
             SOURCES ${archive_sources}
             DEFINES LIBARCHIVE_STATIC PLATFORM_CONFIG_H="libarchive_config.h")

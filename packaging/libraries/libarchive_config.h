@@ -54,10 +54,8 @@
 #define id_t short
 #define uid_t short
 #else
-#define HAVE_FCNTL 1
 #define HAVE_LANGINFO_H 1
 #define HAVE_LOCALTIME_R 1
 #define HAVE_MKSTEMP 1
 #define HAVE_NL_LANGINFO 1
-#define HAVE_PTHREAD_H 1
 #endif
