@@ -14,7 +14,7 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TROWEL_BUILD", ROOT / "build"))
-TROWEL = BUILD / "trowel"
+TROWEL = Path(os.environ.get("TROWEL_PROGRAM", BUILD / "trowel"))
 SAMPLES = BUILD / "sample-files"
 IS_SANITIZED = "TROWEL_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 
