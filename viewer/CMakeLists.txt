@@ -12,7 +12,7 @@ if(EMSCRIPTEN)
   # Up to 2 GiB, so that a pointer is never negative in JavaScript.
   target_link_options(trowel-library PRIVATE --no-entry -sMODULARIZE -sENVIRONMENT=worker
     -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sALLOW_TABLE_GROWTH -sALLOW_MEMORY_GROWTH
-    -sINITIAL_MEMORY=32MB -sMAXIMUM_MEMORY=2GB -sTOTAL_STACK=8MB
+    -sINITIAL_MEMORY=32MB -sMAXIMUM_MEMORY=2GB -sTOTAL_STACK=${TROWEL_STACK_MIB}MB
     -sEXPORTED_FUNCTIONS=_malloc,_free,_worker_connect,_worker_add_file,_worker_serve
     -sEXPORTED_RUNTIME_METHODS=addFunction,UTF8ToString)
 

@@ -1,8 +1,8 @@
 // standalone.js LIBRARY_JS SAMPLE_FOLDER LICENSE_FILE...: writes trowel.html to the current folder.
 
 import { createHash } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { bundle, packageLicenses, PAGE_FOLDER } from "./common.js";
 
@@ -12,9 +12,13 @@ function textOf(entryPoint, options) {
   return bundle({ entryPoints: [entryPoint], ...options })[0].text;
 }
 
+// Emscripten writes CommonJS, which package.json would have esbuild take for a module.
+const commonJs = resolve("library.cjs");
+copyFileSync(library, commonJs);
+
 // A page that is opened from disk cannot start a module as a worker.
 function workerScript(entryPoint) {
-  return textOf(entryPoint, { format: "iife", alias: { "trowel-library": library } });
+  return textOf(entryPoint, { format: "iife", alias: { "trowel-library": commonJs } });
 }
 
 function hashOf(text) {
