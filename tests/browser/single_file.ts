@@ -39,7 +39,9 @@ visiting("the demo disc opens from a static host, and again on reload", async (v
   await hasText(page.locator(".crumbs"), /MENU$/);
   await showsWall(page);
   await visit.button("Open another game").click();
-  await page.locator(".drop").waitFor();
+  visit.write("game/deep/a.tim", SMALL_TIM);
+  await drop(visit, "game");
+  await page.locator(".cell[title='game/deep/a.tim'] canvas").waitFor();
 });
 
 visiting("a folder, several files or a cue with its bin may be dropped", async (visit, page) => {

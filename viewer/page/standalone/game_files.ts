@@ -9,6 +9,9 @@ export const LOOSE_FOLDER = "chosen files";
 
 const TRACK = /\.(bin|img|iso|raw|wav|ecm|sbi|sub)$/i;
 
+type Handle = FileSystemFileHandle | { kind: "directory"; name: string; values(): AsyncIterable<Handle> };
+type DroppedItem = DataTransferItem & { getAsFileSystemHandle?: () => Promise<Handle> };
+
 /** A button that shows the browser's own picker. Cancelling that gives no files. */
 export function pickButton(what: "file" | "files" | "folder", label: string, name: IconName,
                            take: (files: GameFiles) => void): HTMLElement {
@@ -36,11 +39,25 @@ async function addEntry(entry: FileSystemEntry, files: GameFiles): Promise<void>
   }
 }
 
+async function addHandle(handle: Handle, path: string, files: GameFiles): Promise<void> {
+  if (handle.kind === "file") {
+    files.set(path, await handle.getFile());
+    return;
+  }
+  const inside = [];
+  for await (const each of handle.values())
+    inside.push(each);
+  await Promise.all(inside.map((each) => addHandle(each, `${path}/${each.name}`, files)));
+}
+
 export async function droppedFiles({ items }: DataTransfer): Promise<GameFiles> {
   const files: GameFiles = new Map();
-  await Promise.all([...items].map(async (item) => {
+  await Promise.all([...items].map(async (item: DroppedItem) => {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    if (entry?.isDirectory)
+    // Chromium cannot read a folder's entries in a page from disk, and only Chromium has handles.
+    if (entry?.isDirectory && location.protocol === "file:" && item.getAsFileSystemHandle)
+      await addHandle(await item.getAsFileSystemHandle(), entry.name, files);
+    else if (entry?.isDirectory)
       await addEntry(entry, files);
     else if (file)
       files.set(file.name, file);
