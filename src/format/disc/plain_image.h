@@ -11,7 +11,7 @@ enum { TRW_MAX_TRACKS = 99 };
 
 // A track as the wrapped image has it. Gaps count in sectors.
 typedef struct trw_stored_track {
-    uint8_t mode;         // 0 for audio
+    unsigned mode;        // 0 for audio
     uint32_t sector_size; // at most TRW_CD_RAW_SIZE
     uint32_t step;        // from one sector to the next; what lies between is left out
     uint64_t offset;
