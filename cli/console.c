@@ -81,6 +81,14 @@ static void on_output(void *user, const trowel_output *output)
         lines_put_output(&out->lines, output);
 }
 
+static void on_skipped(void *user, const trowel_skipped *skipped)
+{
+    console *out = user;
+    out->skipped++;
+    if (out->is_json)
+        lines_put_skipped(&out->lines, skipped);
+}
+
 void console_begin(console *out, invocation *call)
 {
     bool is_quiet = has_option(call, "quiet");
@@ -95,6 +103,7 @@ void console_begin(console *out, invocation *call)
     out->listener = out->is_json ? lines_listener(&out->lines) : (trowel_listener){.user = out};
     out->listener.message = on_message;
     out->listener.output = on_output;
+    out->listener.skipped = on_skipped;
     out->listener.progress = on_progress;
 }
 
@@ -139,6 +148,7 @@ static void print_summary(console *out, const char *folder)
            trw_printable(&out->call->task, folder));
     print_count("; %" PRIu64 " file%s already up to date", out->outcomes[TROWEL_UNCHANGED]);
     print_count("; %" PRIu64 " file%s left alone", out->outcomes[TROWEL_KEPT]);
+    print_count("; %" PRIu64 " file%s gave nothing", out->skipped);
     print_count("; %" PRIu64 " warning%s", out->warnings);
     print_count("; %" PRIu64 " error%s", out->errors);
     puts(interruption ? "; interrupted" : "");
@@ -155,6 +165,7 @@ void console_summarise(console *out, const char *folder)
         trw_json_integer(json, "written", out->outcomes[TROWEL_WRITTEN]);
         trw_json_integer(json, "unchanged", out->outcomes[TROWEL_UNCHANGED]);
         trw_json_integer(json, "kept", out->outcomes[TROWEL_KEPT]);
+        trw_json_integer(json, "skipped", out->skipped);
         trw_json_integer(json, "warnings", out->warnings);
         trw_json_integer(json, "errors", out->errors);
         lines_end(&out->lines);

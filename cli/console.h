@@ -19,6 +19,7 @@ typedef struct console {
 
     uint64_t outcomes[TROWEL_KEPT + 1];
     uint64_t written[TROWEL_MODEL + 1]; // by kind
+    uint64_t skipped;
     uint64_t errors;
     uint64_t warnings;
 

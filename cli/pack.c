@@ -1,5 +1,5 @@
 #include <stdio.h>
-#include <sys/resource.h>
+#include <string.h>
 
 #include "console.h"
 
@@ -25,14 +25,15 @@ static void name_output(void *user, const trowel_output *output)
            output->file);
 }
 
-// Each file that changes stays open until all are read back, and a mod may change thousands.
-static void allow_many_files(void)
+static void on_fact(void *user, const char *name, const char *value)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+    console *out = user;
+    console_hide_bar(out);
+    if (strcmp(name, "removed") == 0)
+        printf("%s %s, of an earlier run\n",
+               has_option(out->call, "dry-run") ? "Would remove" : "Removed", value);
+    else
+        puts(value);
 }
 
 static int run(invocation *call)
@@ -49,10 +50,11 @@ static int run(invocation *call)
     console_begin(&out, call);
     if (!out.is_json)
         out.listener.change = on_change;
-    if (!out.is_json && !out.is_quiet)
+    if (!out.is_json && !out.is_quiet) {
         out.listener.output = name_output;
+        out.listener.fact = on_fact;
+    }
     if (console_open_with(&out, (trowel_strings){call->arguments.items, 1}, &options)) {
-        allow_many_files();
         console_catch_interrupts();
         console_note(
             &out, trowel_pack(out.session, call->arguments.items[1], folder, flags, &out.listener));
@@ -82,7 +84,7 @@ const command pack_command = {
             {"dry-run", 0, NULL, "List the changes, and write nothing"},
             {0},
         },
-    .shared = "all-lods opaque palette with recipe no-scan as ignore force",
+    .shared = "all-lods join-chunks plain-skins opaque palette with recipe no-scan as ignore force",
     .least_arguments = 2,
     .most_arguments = 2,
     .run = run,

@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define TROWEL_VERSION "0.1.0"
+#define TROWEL_VERSION "0.2.0"
 
 #if defined(__GNUC__)
 #define TROWEL_API __attribute__((visibility("default")))
@@ -146,6 +146,12 @@ typedef struct trowel_output {
     uint64_t size;
 } trowel_output;
 
+// A file or asset of which trowel_convert made nothing.
+typedef struct trowel_skipped {
+    const char *path;
+    const char *reason;
+} trowel_skipped;
+
 // An edit that trowel_pack found, and has read back from its result.
 typedef struct trowel_change {
     const char *file; // the edited one, on disk
@@ -192,7 +198,8 @@ typedef struct trowel_listener {
     void (*problem)(void *user, const trowel_problem *problem);
     void (*bytes)(void *user, const void *data, size_t size);
     bool (*progress)(void *user, double share); // from 0 to 1; return false to cancel
-    void (*reserved[8])(void);                  // room for later releases
+    void (*skipped)(void *user, const trowel_skipped *skipped);
+    void (*reserved[7])(void); // room for later releases
 } trowel_listener;
 
 // ---- Sessions. Each call returns its first failure, having carried on wherever it could. ----
@@ -229,7 +236,7 @@ TROWEL_API trowel_status trowel_read(trowel *session, const char *path, uint64_t
 TROWEL_API trowel_status trowel_convert(trowel *session, const char *folder,
                                         const trowel_listener *listener);
 
-// The inputs' members, byte for byte, below `folder`.
+// The inputs' members, byte for byte, below `folder`, with a record too.
 TROWEL_API trowel_status trowel_extract(trowel *session, const char *folder, unsigned flags,
                                         const trowel_listener *listener);
 
@@ -317,6 +324,18 @@ enum {
 // refused, nothing is written. For a dry run `folder` may be NULL.
 TROWEL_API trowel_status trowel_pack(trowel *session, const char *edits, const char *folder,
                                      unsigned flags, const trowel_listener *listener);
+
+// A file as it would lie in that folder.
+typedef struct trowel_edit {
+    const char *name; // below the folder: "game.cue/MENU/WALL.TIM.png"
+    const void *data;
+    size_t size;
+} trowel_edit;
+
+// As trowel_pack, for edits in memory. One that is called "trowel.json" is their record.
+TROWEL_API trowel_status trowel_pack_edits(trowel *session, const trowel_edit *edits, size_t count,
+                                           const char *folder, unsigned flags,
+                                           const trowel_listener *listener);
 
 // ---- The library itself ----
 

@@ -136,6 +136,19 @@ static void on_reading(void *lines, const trowel_reading *reading)
     lines_end(lines);
 }
 
+void lines_put_skipped(json_lines *lines, const trowel_skipped *skipped)
+{
+    trw_buffer *json = lines_begin(lines, "skipped");
+    trw_json_text(json, "path", skipped->path);
+    trw_json_text(json, "reason", skipped->reason);
+    lines_end(lines);
+}
+
+static void on_skipped(void *lines, const trowel_skipped *skipped)
+{
+    lines_put_skipped(lines, skipped);
+}
+
 static void on_change(void *lines, const trowel_change *change)
 {
     trw_buffer *json = lines_begin(lines, "change");
@@ -184,6 +197,7 @@ trowel_listener lines_listener(json_lines *lines)
         .find = on_find,
         .reading = on_reading,
         .output = on_output,
+        .skipped = on_skipped,
         .change = on_change,
         .tally = on_tally,
         .problem = on_problem,

@@ -23,6 +23,7 @@ void lines_put_exact_text(trw_buffer *json, const char *key, const char *text);
 
 void lines_put_message(json_lines *lines, const trowel_message *message);
 void lines_put_output(json_lines *lines, const trowel_output *output);
+void lines_put_skipped(json_lines *lines, const trowel_skipped *skipped);
 void lines_put_format(json_lines *lines, const trowel_format *format);
 
 const char *kind_name(trowel_kind kind);

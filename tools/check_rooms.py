@@ -31,6 +31,11 @@ def room_of(path: Path) -> str:
     return "/".join(path.parts[:2 if path.parts[0] == "src" else 1])
 
 
+def module_of(path: Path) -> Path:
+    """x.c, x.h and x_private.h count as one."""
+    return path.with_name(path.stem.removesuffix("_private"))
+
+
 def sources() -> list[Path]:
     return sorted(path for top in ("src", "report", "viewer", "cli")
                   for path in Path(top).rglob("*.[ch]"))
@@ -90,8 +95,7 @@ def main() -> int:
     linked = list(symbols(Path(sys.argv[1]))) if len(sys.argv) > 1 else []
     faults = [
         *wrong_directions(included + linked),
-        # A source file and its header count as one.
-        *circles({(user.with_suffix(""), used.with_suffix("")) for user, used, _ in included}),
+        *circles({(module_of(user), module_of(used)) for user, used, _ in included}),
         *circles({(user, used) for user, used, _ in linked}),
         *circles({(user.parent, used.parent) for user, used, _ in included + linked
                   if user.parent.parent == used.parent.parent}),

@@ -72,6 +72,16 @@ uint64_t trw_hash(const void *data, size_t size)
     return XXH3_64bits(data, size);
 }
 
+uint64_t trw_hash_pair(uint64_t first, uint64_t second)
+{
+    uint8_t both[16];
+    for (unsigned i = 0; i < 8; i++) {
+        both[i] = (uint8_t)(first >> 8 * i);
+        both[8 + i] = (uint8_t)(second >> 8 * i);
+    }
+    return trw_hash(both, sizeof both);
+}
+
 uint64_t trw_hash_ignoring_case(const char *text)
 {
     uint64_t hash = 0;

@@ -22,6 +22,7 @@ size_t trw_map_add(trw_task *task, trw_map *map, uint64_t key, size_t value);
 
 // XXH3, 64 bits: the same on every machine.
 uint64_t trw_hash(const void *data, size_t size);
+uint64_t trw_hash_pair(uint64_t first, uint64_t second);
 uint64_t trw_hash_ignoring_case(const char *text);
 
 #endif

@@ -17,6 +17,36 @@ static void mark_changes(uint8_t *mask, const uint8_t *old, const uint8_t *chang
     }
 }
 
+static bool read_ones(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
+                      size_t size)
+{
+    (void)task, (void)source, (void)offset;
+    memset(out, 0xFF, size);
+    return true;
+}
+
+// Most masks are of a whole field, and a large archive has hundreds of thousands.
+static const trw_source every_bit = {UINT64_MAX, .read = read_ones};
+
+bool trw_has_own_mask(const trw_patch *patch)
+{
+    return patch->mask && patch->mask != &every_bit;
+}
+
+static const trw_source *copy_of(trw_task *task, const uint8_t *data, size_t size)
+{
+    return trw_memory_source(task, (trw_bytes){trw_copy(task, data, size), size});
+}
+
+static const trw_source *kept_mask(trw_task *task, const uint8_t *mask, size_t size,
+                                   unsigned unit_bits)
+{
+    if (unit_bits == 8)
+        return NULL;
+    bool is_full = mask[0] == 0xFF && memcmp(mask, mask + 1, size - 1) == 0;
+    return is_full ? &every_bit : copy_of(task, mask, size);
+}
+
 bool trw_patch_from_difference(trw_task *task, const trw_source *old, uint64_t offset,
                                trw_bytes bytes, unsigned unit_bits, trw_patch *patch)
 {
@@ -33,11 +63,10 @@ bool trw_patch_from_difference(trw_task *task, const trw_source *old, uint64_t o
             first++;
         while (!mask[end - 1])
             end--;
-        trw_bytes kept = {trw_copy(task, bytes.data + first, end - first), end - first};
         *patch = (trw_patch){.offset = offset + first,
-                             .size = kept.size,
-                             .content = trw_memory_source(task, kept),
-                             .mask = trw_copy(task, mask + first, kept.size)};
+                             .size = end - first,
+                             .content = copy_of(task, bytes.data + first, end - first),
+                             .mask = kept_mask(task, mask + first, end - first, unit_bits)};
     }
     return trw_task_join(task, &scratch);
 }
@@ -71,9 +100,10 @@ static bool lay_over(trw_task *task, const overlap *bytes, uint32_t number)
 {
     const trw_patch *patch = &bytes->patches[number];
     const uint8_t *changed = trw_source_load(task, patch->content, 0, patch->size);
+    const uint8_t *mask = patch->mask ? trw_source_load(task, patch->mask, 0, patch->size) : NULL;
     size_t at = (size_t)(patch->offset - bytes->patches->offset);
     for (size_t i = 0; changed && i < patch->size; i++, at++) {
-        unsigned claimed = patch->mask ? patch->mask[i] : (changed[i] != bytes->old[at]) * 0xFFU;
+        unsigned claimed = mask ? mask[i] : (changed[i] != bytes->old[at]) * 0xFFU;
         for (unsigned half = 0; half < 2; half++) {
             unsigned bits = claimed & 0x0FU << 4 * half;
             uint32_t *owner = &bytes->owners[at][half];

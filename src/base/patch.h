@@ -12,8 +12,8 @@ typedef struct trw_patch {
     uint64_t offset;
     uint64_t size;
     const trw_source *content;
-    const uint8_t *mask; // the bits that it insists on; with NULL, the bytes that it changes
-    size_t order;        // set while they are sorted
+    const trw_source *mask; // the bits that it insists on; with NULL, the bytes that it changes
+    size_t order;           // set while they are sorted
 } trw_patch;
 
 typedef TRW_LIST(trw_patch) trw_patches;
@@ -22,6 +22,9 @@ typedef TRW_LIST(trw_patch) trw_patches;
 // bytes) that change. Its size is 0 if none does. The bytes are copied.
 TRW_MUST_USE bool trw_patch_from_difference(trw_task *task, const trw_source *old, uint64_t offset,
                                             trw_bytes bytes, unsigned unit_bits, trw_patch *patch);
+
+// Whether its mask has bytes of its own, which last only as long as its task.
+bool trw_has_own_mask(const trw_patch *patch);
 
 // Sorts the patches and merges those that overlap. Two that disagree are refused, by their origins.
 TRW_MUST_USE bool trw_merge_patches(trw_task *task, const trw_source *old, trw_patches *patches);

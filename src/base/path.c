@@ -98,3 +98,34 @@ const char *trw_path_absolute(trw_task *task, const char *current, const char *p
     out[used] = '\0';
     return out;
 }
+
+bool trw_climbs_out(const char *name)
+{
+    for (const char *at = name; (at = strstr(at, "..")) != NULL; at++) {
+        if ((at == name || trw_is_slash(at[-1])) && (!at[2] || trw_is_slash(at[2])))
+            return true;
+    }
+    return false;
+}
+
+const char *trw_path_relative(trw_task *task, const char *folder, const char *path)
+{
+    size_t drive = trw_path_drive_length(path);
+    if (drive != trw_path_drive_length(folder) || strncmp(folder, path, drive) != 0)
+        return path;
+    folder = trw_path_join(task, folder, "");
+    size_t shared = 0;
+    for (size_t i = 0; folder[i] && folder[i] == path[i]; i++)
+        shared = folder[i] == '/' ? i + 1 : shared;
+    const char *way = path + shared;
+    for (const char *rest = folder + shared; (rest = strchr(rest, '/')) != NULL; rest++)
+        way = trw_format_text(task, "../%s", way);
+    return way;
+}
+
+bool trw_path_lies_in(const char *path, const char *folder)
+{
+    while (*folder && trw_lower(*path) == trw_lower(*folder))
+        path++, folder++;
+    return !*folder && (!*path || *path == '/');
+}

@@ -33,5 +33,13 @@ const char *trw_path_tidy(trw_task *task, const char *path);
 // Tidy, starting from `current` unless it has a root of its own, and with no "." or "..". This is
 // done on the text alone, so it knows nothing of links.
 const char *trw_path_absolute(trw_task *task, const char *current, const char *path);
+// The way from a folder to a path, both absolute and tidy; the path itself if it is on another
+// drive.
+const char *trw_path_relative(trw_task *task, const char *folder, const char *path);
+
+// Whether a tidy path is `folder` or lies below it, in any letter case.
+bool trw_path_lies_in(const char *path, const char *folder);
+// Whether it has ".." between slashes of either kind.
+bool trw_climbs_out(const char *name);
 
 #endif

@@ -123,6 +123,13 @@ bool trw_has_extension(const char *name, const char *extensions)
     return trw_is_listed(trw_extension(name), extensions);
 }
 
+bool trw_has_stem(const char *name, const char *stem)
+{
+    while (*stem && trw_lower(*name) == trw_lower(*stem))
+        name++, stem++;
+    return !*stem && *name == '.' && !strchr(name + 1, '.');
+}
+
 const char *trw_stem(trw_task *task, const char *name)
 {
     const char *dot = strrchr(trw_base_name(name), '.');

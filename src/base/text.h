@@ -29,6 +29,8 @@ const char *trw_base_name(const char *path);
 // What follows the last dot, or "".
 const char *trw_extension(const char *name);
 bool trw_has_extension(const char *name, const char *extensions);
+// Whether the name is `stem` and one extension, in any letter case.
+bool trw_has_stem(const char *name, const char *stem);
 // The name up to its last dot.
 const char *trw_stem(trw_task *task, const char *name);
 

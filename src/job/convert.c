@@ -2,117 +2,84 @@
 
 #include "job/convert.h"
 
-#include <inttypes.h>
-
 #include "job/encode.h"
-#include "job/output.h"
-#include "job/record.h"
+#include "job/names.h"
+#include "job/stamp.h"
+#include "job/walk.h"
+#include "job/work_folder.h"
 #include "tree/open.h"
 
 typedef struct conversion {
-    trw_output_folder folder;
+    trw_work_folder work;
     atomic_bool has_met_a_part;
-    trw_lock lock; // guards what follows
-    trw_task *task;
-    trw_record record;
-    size_t run;
 } conversion;
 
-static bool write_output(trw_task *task, conversion *job, const trw_named_node *place,
-                         const char *suffix, trw_bytes bytes)
-{
-    trowel_kind kind = place->node->kind;
-    const char *name =
-        trw_format_text(task, "%s%s%s", place->output, suffix, trw_extension_of_kind(kind));
-    trw_lock_acquire(&job->lock);
-    const trw_recorded *old = trw_record_find(&job->record, name);
-    uint64_t old_hash = old ? old->hash : 0;
-    trw_lock_release(&job->lock);
-
-    trowel_outcome outcome;
-    trw_output_file file = {name, place->path, kind, trw_memory_source(task, bytes),
-                            old ? &old_hash : NULL};
-    if (!file.content || !trw_output_write(task, &job->folder, &file, &outcome))
-        return false;
-    // An edit keeps the record of the run that it was made from.
-    if (outcome == TROWEL_KEPT && old)
-        return true;
-    trw_recorded written = {name, place->path, trw_hash(bytes.data, bytes.size), job->run};
-    trw_lock_acquire(&job->lock);
-    trw_record_set(job->task, &job->record, written);
-    trw_lock_release(&job->lock);
-    return true;
-}
-
-static void write_every_palette(trw_task *task, conversion *job, const trw_named_node *place)
+static void write_every_palette(trw_task *task, conversion *job, const trw_named_node *picture)
 {
     trw_asset asset;
-    if (!trw_node_decode(task, place->node, &asset))
+    if (!trw_node_decode(task, picture->node, &asset))
         return;
     for (uint32_t i = 0; i < TRW_MAX(asset.picture.palette_count, 1) && trw_ok(task); i++) {
         trw_task scratch = trw_task_begin(task);
-        const char *suffix = i ? trw_format_text(&scratch, ".palette%" PRIu32, i) : "";
         trw_bytes png;
         if (trw_encode_picture(&scratch, &asset.picture, i, &png))
-            write_output(&scratch, job, place, suffix, png);
+            trw_work_write(&scratch, &job->work, picture, trw_output_name(&scratch, picture, i),
+                           trw_add_stamp(&scratch, picture->node, png));
         trw_task_join(task, &scratch);
     }
+}
+
+static void write_asset(trw_task *task, conversion *job, const trw_named_node *asset)
+{
+    if (asset->node->kind == TROWEL_PICTURE && task->options->all_palettes)
+        write_every_palette(task, job, asset);
+    else
+        trw_work_write(task, &job->work, asset, trw_output_name(task, asset, 0),
+                       trw_encode_asset(task, asset->node, 0));
+}
+
+// NULL for a file that has members or assets, or that goes into another's.
+static const char *why_it_gives_nothing(trw_task *task, const trw_visit *visit,
+                                        const trw_file *file)
+{
+    const trw_node *node = visit->place.node;
+    if (node->kind != TROWEL_FILE || (node->owner && visit->depth > 0) ||
+        (file && file->entries.count))
+        return NULL;
+    if (!file)
+        return node->size ? "it is of no known format, and --no-scan was given" : "it is empty";
+    if (file->opening->notes)
+        return file->opening->notes->text;
+    if (file->format->role == TRW_PART)
+        return NULL;
+    return node->format
+               ? trw_format_text(task, "it holds no picture or model (%s)", file->format->name)
+               : "it is of no known format, and a scan found nothing";
 }
 
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     conversion *job = walk->context;
-    const trw_node *node = visit->place.node;
-    trw_bytes bytes;
-    if (!trw_is_asset(node)) {
-        const trw_file *file;
-        unsigned wanted = trw_seek_assets(task, visit, &file);
-        if (file && file->format->role == TRW_PART)
-            job->has_met_a_part = true;
-        return wanted;
-    }
+    const trw_file *file = NULL;
+    unsigned wanted = trw_seek_assets(task, visit, &file);
+    if (file && file->format->role == TRW_PART)
+        job->has_met_a_part = true;
     if (!visit->is_selected)
-        return 0;
-    if (node->kind == TROWEL_PICTURE && task->options->all_palettes)
-        write_every_palette(task, job, &visit->place);
-    else if (trw_encode_asset(task, node, 0, &bytes))
-        write_output(task, job, &visit->place, "", bytes);
-    return 0;
+        return wanted;
+    if (trw_is_asset(visit->place.node))
+        write_asset(task, job, &visit->place);
+    const char *reason = trw_ok(task) ? why_it_gives_nothing(task, visit, file) : task->message;
+    if (reason)
+        trw_work_skip(task, &job->work, visit->place.path, reason);
+    return wanted;
 }
 
-static bool makes_folder(trw_task *task, const trw_node *top)
+static bool makes_folder(trw_task *task, const trw_node *input)
 {
     bool is_single =
-        top->kind == TROWEL_FILE && trw_node_children(task, top).count && trw_only_asset(top);
+        input->kind == TROWEL_FILE && trw_node_children(task, input).count && trw_only_asset(input);
     trw_clear_failure(task);
     return !is_single;
-}
-
-// Paths are recorded whole, so that `pack` finds them from any folder.
-static trowel_options options_to_record(trw_task *task, const trowel *session)
-{
-    trowel_options options = session->options;
-    const trw_tree *tree = session->tree;
-    const char **with = trw_new(task, const char *, tree->with_paths.count);
-    for (size_t i = 0; with && i < tree->with_paths.count; i++)
-        with[i] = trw_node_full_path(task, tree->with_paths.items[i]);
-    options.with = (trowel_strings){with, with ? tree->with_paths.count : 0};
-    options.palette = tree->palette ? trw_node_full_path(task, tree->palette) : NULL;
-    return options;
-}
-
-static bool open_record(trw_task *task, conversion *job, const trowel *session)
-{
-    if (!trw_record_load(task, job->folder.path, &job->record)) {
-        bool is_damaged = task->status == TROWEL_BROKEN;
-        if (is_damaged && !task->options->force)
-            trw_prefix_failure(task, "mend or delete the record, or replace it with --force");
-        if (!is_damaged || !task->options->force || !trw_warn_and_continue(task))
-            return false;
-    }
-    trowel_options options = options_to_record(task, session);
-    job->run = trw_record_add_run(task, &job->record, &options);
-    return trw_ok(task);
 }
 
 static void say_nothing_was_found(trw_task *task)
@@ -129,15 +96,13 @@ trowel_status trowel_convert(trowel *session, const char *folder, const trowel_l
 {
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
-    conversion job = {.lock = TRW_STATIC_LOCK_INIT, .task = &task};
-    if (trw_output_open(&task, &job.folder, &call, folder, makes_folder) &&
-        open_record(&task, &job, session) && trw_output_prepare(&task, &job.folder)) {
+    conversion job = {0};
+    if (trw_work_open(&task, &job.work, &call, folder, makes_folder)) {
         trw_walk walk = {&call, visit_node, &job, .obeys_only = true,
-                         .left_out = job.folder.identity};
-        trw_walk_from(&walk, session->inputs);
-        if (job.folder.count > 0 && !trw_record_save(&task, job.folder.path, &job.record))
-            trw_prefix_failure(&task, "the record");
-        if (job.folder.count == 0 && call.status == TROWEL_OK && !job.has_met_a_part)
+                         .left_out = job.work.folder.identity};
+        trw_walk_from(&walk, job.work.inputs);
+        trw_work_close(&job.work);
+        if (job.work.folder.count == 0 && call.status == TROWEL_OK && !job.has_met_a_part)
             say_nothing_was_found(&task);
     }
     return trw_call_end_task(&call, &task, "");
@@ -148,17 +113,11 @@ trowel_status trw_convert_to_listener(trowel *session, const char *path, trw_sha
 {
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
-    conversion job = {.folder.call = &call, .lock = TRW_STATIC_LOCK_INIT, .task = &task};
-    trowel_options options = options_to_record(&task, session);
-    job.run = trw_record_add_run(&task, &job.record, &options);
-    trw_walk walk = {&call, visit_node, &job, .obeys_only = true, .shard = shard};
-    trw_walk_from(&walk, trw_find_named_nodes(&task, session, path));
-    if (job.folder.count > 0) {
-        trw_bytes json = trw_record_as_json(&task, &job.record);
-        trw_output_file file = {TRW_RECORD_NAME, "", TROWEL_FILE,
-                                .content = trw_memory_source(&task, json)};
-        if (!file.content || !trw_output_write(&task, &job.folder, &file, &(trowel_outcome){0}))
-            trw_prefix_failure(&task, "the record");
+    conversion job = {0};
+    if (trw_work_open_for_listener(&task, &job.work, &call, path)) {
+        trw_walk_from(&(trw_walk){&call, visit_node, &job, .obeys_only = true, .shard = shard},
+                      job.work.inputs);
+        trw_work_close(&job.work);
     }
     return trw_call_end_task(&call, &task, path);
 }

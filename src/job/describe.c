@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "job/fields.h"
 #include "job/list.h"
+#include "job/names.h"
 #include "job/walk.h"
 #include "tree/open.h"
 

@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "exchange/glb_out.h"
 #include "exchange/png_out.h"
+#include "job/stamp.h"
 
 // A copy of the picture with one palette, and with each colour changed. The original may be shared.
 static bool recolor(trw_task *task, trw_picture *picture, uint32_t palette, uint8_t green_flip,
@@ -95,7 +96,7 @@ static bool encode_model(trw_task *task, trw_model *model, trw_bytes *glb)
     return trw_ok(task) && trw_glb_write(task, model, glb);
 }
 
-bool trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette, trw_bytes *bytes)
+static bool encode_asset(trw_task *task, const trw_node *asset, uint32_t palette, trw_bytes *bytes)
 {
     const trw_format *format = asset->container->format;
     if (asset->kind == TROWEL_PICTURE && palette == 0 && format && format->stays_open) {
@@ -112,4 +113,10 @@ bool trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette, t
     return decoded.kind == TROWEL_PICTURE
                ? trw_encode_picture(task, &decoded.picture, palette, bytes)
                : encode_model(task, &decoded.model, bytes);
+}
+
+const trw_source *trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette)
+{
+    trw_bytes bytes;
+    return encode_asset(task, asset, palette, &bytes) ? trw_add_stamp(task, asset, bytes) : NULL;
 }

@@ -7,8 +7,9 @@
 
 TRW_MUST_USE bool trw_encode_picture(trw_task *task, const trw_picture *picture, uint32_t palette,
                                      trw_bytes *png);
-// Decodes the asset too. A model gets its textures; one that fails costs only a warning.
-TRW_MUST_USE bool trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette,
-                                   trw_bytes *bytes);
+// Decodes the asset too, and stamps the result. A model gets its textures; one that fails costs
+// only a warning. NULL on failure.
+TRW_MUST_USE const trw_source *trw_encode_asset(trw_task *task, const trw_node *asset,
+                                                uint32_t palette);
 
 #endif

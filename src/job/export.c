@@ -2,6 +2,7 @@
 
 #include "job/call.h"
 #include "job/encode.h"
+#include "job/names.h"
 #include "tree/open.h"
 
 enum { PIECE_SIZE = 256 << 10 };
@@ -13,9 +14,10 @@ trowel_status trowel_export(trowel *session, const char *path, unsigned palette,
     trw_task task = trw_call_task(&call);
     const trw_named_node *place = trw_find_named_node(&task, session, path);
     const trw_node *asset = place ? trw_node_asset(&task, place->node) : NULL;
-    trw_bytes bytes;
-    if (asset && trw_encode_asset(&task, asset, palette, &bytes))
-        trw_tell(&call, bytes, bytes.data, bytes.size);
+    const trw_source *encoded = asset ? trw_encode_asset(&task, asset, palette) : NULL;
+    const uint8_t *bytes = encoded ? trw_source_load(&task, encoded, 0, encoded->size) : NULL;
+    if (bytes)
+        trw_tell(&call, bytes, bytes, (size_t)encoded->size);
     return trw_call_end_task(&call, &task, place ? place->path : path);
 }
 

@@ -1,11 +1,11 @@
 // trowel_extract: the members of containers, byte for byte.
 
-#include "job/output.h"
 #include "job/walk.h"
+#include "job/work_folder.h"
 #include "tree/open.h"
 
 typedef struct extraction {
-    trw_output_folder folder;
+    trw_work_folder work;
     bool is_recursive;
 } extraction;
 
@@ -37,14 +37,6 @@ static bool is_part_of_a_container(trw_task *task, const trw_node *node)
     return is_part;
 }
 
-static bool write_member(trw_task *task, extraction *job, const trw_named_node *place)
-{
-    trowel_outcome outcome;
-    trw_output_file file = {place->path, place->path, TROWEL_FILE,
-                            .content = trw_node_bytes(task, place->node)};
-    return file.content && trw_output_write(task, &job->folder, &file, &outcome);
-}
-
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     extraction *job = walk->context;
@@ -66,7 +58,8 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
             return 0;
     }
     if (visit->is_selected)
-        write_member(task, job, &visit->place);
+        trw_work_write(task, &job->work, &visit->place, visit->place.path,
+                       trw_node_bytes(task, node));
     return 0;
 }
 
@@ -76,12 +69,12 @@ trowel_status trowel_extract(trowel *session, const char *folder, unsigned flags
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
     extraction job = {.is_recursive = flags & TROWEL_RECURSIVE};
-    if (trw_output_open(&task, &job.folder, &call, folder, NULL) &&
-        trw_output_prepare(&task, &job.folder)) {
+    if (trw_work_open(&task, &job.work, &call, folder, NULL)) {
         trw_walk walk = {&call, visit_node, &job, .obeys_only = true,
-                         .left_out = job.folder.identity};
-        trw_walk_from(&walk, session->inputs);
-        if (job.folder.count == 0 && call.status == TROWEL_OK)
+                         .left_out = job.work.folder.identity};
+        trw_walk_from(&walk, job.work.inputs);
+        trw_work_close(&job.work);
+        if (job.work.folder.count == 0 && call.status == TROWEL_OK)
             trw_set_failure(&task, TROWEL_NOT_FOUND, "%s",
                             session->options.only.count
                                 ? "--only selects no member; `trowel ls -R` lists the paths"

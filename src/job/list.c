@@ -1,6 +1,7 @@
 // trowel_list: members and assets, named but not decoded.
 
 #include "job/list.h"
+#include "job/names.h"
 
 #include "base/pool.h"
 #include "job/walk.h"

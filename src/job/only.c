@@ -19,11 +19,10 @@ static const char *tidied(trw_task *task, const char *glob)
     return tidy;
 }
 
-bool trw_only_selects(trw_task *task, const char *path)
+bool trw_globs_match(trw_task *task, trowel_strings globs, const char *path)
 {
-    trowel_strings only = task->options->only;
-    for (size_t i = 0; i < only.count; i++) {
-        const char *glob = tidied(task, only.items[i]);
+    for (size_t i = 0; i < globs.count; i++) {
+        const char *glob = tidied(task, globs.items[i]);
         for (const char *rest = path; *rest; rest += *rest == '/') {
             // A name copied from a listing may hold brackets of its own.
             if (trw_glob_matches(glob, rest) || trw_same_ignoring_case(glob, rest))
@@ -31,7 +30,12 @@ bool trw_only_selects(trw_task *task, const char *path)
             rest += strcspn(rest, "/");
         }
     }
-    return only.count == 0;
+    return false;
+}
+
+bool trw_only_selects(trw_task *task, const char *path)
+{
+    return task->options->only.count == 0 || trw_globs_match(task, task->options->only, path);
 }
 
 bool trw_only_may_select_finds(const trw_task *task)

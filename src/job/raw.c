@@ -7,6 +7,7 @@
 #include "codec/vram.h"
 #include "format/ps2/texture.h"
 #include "job/encode.h"
+#include "job/names.h"
 #include "job/output.h"
 #include "tree/palette.h"
 

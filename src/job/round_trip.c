@@ -3,26 +3,10 @@
 #include "tree/edit.h"
 #include "tree/open.h"
 
-// A packed member is unpacked when it is read, so that an archive is never in memory whole.
-typedef struct member_source {
-    trw_source source;
-    const trw_node *node;
-} member_source;
-
-static bool read_member(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
-                        size_t size)
-{
-    trw_task scratch = trw_task_begin(task);
-    const trw_source *bytes = trw_node_bytes(&scratch, ((const member_source *)source)->node);
-    bool is_read = bytes && trw_source_read(&scratch, bytes, offset, out, size);
-    return trw_task_join(task, &scratch) && is_read;
-}
-
 static trw_edit *unedited_member(trw_task *task, const trw_file *file, const trw_entry *entry)
 {
-    member_source bytes = {{entry->node->size, .read = read_member}, entry->node};
     trw_edit edit = {TRW_EDIT_MEMBER, file, entry, entry->node->name,
-                     .member.bytes = trw_copy(task, &bytes, sizeof bytes)};
+                     .member.bytes = trw_borrowed_bytes(task, entry->node)};
     return trw_copy(task, &edit, sizeof edit);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json_in.h"
+#include "job/names.h"
 #include "job/output.h"
 #include "job/walk.h"
 #include "scan/mesh/finder.h"

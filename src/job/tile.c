@@ -2,6 +2,7 @@
 
 #include "format/lemmings/sampler.h"
 #include "job/encode.h"
+#include "job/names.h"
 #include "job/output.h"
 #include "tree/palette.h"
 

@@ -1,4 +1,5 @@
 #include "job/walk.h"
+#include "job/names.h"
 
 #include <stdlib.h>
 
@@ -30,11 +31,6 @@ typedef struct level {
 } level;
 
 static void take_step(void *context, size_t index);
-
-const char *trw_extension_of_kind(trowel_kind kind)
-{
-    return kind == TROWEL_PICTURE ? ".png" : ".glb";
-}
 
 static double weight_of(const trw_node *node)
 {
@@ -92,8 +88,7 @@ static void run_level(level *nodes)
 static void report(const trw_walk *walk, trw_task *task, const trw_visit *visit)
 {
     if (!visit->is_selected) {
-        task->notes = NULL;
-        task->note_count = 0;
+        trw_drop_notes(task);
         if (!trw_ok(task) && trw_clear_failure(task))
             trw_warn(task, "%s", task->message);
     }
@@ -124,9 +119,7 @@ static bool is_selected(trw_task *task, const trw_walk *walk, const trw_visit *a
         return true;
     if (trw_only_selects(task, place->path))
         return true;
-    const char *extension = trw_extension_of_kind(place->node->kind);
-    return trw_is_asset(place->node) &&
-           trw_only_selects(task, trw_format_text(task, "%s%s", place->output, extension));
+    return trw_is_asset(place->node) && trw_only_selects(task, trw_output_name(task, place, 0));
 }
 
 // Adds the steps that follow from it to `below`.

@@ -43,6 +43,4 @@ TRW_MUST_USE const trw_file *trw_open_with_notes(trw_task *task, const trw_node 
 // that may hold some, and into a pair once. *file is what it opened, or NULL.
 unsigned trw_seek_assets(trw_task *task, const trw_visit *visit, const trw_file **file);
 
-const char *trw_extension_of_kind(trowel_kind kind); // ".png" or ".glb"
-
 #endif

@@ -1,5 +1,6 @@
 // How nodes come to be: from folders on disk, and from the entries of open files.
 
+#include "base/path.h"
 #include "base/text.h"
 #include "tree/node_private.h"
 
@@ -16,7 +17,8 @@ trw_tree *trw_tree_create(trw_task *task, const trw_registry *registry)
         return NULL;
     *root = (trw_node){.tree = tree, .name = "_", .disk_name = ""};
     root->identity = trw_disk_look(task, "/").identity;
-    *tree = (trw_tree){registry, .lock = TRW_LOCK_INIT, .task = trw_task_begin(task), .root = root};
+    *tree = (trw_tree){registry, task, .lock = TRW_LOCK_INIT, .task = trw_task_begin(task),
+                       .root = root};
     return trw_defer(task, end_tree, tree) ? tree : NULL;
 }
 
@@ -45,6 +47,11 @@ static bool enlist(trw_listing *listing, const trw_node *child)
                        listing->children.count - 1);
 }
 
+static uint64_t key_below(const trw_node *parent, const char *name)
+{
+    return trw_hash_pair(parent->key, trw_hash(name, strlen(name)));
+}
+
 // `name` is safe. It gets a suffix if a sibling has it, in any letter case.
 static trw_node *add_child(trw_node *parent, const char *name, trowel_kind kind)
 {
@@ -59,6 +66,7 @@ static trw_node *add_child(trw_node *parent, const char *name, trowel_kind kind)
     child->name = trw_copy_text(memory, name, strlen(name));
     while (first && trw_ok(memory) && trw_listed_child(parent, child->name))
         child->name = trw_numbered_name(memory, name, ++first->namesakes + 1);
+    child->key = key_below(parent, child->name);
     return enlist(parent->listing, child) ? child : NULL;
 }
 
@@ -79,14 +87,6 @@ static const trw_node *disk_child(const trw_node *folder, const char *name, cons
     return NULL;
 }
 
-static const trw_source *stand_in_for(const trw_node *node)
-{
-    const trw_stand_ins *all = node->tree->stand_ins;
-    size_t at =
-        all ? trw_map_get(&all->by_path, trw_node_key(&node->tree->task, node)) : TRW_ABSENT;
-    return at == TRW_ABSENT ? NULL : all->sources.items[at];
-}
-
 static const trw_node *add_disk_child(trw_node *folder, const char *safe_name, trw_disk_item item)
 {
     const char *disk_name = trw_format_text(&folder->tree->task, "%s", item.name);
@@ -95,8 +95,9 @@ static const trw_node *add_disk_child(trw_node *folder, const char *safe_name, t
     if (child) {
         child->disk_name = disk_name;
         child->identity = item.identity;
-        child->stand_in = stand_in_for(child);
-        child->stored = child->size = child->stand_in ? child->stand_in->size : item.size;
+        child->time = (uint64_t)item.modified;
+        child->key = key_below(folder, disk_name);
+        child->stored = child->size = item.size;
     }
     return child;
 }
@@ -164,6 +165,22 @@ bool trw_list_disk_folder(trw_task *task, const trw_node *folder)
         finish(&scratch, folder->tree);
     }
     return trw_task_join(task, &scratch);
+}
+
+bool trw_note_read_file(trw_task *task, const trw_node *node)
+{
+    trw_tree *tree = node->tree;
+    trw_lock_acquire(&tree->lock);
+    trw_map_set(&tree->task, &tree->read_files, node->identity, 0);
+    return finish(task, tree);
+}
+
+bool trw_is_read_file(trw_tree *tree, uint64_t identity)
+{
+    trw_lock_acquire(&tree->lock);
+    bool is_read = trw_map_get(&tree->read_files, identity) != TRW_ABSENT;
+    trw_lock_release(&tree->lock);
+    return is_read;
 }
 
 // ---- In containers ----
@@ -239,15 +256,6 @@ static void add_entries(trw_task *task, trw_node *node, const trw_file *file)
     node->is_listed = trw_ok(task);
 }
 
-static bool climbs_out(const char *name)
-{
-    for (const char *at = name; (at = strstr(at, "..")) != NULL; at++) {
-        if ((at == name || trw_is_slash(at[-1])) && (!at[2] || trw_is_slash(at[2])))
-            return true;
-    }
-    return false;
-}
-
 bool trw_add_entry_nodes(trw_task *task, trw_file *file)
 {
     trw_node *node = trw_writable(file->node);
@@ -264,7 +272,7 @@ bool trw_add_entry_nodes(trw_task *task, trw_file *file)
     for (size_t i = 0; i < file->entries.count; i++) {
         trw_entry *entry = &file->entries.items[i];
         entry->node = node->listing->entries[i];
-        if (climbs_out(entry->name)) {
+        if (trw_climbs_out(entry->name)) {
             trw_set_failure(
                 task, TROWEL_BROKEN,
                 "the name \"%.200s\" climbs out of its folder, so \"..\" is read as \"__\"",

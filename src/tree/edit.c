@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/scratch.h"
 #include "base/text.h"
 
 const trw_picture *trw_fit_edit(trw_task *task, trw_edit *edit, trw_picture_rules rules)
@@ -25,7 +26,8 @@ trw_asset_hook *trw_hook_for(const trw_edit *edit)
 
 const trw_source *trw_keep_bytes(trw_task *task, const trw_edit *edit, const trw_source *content)
 {
-    (void)edit;
+    if (content && edit->scratch)
+        return trw_scratch_add(task, edit->scratch, content);
     uint8_t *copy = content ? trw_allocate_raw(task, content->size) : NULL;
     if (!copy || !trw_source_read(task, content, 0, copy, (size_t)content->size))
         return NULL;

@@ -64,7 +64,9 @@ struct trw_edit {
 
     const char *note; // a hook may add this to the list of changes
 
-    TRW_LIST(trw_file_patch) patches; // the frame's
+    // The frame's
+    TRW_LIST(trw_file_patch) patches;
+    struct trw_scratch *scratch; // or NULL
 };
 
 struct trw_edits {

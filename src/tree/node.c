@@ -29,6 +29,11 @@ const trw_node *trw_node_parent(const trw_node *node)
     return node->parent;
 }
 
+const trw_registry *trw_node_registry(const trw_node *any)
+{
+    return any->tree->registry;
+}
+
 trw_nodes trw_inputs(const trw_node *any)
 {
     return (trw_nodes){any->tree->inputs.items, any->tree->inputs.count};
@@ -93,12 +98,6 @@ const char *trw_node_full_path(trw_task *task, const trw_node *node)
         memcpy(path + length + 1, own_name(each), size);
     }
     return path ? path : "/";
-}
-
-uint64_t trw_node_key(trw_task *task, const trw_node *node)
-{
-    const char *path = trw_node_full_path(task, node);
-    return trw_hash(path, strlen(path));
 }
 
 const trw_node *trw_node_on_disk(const trw_node *node)

@@ -37,6 +37,7 @@ trw_nodes trw_inputs(const trw_node *any);
 trw_nodes trw_with_paths(const trw_node *any);
 // The file that --palette names, or NULL.
 const trw_node *trw_palette_file(const trw_node *any);
+const struct trw_registry *trw_node_registry(const trw_node *any);
 // The one node that is above all others: a subject for values cached once a session.
 const trw_node *trw_root(const trw_node *any);
 

@@ -14,23 +14,18 @@
 #include "tree/node.h"
 #include "tree/registry.h"
 
-// Bytes that a tree reads in place of files on disk, so that `pack` can read its result back.
-typedef struct trw_stand_ins {
-    TRW_LIST(const trw_source *) sources;
-    trw_map by_path;
-} trw_stand_ins;
-
 typedef struct trw_tree {
     const trw_registry *registry;
-    trw_lock lock; // guards the task, and listings until they are complete
-    trw_task task; // holds the nodes
+    const trw_task *session_task; // the parent of every task that reads this tree
+    trw_lock lock;                // guards the task, and listings until they are complete
+    trw_task task;                // holds the nodes
     uint64_t node_count;
     trw_node *root;
     trw_node_list inputs;
     trw_node_list with_paths;
     const trw_node *palette;
     const trw_format *forced_format;
-    const trw_stand_ins *stand_ins; // or NULL
+    trw_map read_files; // the identities of the files on disk that are inputs, parts, or were read
 } trw_tree;
 
 typedef struct trw_listing {
@@ -45,6 +40,7 @@ struct trw_node {
     trw_tree *tree;
     const trw_node *parent;
     const char *name;
+    uint64_t key; // a hash of its full path, which is the same in every tree
     trowel_kind kind;
     uint32_t depth; // below the file on disk that holds it
     uint64_t size;
@@ -53,7 +49,7 @@ struct trw_node {
     // On disk
     const char *disk_name;
     uint64_t identity;
-    const trw_source *stand_in;
+    uint64_t time;
     _Atomic uint64_t stored;   // the bytes that its members come from
     _Atomic uint64_t unpacked; // and those that they have come to
 
@@ -65,10 +61,14 @@ struct trw_node {
     trw_listing *listing;
     _Atomic(const trw_format *) format;
     _Atomic(const trw_node *) owner;
+    _Atomic(const trw_node *) first_part; // of those that it owns
+    const trw_node *next_part;
+    _Atomic uint64_t hash; // see job/origin.h
     uint32_t namesakes;
     atomic_bool is_listed;
     atomic_bool is_recognised;
     atomic_bool is_counted;
+    atomic_bool has_claimed;
     bool is_input;
 };
 
@@ -76,6 +76,11 @@ struct trw_node {
 static inline trw_node *trw_writable(const trw_node *node)
 {
     return (trw_node *)node;
+}
+
+static inline uint64_t trw_node_key(const trw_node *node)
+{
+    return node->key;
 }
 
 static inline bool trw_is_asset(const trw_node *node)
@@ -93,6 +98,10 @@ TRW_MUST_USE bool trw_list_disk_folder(trw_task *task, const trw_node *folder);
 // Gives each entry of a file that was just opened its node.
 TRW_MUST_USE bool trw_add_entry_nodes(trw_task *task, trw_file *file);
 
+// Notes a file on disk that no output may replace, and tells whether one was noted.
+bool trw_note_read_file(trw_task *task, const trw_node *node);
+bool trw_is_read_file(trw_tree *tree, uint64_t identity);
+
 // These need the node to have been listed.
 trw_nodes trw_listed_children(const trw_node *node);
 const trw_node *trw_listed_child(const trw_node *node, const char *name);
@@ -101,8 +110,6 @@ const trw_node *trw_only_asset(const trw_node *file);
 
 // Absolute, and on through containers.
 const char *trw_node_full_path(trw_task *task, const trw_node *node);
-// A hash of that, which is the same in every tree.
-uint64_t trw_node_key(trw_task *task, const trw_node *node);
 // The node itself, if it is on disk.
 const trw_node *trw_node_on_disk(const trw_node *node);
 bool trw_node_lies_in(const trw_node *node, const trw_node *ancestor); // or is it

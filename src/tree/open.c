@@ -36,8 +36,8 @@ static const void *build_bytes(trw_task *task, const void *subject, uint64_t det
     (void)detail;
     const trw_node *node = subject;
     if (node->disk_name)
-        return node->stand_in ? node->stand_in
-                              : trw_disk_open(task, trw_node_full_path(task, node));
+        return trw_note_read_file(task, node) ? trw_disk_open(task, trw_node_full_path(task, node))
+                                              : NULL;
     const trw_file *file;
     const trw_entry *entry = entry_of(task, node, &file);
     return entry && count_member(task, node, node->size) ? file->format->unpack(task, file, entry)
@@ -85,8 +85,9 @@ const trw_format *trw_node_recognise(trw_task *task, const trw_node *node)
     const trw_format *format = told_format(&scratch, node);
     const trw_source *source = format ? NULL : trw_node_bytes(&scratch, node);
     if (source)
-        format = trw_recognise(
-            &scratch, (trw_candidate){node, node->name, source, .is_an_input = node->is_input});
+        format =
+            trw_recognise(&scratch, node->tree->registry,
+                          (trw_candidate){node, node->name, source, .is_an_input = node->is_input});
     if (!trw_task_join(task, &scratch))
         return NULL;
     trw_writable(node)->format = format;
@@ -211,8 +212,13 @@ void trw_claim(const trw_node *owner, const trw_node *part)
 {
     // The first claim holds, and an owner is nobody's part, so that no file drops out of a walk.
     const trw_node *none = NULL;
-    if (part && part != owner && !owner->owner)
-        atomic_compare_exchange_strong(&trw_writable(part)->owner, &none, owner);
+    if (!part || part == owner || owner->owner ||
+        !atomic_compare_exchange_strong(&trw_writable(part)->owner, &none, owner))
+        return;
+    trw_lock_acquire(&owner->tree->lock);
+    trw_writable(part)->next_part = owner->first_part;
+    trw_writable(owner)->first_part = part;
+    trw_lock_release(&owner->tree->lock);
 }
 
 void trw_pair_companions(trw_task *task, trw_nodes nodes)
@@ -232,4 +238,34 @@ void trw_pair_companions(trw_task *task, trw_nodes nodes)
             trw_task_abandon(task, &attempt);
         }
     }
+}
+
+const trw_node *trw_first_part(trw_task *task, const trw_node *owner)
+{
+    if (!owner->has_claimed)
+        trw_pair_companions(task, (trw_nodes){&owner, 1});
+    trw_writable(owner)->has_claimed = true;
+    return owner->first_part;
+}
+
+typedef struct borrowed {
+    trw_source source;
+    const trw_node *node;
+} borrowed;
+
+// The reader's own task may be on another disk, with another cache.
+static bool read_borrowed(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
+                          size_t size)
+{
+    const trw_node *node = ((const borrowed *)source)->node;
+    trw_task own = trw_task_begin(node->tree->session_task);
+    const trw_source *bytes = trw_node_bytes(&own, node);
+    bool is_read = bytes && trw_source_read(&own, bytes, offset, out, size);
+    return trw_task_join(task, &own) && is_read;
+}
+
+const trw_source *trw_borrowed_bytes(trw_task *task, const trw_node *node)
+{
+    borrowed made = {{node->size, .read = read_borrowed}, node};
+    return trw_copy(task, &made, sizeof made);
 }

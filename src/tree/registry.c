@@ -1,12 +1,6 @@
 #include "tree/registry.h"
 
 #include "base/text.h"
-#include "tree/node_private.h"
-
-const trw_registry *trw_node_registry(const trw_node *node)
-{
-    return node->tree->registry;
-}
 
 const trw_format *trw_format_named(const trw_registry *registry, const char *name)
 {
@@ -25,14 +19,13 @@ static trw_confidence ask(trw_task *task, const trw_format *format, trw_candidat
     return trw_task_abandon(task, &attempt) ? confidence : TRW_NOT_MINE;
 }
 
-const trw_format *trw_recognise(trw_task *task, trw_candidate file)
+const trw_format *trw_recognise(trw_task *task, const trw_registry *registry, trw_candidate file)
 {
     const trw_format *best = NULL;
     unsigned best_rank = 0;
     file.head =
         trw_reader_load(task, file.source, 0, TRW_MIN(file.source->size, TRW_HEAD_SIZE), "start");
-    for (const trw_format *const *each = file.node->tree->registry->formats; *each && trw_ok(task);
-         each++) {
+    for (const trw_format *const *each = registry->formats; *each && trw_ok(task); each++) {
         trw_confidence confidence = (*each)->probe ? ask(task, *each, file) : TRW_NOT_MINE;
         if (confidence == TRW_NOT_MINE)
             continue;

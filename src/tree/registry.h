@@ -12,10 +12,8 @@ typedef struct trw_registry {
     const trw_format *fallback; // opens the files that no format claims
 } trw_registry;
 
-const trw_registry *trw_node_registry(const trw_node *node);
-
 // Each gives NULL if there is none.
 const trw_format *trw_format_named(const trw_registry *registry, const char *name);
-const trw_format *trw_recognise(trw_task *task, trw_candidate file);
+const trw_format *trw_recognise(trw_task *task, const trw_registry *registry, trw_candidate file);
 
 #endif

@@ -63,7 +63,7 @@ class Paths(TrowelTest):
         self.assertEqual(self.outputs(), [
             "game.iso/INNER.ISO/B.TIM.png", "game.iso/MENU/A.TIM.png",
             "game.iso/MENU/CHAIN.BIN/000.png", "game.iso/MENU/CHAIN.BIN/001.png"])
-        self.assertEqual(result.stdout, f"Wrote 4 pictures to {self.out}\n")
+        self.assertEqual(result.stdout, f"Wrote 4 pictures to {self.out}; 3 files gave nothing\n")
 
     def test_a_path_runs_through_containers_in_any_case_with_either_slash(self):
         self.convert("GAME.ISO\\menu/chain.bin;1\\001", "./game.iso//inner.iso/b.tim")
@@ -148,8 +148,9 @@ class Options(TrowelTest):
         self.write('in/"a".tim', SMALL[:30])
         self.write("in/b.tim", SMALL)
         lines = self.json_lines("convert", "in", "-o", "out", "--threads", 1, status=1)
-        self.assertEqual([line["type"] for line in lines], ["error", "output", "summary"])
-        self.assertEqual((lines[2]["written"], lines[2]["errors"]), (1, 1))
+        self.assertEqual([line["type"] for line in lines],
+                         ["skipped", "error", "output", "summary"])
+        self.assertEqual([lines[3][key] for key in ("written", "skipped", "errors")], [1, 1, 1])
 
     def test_nothing_found_is_a_failure_but_an_unknown_member_is_none(self):
         self.write("in/notes.txt", "words")

@@ -72,7 +72,7 @@ class Rom(PackTest):
             for name in chance.sample(sorted(wanted), 2):
                 wanted[name] = chance.randbytes(chance.choice([0, 7, 512, 513, 5000]))
                 (self.out / "a.nds" / name).write_bytes(wanted[name])
-            mod = self.pack(original)
+            mod = self.pack(original, "--ignore", "unreadable")
             if mod.exists():
                 original.write_bytes(mod.read_bytes())
             self.assertEqual(self.members(original), wanted)

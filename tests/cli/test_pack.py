@@ -9,19 +9,8 @@ import subprocess
 
 from support import SAMPLES, TROWEL, indices
 from support.iso import make_iso
-from support.packing import PackTest, differences, set_indices
+from support.packing import EDITED, FolderTest, PackTest, differences, set_indices
 from support.ps1 import SMALL
-
-EDITED = SMALL[:-2] + b"\x13\x32"
-
-
-class FolderTest(PackTest):
-    def setUp(self):
-        super().setUp()
-        self.write("game/other.tim", SMALL)
-        self.write("game/sub/a.tim", SMALL)
-        self.png = self.start(self.folder / "game") / "sub/a.tim.png"
-        set_indices(self.png, {(0, 0): 3})
 
 
 class Finding(FolderTest):
@@ -61,11 +50,6 @@ class Finding(FolderTest):
         self.trowel("pack", "game/sub", "work/game", "-o", "out")
         self.assertEqual(self.outputs(), ["sub/a.tim"])
 
-    def test_a_stray_file_is_named(self):
-        shutil.copy(self.png, self.png.with_name("a copy.png"))
-        self.pack()
-        self.assertRegex(self.result.stderr, "a copy.png: this matches no asset")
-
     def test_an_empty_folder_is_passed_over(self):
         (self.work / "game/empty").mkdir()
         self.pack()
@@ -104,15 +88,6 @@ class Output(FolderTest):
         self.assertIn("1 pixel\nWould write game/sub/a.tim\n", result.stdout)
         self.pack("--dry-run")
         self.assertFalse(self.out.exists())
-
-    def test_an_earlier_result_needs_force(self):
-        packed = self.pack() / "sub/a.tim"
-        self.assertIn("Already there", self.trowel("pack", "game", "work", "-o", "out").stdout)
-        set_indices(self.png, {(0, 0): 2})
-        self.assertIn("--force", self.trowel("pack", "game", "work", "-o", "out", status=1).stderr)
-        self.assertEqual(packed.read_bytes(), EDITED)
-        self.trowel("pack", "game", "work", "-o", "out", "--force")
-        self.assertEqual(packed.read_bytes()[-2], 0x12)
 
     def test_the_original_is_never_touched(self):
         original = self.folder / "game/sub/a.tim"

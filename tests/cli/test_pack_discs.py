@@ -149,7 +149,7 @@ class Discs(PackTest):
 
     def test_zso(self):
         self.edit((SAMPLES / "extra/disc/packed.zso").read_bytes(), {"MAPS/ISLAND.TIM": b"new"})
-        self.pack()
+        self.pack("--ignore", "unreadable")
         self.assertEqual(self.members()["MAPS/ISLAND.TIM"], b"new")
 
     def test_random_members_come_back(self):

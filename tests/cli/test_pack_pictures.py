@@ -215,7 +215,8 @@ class Wldtex(PackTest):
 
     def test_a_covered_upload_is_edited_on_its_own(self):
         def content(first, second):
-            return sector(UPLOADED_PALETTE, blit(64, 0, 1, 2, first), UPLOADED_PALETTE, blit(64, 0, 1, 2, second))
+            return sector(UPLOADED_PALETTE, blit(64, 0, 1, 2, first),
+                          UPLOADED_PALETTE, blit(64, 0, 1, 2, second))
 
         pictures = self.start(self.write("other.tm2", content(b"\0\0\0\0", b"\1\1\1\1")))
         set_indices(pictures / "upload01.png", {(3, 1): 2})

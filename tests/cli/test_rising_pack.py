@@ -15,10 +15,11 @@ from support.platinum import (BLUE, EXTRA, GREEN, RED, dat, dat_members, dds, fl
 
 
 class PackTest(TrowelTest):
-    def pack(self, original, **options):
+    def pack(self, original, *flags, **options):
         """Packs the output folder, and gives the new file."""
         shutil.rmtree(self.folder / "mod", ignore_errors=True)
-        self.messages = self.trowel("pack", original, self.out, "-o", "mod", **options).stderr
+        self.messages = self.trowel("pack", original, self.out, "-o", "mod", *flags,
+                                    **options).stderr
         return self.folder / "mod" / original.name
 
     def fresh(self, command, original, *options):
@@ -119,7 +120,7 @@ class Members(PackTest):
         folder = self.fresh("extract", original)
         for name, content in contents.items():
             (folder / name).write_bytes(content)
-        return self.pack(original, **options)
+        return self.pack(original, "--ignore", "unreadable", **options)
 
     def test_a_dat_comes_out_as_its_own_packer_would_have_made_it(self):
         chance = random.Random(3)
@@ -176,7 +177,7 @@ class Members(PackTest):
             for each in chance.sample(sorted(expected), 2):
                 expected[each] = chance.randbytes(chance.choice((1, 100, 9000)))
                 (self.out / each).write_bytes(expected[each])
-            self.fresh("extract", self.pack(EXTRA / name))
+            self.fresh("extract", self.pack(EXTRA / name, "--ignore", "unreadable"))
             self.assertEqual({each: (self.out / each).read_bytes() for each in self.outputs()},
                              expected)
 

@@ -119,7 +119,7 @@ class Members(PackTest):
             for name in random.choice([each for each in self.outputs(folder)
                                        if not each.startswith("code")], 6):
                 (folder / name).write_bytes(b"x" * random.integers(0, 3) ** 7)
-            items_of(self.pack().read_bytes())
+            items_of(self.pack("--ignore", "unreadable").read_bytes())
             again = self.read_back(command="extract")
             for name in self.outputs(folder):
                 path = again / name

@@ -112,8 +112,10 @@ class Routes(ViewTest):
         self.convert(DEMO)
         written = {path.relative_to(self.out).as_posix(): path.read_bytes()
                    for path in self.out.rglob("*") if path.is_file()}
-        self.assertTrue(dict(self.demo.files("convert")) == written)
-        del written["trowel.json"]
+        streamed = dict(self.demo.files("convert"))
+        self.assertEqual(*(json.loads(files.pop("trowel.json"))["runs"]
+                           for files in (streamed, written)))
+        self.assertTrue(streamed == written)
         for count in [2, 7, 200]:
             shards = [self.demo.files("convert", shard=index, shards=count)
                       for index in range(count)]

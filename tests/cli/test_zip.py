@@ -109,7 +109,8 @@ class Zip(TrowelTest):
     def test_a_member_goes_back_into_zip64(self):
         self.write("edits/methods.zip/stored.tm2", b"short")
         self.write("edits/methods.zip/packed/zstd.tm2", b"long " * 99)
-        self.trowel("pack", SAMPLES / "extra/ps2/methods.zip", "edits", "-o", "mod")
+        self.trowel("pack", SAMPLES / "extra/ps2/methods.zip", "edits", "-o", "mod",
+                    "--ignore", "unreadable")
         with zipfile.ZipFile(self.folder / "mod/methods.zip") as judge:
             self.assertIsNone(judge.testzip())
             self.assertEqual(judge.read("packed/zstd.tm2"), b"long " * 99)

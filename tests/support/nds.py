@@ -117,10 +117,11 @@ class PackTest(TrowelTest):
         self.messages = self.trowel(command, original, "-o", self.out, *options).stderr
         return self.out / original.name
 
-    def pack(self, original, **options):
+    def pack(self, original, *flags, **options):
         """Packs the output folder, and gives the new file."""
         shutil.rmtree(self.folder / "mod", ignore_errors=True)
-        self.messages = self.trowel("pack", original, self.out, "-o", "mod", **options).stderr
+        self.messages = self.trowel("pack", original, self.out, "-o", "mod", *flags,
+                                    **options).stderr
         return self.folder / "mod" / original.name
 
     def refused(self, original):

@@ -8,6 +8,7 @@ import numpy
 from PIL import Image
 
 from support import Glb, TrowelTest, rgba
+from support.ps1 import SMALL
 
 
 class PackTest(TrowelTest):
@@ -135,3 +136,17 @@ def triangles(path, digits=4):
         for face in places[faces.reshape(-1, 3)].tolist():
             found.append(min(face[k:] + face[:k] for k in range(3)))
     return sorted(found)
+
+
+EDITED = SMALL[:-2] + b"\x13\x32"
+
+
+class FolderTest(PackTest):
+    """A folder of two pictures, converted, with one pixel of one changed to give EDITED."""
+
+    def setUp(self):
+        super().setUp()
+        self.write("game/other.tim", SMALL)
+        self.write("game/sub/a.tim", SMALL)
+        self.png = self.start(self.folder / "game") / "sub/a.tim.png"
+        set_indices(self.png, {(0, 0): 3})

@@ -1,290 +1,225 @@
 // Runs the writers, from the innermost file outwards. A file's new bytes are an edit to its
 // container, and so on up to the files on disk.
 
-#include <stdlib.h>
+#include "job/pack/apply.h"
 
 #include "base/pool.h"
-#include "job/pack/pack.h"
+#include "job/names.h"
+#include "job/pack/mod_files.h"
+#include "job/pack/trees.h"
 #include "tree/open.h"
 
 // A file that changes, or whose writer has work to do.
-typedef struct station {
-    trw_task *task;
+typedef struct changed_file {
     trowel *session;
     const trw_node *node;
     unsigned level; // how many containers it lies in
-    trw_pendings edits;
-    trw_patches patches;
     bool is_written;
     bool is_finished;
-} station;
+    trw_found_edits edits;
+    trw_patches patches;
+} changed_file;
 
-typedef TRW_LIST(station *) stations;
-
-typedef struct route {
+typedef struct changed_files {
     trw_pack *job;
-    stations all;
+    trw_task *task; // holds what is needed only until all are finished
+    TRW_LIST(changed_file *) all;
     trw_map by_key;
-    stations batch;
-} route;
+    TRW_LIST(changed_file *) batch;
+    trw_written_file *results; // of the batch
+} changed_files;
 
-static station *station_of(route *way, trowel *session, const trw_node *node)
+static changed_file *changed_file_of(changed_files *files, trowel *session, const trw_node *node)
 {
-    trw_task *task = way->job->task;
-    size_t at = trw_map_add(task, &way->by_key, trw_node_key(task, node), way->all.count);
-    if (at != way->all.count)
-        return at == TRW_ABSENT ? NULL : way->all.items[at];
-    station added = {trw_pack_task(way->job, session), session, .node = node};
+    trw_task *task = files->task;
+    size_t at = trw_map_add(task, &files->by_key, trw_node_key(node), files->all.count);
+    if (at != files->all.count)
+        return at == TRW_ABSENT ? NULL : files->all.items[at];
+    changed_file added = {session, .node = node};
     for (const trw_node *above = node->parent; above; above = above->parent)
         added.level += above->kind == TROWEL_FILE;
-    station *kept = trw_copy(task, &added, sizeof added);
-    return kept && trw_append(task, &way->all, kept) ? kept : NULL;
+    changed_file *kept = trw_copy(task, &added, sizeof added);
+    return kept && trw_append(task, &files->all, kept) ? kept : NULL;
 }
 
-static bool refuse_late_edit(route *way, const station *file, const char *origin)
+static bool refuse_late_edit(changed_files *files, const changed_file *file, const char *origin)
 {
-    return trw_fail(way->job->task, TROWEL_REFUSED,
+    return trw_fail(files->task, TROWEL_REFUSED,
                     "%s changes %s, which other edits have rebuilt already; pack it on its own",
                     origin, file->node->name);
 }
 
-static bool hand_over_patches(route *way, const trw_pending *pending)
+static void add_patches(changed_files *files, const trw_file_patch *patches, size_t count)
 {
-    station *file = NULL;
-    for (size_t i = 0; i < pending->edit.patches.count; i++) {
-        const trw_file_patch *each = &pending->edit.patches.items[i];
-        if (!file || file->node != each->node)
-            file = station_of(way, pending->session, each->node);
-        if (!file || !trw_append(way->job->task, &file->patches, each->patch))
-            return false;
+    for (size_t first = 0, end = 0; first < count && trw_ok(files->task); first = end) {
+        const trw_node *node = patches[first].node;
+        while (end < count && patches[end].node == node)
+            end++;
+        changed_file *file = changed_file_of(files, trw_session_of(files->job, node), node);
+        if (!file || !trw_reserve(files->task, &file->patches, file->patches.count + end - first))
+            return;
         if (file->is_finished)
-            return refuse_late_edit(way, file, each->patch.origin);
+            refuse_late_edit(files, file, patches[first].patch.origin);
+        for (size_t i = first; i < end; i++)
+            file->patches.items[file->patches.count++] = patches[i].patch;
     }
-    return true;
 }
 
 static void count_changes(trw_pack *job, const trw_node *node, size_t count)
 {
-    uint64_t key = trw_node_key(job->task, node);
+    uint64_t key = trw_node_key(node);
     size_t earlier = trw_map_add(job->task, &job->change_counts, key, 0);
     trw_map_set(job->task, &job->change_counts, key, earlier + count);
+    if (earlier == 0)
+        trw_append(job->task, &job->mod.changed,
+                   trw_name_node(job->task, job->call->session, node).path);
 }
 
-// ---- The hooks ----
+// ---- The writers ----
 
-static bool can_take(trw_task *task, const trw_edit *edit)
+static void write_one(void *context, size_t index)
 {
-    const trw_format *format = edit->file->format;
-    bool is_member = edit->kind == TRW_EDIT_MEMBER;
-    if (is_member ? format->writer && format->writer->rebuild : trw_hook_for(edit) != NULL)
-        return true;
-    return trw_fail(task, TROWEL_REFUSED, "%s cannot go back, because %s (%s) has no writer%s",
-                    edit->origin, edit->file->name, format->name,
-                    is_member ? "; extract it, and pack into the extracted folder" : "");
+    const changed_files *files = context;
+    const changed_file *file = files->batch.items[index];
+    if (!files->job->call->is_cancelled)
+        files->results[index] = trw_write_file(files->job, file->session, file->node, &file->edits);
 }
 
-static void write_asset(trw_pending *pending)
+static void write_batch(changed_files *files)
 {
-    trw_task *task = pending->task;
-    trw_edit *edit = &pending->edit;
-    if (can_take(task, edit) && edit->kind != TRW_EDIT_MEMBER &&
-        !trw_hook_for(edit)(task, edit->file, edit))
-        trw_set_failure(task, TROWEL_REFUSED, "its writer cannot store it");
-    if (!trw_ok(task) && !strstr(task->message, edit->origin))
-        trw_prefix_failure(task, "%s", edit->origin);
-}
-
-static int compare_edits(const void *first, const void *second)
-{
-    const trw_edit *a = *(trw_edit *const *)first;
-    const trw_edit *b = *(trw_edit *const *)second;
-    if (!a->entry || !b->entry)
-        return a->entry ? -1 : b->entry ? 1 : strcmp(a->picture.new_name, b->picture.new_name);
-    return (a->entry > b->entry) - (a->entry < b->entry);
-}
-
-// Edits that were made with other options see the file through another session, and go separately.
-static void rebuild(const station *file)
-{
-    size_t count = file->edits.count;
-    trw_edit **edits = trw_new(file->task, trw_edit *, count);
-    for (size_t i = 0; edits && i < count; i++) {
-        trw_edit *edit = edits[i] = &file->edits.items[i]->edit;
-        // `rebuild` adds to these lists, and a list can grow only in the task that holds it.
-        edit->patches.capacity = edit->patches.count;
-        edit->patches.items =
-            trw_copy(file->task, edit->patches.items, edit->patches.count * sizeof(trw_file_patch));
-        if (!edit->patches.items)
-            edit->patches.count = 0;
-    }
-    if (edits)
-        qsort(edits, count, sizeof *edits, compare_edits);
-    for (size_t first = 0, end = 0; edits && first < count && trw_ok(file->task); first = end) {
-        const trw_file *open = edits[first]->file;
-        while (end < count && edits[end]->file == open)
-            end++;
-        if (open->format->writer->rebuild &&
-            !open->format->writer->rebuild(file->task, open,
-                                           &(trw_edits){edits + first, end - first}))
-            trw_set_failure(file->task, TROWEL_REFUSED, "it cannot be rebuilt");
-    }
-}
-
-static void run_hooks(void *context, size_t index)
-{
-    const station *file = ((const route *)context)->batch.items[index];
-    bool all_are_written = true;
-    for (size_t i = 0; i < file->edits.count; i++) {
-        trw_pending *pending = file->edits.items[i];
-        write_asset(pending);
-        all_are_written &= trw_ok(pending->task);
-    }
-    if (all_are_written)
-        rebuild(file);
-}
-
-static void write_batch(route *way)
-{
-    trw_pack *job = way->job;
-    trw_parallel_for(job->task->pool, way->batch.count, run_hooks, way);
-    for (size_t b = 0; b < way->batch.count; b++) {
-        station *file = way->batch.items[b];
-        bool is_well = trw_ok(file->task);
-        bool changes = false;
+    files->results = trw_new(files->task, trw_written_file, files->batch.count);
+    if (!files->results)
+        return;
+    trw_parallel_for(files->task->pool, files->batch.count, write_one, files);
+    for (size_t b = 0; b < files->batch.count; b++) {
+        changed_file *file = files->batch.items[b];
+        const trw_written_file *result = &files->results[b];
         file->is_written = true;
-        for (size_t i = 0; i < file->edits.count; i++) {
-            const trw_pending *pending = file->edits.items[i];
-            trw_pack_report(job, pending->task, pending->node);
-            is_well &= trw_ok(pending->task);
-            changes |= pending->edit.patches.count > 0;
-            if (pending->edit.kind == TRW_EDIT_MEMBER && pending->edit.member.is_altered)
-                count_changes(job, pending->node, 1);
-        }
-        if (is_well && !changes)
-            trw_warn(file->task, "%s differs, but in nothing that the file can store",
-                     file->edits.items[0]->edit.origin);
-        trw_pack_report(job, file->task, file->node);
-        file->is_finished = !is_well;
-        for (size_t i = 0; is_well && i < file->edits.count; i++)
-            hand_over_patches(way, file->edits.items[i]);
+        file->is_finished = !result->is_well;
+        if (!result->is_well)
+            continue;
+        for (size_t i = 0; i < result->altered.count; i++)
+            count_changes(files->job, result->altered.items[i], 1);
+        if (result->plain.count)
+            trw_add_plain_files(files->job, file->node, &result->plain);
+        else
+            add_patches(files, result->patches.items, result->patches.count);
     }
 }
 
 // ---- Passing a file's new bytes upwards ----
 
-static bool add_file_on_disk(trw_pack *job, const station *file, const trw_source *old,
+static void add_to_container(changed_files *files, const changed_file *member,
                              const trw_source *changed)
 {
-    trw_task *task = job->task;
-    size_t at =
-        trw_map_add(task, &job->file_by_key, trw_node_key(task, file->node), job->files.count);
-    if (at == job->files.count)
-        return trw_append(task, &job->files,
-                          (trw_packed_file){file->node, old, .changed = changed});
-    if (at != TRW_ABSENT)
-        job->files.items[at].changed = changed;
-    return trw_ok(task);
-}
-
-static bool add_to_container(route *way, const station *member, const trw_source *changed)
-{
-    trw_pack *job = way->job;
+    trw_pack *job = files->job;
     const char *origin = member->patches.items->origin;
-    station *container = station_of(way, member->session, member->node->container);
+    changed_file *container = changed_file_of(files, member->session, member->node->container);
     if (!container || container->is_finished)
-        return false;
-    if (container->is_written)
-        return refuse_late_edit(way, container, origin);
-    trw_task *task = trw_pack_task(job, container->session);
-    const trw_node *node =
-        task ? trw_pack_counterpart(task, container->session, member->node) : NULL;
-    const trw_file *file = node ? trw_node_open(task, node->container) : NULL;
-    if (!file) {
-        if (task)
-            trw_pack_report(job, task, member->node);
-        return false;
+        return;
+    if (container->is_written) {
+        refuse_late_edit(files, container, origin);
+        return;
     }
-    trw_edit edit = {TRW_EDIT_MEMBER, file,       &file->entries.items[node->entry],
-                     origin,          job->flags, .member = {.bytes = changed}};
-    trw_pending *pending =
-        trw_copy(job->task, &(trw_pending){task, edit, container->session, node}, sizeof *pending);
-    return pending && trw_append(job->task, &container->edits, pending);
+    trw_task task = trw_task_begin(&container->session->task);
+    trw_found_edit edit = {TRW_EDIT_MEMBER, container->session,
+                           trw_same_node_in(&task, job, container->session, member->node), origin,
+                           .bytes = changed};
+    if (trw_task_join(files->task, &task))
+        trw_append(files->task, &container->edits, trw_copy(files->task, &edit, sizeof edit));
 }
 
-static void note_fed_format(trw_pack *job, const trw_format *format)
+static void note_stale_format(trw_pack *job, const trw_format *changed)
 {
-    for (size_t i = 0; i < job->fed_formats.count; i++) {
-        if (job->fed_formats.items[i] == format)
-            return;
-    }
-    trw_append(job->task, &job->fed_formats, format);
+    const trw_format *stale = changed && changed->writer ? changed->writer->refreshes : NULL;
+    for (size_t i = 0; i < job->stale_formats.count; i++)
+        stale = job->stale_formats.items[i] == stale ? NULL : stale;
+    if (stale)
+        trw_append(job->task, &job->stale_formats, stale);
 }
 
-static void finish(route *way, station *file)
+static bool is_only_in_storage(const trw_pack *job, const trw_node *member)
 {
+    const trw_writer *writer = member->container->format ? member->container->format->writer : NULL;
+    return writer && writer->is_only_storage && (!writer->rebuild || job->flags & TROWEL_PATCH);
+}
+
+static void finish(changed_files *files, changed_file *file)
+{
+    trw_pack *job = files->job;
     file->is_finished = true;
     if (file->patches.count == 0)
         return;
-    count_changes(way->job, file->node, file->patches.count);
-    const trw_format *format = trw_node_format(file->task, file->node);
-    const trw_source *old = trw_node_bytes(file->task, file->node);
-    const trw_source *changed = old ? trw_apply_patches(file->task, old, &file->patches) : NULL;
-    trw_pack_report(way->job, file->task, file->node);
-    if (changed && format && format->writer && format->writer->refreshes)
-        note_fed_format(way->job, format->writer->refreshes);
-    if (changed && file->node->disk_name)
-        add_file_on_disk(way->job, file, old, changed);
+    count_changes(job, file->node, file->patches.count);
+    trw_task task = trw_task_begin(&file->session->task);
+    note_stale_format(job, trw_node_format(&task, file->node));
+    const trw_source *old = trw_borrowed_bytes(job->task, file->node);
+    size_t count = file->patches.count;
+    bool is_merged = old && trw_merge_patches(&task, old, &file->patches);
+    trw_pack_report(job, &task, file->node);
+    // Only patches that overlap leave bytes of their own in the task.
+    if (is_merged && file->patches.count < count)
+        is_merged = trw_pack_keep_task(job, &task);
+    else
+        trw_task_end(&task);
+    trw_node_forget(task.cache, file->node);
+    const trw_source *changed =
+        is_merged ? trw_apply_patches(job->task, old, &file->patches) : NULL;
+    if (changed && (file->node->disk_name || is_only_in_storage(job, file->node)))
+        trw_add_mod_file(job, file->node, old, changed);
     else if (changed)
-        add_to_container(way, file, changed);
+        add_to_container(files, file, changed);
 }
 
 // A writer may change a companion, so a level's files are finished only when all are written.
-static bool take_deepest_level(route *way)
+static bool take_deepest_level(changed_files *files)
 {
     bool any_is_left = false;
     unsigned level = 0;
-    for (size_t i = 0; i < way->all.count; i++) {
-        const station *file = way->all.items[i];
+    for (size_t i = 0; i < files->all.count; i++) {
+        const changed_file *file = files->all.items[i];
         any_is_left |= !file->is_finished;
         level = file->is_finished ? level : TRW_MAX(level, file->level);
     }
-    way->batch.count = 0;
-    for (size_t i = 0; i < way->all.count; i++) {
-        station *file = way->all.items[i];
+    files->batch.count = 0;
+    for (size_t i = 0; i < files->all.count; i++) {
+        changed_file *file = files->all.items[i];
         if (file->level == level && file->edits.count && !file->is_written)
-            trw_append(way->job->task, &way->batch, file);
+            trw_append(files->task, &files->batch, file);
     }
-    write_batch(way);
-    for (size_t i = 0; way->batch.count == 0 && i < way->all.count; i++) {
-        if (way->all.items[i]->level == level && !way->all.items[i]->is_finished)
-            finish(way, way->all.items[i]);
+    write_batch(files);
+    for (size_t i = 0; files->batch.count == 0 && i < files->all.count; i++) {
+        if (files->all.items[i]->level == level && !files->all.items[i]->is_finished)
+            finish(files, files->all.items[i]);
     }
-    return any_is_left && trw_ok(way->job->task);
+    return any_is_left && trw_ok(files->task) && trw_ok(files->job->task);
 }
 
-// An edit with no file is a whole new one, and one with patches has been written already.
-static void enter(route *way, trw_pending *pending)
+// A member that the user gave is one patch over all of the old one.
+static void enter(changed_files *files, trw_found_edit *edit)
 {
-    trw_edit *edit = &pending->edit;
-    edit->flags = way->job->flags;
-    if (!edit->file &&
-        !trw_splice(pending->task, edit, pending->node, 0, pending->node->size, edit->member.bytes))
-        trw_pack_report(way->job, pending->task, pending->node);
-    if (!edit->file || edit->patches.count) {
-        hand_over_patches(way, pending);
+    const trw_node *node = edit->node;
+    if (edit->kind == TRW_EDIT_MEMBER) {
+        add_patches(files,
+                    &(trw_file_patch){node, {edit->origin, 0, node->size, .content = edit->bytes}},
+                    1);
         return;
     }
-    station *file = station_of(way, pending->session, edit->file->node);
+    changed_file *file =
+        changed_file_of(files, edit->session, trw_is_asset(node) ? node->container : node);
     if (file)
-        trw_append(way->job->task, &file->edits, pending);
+        trw_append(files->task, &file->edits, edit);
 }
 
-bool trw_pack_round(trw_pack *job, const trw_pendings *edits)
+bool trw_pack_apply(trw_pack *job, const trw_found_edits *edits, const trw_file_patches *patches)
 {
-    route way = {.job = job};
+    trw_task task = trw_task_begin(job->task);
+    changed_files files = {job, .task = &task};
     for (size_t i = 0; i < edits->count; i++)
-        enter(&way, edits->items[i]);
-    while (take_deepest_level(&way))
+        enter(&files, edits->items[i]);
+    add_patches(&files, patches->items, patches->count);
+    while (take_deepest_level(&files))
         continue;
-    return trw_pack_is_well(job);
+    trw_task_join(job->task, &task);
+    return trw_pack_is_well(job) && trw_complete_mod_files(job);
 }

@@ -1,59 +1,98 @@
-// Finds the edits: the files in the user's folder that differ from what the original gives.
+// Lists the user's files, and tells by the record which are untouched.
 
-#include "base/pool.h"
+#include "base/hasher.h"
+#include "base/path.h"
 #include "base/text.h"
-#include "format/list.h"
-#include "job/pack/compare.h"
-#include "job/record.h"
-#include "tree/open.h"
-#include "tree/path.h"
+#include "job/names.h"
+#include "job/only.h"
+#include "job/pack/steps.h"
+#include "job/record_file.h"
+#include "job/record_json.h"
 
-enum { MAX_STRAYS_NAMED = 20 };
-
-typedef struct candidate {
-    trw_suspect suspect;
-    const trw_recorded *recorded;
-    bool is_as_written;
-} candidate;
-
-typedef struct search {
+typedef struct collection {
     trw_pack *job;
-    trw_record record;
-    TRW_LIST(candidate) candidates;
-    trw_map folders; // by identity, against loops
-} search;
+    trw_map folders;     // by identity, against loops
+    trw_map own_outputs; // of an earlier `pack` into this very folder, by name
+} collection;
 
-// ---- Listing ----
-
-static bool list_files(search *state, const char *folder, const char *prefix)
+static bool is_left_out(trw_task *task, const trw_user_file *file)
 {
-    trw_task *task = state->job->task;
-    const trowel *session = state->job->call->session;
-    trw_disk_items items = {0};
-    if (!trw_disk_list(task, folder, &items))
-        return false;
-    for (size_t i = 0; i < items.count; i++) {
-        const trw_disk_item *item = &items.items[i];
-        candidate found = {{.file = trw_format_text(task, "%s/%s", folder, item->name),
-                            .name = trw_format_text(task, "%s%s", prefix, item->name)},
-                           .is_as_written = false};
-        if (trw_map_get(&session->disk_input_by_identity, item->identity) != TRW_ABSENT ||
-            strcmp(found.suspect.name, TRW_RECORD_NAME) == 0)
-            continue;
-        found.recorded = trw_record_find(&state->record, found.suspect.name);
-        size_t seen = state->folders.count;
-        if (item->kind == TRW_DISK_FILE)
-            trw_append(task, &state->candidates, found);
-        else if (item->kind == TRW_DISK_FOLDER &&
-                 trw_map_add(task, &state->folders, item->identity, seen) == seen)
-            list_files(state, found.suspect.file, trw_format_text(task, "%s/", found.suspect.name));
-    }
-    return trw_ok(task);
+    return trw_globs_match(task, task->options->ignore, file->name) ||
+           trw_globs_match(task, task->options->ignore, file->origin);
 }
 
-static bool is_an_input(const trowel *session, const char *name)
+// ---- A folder ----
+
+static bool is_own_output(const collection *state, const trw_user_file *file)
 {
-    return trw_map_get(&session->disk_input_by_name, trw_hash_ignoring_case(name)) != TRW_ABSENT;
+    size_t hash = trw_map_get(&state->own_outputs, trw_hash_ignoring_case(file->name));
+    return hash != TRW_ABSENT && hash == (size_t)trw_hash_source(state->job->task, file->bytes) / 2;
+}
+
+static bool is_a_mod(trw_task *task, const char *folder)
+{
+    trw_task attempt = trw_task_begin(task);
+    trw_record record;
+    bool is_mod = trw_record_load(&attempt, folder, &record) && record.mods.count > 0 &&
+                  record.outputs.count == 0;
+    trw_task_end(&attempt);
+    return is_mod;
+}
+
+static void list_folder(collection *state, const char *folder, const char *prefix);
+
+static void add_item(trw_task *scratch, collection *state, trw_user_file file,
+                     const trw_disk_item *item)
+{
+    trw_pack *job = state->job;
+    trw_task *task = job->task;
+    if (item->kind == TRW_DISK_FOLDER) {
+        size_t seen = state->folders.count;
+        if (trw_map_add(task, &state->folders, item->identity, seen) == seen &&
+            !is_a_mod(task, file.origin))
+            list_folder(state, file.origin, trw_format_text(scratch, "%s/", file.name));
+        return;
+    }
+    file.name = trw_format_text(task, "%s", file.name);
+    file.origin = trw_format_text(task, "%s", file.origin);
+    if (item->kind == TRW_DISK_FILE)
+        file.bytes = trw_disk_open_later(task, file.origin, item->size);
+    else
+        file.problem =
+            item->kind == TRW_DISK_OTHER
+                ? "this is a pipe or a device, and no file"
+                : trw_format_text(task, "this %scannot be read: %s", item->is_link ? "link " : "",
+                                  trw_error_text(item->error));
+    if (trw_ok(task) && !(file.bytes && is_own_output(state, &file)))
+        trw_add_user_file(job, file);
+}
+
+static void list_folder(collection *state, const char *folder, const char *prefix)
+{
+    trw_pack *job = state->job;
+    trw_task scratch = trw_task_begin(job->task);
+    trw_disk_items items = {0};
+    if (!trw_disk_list(&scratch, folder, &items) && scratch.status == TROWEL_SYSTEM && *prefix) {
+        const char *name = trw_copy_text(job->task, prefix, strlen(prefix) - 1);
+        trw_add_user_file(
+            job, (trw_user_file){name, trw_format_text(job->task, "%s", folder),
+                                 .problem = trw_format_text(job->task, "%s", scratch.message)});
+        trw_clear_failure(&scratch);
+        items.count = 0;
+    }
+    for (size_t i = 0; i < items.count && trw_ok(&scratch) && trw_ok(job->task); i++) {
+        const trw_disk_item *item = &items.items[i];
+        trw_task each = trw_task_begin(&scratch);
+        trw_user_file file = {trw_format_text(&each, "%s%s", prefix, item->name),
+                              trw_format_text(&each, "%s/%s", folder, item->name),
+                              .identity = item->identity};
+        bool is_original = item->kind != TRW_DISK_MISSING &&
+                           trw_is_read_file(job->call->session->tree, item->identity);
+        if (!is_original && !is_left_out(&each, &file))
+            add_item(&each, state, file, item);
+        trw_task_join(&scratch, &each);
+    }
+    trw_task_join(job->task, &scratch);
 }
 
 static bool holds(trw_task *task, const char *folder, const char *name)
@@ -74,229 +113,75 @@ static const char *find_inner_path(trw_task *task, const trowel *session, const 
 {
     for (const char *path = real; *path && !is_output_folder(task, session, path);) {
         const char *name = trw_base_name(path);
-        if (is_an_input(session, name))
+        if (trw_disk_input_of(task, session, name))
             return real + (name - path);
         path = trw_copy_text(task, path, name > path ? (size_t)(name - path) - 1 : 0);
     }
     return "";
 }
 
-static bool list_edits_folder(search *state)
+static void note_own_outputs(collection *state)
 {
-    trw_pack *job = state->job;
+    const trw_recorded_games *mods = &state->job->record.mods;
+    for (size_t m = 0; m < mods->count; m++) {
+        for (size_t i = 0; i < mods->items[m].files.count; i++) {
+            const trw_hashed_file *file = &mods->items[m].files.items[i];
+            trw_map_set(state->job->task, &state->own_outputs, trw_hash_ignoring_case(file->file),
+                        (size_t)file->hash / 2);
+        }
+    }
+}
+
+// ---- What nobody touched is not decoded ----
+
+static void compare_with_record(trw_task *task, trw_pack *job, trw_user_file *file)
+{
+    file->recorded = trw_record_find(&job->record, file->name);
+    if (file->recorded && file->bytes)
+        file->is_untouched = trw_hash_source(task, file->bytes) == file->recorded->hash;
+}
+
+bool trw_pack_collect_folder(trw_pack *job, const char *folder)
+{
     trw_task *task = job->task;
-    int length = (int)strlen(job->edits_folder);
-    while (length > 1 && job->edits_folder[length - 1] == '/')
-        length--;
-    const char *folder = trw_format_text(task, "%.*s", length, job->edits_folder);
+    trw_disk_item top = trw_disk_look(task, folder);
+    if (top.kind != TRW_DISK_FOLDER)
+        return trw_fail(task, TROWEL_NOT_FOUND,
+                        "%s is not a folder; give the one that `convert` or `extract` wrote into",
+                        folder);
+    folder = trw_path_tidy(task, folder);
     const char *real = trw_disk_real_path(task, folder);
     if (!real)
         return false;
     const char *inner = find_inner_path(task, job->call->session, real);
-    trw_map_set(task, &state->folders, trw_disk_look(task, folder).identity, 0);
-    if (job->folder.path)
-        trw_map_set(task, &state->folders, trw_disk_look(task, job->folder.path).identity, 0);
-    const char *top = *inner ? trw_format_text(task, "%.*s.", (int)(inner - real), real) : folder;
-    if (!trw_record_load(task, top, &state->record))
-        return trw_prefix_failure(task, "mend or delete the record");
-    return list_files(state, folder, *inner ? trw_format_text(task, "%s/", inner) : "");
-}
-
-// ---- What `convert` wrote and nobody touched is not decoded ----
-
-static void compare_with_record(void *context, size_t index)
-{
-    const search *state = context;
-    candidate *each = &state->candidates.items[index];
-    if (!each->recorded)
-        return;
-    trw_task task = trw_call_task(state->job->call);
-    trw_bytes bytes = trw_disk_load(&task, each->suspect.file);
-    each->is_as_written = bytes.data && trw_hash(bytes.data, bytes.size) == each->recorded->hash;
-    trw_task_end(&task);
-}
-
-// ---- Reading the original as it was read then ----
-
-static trowel_strings paths_that_remain(trw_task *task, trowel_strings paths)
-{
-    TRW_LIST(const char *) kept = {0};
-    for (size_t i = 0; i < paths.count; i++) {
-        trw_task attempt = trw_task_begin(task);
-        trw_tree *tree = trw_tree_create(&attempt, &trw_all_formats);
-        attempt.cache = trw_cache_create(&attempt);
-        if (tree && attempt.cache && trw_follow_disk_path(&attempt, tree, paths.items[i]))
-            trw_append(task, &kept, paths.items[i]);
-        else
-            trw_warn(task, "--with %s, which `convert` was given, is gone", paths.items[i]);
-        trw_task_end(&attempt);
-    }
-    return (trowel_strings){kept.items, kept.count};
-}
-
-// What the user gives now comes before what the record says.
-static trowel_options options_of_run(trw_task *task, const trowel_options *now, trowel_options run)
-{
-    run.as = now->as ? now->as : run.as;
-    run.palette = now->palette ? now->palette : run.palette;
-    run.recipe_text = now->recipe_text ? now->recipe_text : run.recipe_text;
-    run.with = now->with.count ? now->with : paths_that_remain(task, run.with);
-    run.all_palettes = run.opaque = run.small = false; // these do not change what is decoded
-    run.ignore = now->ignore;
-    run.no_links = now->no_links;
-    run.threads = now->threads;
-    run.limits = now->limits;
-    return run;
-}
-
-// Runs that read alike share a session.
-static bool choose_sessions(search *state)
-{
-    trw_task *task = state->job->task;
-    trowel *own = state->job->call->session;
-    trowel **of_run = trw_new(task, trowel *, state->record.runs.count);
-    trowel **of_kind = trw_new(task, trowel *, state->record.runs.count + 1);
-    if (!of_run || !of_kind)
+    job->record_folder =
+        *inner ? trw_format_text(task, "%.*s.", (int)(inner - real), real) : folder;
+    if (!trw_record_load(task, job->record_folder, &job->record))
         return false;
-    trw_record kinds = {0};
-    trowel_options usual = options_of_run(task, &own->options, own->options);
-    trw_record_add_run(task, &kinds, &usual);
-    of_kind[0] = own;
-    for (size_t i = 0; i < state->candidates.count && trw_ok(task); i++) {
-        candidate *each = &state->candidates.items[i];
-        each->suspect.session = own;
-        each->suspect.is_opaque = own->options.opaque;
-        if (!each->recorded || each->is_as_written)
-            continue;
-        size_t run = each->recorded->run;
-        if (!of_run[run]) {
-            trowel_options options =
-                options_of_run(task, &own->options, state->record.runs.items[run]);
-            size_t kind = trw_record_add_run(task, &kinds, &options);
-            if (trw_ok(task) && !of_kind[kind])
-                of_kind[kind] = trw_session_again(task, own, &options, NULL);
-            of_run[run] = trw_ok(task) ? of_kind[kind] : NULL;
-        }
-        each->suspect.session = of_run[run];
-        each->suspect.is_opaque = state->record.runs.items[run].opaque;
-        each->suspect.is_recorded = true;
-    }
-    return trw_prefix_failure(task, "the options in " TRW_RECORD_NAME);
+    collection state = {.job = job};
+    trw_map_set(task, &state.folders, top.identity, 0);
+    if (job->folder.path)
+        trw_map_set(task, &state.folders, trw_disk_look(task, job->folder.path).identity, 0);
+    note_own_outputs(&state);
+    list_folder(&state, folder, *inner ? trw_format_text(task, "%s/", inner) : "");
+    return trw_for_each_user_file(job, compare_with_record);
 }
 
-// ---- Examining ----
+// ---- A list in memory ----
 
-static void examine(void *context, size_t index)
-{
-    const search *state = context;
-    trw_call *call = state->job->call;
-    trw_suspect *suspect = &state->candidates.items[index].suspect;
-    if (!suspect->task || call->is_cancelled)
-        return;
-    trw_examine_suspect(suspect);
-    if (suspect->edits.count == 0 && suspect->task->note_count == 0)
-        trw_task_end(suspect->task);
-    trw_tell_progress(call, TRW_PACK_FINDING_SHARE / (double)state->candidates.count);
-}
-
-// Several files may show one picture.
-static void add_edit(trw_pack *job, trw_map *pictures, trw_pending *found)
+bool trw_pack_collect_list(trw_pack *job, const trowel_edit *edits, size_t count)
 {
     trw_task *task = job->task;
-    size_t at = job->edits.count;
-    if (found->node->kind == TROWEL_PICTURE)
-        at = trw_map_add(task, pictures, trw_node_key(task, found->node), at);
-    if (at == job->edits.count)
-        trw_append(task, &job->edits, found);
-    else if (at != TRW_ABSENT)
-        trw_append(task, &job->edits.items[at]->edit.picture.pngs, *found->edit.picture.pngs.items);
-}
-
-static bool is_stray(const trw_suspect *suspect)
-{
-    return suspect->task && !suspect->is_matched && trw_ok(suspect->task);
-}
-
-static bool is_ours(trw_task *task, const candidate *each)
-{
-    if (each->suspect.task)
-        return !is_stray(&each->suspect);
-    const char *source = each->recorded->source;
-    return is_an_input(each->suspect.session, trw_copy_text(task, source, strcspn(source, "/")));
-}
-
-// After converting a whole game, a user may pack just one of its archives.
-static const char *find_folder_of_input(const search *state)
-{
-    trw_task *task = state->job->task;
-    for (size_t i = 0; i < state->candidates.count && trw_ok(task); i++) {
-        const trw_suspect *suspect = &state->candidates.items[i].suspect;
-        for (const char *slash = strchr(suspect->name, '/'); slash;
-             slash = strchr(slash + 1, '/')) {
-            if (is_an_input(suspect->session,
-                            trw_copy_text(task, slash + 1, strcspn(slash + 1, "/"))) &&
-                strlen(slash) < strlen(suspect->file))
-                return trw_copy_text(task, suspect->file, strlen(suspect->file) - strlen(slash));
-        }
+    for (size_t i = 0; i < count && trw_ok(task); i++) {
+        if (!edits[i].name || (!edits[i].data && edits[i].size))
+            return trw_fail(task, TROWEL_BAD_REQUEST, "edit %zu lacks its name or its data", i);
+        trw_bytes bytes = {edits[i].data, edits[i].size};
+        const char *name = trw_path_tidy(task, edits[i].name);
+        trw_user_file file = {name, edits[i].name, .bytes = trw_memory_source(task, bytes)};
+        if (strcmp(name, TRW_RECORD_NAME) == 0 && !trw_read_record(task, bytes, &job->record))
+            return trw_prefix_failure(task, TRW_RECORD_NAME);
+        if (!is_left_out(task, &file))
+            trw_add_user_file(job, file);
     }
-    return NULL;
-}
-
-static bool require_a_match(const search *state)
-{
-    const trw_pack *job = state->job;
-    for (size_t i = 0; i < state->candidates.count; i++) {
-        if (is_ours(job->task, &state->candidates.items[i]))
-            return true;
-    }
-    const char *top = job->call->session->disk_inputs.items->path;
-    const char *folder = find_folder_of_input(state);
-    return trw_fail(job->task, TROWEL_NOT_FOUND,
-                    "nothing in %s matches an asset or member of %s; its names must "
-                    "start with \"%s\", as %s",
-                    job->edits_folder, top, top,
-                    folder ? trw_format_text(job->task, "those in %s do", folder)
-                           : "`convert` and `extract` wrote them");
-}
-
-static bool gather(search *state)
-{
-    trw_pack *job = state->job;
-    trw_map pictures = {0};
-    size_t strays = 0;
-    for (size_t i = 0; i < state->candidates.count; i++) {
-        trw_suspect *suspect = &state->candidates.items[i].suspect;
-        if (!suspect->task)
-            continue;
-        if (is_stray(suspect) && ++strays <= MAX_STRAYS_NAMED)
-            trw_warn(suspect->task, "this matches no asset or member, and is left out");
-        trw_call_report(job->call, suspect->task, suspect->file);
-        suspect->task->notes = NULL;
-        suspect->task->note_count = 0;
-        for (size_t k = 0; trw_ok(suspect->task) && k < suspect->edits.count; k++)
-            add_edit(job, &pictures, &suspect->edits.items[k]);
-    }
-    if (strays > MAX_STRAYS_NAMED)
-        trw_warn(job->task, "%zu more files match no asset or member", strays - MAX_STRAYS_NAMED);
-    return trw_ok(job->task);
-}
-
-bool trw_pack_find_edits(trw_pack *job)
-{
-    search state = {.job = job};
-    if (!list_edits_folder(&state))
-        return false;
-    trw_parallel_for(job->task->pool, state.candidates.count, compare_with_record, &state);
-    if (!choose_sessions(&state))
-        return false;
-    for (size_t i = 0; i < state.candidates.count; i++) {
-        candidate *each = &state.candidates.items[i];
-        if (!each->is_as_written)
-            each->suspect.task = trw_pack_task(job, each->suspect.session);
-    }
-    if (trw_ok(job->task))
-        trw_parallel_for(job->task->pool, state.candidates.count, examine, &state);
-    // A refusal here does not stop the writers, which may have more to name.
-    return trw_ok(job->task) && !job->call->is_cancelled && gather(&state) &&
-           require_a_match(&state);
+    return trw_for_each_user_file(job, compare_with_record);
 }

@@ -1,224 +1,230 @@
-#include "job/pack/compare.h"
+// Finds the edits: the user's files that differ from what the original gives.
 
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "job/pack/model.h"
+#include "base/patch.h"
+#include "base/pool.h"
+#include "job/names.h"
+#include "job/pack/load.h"
+#include "job/pack/lost_record.h"
+#include "job/pack/steps.h"
+#include "job/pack/trees.h"
 #include "tree/open.h"
-#include "tree/path.h"
 
-// ---- From a file's name to its node ----
-
-static const trw_node *top_named(const trowel *session, const char *name)
+static void add_edit(trw_task *task, trw_pack *job, trw_found_edit found)
 {
-    size_t at = trw_map_get(&session->disk_input_by_name, trw_hash_ignoring_case(name));
-    return at == TRW_ABSENT ? NULL : session->disk_inputs.items[at].node;
+    trw_task *memory = trw_pack_lock(job);
+    found.pictures.capacity = found.pictures.count;
+    if (found.pictures.count)
+        found.pictures.items = trw_copy(memory, found.pictures.items, sizeof(trw_picture_file));
+    trw_append(memory, &job->edits, trw_copy(memory, &found, sizeof found));
+    trw_pack_unlock(task, job);
 }
 
-// A miss is no failure, but a container that cannot be opened is.
-static const trw_node *child_named(trw_task *task, const trowel *session, const trw_node *parent,
-                                   const char *name)
+static trw_found_edit picture_edit(const trw_user_file *file, const trw_node *node,
+                                   trw_picture_file *picture)
 {
-    if (!parent)
-        return top_named(session, name);
-    const trw_node *child = trw_is_asset(parent) ? NULL : trw_follow_path(task, parent, name);
-    if (task->status == TROWEL_NOT_FOUND)
-        trw_clear_failure(task);
-    return child;
+    return (trw_found_edit){file->kind == TRW_EDIT_NEW_PICTURE ? file->kind : TRW_EDIT_PICTURE,
+                            file->session,
+                            node,
+                            file->origin,
+                            .file = file,
+                            .pictures = {picture, 1, 1}};
 }
 
-// Output names end in tildes where they would collide.
-static const trw_node *child_for_output(trw_task *task, const trowel *session,
-                                        const trw_node *parent, const char *name)
+// ---- One file ----
+
+static void compare_member(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
-    const trw_node *child = child_named(task, session, parent, name);
-    for (int length = (int)strlen(name); !child && length > 1 && name[length - 1] == '~';)
-        child = child_named(task, session, parent, trw_format_text(task, "%.*s", --length, name));
-    return child;
+    const trw_source *old = trw_node_bytes(task, file->node);
+    if (old && !trw_same_bytes(task, old, file->bytes) && trw_ok(task))
+        add_edit(task, job,
+                 (trw_found_edit){TRW_EDIT_MEMBER, file->session, file->node, file->origin,
+                                  file->bytes, .file = file});
 }
 
-// Follows the folders of *name as far as they lead, and leaves the rest there.
-static const trw_node *follow_folders(trw_task *task, const trowel *session, const char **name)
+static void compare_picture(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
-    const trw_node *node = NULL;
-    for (const char *slash; (slash = strchr(*name, '/')) != NULL; *name = slash + 1) {
-        const char *part = trw_format_text(task, "%.*s", (int)(slash - *name), *name);
-        const trw_node *child = child_for_output(task, session, node, part);
-        if (!child)
-            break;
-        node = child;
+    trw_picture_file png = {file->origin, file->bytes, file->palette, .is_opaque = file->is_opaque};
+    trw_found_edit found = picture_edit(file, file->node, &png);
+    trw_edit edit;
+    if (trw_load_edit(task, job, &found, &edit, NULL) &&
+        trw_require_real_edit(task, job, file, &edit))
+        add_edit(task, job, found);
+}
+
+static void compare_texture(trw_task *task, trw_pack *job, const trw_user_file *file,
+                            trw_texture_copy copy)
+{
+    trw_task own = trw_task_begin(task);
+    trw_found_edit found = picture_edit(file, copy.picture, &copy.file);
+    trw_edit edit;
+    if (trw_load_edit(&own, job, &found, &edit, NULL)) {
+        copy.file.origin = file->origin;
+        copy.file.bytes = trw_pack_keep_bytes(&own, job, copy.file.bytes);
+        add_edit(&own, job, found);
     }
-    return node;
+    trw_prefix_failure(&own, "its copy of %s", copy.picture->name);
+    trw_task_join(task, &own);
 }
 
-static const trw_node *asset_named(trw_task *task, const trowel *session, const trw_node *parent,
-                                   const char *stem, trowel_kind kind)
+static void compare_model(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
-    const trw_node *node = child_for_output(task, session, parent, stem);
-    if (node && node->kind == TROWEL_FILE)
-        node = trw_node_recognise(task, node) && trw_node_open(task, node) ? trw_only_asset(node)
-                                                                           : NULL;
-    return node && node->kind == kind ? node : NULL;
-}
-
-// "FONT.TIM.palette2" is palette 2 of FONT.TIM.
-static const trw_node *picture_named(trw_task *task, const trowel *session, const trw_node *parent,
-                                     const char *stem, uint32_t *palette)
-{
-    const trw_node *node = asset_named(task, session, parent, stem, TROWEL_PICTURE);
-    if (node || !trw_glob_matches("palette[0-9]*", trw_extension(stem)))
-        return node;
-    char *end;
-    unsigned long number = strtoul(trw_extension(stem) + strlen("palette"), &end, 10);
-    *palette = (uint32_t)TRW_MIN(number, UINT32_MAX);
-    return *end ? NULL : asset_named(task, session, parent, trw_stem(task, stem), TROWEL_PICTURE);
-}
-
-// ---- Comparing ----
-
-static trw_edit *add_edit(trw_suspect *suspect, const trw_node *node)
-{
-    trw_pending *added = trw_push(suspect->task, &suspect->edits);
-    if (added)
-        *added = (trw_pending){suspect->task, {.origin = suspect->file}, suspect->session, node};
-    return added ? &added->edit : NULL;
-}
-
-static trw_edit *add_asset_edit(trw_suspect *suspect, const trw_node *node, const trw_asset *old)
-{
-    const trw_file *file = trw_node_open(suspect->task, node->container);
-    trw_edit *edit = file ? add_edit(suspect, node) : NULL;
-    if (edit) {
-        edit->file = file;
-        edit->entry = &file->entries.items[node->entry];
-        edit->kind = old->kind == TROWEL_MODEL ? TRW_EDIT_MODEL : TRW_EDIT_PICTURE;
-        if (old->kind == TROWEL_MODEL)
-            edit->model.old = old->model;
-        else
-            edit->picture = (trw_picture_edit){.old = old->picture};
-    }
-    return edit;
-}
-
-static void examine_member(trw_suspect *suspect, const trw_node *node)
-{
-    trw_task *task = suspect->task;
-    const trw_source *old = trw_node_bytes(task, node);
-    const trw_source *changed = trw_disk_open(task, suspect->file);
-    trw_edit *edit =
-        old && changed && !trw_same_bytes(task, old, changed) ? add_edit(suspect, node) : NULL;
-    if (edit)
-        edit->member.bytes = changed;
-}
-
-// The warnings of decoding are left out: `convert` gave them already.
-static bool decode_quietly(trw_task *task, const trw_node *node, trw_asset *asset)
-{
-    trw_note *notes = task->notes;
-    size_t note_count = task->note_count;
-    task->notes = NULL;
-    bool is_decoded = trw_node_decode(task, node, asset);
-    const trw_task decoding = *task;
-    task->notes = notes;
-    task->note_count = note_count;
-    trw_copy_system_notes(task, &decoding);
-    return is_decoded;
-}
-
-static void examine_picture(trw_suspect *suspect, const trw_node *node,
-                            const trw_picture_file *file)
-{
-    trw_task *task = suspect->task;
-    trw_asset old;
-    if (!file->bytes || !decode_quietly(task, node, &old))
-        return;
-    if (file->palette >= TRW_MAX(old.picture.palette_count, 1)) {
-        suspect->is_matched = false;
-        return;
-    }
-    trw_picture_edit found = {.old = old.picture};
-    trw_edit *edit = trw_compare_picture(task, &found, file) && found.pngs.count
-                         ? add_asset_edit(suspect, node, &old)
-                         : NULL;
-    if (edit)
-        edit->picture = found;
-}
-
-static void examine_new_picture(trw_suspect *suspect, const trw_node *folder, const char *name)
-{
-    trw_task *task = suspect->task;
-    for (; !folder->disk_name && folder->kind == TROWEL_FOLDER; folder = folder->parent)
-        name = trw_format_text(task, "%s/%s", folder->name, name);
-    const trw_format *format = folder->format;
-    if (!format || !format->writer || !format->writer->new_picture)
-        return;
-    suspect->is_matched = true;
-    trw_picture_file png = {suspect->file, .bytes = trw_disk_open(task, suspect->file)};
-    trw_edit *edit = png.bytes ? add_edit(suspect, folder) : NULL;
-    if (edit) {
-        edit->file = trw_node_open(task, folder);
-        edit->kind = TRW_EDIT_NEW_PICTURE;
-        edit->picture = (trw_picture_edit){.new_name = name};
-        if (!trw_compare_picture(task, &edit->picture, &png))
-            suspect->edits.count--;
-    }
-}
-
-static void examine_png(trw_suspect *suspect, const trw_node *parent, const char *stem)
-{
-    trw_task *task = suspect->task;
-    trw_picture_file png = {suspect->file, .is_opaque = suspect->is_opaque};
-    const trw_node *node = picture_named(task, suspect->session, parent, stem, &png.palette);
-    suspect->is_matched = node != NULL;
-    if (!node && parent)
-        examine_new_picture(suspect, parent, stem);
-    else if (node && (png.bytes = trw_disk_open(task, suspect->file)))
-        examine_picture(suspect, node, &png);
-}
-
-// ---- Models ----
-
-static const trw_source *open_beside(trw_task *task, const trw_model_file *file, const char *path)
-{
-    int folder = (int)(trw_base_name(file->origin) - file->origin);
-    path = trw_format_text(task, "%.*s%s", folder, file->origin, path);
-    return trw_disk_look(task, path).kind == TRW_DISK_FILE ? trw_disk_open(task, path) : NULL;
-}
-
-static void examine_model(trw_suspect *suspect, const trw_node *node)
-{
-    trw_task *task = suspect->task;
-    trw_model_file file = {suspect->file, trw_disk_open(task, suspect->file), suspect->is_opaque,
-                           open_beside};
-    trw_asset old;
+    trw_found_edit found = {TRW_EDIT_MODEL, file->session, file->node,
+                            file->origin,   file->bytes,   .file = file};
+    trw_edit edit;
     trw_texture_copies textures = {0};
-    trw_edit *edit =
-        file.bytes && decode_quietly(task, node, &old) ? add_asset_edit(suspect, node, &old) : NULL;
-    if (edit && !trw_compare_model(task, edit, &file, &textures))
-        suspect->edits.count--;
+    if (trw_load_edit(task, job, &found, &edit, &textures) &&
+        trw_require_real_edit(task, job, file, &edit))
+        add_edit(task, job, found);
     for (size_t i = 0; i < textures.count && trw_ok(task); i++)
-        examine_picture(suspect, textures.items[i].picture, &textures.items[i].file);
+        compare_texture(task, job, file, textures.items[i]);
 }
 
-void trw_examine_suspect(trw_suspect *suspect)
+static void compare(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
-    trw_task *task = suspect->task;
-    const char *name = suspect->name;
-    const trw_node *parent = follow_folders(task, suspect->session, &name);
-    if (!parent && strchr(name, '/'))
-        return;
-    const trw_node *member =
-        suspect->is_recorded ? NULL : child_named(task, suspect->session, parent, name);
-    if (member && member->kind == TROWEL_FILE) {
-        suspect->is_matched = true;
-        examine_member(suspect, member);
-    } else if (trw_has_extension(name, "png")) {
-        examine_png(suspect, parent, trw_stem(task, name));
-    } else if (trw_has_extension(name, "glb gltf")) {
-        const trw_node *model =
-            asset_named(task, suspect->session, parent, trw_stem(task, name), TROWEL_MODEL);
-        suspect->is_matched = model != NULL;
-        if (model)
-            examine_model(suspect, model);
+    trw_task own = trw_task_begin(task);
+    if (file->kind == TRW_EDIT_MEMBER)
+        compare_member(&own, job, file);
+    else if (trw_can_compare(&own, file))
+        (file->kind == TRW_EDIT_MODEL ? compare_model : compare_picture)(&own, job, file);
+    trw_task_join(task, &own);
+    trw_pack_forget(task, file->node);
+}
+
+static void compare_if_named_exactly(trw_task *task, trw_pack *job, trw_user_file *file)
+{
+    if (file->node && file->bytes && (!file->is_near || file->kind == TRW_EDIT_MODEL))
+        compare(task, job, file);
+    trw_tell_progress(job->call, TRW_PACK_COMPARING_SHARE / (double)job->user_files.count);
+}
+
+// By now the models have said which images are theirs.
+static void compare_the_rest(trw_task *task, trw_pack *job, trw_user_file *file)
+{
+    if (file->node && file->is_near && file->kind != TRW_EDIT_MODEL && !file->is_used)
+        compare(task, job, file);
+}
+
+// ---- One edit for each asset ----
+
+static int compare_edits(const void *first, const void *second)
+{
+    const trw_found_edit *a = *(trw_found_edit *const *)first;
+    const trw_found_edit *b = *(trw_found_edit *const *)second;
+    if (a->file != b->file)
+        return a->file < b->file ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static void add_pictures(trw_task *task, trw_found_edit *to, const trw_found_edit *from)
+{
+    for (size_t i = 0; i < from->pictures.count; i++) {
+        bool is_there = false;
+        for (size_t k = 0; k < to->pictures.count; k++)
+            is_there |= to->pictures.items[k].bytes == from->pictures.items[i].bytes;
+        if (!is_there)
+            trw_append(task, &to->pictures, from->pictures.items[i]);
     }
+}
+
+// Several files may show one picture, and are merged. Two for one model or member must be equal.
+static void merge(trw_pack *job, trw_found_edit *first, const trw_found_edit *second)
+{
+    trw_task task = trw_call_task(job->call);
+    if (first->kind == TRW_EDIT_PICTURE)
+        add_pictures(job->task, first, second);
+    else if (!trw_same_bytes(&task, first->bytes, second->bytes))
+        trw_refuse_conflict(&task, first->origin, second->origin, first->node->name);
+    trw_call_end_task(job->call, &task, "");
+}
+
+static void gather(trw_pack *job, trw_found_edits *gathered, trw_map *by_key, trw_found_edit *found)
+{
+    size_t at = gathered->count;
+    if (found->kind != TRW_EDIT_NEW_PICTURE)
+        at = trw_map_add(job->task, by_key, trw_node_key(found->node), at);
+    if (at == gathered->count)
+        trw_append(job->task, gathered, found);
+    else if (at != TRW_ABSENT)
+        merge(job, gathered->items[at], found);
+}
+
+// ---- Copies that the game takes for one picture ----
+
+static bool are_identical(const trw_picture *a, const trw_picture *b)
+{
+    size_t count = trw_pixel_count(a);
+    if (!trw_same_size(a, b) || !a->indices != !b->indices)
+        return false;
+    if (!a->indices)
+        return memcmp(a->colors, b->colors, count * sizeof(trw_color)) == 0;
+    size_t colors = (size_t)a->palette_count * a->palette_size;
+    return a->palette_count == b->palette_count && a->palette_size == b->palette_size &&
+           memcmp(a->palettes, b->palettes, colors * sizeof(trw_color)) == 0 &&
+           memcmp(a->indices, b->indices, count) == 0;
+}
+
+static trw_node_list identical_copies(trw_task *task, const trw_node *picture)
+{
+    trw_node_list copies = {0};
+    const trw_writer *writer =
+        picture->container->format ? picture->container->format->writer : NULL;
+    const trw_file *file =
+        writer && writer->find_copies ? trw_node_open(task, picture->container) : NULL;
+    trw_asset old;
+    if (!file || !writer->find_copies(task, file, &file->entries.items[picture->entry], &copies) ||
+        copies.count == 0 || !trw_decode_quietly(task, picture, &old))
+        return (trw_node_list){0};
+    size_t kept = 0;
+    for (size_t i = 0; i < copies.count; i++) {
+        trw_task attempt = trw_task_begin(task);
+        trw_asset other;
+        if (trw_node_decode(&attempt, copies.items[i], &other) && other.kind == TROWEL_PICTURE &&
+            are_identical(&old.picture, &other.picture))
+            copies.items[kept++] = copies.items[i];
+        trw_task_abandon(task, &attempt);
+    }
+    copies.count = kept;
+    return copies;
+}
+
+static void gather_copies(trw_pack *job, trw_found_edits *gathered, trw_map *by_key,
+                          const trw_found_edit *found)
+{
+    trw_task task = trw_task_begin(&found->session->task);
+    trw_node_list copies = identical_copies(&task, found->node);
+    for (size_t i = 0; i < copies.count && trw_ok(&task); i++) {
+        trw_found_edit *copy = trw_copy(job->task, found, sizeof *found);
+        if (!copy)
+            break;
+        copy->node = copies.items[i];
+        memset(&copy->pictures, 0, sizeof copy->pictures);
+        add_pictures(job->task, copy, found);
+        gather(job, gathered, by_key, copy);
+    }
+    trw_pack_report(job, &task, found->node);
+    trw_task_end(&task);
+}
+
+bool trw_pack_compare(trw_pack *job)
+{
+    if (!trw_for_each_user_file(job, compare_if_named_exactly) ||
+        !trw_for_each_user_file(job, compare_the_rest))
+        return false;
+    trw_found_edits found = job->edits;
+    for (size_t i = 0; i < found.count; i++)
+        found.items[i]->order = i;
+    if (found.count > 1)
+        qsort(found.items, found.count, sizeof *found.items, compare_edits);
+    trw_map by_key = {0};
+    job->edits = (trw_found_edits){0};
+    for (size_t i = 0; i < found.count; i++)
+        gather(job, &job->edits, &by_key, found.items[i]);
+    size_t count = trw_is_ignored(job->task, "texture-copies") ? 0 : job->edits.count;
+    for (size_t i = 0; i < count && trw_ok(job->task); i++) {
+        if (job->edits.items[i]->kind == TRW_EDIT_PICTURE)
+            gather_copies(job, &job->edits, &by_key, job->edits.items[i]);
+    }
+    return trw_ok(job->task);
 }

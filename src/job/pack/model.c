@@ -51,6 +51,10 @@ bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *fil
         !trw_fit_model(task, old, &edited, &edit->model.fitted, changes))
         return false;
     edit->model.changes = changes;
+    for (size_t i = 0; i < edited.textures.count; i++) {
+        const trw_texture *image = &edited.textures.items[i];
+        file->note_image(task, file, image->name ? image->name : "", image->png);
+    }
     list_textures(task, file, old, &edited, textures);
     unsigned what = 0;
     for (size_t i = 0; i < old->meshes.count; i++)

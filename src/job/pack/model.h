@@ -14,6 +14,9 @@ typedef struct trw_model_file {
     // counts as used. NULL, and no failure, if there is none.
     const trw_source *(*open_beside)(trw_task *task, const struct trw_model_file *file,
                                      const char *path);
+    // Hears of each image within the file, so that the one that it was made from is no stray.
+    void (*note_image)(trw_task *task, const struct trw_model_file *file, const char *name,
+                       trw_bytes bytes);
 } trw_model_file;
 
 // One of the game's pictures, as the user's model holds it.

@@ -1,109 +1,121 @@
-// The output: each changed file or its patch, under a temporary name until all have been read back.
+// The mod on disk. Its files have temporary names until all have been read back, and its record
+// tells a later run which files are Trowel's own.
 
+#include "base/hasher.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "codec/vcdiff.h"
-#include "job/pack/pack.h"
+#include "job/names.h"
+#include "job/pack/mod_files.h"
+#include "job/pack/steps.h"
+#include "job/record_file.h"
 #include "tree/open.h"
 
-// ---- Which files, under which names ----
-
-static void add_companion(trw_pack *job, const trw_node *node)
+static const char *path_of(trw_task *task, const trw_pack *job, const char *name)
 {
-    trw_task *task = job->task;
-    size_t count = job->files.count;
-    if (trw_map_add(task, &job->file_by_key, trw_node_key(task, node), count) == count)
-        trw_append(task, &job->files, (trw_packed_file){node, .old = trw_node_bytes(task, node)});
+    return job->folder.path ? trw_format_text(task, "%s/%s", job->folder.path, name) : name;
 }
 
-static void add_parts(trw_pack *job, const trw_node *folder, const trw_node *owner)
-{
-    trw_nodes children = trw_listed_children(folder);
-    for (size_t i = 0; i < children.count; i++) {
-        if (children.items[i]->kind == TROWEL_FOLDER)
-            add_parts(job, children.items[i], owner);
-        else if (children.items[i]->owner == owner)
-            add_companion(job, children.items[i]);
-    }
-}
-
-// A file that the user named is of no use without the rest of its pair, or its audio tracks.
-static void add_companions(trw_pack *job, const trw_node *top)
-{
-    trw_task attempt = trw_task_begin(job->task);
-    trw_nodes siblings = trw_node_children(&attempt, top->parent);
-    trw_clear_failure(&attempt);
-    trw_node_list namesakes = {0};
-    const char *stem = trw_stem(&attempt, top->name);
-    trw_append(&attempt, &namesakes, top);
-    for (size_t i = 0; i < siblings.count; i++) {
-        if (trw_same_ignoring_case(stem, trw_stem(&attempt, siblings.items[i]->name)))
-            trw_append(&attempt, &namesakes, siblings.items[i]);
-    }
-    trw_pair_companions(&attempt, (trw_nodes){namesakes.items, namesakes.count});
-    if (!trw_task_join(job->task, &attempt))
-        return;
-    const trw_node *owner = top->owner ? top->owner : top;
-    size_t changed = job->files.count;
-    add_companion(job, owner);
-    add_parts(job, top->parent, owner);
-    // If none of them was on the list already, the edits went elsewhere.
-    bool is_concerned = job->files.count == changed;
-    for (size_t i = 0; i < changed; i++) {
-        const trw_node *node =
-            trw_pack_counterpart(job->task, job->call->session, job->files.items[i].node);
-        is_concerned |= node && (node == owner || node->owner == owner);
-    }
-    job->files.count = is_concerned ? job->files.count : changed;
-}
-
-static const char *name_below(trw_task *task, const trw_node *folder, const trw_node *node)
-{
-    const char *above = trw_node_full_path(task, folder);
-    const char *path = trw_node_full_path(task, node);
-    size_t length = folder->parent ? strlen(above) : 0;
-    return strncmp(path, above, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
-
-// The output mirrors the path from the input's own name on. What lies elsewhere keeps just its
-// name.
-static const char *output_name(trw_pack *job, const trw_node *node)
-{
-    const trowel *session = job->call->session;
-    const char *name = NULL;
-    for (size_t i = 0; !name && i < session->disk_inputs.count; i++) {
-        const trw_node *top = session->disk_inputs.items[i].node;
-        name = name_below(job->task, top->parent ? top->parent : top, node);
-    }
-    return trw_format_text(job->task, "%s%s", name ? name : node->disk_name,
-                           job->flags & TROWEL_PATCH ? ".xdelta" : "");
-}
-
-static const char *path_of(trw_pack *job, const trw_packed_file *file)
-{
-    return job->folder.path ? trw_format_text(job->task, "%s/%s", job->folder.path, file->name)
-                            : file->name;
-}
-
-static bool name_outputs(trw_pack *job)
+static bool name_files(trw_pack *job)
 {
     trw_task *task = job->task;
     trw_map names = {0};
-    trw_map originals = {0};
-    for (size_t i = 0; i < job->files.count; i++)
-        trw_map_set(task, &originals, job->files.items[i].node->identity, i);
-    for (size_t i = 0; i < job->files.count; i++) {
-        trw_packed_file *file = &job->files.items[i];
-        file->name = output_name(job, file->node);
+    for (size_t i = 0; i < job->mod_files.count; i++) {
+        trw_mod_file *file = &job->mod_files.items[i];
+        if (!file->is_wanted)
+            continue;
+        file->name = trw_mod_file_name(task, job, file);
         if (trw_map_add(task, &names, trw_hash(file->name, strlen(file->name)), i) != i)
             return trw_fail(task, TROWEL_REFUSED,
                             "two files called %s would change; pack into a folder that holds both",
                             file->name);
-        trw_disk_item there = trw_disk_look(task, path_of(job, file));
-        if (job->folder.path && there.kind != TRW_DISK_MISSING &&
-            trw_map_get(&originals, there.identity) != TRW_ABSENT)
-            return trw_fail(task, TROWEL_BAD_REQUEST,
-                            "%s is the original, which is never overwritten; choose another folder",
-                            path_of(job, file));
+    }
+    return trw_ok(task);
+}
+
+// ---- What is there already ----
+
+static uint64_t key_of(const char *name, uint64_t hash)
+{
+    return trw_hash_ignoring_case(name) ^ hash;
+}
+
+static bool open_folder(trw_pack *job)
+{
+    trw_task *task = job->task;
+    bool is_there =
+        job->folder.path && trw_disk_look(task, job->folder.path).kind == TRW_DISK_FOLDER;
+    bool writes = !(job->flags & TROWEL_DRY_RUN) && (is_there || job->mod_files.count > 0);
+    if (writes && !trw_output_prepare(task, &job->folder))
+        return false;
+    if (is_there && !trw_record_load_to_write(task, job->folder.path, &job->earlier))
+        return false;
+    for (size_t m = 0; m < job->earlier.mods.count; m++) {
+        const trw_recorded_game *mod = &job->earlier.mods.items[m];
+        for (size_t i = 0; i < mod->files.count; i++)
+            trw_map_set(task, &job->own_files,
+                        key_of(mod->files.items[i].file, mod->files.items[i].hash), i);
+    }
+    for (size_t i = 0; i < job->user_files.count; i++)
+        trw_map_set(task, &job->user_file_by_identity, job->user_files.items[i].identity, i);
+    return trw_ok(task);
+}
+
+// Fails if the file may not be replaced or removed. `wanted` is what it would become, or NULL.
+static uint64_t require_own(trw_task *task, const trw_pack *job, const char *name,
+                            const trw_disk_item *there, const trw_source *wanted)
+{
+    const char *path = path_of(task, job, name);
+    if (there->kind != TRW_DISK_FILE)
+        return trw_fail(task, TROWEL_SYSTEM, "cannot write %s: it is there, and is no file", path);
+    if (trw_is_an_input(task, &job->folder, path, there))
+        return trw_fail(task, TROWEL_BAD_REQUEST,
+                        "%s is the original, which is never overwritten; choose another folder",
+                        path);
+    const trw_source *old = trw_disk_open(task, path);
+    uint64_t hash = trw_hash_source(task, old);
+    if (!old || trw_map_get(&job->own_files, key_of(name, hash)) != TRW_ABSENT)
+        return hash;
+    if (trw_map_get(&job->user_file_by_identity, there->identity) != TRW_ABSENT)
+        return trw_fail(
+            task, TROWEL_BAD_REQUEST,
+            "%s is among your edits, which are never overwritten; choose another folder", path);
+    if (!task->options->force && !(wanted && trw_same_bytes(task, old, wanted)))
+        trw_set_failure(task, TROWEL_SYSTEM,
+                        "%s is not as `pack` left it and is left alone, so nothing is written; "
+                        "move it away, or choose another folder, or let --force replace it",
+                        path);
+    return hash;
+}
+
+// A record may come from anywhere.
+static bool stays_in_folder(const char *name)
+{
+    return *name && !trw_is_slash(*name) && !strchr(name, ':') && !trw_climbs_out(name);
+}
+
+// Those of an earlier run that this one does not write again, as after an edit was undone.
+static bool find_leftovers(trw_pack *job)
+{
+    trw_task *task = job->task;
+    const trw_recorded_game *earlier = trw_find_game(&job->earlier.mods, job->mod.name);
+    trw_map names = {0};
+    for (size_t i = 0; i < job->mod_files.count; i++) {
+        if (job->mod_files.items[i].is_wanted)
+            trw_map_set(task, &names, trw_hash_ignoring_case(job->mod_files.items[i].name), 0);
+    }
+    for (size_t i = 0; earlier && i < earlier->files.count && trw_ok(task); i++) {
+        const char *name = earlier->files.items[i].file;
+        if (!stays_in_folder(name) ||
+            trw_map_add(task, &names, trw_hash_ignoring_case(name), i + 1) != i + 1)
+            continue;
+        trw_task scratch = trw_task_begin(task);
+        trw_disk_item there = trw_disk_look(&scratch, path_of(&scratch, job, name));
+        if (there.kind == TRW_DISK_FILE) {
+            require_own(&scratch, job, name, &there, NULL);
+            trw_append(task, &job->leftovers, name);
+        }
+        trw_task_join(task, &scratch);
     }
     return trw_ok(task);
 }
@@ -128,88 +140,159 @@ static bool read_watched(trw_task *task, const trw_source *source, uint64_t offs
     return trw_source_read(task, self->inner, offset, out, size);
 }
 
-static bool judge(trw_pack *job, trw_task *task, trw_packed_file *file)
+static const trw_source *content_of(trw_task *task, trw_pack *job, const trw_mod_file *file,
+                                    double share_per_byte)
 {
-    const char *path = path_of(job, file);
-    trw_disk_kind there = job->folder.path ? trw_disk_look(task, path).kind : TRW_DISK_MISSING;
-    if (there == TRW_DISK_MISSING)
-        return true;
-    if (there != TRW_DISK_FILE)
-        return trw_fail(task, TROWEL_SYSTEM, "cannot write %s: it is there, and is no file", path);
-    if (job->task->options->force)
-        return true;
-    const trw_source *old = trw_disk_open(task, path);
-    file->outcome = TROWEL_UNCHANGED;
-    return (old && trw_same_bytes(task, old, file->output)) ||
-           trw_fail(task, TROWEL_SYSTEM,
-                    "%s has other content and is left alone, so nothing is written; "
-                    "--force overwrites it",
-                    path);
-}
-
-static bool prepare(trw_pack *job, trw_packed_file *file, double share_per_byte)
-{
-    const trw_source *content = file->changed ? file->changed : file->old;
+    const trw_source *bytes = file->changed ? file->changed : file->old;
     watched_source watched = {
-        {content->size, .read = read_watched}, content, job->call, share_per_byte};
-    file->output = trw_copy(job->task, &watched, sizeof watched);
-    if (file->output && job->flags & TROWEL_PATCH)
-        file->output = trw_vcdiff_make(job->task, file->old, file->output);
-    trw_task scratch = trw_task_begin(job->task);
-    if (file->output)
-        judge(job, &scratch, file);
-    return trw_task_join(job->task, &scratch);
+        {bytes->size, .read = read_watched}, bytes, job->call, share_per_byte};
+    const trw_source *content = trw_copy(task, &watched, sizeof watched);
+    if (content && job->flags & TROWEL_PATCH)
+        content = trw_vcdiff_make(task, file->old, content);
+    return trw_hashing_source(task, content);
 }
 
-static bool write_draft(trw_pack *job, trw_packed_file *file)
+static bool write_temp_file(trw_task *task, trw_pack *job, trw_mod_file *file,
+                            const trw_source *content)
 {
-    trw_task *task = job->task;
-    file->draft = trw_temp_file_begin(task, path_of(job, file));
-    trw_task scratch = trw_task_begin(task);
-    bool is_written = file->draft && trw_temp_file_copy(&scratch, file->draft, file->output);
-    if (!trw_task_join(task, &scratch) || !is_written)
+    file->temp = trw_temp_file_begin(job->task, path_of(job->task, job, file->name));
+    if (!file->temp)
         return false;
+    trw_temp_file_make_durable(file->temp);
+    const trw_source *written = trw_temp_file_copy(task, file->temp, content)
+                                    ? trw_temp_file_close(job->task, file->temp)
+                                    : NULL;
     // It is the bytes on disk that are read back.
-    if (file->changed && !(job->flags & TROWEL_PATCH))
-        file->changed = trw_disk_open(task, trw_temp_file_path(file->draft));
-    return trw_ok(task);
+    if (written && file->changed && !(job->flags & TROWEL_PATCH))
+        file->changed = written;
+    return written != NULL;
 }
 
-bool trw_pack_draft(trw_pack *job)
+static void write_file(trw_task *task, trw_pack *job, trw_mod_file *file, double share_per_byte)
 {
-    const trw_named_nodes *tops = &job->call->session->disk_inputs;
-    for (size_t i = 0; i < tops->count && !(job->flags & TROWEL_PATCH); i++) {
-        if (tops->items[i].node->kind == TROWEL_FILE)
-            add_companions(job, tops->items[i].node);
-    }
-    if (!trw_ok(job->task) || !name_outputs(job))
+    const trw_source *content = content_of(task, job, file, share_per_byte);
+    trw_disk_item there =
+        job->folder.path ? trw_disk_look(task, path_of(task, job, file->name)) : (trw_disk_item){0};
+    bool is_there = there.kind != TRW_DISK_MISSING;
+    uint64_t old_hash =
+        content && is_there ? require_own(task, job, file->name, &there, content) : 0;
+    bool is_dry = job->flags & TROWEL_DRY_RUN;
+    if (!content || !trw_ok(task) || (!is_dry && !write_temp_file(task, job, file, content)))
+        return;
+    file->size = content->size;
+    file->hash = is_dry && !is_there ? 0 : trw_finish_hash(task, content);
+    file->outcome = is_there && file->hash == old_hash ? TROWEL_UNCHANGED : TROWEL_WRITTEN;
+}
+
+bool trw_pack_write(trw_pack *job)
+{
+    job->mod.name = job->call->session->disk_inputs.items->path;
+    if (!name_files(job) || !open_folder(job) || !find_leftovers(job))
         return false;
     double total = 1;
-    for (size_t i = 0; i < job->files.count; i++)
-        total += (double)job->files.items[i].old->size;
-    for (size_t i = 0; i < job->files.count; i++) {
-        if (!prepare(job, &job->files.items[i], (1 - TRW_PACK_FINDING_SHARE) / total))
-            return false;
-    }
-    for (size_t i = 0; i < job->files.count && !(job->flags & TROWEL_DRY_RUN); i++) {
-        trw_packed_file *file = &job->files.items[i];
-        if (file->outcome == TROWEL_WRITTEN && !write_draft(job, file))
-            return false;
+    for (size_t i = 0; i < job->mod_files.count; i++)
+        total += job->mod_files.items[i].is_wanted ? (double)job->mod_files.items[i].old->size : 0;
+    for (size_t i = 0; i < job->mod_files.count && trw_ok(job->task); i++) {
+        trw_mod_file *file = &job->mod_files.items[i];
+        trw_task task = trw_task_begin(job->task);
+        if (file->is_wanted)
+            write_file(&task, job, file, (1 - TRW_PACK_COMPARING_SHARE) / total);
+        trw_task_join(job->task, &task);
+        trw_node_forget(trw_session_of(job, file->node)->task.cache, file->node);
     }
     return trw_pack_is_well(job);
 }
 
-bool trw_pack_publish(trw_pack *job)
+// ---- Publishing ----
+
+static void list_files(trw_pack *job, trw_recorded_game *mod)
+{
+    for (size_t i = 0; i < job->mod_files.count; i++) {
+        const trw_mod_file *file = &job->mod_files.items[i];
+        if (file->is_wanted)
+            trw_append(job->task, &mod->files,
+                       (trw_hashed_file){trw_printable(job->task, file->name), file->hash});
+    }
+}
+
+// If the run is killed halfway, the next one must know the old files and the new as its own.
+static bool record_both(trw_pack *job)
+{
+    const trw_recorded_game *earlier = trw_find_game(&job->earlier.mods, job->mod.name);
+    trw_recorded_game both = earlier ? *earlier : (trw_recorded_game){.name = job->mod.name};
+    list_files(job, &both);
+    trw_set_game(job->task, &job->earlier.mods, both);
+    return trw_ok(job->task) && trw_record_save(job->task, job->folder.path, &job->earlier);
+}
+
+static void remove_leftover(trw_pack *job, const char *name)
+{
+    trw_task task = trw_task_begin(job->task);
+    if (trw_disk_remove(&task, path_of(&task, job, name)))
+        trw_remove_empty_folders(&task, &job->folder, name);
+    trw_task_join(job->task, &task);
+}
+
+static bool replace_mod(trw_pack *job)
 {
     trw_task *task = job->task;
-    for (size_t i = 0; i < job->files.count; i++) {
-        const trw_packed_file *file = &job->files.items[i];
-        if (file->draft && !trw_temp_file_publish(task, file->draft))
+    if (!record_both(job))
+        return false;
+    for (size_t i = 0; i < job->mod_files.count; i++) {
+        const trw_mod_file *file = &job->mod_files.items[i];
+        if (file->temp && file->outcome == TROWEL_WRITTEN &&
+            !trw_temp_file_publish(task, file->temp))
             return false;
-        trowel_output told = {trw_pack_path(task, job->call->session, file->node),
-                              trw_printable(task, path_of(job, file)), TROWEL_FILE, file->outcome,
-                              file->output->size};
+    }
+    for (size_t i = 0; i < job->leftovers.count; i++)
+        remove_leftover(job, job->leftovers.items[i]);
+    list_files(job, &job->mod);
+    if (job->mod.files.count)
+        trw_set_game(task, &job->earlier.mods, job->mod);
+    else
+        trw_remove_game(&job->earlier.mods, job->mod.name);
+    return trw_ok(task) && trw_record_save(task, job->folder.path, &job->earlier);
+}
+
+static void tell_outputs(trw_pack *job)
+{
+    trw_task task = trw_task_begin(job->task);
+    const trowel *session = job->call->session;
+    for (size_t i = 0; i < job->mod_files.count; i++) {
+        const trw_mod_file *file = &job->mod_files.items[i];
+        if (!file->is_wanted)
+            continue;
+        trowel_output told = {trw_name_node(&task, session, file->node).path,
+                              trw_printable(&task, path_of(&task, job, file->name)), TROWEL_FILE,
+                              file->outcome, file->size};
         trw_tell(job->call, output, &told);
     }
-    return trw_ok(task);
+    for (size_t i = 0; i < job->leftovers.count; i++)
+        trw_tell(job->call, fact, "removed",
+                 trw_printable(&task, path_of(&task, job, job->leftovers.items[i])));
+    if (job->unwrapped.count) {
+        const char *name = trw_name_node(&task, session, job->unwrapped.items->node).path;
+        trw_tell(job->call, fact, "plain",
+                 job->flags & TROWEL_PATCH
+                     ? trw_format_text(&task,
+                                       "The patch is for the plain, unpacked form of %s, and not "
+                                       "for that file itself",
+                                       name)
+                     : trw_format_text(&task,
+                                       "The mod is in a plain, unpacked form, which plays as it "
+                                       "is, and not in that of %s",
+                                       name));
+    }
+    trw_task_join(job->task, &task);
+}
+
+// The listener hears nothing until all is in place: it may be writing to a pipe that has closed.
+bool trw_pack_publish(trw_pack *job)
+{
+    bool changes_folder =
+        !(job->flags & TROWEL_DRY_RUN) && job->mod_files.count + job->leftovers.count > 0;
+    if (changes_folder && !replace_mod(job))
+        return false;
+    tell_outputs(job);
+    return trw_ok(job->task);
 }

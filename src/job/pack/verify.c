@@ -2,117 +2,205 @@
 
 #include <inttypes.h>
 
-#include "base/buffer.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "job/pack/model.h"
-#include "job/pack/pack.h"
+#include "job/names.h"
+#include "job/origin.h"
+#include "job/pack/load.h"
+#include "job/pack/readable.h"
+#include "job/pack/steps.h"
+#include "job/pack/trees.h"
 #include "tree/open.h"
 #include "tree/path.h"
 
-typedef struct reading {
-    trw_task *task;
-    const trw_pending *pending;
-    const trowel *result;
-    bool is_merged; // with other edits, or refreshed
-    TRW_LIST(trowel_change) changes;
-} reading;
+// What is kept of one edit.
+typedef struct read_back {
+    const trowel_change *lines;
+    size_t line_count;
+    trw_recorded_edit recorded;
+} read_back;
 
-static void add_change(reading *back, const char *origin, trowel_kind kind, const char *text,
-                       double error)
-{
-    trw_task *task = back->task;
-    const trw_pending *pending = back->pending;
-    const char *path = trw_pack_path(task, pending->session, pending->node);
-    if (pending->edit.kind == TRW_EDIT_NEW_PICTURE)
-        path = trw_format_text(task, "%s/%s", path, pending->edit.picture.new_name);
-    trw_append(task, &back->changes,
-               (trowel_change){trw_printable(task, origin), trw_printable(task, path), kind,
-                               trw_format_text(task, "%s", text), error});
-}
+typedef struct verification {
+    trw_pack *job;
+    read_back *results;
+} verification;
 
 // ---- Members ----
 
 // A container may pad a member, and other edits may have gone into it.
-static void verify_member(trw_task *task, reading *back, const trw_node *node)
+static bool holds_member(trw_task *task, const trw_pack *job, const trw_found_edit *found,
+                         const trw_node *node)
 {
-    const trw_pending *pending = back->pending;
-    const trw_source *wanted = pending->edit.member.bytes;
     const trw_source *stored = trw_node_bytes(task, node);
-    if (stored && stored->size > wanted->size)
-        stored = trw_slice(task, stored, 0, wanted->size);
-    if (!stored || (!back->is_merged && !trw_same_bytes(task, stored, wanted))) {
-        trw_set_failure(task, TROWEL_REFUSED, "its bytes are not those of the edit");
-        return;
+    if (stored && stored->size > found->bytes->size)
+        stored = trw_slice(task, stored, 0, found->bytes->size);
+    bool is_merged = trw_map_get(&job->change_counts, trw_node_key(found->node)) > 1;
+    return (stored && (is_merged || trw_same_bytes(task, stored, found->bytes))) ||
+           trw_fail(task, TROWEL_REFUSED, "its bytes are not those of the edit");
+}
+
+static bool verify_member(trw_task *task, trw_pack *job, const trw_found_edit *found,
+                          const trw_node *node, trw_change_lines *lines)
+{
+    if (!holds_member(task, job, found, node))
+        return false;
+    if (!trw_is_ignored(task, "unreadable") &&
+        !trw_require_still_readable(task, found->session, found->node, node)) {
+        if (task->status == TROWEL_NO_MEMORY || task->status == TROWEL_SYSTEM)
+            return false;
+        const trw_task failed = *task;
+        trw_clear_failure(task);
+        return trw_fail(task, TROWEL_REFUSED,
+                        "Trowel could read the original, and cannot read this (%.200s); save it in "
+                        "the game's format, or store it all the same with --ignore unreadable",
+                        failed.message);
     }
-    const char *text = trw_format_text(task, "%" PRIu64 " bytes", wanted->size);
-    if (wanted->size != pending->node->size)
-        text = trw_format_text(task, "%s, from %" PRIu64, text, pending->node->size);
-    add_change(back, pending->edit.origin, TROWEL_FILE, text, 0);
+    const char *text = trw_format_text(task, "%" PRIu64 " bytes", found->bytes->size);
+    if (found->bytes->size != found->node->size)
+        text = trw_format_text(task, "%s, from %" PRIu64, text, found->node->size);
+    return trw_append(task, lines,
+                      (trowel_change){found->origin, .kind = TROWEL_FILE, .text = text});
+}
+
+// ---- Assets ----
+
+static bool verify_asset(trw_task *task, trw_pack *job, const trw_found_edit *found,
+                         const trw_node *node, trw_change_lines *lines)
+{
+    trw_task original = trw_task_begin(&found->session->task);
+    trw_edit edit;
+    trw_asset stored;
+    if (!trw_load_edit(&original, job, found, &edit, NULL))
+        trw_set_failure(&original, TROWEL_SYSTEM, "it was saved again while it was being packed");
+    if (trw_ok(&original) && trw_restore_writers_work(task, found, &edit) &&
+        trw_node_decode(task, node, &stored)) {
+        if (stored.kind != (found->kind == TRW_EDIT_MODEL ? TROWEL_MODEL : TROWEL_PICTURE))
+            trw_set_failure(task, TROWEL_REFUSED, "it is no longer there");
+        else if (stored.kind == TROWEL_MODEL
+                     ? trw_verify_model(task, &edit, &stored.model, lines)
+                     : trw_verify_picture(task, &edit, &stored.picture, lines))
+            for (size_t i = 0; i < lines->count; i++)
+                lines->items[i].kind = stored.kind;
+    }
+    trw_drop_notes(&original);
+    return trw_task_join(task, &original);
+}
+
+// ---- Each edit ----
+
+static const char *keep_printable(trw_task *task, trw_pack *job, const char *text)
+{
+    return trw_pack_keep_text(task, job, trw_printable(task, text));
+}
+
+static void keep_lines(trw_task *task, trw_pack *job, const trw_found_edit *found, const char *path,
+                       trw_change_lines lines, read_back *back)
+{
+    for (size_t i = 0; i < lines.count; i++) {
+        trowel_change *line = &lines.items[i];
+        bool takes_note = found->note && i == lines.count - 1;
+        line->file = keep_printable(task, job, line->file);
+        line->path = path;
+        line->text = keep_printable(
+            task, job,
+            takes_note ? trw_format_text(task, "%s; %s", line->text, found->note) : line->text);
+    }
+    back->lines = trw_pack_keep(task, job, lines.items, lines.count * sizeof *lines.items);
+    back->line_count = back->lines ? lines.count : 0;
+}
+
+static uint64_t hash_in(trw_task *task, const trowel *session, const trw_node *node)
+{
+    trw_task own = trw_task_begin(&session->task);
+    uint64_t hash = trw_hash_game_file(&own, trw_game_file_of(node));
+    trw_pack_forget(&own, node);
+    trw_task_join(task, &own);
+    return hash;
+}
+
+static void verify_edit(trw_task *task, trw_pack *job, const trw_found_edit *found, read_back *back)
+{
+    const trowel *result = trw_pack_result_of(job, found->session);
+    const trw_node *node = trw_same_node_in(task, job, result, found->node);
+    const char *new_name = found->kind == TRW_EDIT_NEW_PICTURE ? found->file->new_name : NULL;
+    if (node && new_name)
+        node = trw_follow_path(task, node, new_name);
+    trw_change_lines lines = {0};
+    if (!node || !(found->kind == TRW_EDIT_MEMBER ? verify_member : verify_asset)(task, job, found,
+                                                                                  node, &lines))
+        return;
+    trw_named_node named = trw_name_node(task, job->call->session, found->node);
+    const char *path = keep_printable(
+        task, job, new_name ? trw_format_text(task, "%s/%s", named.path, new_name) : named.path);
+    keep_lines(task, job, found, path, lines, back);
+
+    trw_recorded_edit *recorded = &back->recorded;
+    *recorded = (trw_recorded_edit){path, path, hash_in(task, found->session, found->node),
+                                    trw_hash_game_file(task, trw_game_file_of(node))};
+    if (found->kind == TRW_EDIT_MEMBER)
+        return;
+    uint32_t palette = found->pictures.count ? found->pictures.items->palette : 0;
+    recorded->file = new_name
+                         ? found->file->name
+                         : trw_pack_keep_text(task, job, trw_output_name(task, &named, palette));
+    recorded->source = trw_pack_keep_text(
+        task, job, trw_name_node(task, job->call->session, trw_game_file_of(found->node)).path);
 }
 
 static void verify(void *context, size_t index)
 {
-    reading *back = (reading *)context + index;
-    const trw_pending *pending = back->pending;
-    const trw_edit *edit = &pending->edit;
-    trw_task task = trw_task_begin(back->task);
-    const trw_node *node = trw_pack_counterpart(&task, back->result, pending->node);
-    if (node && edit->kind == TRW_EDIT_NEW_PICTURE)
-        node = trw_follow_path(&task, node, edit->picture.new_name);
-    trw_asset asset = {0};
-    trw_change_lines lines = {0};
-    bool is_there = true;
-    if (node && edit->kind == TRW_EDIT_MEMBER)
-        verify_member(&task, back, node);
-    else if (node && trw_node_decode(&task, node, &asset) && asset.kind == TROWEL_PICTURE)
-        is_there = trw_verify_picture(&task, edit, &asset.picture, &lines);
-    else if (trw_ok(&task) && edit->kind == TRW_EDIT_MODEL && asset.kind == TROWEL_MODEL)
-        is_there = trw_verify_model(&task, edit, &asset.model, &lines);
-    else
-        trw_set_failure(&task, TROWEL_REFUSED, "it is no longer there");
-    for (size_t i = 0; is_there && i < lines.count; i++)
-        add_change(back, lines.items[i].file, asset.kind,
-                   edit->note ? trw_format_text(&task, "%s; %s", lines.items[i].text, edit->note)
-                              : lines.items[i].text,
-                   lines.items[i].error);
-    if (!trw_ok(&task))
-        trw_set_failure(back->task, task.status,
-                        "%s cannot be read back from the result, so nothing is written: %s",
-                        edit->origin, task.message);
-    trw_copy_system_notes(back->task, &task);
+    const verification *all = context;
+    trw_pack *job = all->job;
+    const trw_found_edit *found = job->edits.items[index];
+    if (job->call->is_cancelled)
+        return;
+    const trowel *result = trw_pack_result_of(job, found->session);
+    trw_task reading = trw_task_begin(&result->task);
+    verify_edit(&reading, job, found, &all->results[index]);
+    trw_task task = trw_task_begin(&result->task);
+    if (!trw_ok(&reading))
+        trw_set_failure(&task, reading.status, "%s cannot go back, so nothing is written: %s",
+                        found->origin, reading.message);
+    trw_copy_system_notes(&task, &reading);
+    trw_task_end(&reading);
+    trw_pack_report(job, &task, found->node);
     trw_task_end(&task);
 }
 
-static const trowel *result_for(trw_pack *job, const reading *earlier, size_t count,
-                                const trowel *session)
+// ---- What the mod's record says ----
+
+// If the original is itself a mod, then so is the result, of the original before that.
+static void inherit_edits(trw_pack *job, const trw_named_node *input)
 {
-    for (size_t i = count; i > 0; i--) {
-        if (earlier[i - 1].pending->session == session)
-            return earlier[i - 1].result;
+    trw_task *task = job->task;
+    trowel *session = job->call->session;
+    trw_recorded_game earlier = {.name = input->path};
+    trw_find_earlier_edits(task, session, input, &earlier);
+    for (size_t i = 0; i < earlier.edits.count; i++) {
+        trw_recorded_edit edit = earlier.edits.items[i];
+        edit.after = trw_hash_at_path(task, trw_pack_result_of(job, session), edit.source);
+        trw_append(task, &job->mod.edits, edit);
     }
-    return trw_pack_result(job, session);
+    for (size_t i = 0; i < earlier.changed.count; i++)
+        trw_append(task, &job->mod.changed, earlier.changed.items[i]);
 }
 
 bool trw_pack_verify(trw_pack *job)
 {
     size_t count = job->edits.count;
-    reading *items = trw_new(job->task, reading, count);
-    for (size_t i = 0; items && i < count && trw_ok(job->task); i++) {
-        items[i].pending = job->edits.items[i];
-        items[i].is_merged =
-            trw_map_get(&job->change_counts, trw_node_key(job->task, items[i].pending->node)) > 1;
-        items[i].result = result_for(job, items, i, items[i].pending->session);
-        items[i].task = items[i].result ? trw_pack_task(job, items[i].result) : NULL;
-    }
-    if (!items || !trw_ok(job->task))
+    verification all = {job, trw_new(job->task, read_back, count)};
+    if (count == 0 || !all.results || !trw_pack_open_results(job))
+        return trw_pack_is_well(job);
+    trw_parallel_for(job->task->pool, count, verify, &all);
+    if (!trw_pack_is_well(job) || !trw_reserve(job->task, &job->mod.edits, count))
         return false;
-    trw_parallel_for(job->task->pool, count, verify, items);
-    for (size_t i = 0; i < count; i++)
-        trw_pack_report(job, items[i].task, items[i].pending->node);
-    for (size_t i = 0; i < count && trw_pack_is_well(job); i++) {
-        for (size_t k = 0; k < items[i].changes.count; k++)
-            trw_tell(job->call, change, &items[i].changes.items[k]);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < all.results[i].line_count; k++)
+            trw_tell(job->call, change, &all.results[i].lines[k]);
+        job->mod.edits.items[job->mod.edits.count++] = all.results[i].recorded;
     }
+    const trw_named_nodes *inputs = &job->call->session->disk_inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        inherit_edits(job, &inputs->items[i]);
     return trw_pack_is_well(job);
 }

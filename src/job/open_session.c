@@ -1,4 +1,4 @@
-#include "job/session.h"
+#include "job/open_session.h"
 
 #include <stdlib.h>
 
@@ -76,19 +76,19 @@ static void add_input(trw_call *call, const char *path)
     trowel *session = call->session;
     trw_task task = trw_call_task(call);
     trw_node *node = trw_writable(trw_follow_disk_path(&task, session->tree, path));
-    if (node && !node->is_input && trw_append(&session->task, &session->tree->inputs, node))
+    if (node && !node->is_input && trw_note_read_file(&task, trw_node_on_disk(node)) &&
+        trw_append(&session->task, &session->tree->inputs, node))
         node->is_input = true;
     trw_call_end_task(call, &task, path);
 }
 
 static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *options,
-                   const trw_disk *disk, const trw_stand_ins *stand_ins)
+                   const trw_disk *disk)
 {
     trowel *session = call->session;
     trw_task *task = &session->task;
     if (!start(session, options, disk))
         return false;
-    session->tree->stand_ins = stand_ins;
     if (inputs.count == 0)
         return trw_fail(task, TROWEL_BAD_REQUEST, "no input was given");
     if (!choose_format(task, session) || !load_recipe(task, session) ||
@@ -101,9 +101,9 @@ static bool set_up(trw_call *call, trowel_strings inputs, const trowel_options *
     return trw_name_inputs(task, session) && session->inputs.count > 0;
 }
 
-static trowel_status open_session(trowel **session, trowel_strings inputs,
-                                  const trowel_options *options, const trw_disk *disk,
-                                  const trw_stand_ins *stand_ins, const trowel_listener *listener)
+trowel_status trw_session_open(trowel **session, trowel_strings inputs,
+                               const trowel_options *options, const trw_disk *disk,
+                               const trowel_listener *listener)
 {
     *session = calloc(1, sizeof **session);
     trw_call call = trw_call_begin(*session, listener);
@@ -111,20 +111,13 @@ static trowel_status open_session(trowel **session, trowel_strings inputs,
         trw_tell_message(&call, TROWEL_NO_MEMORY, "", "out of memory");
         return call.status;
     }
-    bool is_ready = set_up(&call, inputs, options, disk, stand_ins);
+    bool is_ready = set_up(&call, inputs, options, disk);
     trw_call_report(&call, &(*session)->task, "");
     if (!is_ready) {
         trowel_close(*session);
         *session = NULL;
     }
     return call.status;
-}
-
-trowel_status trw_session_open(trowel **session, trowel_strings inputs,
-                               const trowel_options *options, const trw_disk *disk,
-                               const trowel_listener *listener)
-{
-    return open_session(session, inputs, options, disk, NULL, listener);
 }
 
 trowel_status trowel_open(trowel **session, trowel_strings inputs, const trowel_options *options,
@@ -151,16 +144,27 @@ static void close_session(void *session)
     trowel_close(session);
 }
 
+static trowel *open_for_task(trw_task *task, trowel_strings inputs, const trowel_options *options,
+                             const trw_disk *disk)
+{
+    trowel *session = NULL;
+    if (trw_ok(task))
+        trw_session_open(&session, inputs, options, disk,
+                         &(trowel_listener){.user = task, .message = keep_failure});
+    return trw_defer(task, close_session, session) && trw_ok(task) ? session : NULL;
+}
+
 trowel *trw_session_again(trw_task *task, const trowel *session, const trowel_options *options,
-                          const trw_stand_ins *stand_ins)
+                          const trw_disk *disk)
 {
     trw_nodes nodes = trw_inputs(session->tree->root);
     const char **paths = trw_new(task, const char *, nodes.count);
     for (size_t i = 0; paths && i < nodes.count; i++)
         paths[i] = trw_node_full_path(task, nodes.items[i]);
-    trowel *again = NULL;
-    if (paths && trw_ok(task))
-        open_session(&again, (trowel_strings){paths, nodes.count}, options, session->task.disk,
-                     stand_ins, &(trowel_listener){.user = task, .message = keep_failure});
-    return trw_defer(task, close_session, again) && trw_ok(task) ? again : NULL;
+    return open_for_task(task, (trowel_strings){paths, nodes.count}, options, disk);
+}
+
+trowel *trw_session_on(trw_task *task, const char *input, const trowel_options *options)
+{
+    return open_for_task(task, (trowel_strings){&input, 1}, options, task->disk);
 }
