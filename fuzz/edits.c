@@ -10,7 +10,7 @@
 #include "exchange/glb_out.h"
 #include "exchange/png_in.h"
 #include "exchange/png_out.h"
-#include "job/session.h"
+#include "job/open_session.h"
 
 enum { LARGEST_SAMPLE = 96 << 10, PNG_SEEDS = 2 };
 

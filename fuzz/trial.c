@@ -8,7 +8,7 @@
 #include "base/endian.h"
 #include "base/memory_disk.h"
 #include "base/text.h"
-#include "job/session.h"
+#include "job/open_session.h"
 
 enum { MAX_EXPORTS = 3, PATH_SIZE = 1024 };
 

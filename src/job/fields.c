@@ -1,6 +1,6 @@
 #include "job/fields.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
 #include "tree/open.h"
 
@@ -82,7 +82,7 @@ static uint64_t count_gaps(coverage *known, uint64_t size)
     cover(known, size, 0);
     if (!trw_ok(&known->memory))
         return 0;
-    qsort(known->spans.items, known->spans.count, sizeof(span), compare_spans);
+    trw_sort(known->spans.items, known->spans.count, sizeof(span), compare_spans);
     uint64_t gaps = 0;
     uint64_t reached = 0;
     for (const span *each = known->spans.items; reached < size; each++) {

@@ -258,7 +258,7 @@ static trw_output_match asset_named(trw_task *task, const trowel *session, const
     if (found.asset || kind != TROWEL_PICTURE || !has_palette_suffix(stem))
         return found;
     char *end;
-    unsigned long number = strtoul(trw_extension(stem) + strlen("palette"), &end, 10);
+    unsigned long long number = strtoull(trw_extension(stem) + strlen("palette"), &end, 10);
     found.palette = (uint32_t)TRW_MIN(number, UINT32_MAX);
     if (!*end)
         found.asset =

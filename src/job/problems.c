@@ -1,8 +1,8 @@
 #include "job/problems.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 
 // Numbers, file names and quoted text are a message's particulars.
@@ -64,5 +64,6 @@ static int compare_kinds(const void *first, const void *second)
 void trw_problems_sort(trw_problems *problems)
 {
     if (problems->kinds.count > 1)
-        qsort(problems->kinds.items, problems->kinds.count, sizeof(trowel_problem), compare_kinds);
+        trw_sort(problems->kinds.items, problems->kinds.count, sizeof(trowel_problem),
+                 compare_kinds);
 }

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/json_in.h"
+#include "base/sort.h"
 
 // Keys may be added to a version. One that changes what a key means takes the next.
 enum { VERSION = 1 };
@@ -100,7 +101,7 @@ static void *sorted_copy(trw_task *task, const void *items, size_t count, size_t
 {
     void *copy = trw_copy(task, items, count * size);
     if (copy)
-        qsort(copy, count, size, compare);
+        trw_sort(copy, count, size, compare);
     return copy;
 }
 

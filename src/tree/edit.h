@@ -95,6 +95,10 @@ struct trw_writer {
     bool (*find_copies)(trw_task *task, const trw_file *file, const trw_entry *entry,
                         trw_node_list *copies);
 
+    // For a file of this format that the user replaces whole. It may refuse, or put other bytes in
+    // edit->member.bytes and say why in edit->note.
+    bool (*admit)(trw_task *task, const trw_file *old, trw_edit *edit);
+
     // For a PNG in the file's folder that matches no asset. The file must list it afterwards.
     bool (*new_picture)(trw_task *task, const trw_file *file, trw_edit *edit);
 

@@ -134,8 +134,7 @@ class Models(PackTest):
         glb.save()
         self.write("work/textures/my skin.png", b"as an editor saved it")
         self.write("work/renamed.png", glb.view(glb.json["images"][0]["bufferView"]))
-        self.pack()
-        self.assertEqual(self.result.stderr, "")
+        self.assertTrue(self.pack().exists())
 
 
 class Inputs(TrowelTest):

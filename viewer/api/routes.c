@@ -4,6 +4,7 @@
 
 #include "api/start.h"
 #include "job/convert.h"
+#include "job/open_session.h"
 
 enum { MAX_READ = 16 << 20, MAX_SHARDS = 1 << 16, COLOR_COUNT = 256, LIFE_SIZE = 256 };
 

@@ -5,7 +5,7 @@
 
 #include "base/disk.h"
 #include "base/path.h"
-#include "job/session.h"
+#include "job/open_session.h"
 
 // ---- Looking for the game on disk ----
 

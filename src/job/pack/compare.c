@@ -1,9 +1,8 @@
 // Finds the edits: the user's files that differ from what the original gives.
 
-#include <stdlib.h>
-
 #include "base/patch.h"
 #include "base/pool.h"
+#include "base/sort.h"
 #include "job/names.h"
 #include "job/pack/load.h"
 #include "job/pack/lost_record.h"
@@ -34,13 +33,30 @@ static trw_found_edit picture_edit(const trw_user_file *file, const trw_node *no
 
 // ---- One file ----
 
+static bool admit(trw_task *task, trw_pack *job, trw_found_edit *found)
+{
+    const trw_format *format = trw_node_format(task, found->node);
+    bool has_hook = format && format->writer && format->writer->admit;
+    const trw_file *old = has_hook ? trw_node_open(task, found->node) : NULL;
+    if (!old)
+        return trw_clear_damage(task);
+    trw_edit edit = {TRW_EDIT_MEMBER, old, .origin = found->origin, job->flags,
+                     .member.bytes = found->bytes};
+    if (!format->writer->admit(task, old, &edit))
+        return trw_fail(task, TROWEL_REFUSED, "it cannot take the original's place");
+    if (edit.member.bytes != found->bytes)
+        found->bytes = trw_pack_keep_bytes(task, job, edit.member.bytes);
+    found->note = edit.note ? trw_pack_keep_text(task, job, edit.note) : NULL;
+    return trw_ok(task);
+}
+
 static void compare_member(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
     const trw_source *old = trw_node_bytes(task, file->node);
-    if (old && !trw_same_bytes(task, old, file->bytes) && trw_ok(task))
-        add_edit(task, job,
-                 (trw_found_edit){TRW_EDIT_MEMBER, file->session, file->node, file->origin,
-                                  file->bytes, .file = file});
+    trw_found_edit found = {TRW_EDIT_MEMBER, file->session, file->node,
+                            file->origin,    file->bytes,   .file = file};
+    if (old && !trw_same_bytes(task, old, file->bytes) && admit(task, job, &found))
+        add_edit(task, job, found);
 }
 
 static void compare_picture(trw_task *task, trw_pack *job, const trw_user_file *file)
@@ -112,9 +128,7 @@ static int compare_edits(const void *first, const void *second)
 {
     const trw_found_edit *a = *(trw_found_edit *const *)first;
     const trw_found_edit *b = *(trw_found_edit *const *)second;
-    if (a->file != b->file)
-        return a->file < b->file ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    return (a->file > b->file) - (a->file < b->file);
 }
 
 static void add_pictures(trw_task *task, trw_found_edit *to, const trw_found_edit *from)
@@ -213,10 +227,7 @@ bool trw_pack_compare(trw_pack *job)
         !trw_for_each_user_file(job, compare_the_rest))
         return false;
     trw_found_edits found = job->edits;
-    for (size_t i = 0; i < found.count; i++)
-        found.items[i]->order = i;
-    if (found.count > 1)
-        qsort(found.items, found.count, sizeof *found.items, compare_edits);
+    trw_sort(found.items, found.count, sizeof *found.items, compare_edits);
     trw_map by_key = {0};
     job->edits = (trw_found_edits){0};
     for (size_t i = 0; i < found.count; i++)

@@ -49,7 +49,6 @@ typedef struct trw_found_edit {
     const trw_source *bytes; // of a member or a model
     const trw_user_file *file;
     TRW_LIST(trw_picture_file) pictures;
-    size_t order; // among those of its file
 
     // What its writer left, for reading it back
     const struct trw_kept_picture *fitted;

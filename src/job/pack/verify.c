@@ -158,9 +158,13 @@ static void verify(void *context, size_t index)
     trw_task reading = trw_task_begin(&result->task);
     verify_edit(&reading, job, found, &all->results[index]);
     trw_task task = trw_task_begin(&result->task);
+    if (!trw_ok(&reading) && !strstr(reading.message, found->origin))
+        trw_prefix_failure(&reading, "%s %s", found->origin,
+                           reading.status == TROWEL_REFUSED
+                               ? "cannot go back"
+                               : "cannot be read back from the result");
     if (!trw_ok(&reading))
-        trw_set_failure(&task, reading.status, "%s cannot go back, so nothing is written: %s",
-                        found->origin, reading.message);
+        trw_set_failure(&task, reading.status, "%s", reading.message);
     trw_copy_system_notes(&task, &reading);
     trw_task_end(&reading);
     trw_pack_report(job, &task, found->node);

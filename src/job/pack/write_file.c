@@ -1,8 +1,7 @@
 #include "job/pack/write_file.h"
 
-#include <stdlib.h>
-
 #include "base/pool.h"
+#include "base/sort.h"
 #include "job/pack/load.h"
 #include "job/pack/trees.h"
 #include "tree/open.h"
@@ -178,7 +177,7 @@ static void rebuild(file_writer *writer, trw_written_file *written)
         return;
     for (size_t i = 0; i < count; i++)
         sorted[i] = &writer->edits[i];
-    qsort(sorted, count, sizeof *sorted, compare_edits);
+    trw_sort(sorted, count, sizeof *sorted, compare_edits);
     for (size_t first = 0, end = 0; first < count && trw_ok(task); first = end) {
         const trw_file *file = sorted[first]->file;
         const trw_writer *hooks = file->format->writer;
