@@ -33,6 +33,9 @@ endif()
 # No fused multiply-add, so that the output has the same bytes on every processor.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototypes
                     -Wmissing-prototypes -ffp-contract=off -fno-math-errno)
+if(MINGW)
+  add_compile_options(-Wno-float-conversion) # its own isfinite() sets that off
+endif()
 if(TROWEL_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -83,16 +83,16 @@ dist: windows web $(LINUXES)
 	cd dist && sha256sum trowel* >SHA256SUMS
 
 test-web: web
-	tests/cross/vectors build-web
+	tests/cross/units build-web
 
 test-windows: windows samples
 	@tools/need test wine
-	tests/cross/vectors build-windows
+	tests/windows/under-wine dist/trowel.exe tests/cross/units build-windows
 	TROWEL_BUILD=$(abspath $(BUILD)) tests/windows/run dist/trowel.exe
 
 $(LINUXES:%=test-%): test-%: % samples
 	@tools/need qemu
-	tests/cross/vectors build-$*
+	tests/cross/units build-$*
 	tests/cross/same-bytes $(BUILD) build-$*
 
 check-macos:

@@ -16,7 +16,8 @@ else()
 endif()
 
 if(WIN32)
-  target_link_libraries(trowel_needs INTERFACE ole32 shell32 ws2_32)
+  target_link_libraries(trowel_needs INTERFACE ole32 shell32)
+  list(APPEND CIVETWEB_LIBRARY ws2_32 winpthread) # the second for clock_gettime alone
 elseif(NOT EMSCRIPTEN)
   find_package(Threads REQUIRED)
   target_link_libraries(trowel_needs INTERFACE Threads::Threads m)

@@ -62,7 +62,7 @@ add_package(libzstd LICENSE LICENSE HEADERS lib/zstd.h lib/zstd_errors.h
             SOURCES lib/common/*.c lib/decompress/*.c DEFINES ZSTD_DISABLE_ASM ZSTD_TRACE=0)
 
 file(READ ${libpng1.6}/scripts/pnglibconf.h.prebuilt png_options)
-string(REGEX REPLACE "#define PNG_(SIMPLIFIED_|WRITE_|STDIO_|CONSOLE_)[A-Z0-9a-z_]*\n" ""
+string(REGEX REPLACE "#define PNG_(SIMPLIFIED_|WRITE_|SAVE_INT_|STDIO_|CONSOLE_)[A-Z0-9a-z_]*\n" ""
        png_options "${png_options}")
 file(WRITE ${PROJECT_BINARY_DIR}/pnglibconf.h "${png_options}")
 install(FILES ${PROJECT_BINARY_DIR}/pnglibconf.h DESTINATION include)

@@ -1,5 +1,5 @@
-# The unit tests that hold the vector code to its scalar twins, for a cross build's emulator.
-add_custom_target(vector-tests)
+# The unit tests whose subject differs between platforms, for a cross build's emulator.
+add_custom_target(unit-tests)
 add_library(test_support OBJECT EXCLUDE_FROM_ALL ../unit/support.c ../../samples/art.c)
 target_include_directories(test_support PUBLIC ../../samples)
 target_link_libraries(test_support PUBLIC trowel_static)
@@ -9,9 +9,13 @@ if(EMSCRIPTEN)
   set(CMAKE_EXECUTABLE_SUFFIX .cjs)
 endif()
 
-foreach(name test_bcn test_signature)
+set(names test_bcn test_signature) # the vector code against its scalar twins
+if(WIN32)
+  list(APPEND names test_disk test_portable test_threads)
+endif()
+foreach(name ${names})
   add_executable(${name} EXCLUDE_FROM_ALL ../unit/${name}.c)
   target_link_libraries(${name} PRIVATE test_support)
-  add_dependencies(vector-tests ${name})
+  add_dependencies(unit-tests ${name})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
