@@ -1,9 +1,8 @@
 #include "job/walk.h"
 #include "job/names.h"
 
-#include <stdlib.h>
-
 #include "base/pool.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "job/only.h"
 #include "tree/open.h"
@@ -154,9 +153,11 @@ static bool lies_in_compressed_file(const trw_node *node)
     return false;
 }
 
-// Members may lie in different views of one image.
+// Members may lie in different views of one image. One that is joined from pieces comes last.
 static uint64_t position_of(const trw_entry *member)
 {
+    if (!member->source || member->size == member->source->size)
+        return UINT64_MAX - 1;
     uint64_t offset = member->offset;
     for (const trw_source *source = member->source; source && source->locate;)
         source = source->locate(source, &offset);
@@ -165,11 +166,9 @@ static uint64_t position_of(const trw_entry *member)
 
 static int compare_positions(const void *a, const void *b)
 {
-    const step *first = a;
-    const step *second = b;
-    if (first->position != second->position)
-        return first->position < second->position ? -1 : 1;
-    return (first->offset > second->offset) - (first->offset < second->offset);
+    uint64_t first = ((const step *)a)->position;
+    uint64_t second = ((const step *)b)->position;
+    return (first > second) - (first < second);
 }
 
 static void put_in_stored_order(trw_task *task, const trw_node *container, level *below)
@@ -188,7 +187,7 @@ static void put_in_stored_order(trw_task *task, const trw_node *container, level
         }
     }
     trw_task_end(&lent);
-    qsort(below->steps.items, below->steps.count, sizeof(step), compare_positions);
+    trw_sort(below->steps.items, below->steps.count, sizeof(step), compare_positions);
 }
 
 static void take_step(void *context, size_t index)
