@@ -68,7 +68,7 @@ static int run(invocation *call)
         out.listener.problem = on_problem;
     }
     if (console_open(&out)) {
-        console_catch_interrupts();
+        trw_catch_interrupts();
         console_note(&out, trowel_check(out.session, &out.listener));
         if (!out.is_json && !out.is_quiet)
             print_closing_line(&out, &sums);

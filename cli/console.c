@@ -1,30 +1,12 @@
 #include "console.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/text.h"
 
 enum { BAR_WIDTH = 40 };
 #define BAR_DELAY 0.4 // seconds: quick work shows no bar
-
-static _Atomic int interruption;
-
-static void interrupt(int signal_number)
-{
-    interruption = signal_number;
-}
-
-void console_catch_interrupts(void)
-{
-    // A second one ends the program at once.
-    struct sigaction action = {.sa_handler = interrupt,
-                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
 
 const char *plural(uint64_t count)
 {
@@ -33,8 +15,10 @@ const char *plural(uint64_t count)
 
 void console_hide_bar(console *out)
 {
-    if (out->shows_bar)
-        fputs("\r\033[K", stderr);
+    if (out->shows_bar) { // with spaces, since older consoles of Windows know no escape codes
+        fprintf(stderr, "\r%*s\r", BAR_WIDTH + (int)sizeof "[] 100%" - 1, "");
+        fflush(stderr);
+    }
     out->shows_bar = false;
 }
 
@@ -43,11 +27,13 @@ static bool on_progress(void *user, double share)
     static const char full[BAR_WIDTH + 1] = "########################################";
     console *out = user;
     if (out->may_show_bar && timer_is_due(&out->bar_timer)) {
+        fflush(stdout);
         fprintf(stderr, "\r[%-*.*s] %3d%%", BAR_WIDTH, (int)(share * BAR_WIDTH), full,
                 (int)(share * 100));
+        fflush(stderr);
         out->shows_bar = true;
     }
-    return !interruption;
+    return !trw_is_interrupted();
 }
 
 static void print_json_line(json_lines *lines)
@@ -70,6 +56,7 @@ static void on_message(void *user, const trowel_message *message)
     fflush(stdout);
     fprintf(stderr, "trowel: %s%s%s%s\n", is_warning ? "warning: " : "", message->path,
             *message->path ? ": " : "", message->text);
+    fflush(stderr);
 }
 
 static void on_output(void *user, const trowel_output *output)
@@ -97,7 +84,7 @@ void console_begin(console *out, invocation *call)
         .call = call,
         .is_json = has_option(call, "json"),
         .is_quiet = is_quiet,
-        .may_show_bar = !is_quiet && isatty(STDERR_FILENO),
+        .may_show_bar = !is_quiet && trw_errors_go_to_terminal(),
         .bar_timer = timer_start(BAR_DELAY),
     };
     out->listener = out->is_json ? lines_listener(&out->lines) : (trowel_listener){.user = out};
@@ -151,7 +138,7 @@ static void print_summary(console *out, const char *folder)
     print_count("; %" PRIu64 " file%s gave nothing", out->skipped);
     print_count("; %" PRIu64 " warning%s", out->warnings);
     print_count("; %" PRIu64 " error%s", out->errors);
-    puts(interruption ? "; interrupted" : "");
+    puts(trw_is_interrupted() ? "; interrupted" : "");
 }
 
 void console_summarise(console *out, const char *folder)

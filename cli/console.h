@@ -3,6 +3,7 @@
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
+#include "base/os/process.h"
 #include "command.h"
 #include "report/lines.h"
 #include "report/timer.h"
@@ -42,9 +43,6 @@ void console_hide_bar(console *out);
 
 // The closing line: what was written where.
 void console_summarise(console *out, const char *folder);
-
-// Ctrl-C then ends the work at the next node, with nothing half-written left.
-void console_catch_interrupts(void);
 
 const char *plural(uint64_t count); // "s" or ""
 

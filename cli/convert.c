@@ -6,7 +6,7 @@ static int run(invocation *call)
     console out;
     console_begin(&out, call);
     if (console_open(&out)) {
-        console_catch_interrupts();
+        trw_catch_interrupts();
         console_note(&out, trowel_convert(out.session, folder, &out.listener));
         console_summarise(&out, folder);
     }

@@ -55,7 +55,7 @@ static int run(invocation *call)
         out.listener.fact = on_fact;
     }
     if (console_open_with(&out, (trowel_strings){call->arguments.items, 1}, &options)) {
-        console_catch_interrupts();
+        trw_catch_interrupts();
         console_note(
             &out, trowel_pack(out.session, call->arguments.items[1], folder, flags, &out.listener));
         if (is_dry) {

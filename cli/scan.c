@@ -55,7 +55,7 @@ static int run(invocation *call)
     }
     const char *recipe = option_text(call, "save-recipe");
     if (console_open(&out)) {
-        console_catch_interrupts();
+        trw_catch_interrupts();
         unsigned flags =
             (has_option(call, "readings") ? TROWEL_READINGS : 0) | (recipe ? TROWEL_RECIPE : 0);
         console_note(&out, trowel_scan(out.session, NULL, flags, recipe, &out.listener));

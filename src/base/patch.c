@@ -1,8 +1,9 @@
 #include "base/patch.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/sort.h"
 
 static void mark_changes(uint8_t *mask, const uint8_t *old, const uint8_t *changed, size_t size,
                          unsigned unit_bits)
@@ -164,8 +165,7 @@ bool trw_merge_patches(trw_task *task, const trw_source *old, trw_patches *patch
     trw_patch *all = patches->items;
     for (size_t i = 0; i < patches->count; i++)
         all[i].order = i;
-    if (patches->count > 1)
-        qsort(all, patches->count, sizeof *all, compare_patches);
+    trw_sort(all, patches->count, sizeof *all, compare_patches);
     size_t kept = 0;
     for (size_t first = 0, next; first < patches->count; first = next) {
         uint64_t end = all[first].offset + all[first].size;

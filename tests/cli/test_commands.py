@@ -165,7 +165,7 @@ class Options(TrowelTest):
         os.close(terminal)
         shown = os.read(reader, 1 << 16).decode()
         os.close(reader)
-        self.assertRegex(shown.split("\r\033[K")[-1], r"^Wrote \d+ pictures[^%]*\r\n$")
+        self.assertRegex(shown.split(" " * 47 + "\r")[-1], r"^Wrote \d+ pictures[^%]*\r\n$")
 
 
 class Demo(TrowelTest):

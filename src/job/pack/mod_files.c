@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "job/names.h"
 #include "tree/open.h"
@@ -155,10 +156,12 @@ static const char *beside(trw_task *task, const char *path, const char *name)
 
 static const char *name_below(trw_task *task, const trw_node *folder, const trw_node *node)
 {
-    const char *above = trw_node_full_path(task, folder);
-    const char *path = trw_node_full_path(task, node);
-    size_t length = folder->parent ? strlen(above) : 0;
-    return strncmp(path, above, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+    if (!node->parent)
+        return NULL;
+    bool is_valid_name = node->disk_name && !trw_path_drive_length(node->disk_name);
+    const char *name = is_valid_name ? node->disk_name : node->name;
+    const char *above = node->parent == folder ? "" : name_below(task, folder, node->parent);
+    return above ? trw_path_join(task, above, name) : NULL;
 }
 
 // The mod mirrors the path from the input's own name on. What lies elsewhere keeps just its name.
