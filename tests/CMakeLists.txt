@@ -25,6 +25,14 @@ foreach(allocator malloc calloc realloc libdeflate_alloc_compressor libdeflate_a
   target_link_options(test_sweeps PRIVATE -Wl,--wrap=${allocator})
 endforeach()
 
+# A new format is one folder and one line. This list takes the place of the library's.
+set(list ${PROJECT_SOURCE_DIR}/src/format/list.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
+file(READ ${list} text)
+string(REPLACE "FORMAT(scan)" "FORMAT(pic) FORMAT(scan)" text "${text}")
+file(GENERATE OUTPUT list.c CONTENT "${text}")
+target_sources(test_jobs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/list.c ../examples/somegame/pic.c)
+
 # So that the compiler and the linters see it.
 add_executable(example ../examples/convert.c)
 target_link_libraries(example PRIVATE trowel_static)

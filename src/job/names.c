@@ -214,10 +214,18 @@ static const trw_node *child_named(trw_task *task, const trowel *session, const 
 static const trw_node *child_for_output(trw_task *task, const trowel *session,
                                         const trw_node *parent, const char *name)
 {
-    const trw_node *child = child_named(task, session, parent, name);
-    for (size_t length = strlen(name); !child && length > 1 && name[length - 1] == '~';)
-        child = child_named(task, session, parent, trw_copy_text(task, name, --length));
-    return child;
+    for (size_t length = strlen(name), tildes = 0; length > 0 && trw_ok(task); length--, tildes++) {
+        const trw_node *child =
+            child_named(task, session, parent, trw_copy_text(task, name, length));
+        if (child && strlen(output_name(task, child->name,
+                                        parent ? &parent->listing->by_name
+                                               : &session->disk_input_by_name)) ==
+                         strlen(child->name) + tildes)
+            return child;
+        if (name[length - 1] != '~')
+            break;
+    }
+    return NULL;
 }
 
 const trw_node *trw_follow_output_folders(trw_task *task, const trowel *session, const char **name)

@@ -49,7 +49,10 @@ static uint64_t hash_at(trw_task *task, const trowel *session, const char *path,
     if (node)
         hash = is_alone ? trw_hash_source(&attempt, trw_node_bytes(&attempt, node))
                         : trw_hash_game_file(&attempt, node);
-    hash = trw_task_abandon(task, &attempt) ? hash : 0;
+    if (attempt.status == TROWEL_NOT_FOUND)
+        trw_clear_failure(&attempt);
+    trw_drop_notes(&attempt);
+    hash = trw_task_join(task, &attempt) ? hash : 0;
     if (node)
         trw_node_forget(session->task.cache, node);
     return hash;
@@ -57,7 +60,9 @@ static uint64_t hash_at(trw_task *task, const trowel *session, const char *path,
 
 uint64_t trw_hash_at_path(trw_task *task, const trowel *session, const char *path)
 {
-    return hash_at(task, session, path, false);
+    uint64_t hash = hash_at(task, session, path, false);
+    trw_clear_damage(task);
+    return hash;
 }
 
 uint64_t trw_fingerprint(trw_task *task, const trw_node *node)

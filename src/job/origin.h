@@ -12,7 +12,7 @@ const trw_node *trw_game_file_of(const trw_node *node);
 
 // Of its bytes, and those of a companion that holds its assets' data.
 uint64_t trw_hash_game_file(trw_task *task, const trw_node *file);
-// The same for a path in the session; 0 if it leads nowhere.
+// The same for a path in the session; 0 if it leads nowhere, or to damage.
 uint64_t trw_hash_at_path(trw_task *task, const trowel *session, const char *path);
 
 // Of the size and time of the file on disk that holds the node. It is 0 for a small file, which
@@ -20,7 +20,7 @@ uint64_t trw_hash_at_path(trw_task *task, const trowel *session, const char *pat
 uint64_t trw_fingerprint(trw_task *task, const trw_node *node);
 
 // Whether the session holds the very file that the output came from. A hasty answer goes by the
-// fingerprint, where there is one.
+// fingerprint, where there is one. Damage on the way is a failure.
 bool trw_holds_origin(trw_task *task, const trowel *session, const trw_recorded *output,
                       bool is_hasty);
 

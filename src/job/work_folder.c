@@ -40,6 +40,7 @@ static bool gave_all_its_outputs(trw_task *task, const trw_work_folder *work, co
         trw_task scratch = trw_task_begin(task);
         const char *path = trw_format_text(&scratch, "%s/%s", work->folder.path, output->file);
         bool is_foreign = !trw_holds_origin(&scratch, session, output, true) &&
+                          trw_clear_damage(&scratch) &&
                           trw_disk_look(&scratch, path).kind != TRW_DISK_MISSING;
         if (trw_task_join(task, &scratch) && is_foreign)
             return false;

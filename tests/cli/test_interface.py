@@ -90,6 +90,16 @@ class StoredFiles(TrowelTest):
         self.convert("mod/a.tim")
         self.assertSame(indices(self.out / "a.tim.png"), [[3, 1, 2, 3]])
 
+    def test_edits_that_release_1_converted_give_the_mod_that_it_packed(self):
+        """It converted game/ with --opaque and a recipe, and extracted the zip. A picture, a model,
+        a scanned mesh and a member were then edited."""
+        stored = RELEASED / "edits-1-mixed"
+        result = self.trowel("pack", stored / "game", stored / "work", "-o", self.out)
+        self.assertEqual(result.stderr, "")
+        self.assertEqual(self.outputs(), self.outputs(stored / "mod"))
+        for name in self.outputs():
+            self.assertEqual((self.out / name).read_bytes(), (stored / "mod" / name).read_bytes())
+
     def test_convert_knows_its_own_files_by_a_record_of_version_1(self):
         shutil.copytree(RELEASED / "edits-1", self.out)
         lines = self.json_lines("convert", self.write("a.tim", TWO_PALETTES), "-o", self.out,

@@ -150,7 +150,10 @@ static void check_origin(trw_task *task, trw_pack *job, trw_user_file *file)
     options.as = run.as;
     options.no_scan = run.no_scan;
     const trowel *session = trw_pack_session_for(task, job, &options);
-    file->is_foreign = session && !trw_holds_origin(task, session, recorded, file->is_untouched);
+    file->is_foreign =
+        session && !trw_holds_origin(task, session, recorded, file->is_untouched) && trw_ok(task);
+    trw_prefix_failure(task, "its original, %s",
+                       recorded->origin.path ? recorded->origin.path : "");
 }
 
 static bool refuse_foreign_work(trw_pack *job, const earlier_mod *mods, size_t mod_count)
