@@ -134,6 +134,11 @@ void trw_cd_set_sync(uint8_t sector[TRW_CD_RAW_SIZE])
     memcpy(sector, sync, SYNC_SIZE);
 }
 
+bool trw_cd_has_sync(const uint8_t sector[TRW_CD_RAW_SIZE])
+{
+    return memcmp(sector, sync, SYNC_SIZE) == 0;
+}
+
 static uint8_t decimal(uint32_t value)
 {
     return (uint8_t)(value / 10 << 4 | value % 10);
@@ -160,7 +165,7 @@ void trw_cd_set_checksums(uint8_t sector[TRW_CD_RAW_SIZE])
 
 bool trw_cd_checksum_holds(const uint8_t sector[TRW_CD_RAW_SIZE])
 {
-    if (memcmp(sector, sync, SYNC_SIZE) != 0 || sector[MODE_AT] == 0)
+    if (!trw_cd_has_sync(sector) || sector[MODE_AT] == 0)
         return true;
     coverage covered = coverage_of(sector);
     uint32_t stored = trw_le32(sector + covered.end);

@@ -27,6 +27,7 @@ void trw_cd_set_checksums(uint8_t sector[TRW_CD_RAW_SIZE]);
 void trw_cd_set_sync(uint8_t sector[TRW_CD_RAW_SIZE]);
 void trw_cd_set_parity(uint8_t sector[TRW_CD_RAW_SIZE]);
 uint32_t trw_cd_checksum(uint32_t sum, const uint8_t *data, size_t size);
+bool trw_cd_has_sync(const uint8_t sector[TRW_CD_RAW_SIZE]);
 // Sectors that have no checksum, such as audio, pass.
 bool trw_cd_checksum_holds(const uint8_t sector[TRW_CD_RAW_SIZE]);
 

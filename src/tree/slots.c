@@ -1,7 +1,9 @@
 #include "tree/slots.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/sort.h"
+#include "tree/fill.h"
 
 typedef struct shuffle {
     trw_task *task;
@@ -16,9 +18,28 @@ typedef struct shuffle {
 bool trw_splice_zeros(trw_task *task, trw_edit *edit, const trw_node *node, uint64_t offset,
                       uint64_t size, uint64_t count)
 {
-    const uint8_t *zeros = trw_new(task, uint8_t, count);
-    return zeros && trw_splice(task, edit, node, offset, size,
-                               trw_memory_source(task, (trw_bytes){zeros, (size_t)count}));
+    return trw_splice(task, edit, node, offset, size, trw_filled_source(task, 0, count));
+}
+
+bool trw_splice_patches(trw_task *task, trw_edit *edit, const trw_node *node,
+                        const trw_patches *patches)
+{
+    for (size_t i = 0; i < patches->count && trw_ok(task); i++) {
+        const trw_patch *patch = &patches->items[i];
+        trw_splice(task, edit, node, patch->offset, patch->size, patch->content);
+    }
+    return trw_ok(task);
+}
+
+bool trw_keeps_member(trw_task *task, const trw_edit *edit)
+{
+    if (edit->member.bytes->size != trw_node_size(edit->entry->node))
+        return false;
+    trw_task scratch = trw_task_begin(task);
+    const trw_source *old = trw_node_bytes(&scratch, edit->entry->node);
+    bool is_same = old && trw_same_bytes(&scratch, old, edit->member.bytes);
+    trw_clear_failure(&scratch); // a damaged member may be replaced
+    return trw_task_join(task, &scratch) && is_same;
 }
 
 // The least alignment that would explain a gap.
@@ -140,8 +161,7 @@ bool trw_fill_slots(trw_task *task, const trw_slots *slots)
     }
     if (!work.old || !trw_ok(task))
         return false;
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof(trw_slot *), compare_offsets);
+    trw_sort(sorted.items, sorted.count, sizeof(trw_slot *), compare_offsets);
     work.common_alignment = find_common_alignment(sorted.items, sorted.count);
     for (size_t i = 0; i < sorted.count && trw_ok(task); i++)
         fill(&work, sorted.items[i],

@@ -36,5 +36,10 @@ bool trw_write_slot_tables(trw_task *task, const trw_slots *slots, const trw_nod
 // Puts `count` zeros in place of `size` old bytes.
 bool trw_splice_zeros(trw_task *task, trw_edit *edit, const trw_node *node, uint64_t offset,
                       uint64_t size, uint64_t count);
+bool trw_splice_patches(trw_task *task, trw_edit *edit, const trw_node *node,
+                        const trw_patches *patches);
+
+// Whether an edit gives a member the bytes that it has.
+bool trw_keeps_member(trw_task *task, const trw_edit *edit);
 
 #endif

@@ -90,7 +90,7 @@ class Discs(PackTest):
     def test_grow_moves_a_file_to_the_end(self):
         self.edit(make_iso(FILES, "-J"), {"DIR/B.BIN": NOISE[:2049]})
         new = self.pack("--grow").read_bytes()
-        self.assertRegex(self.result.stderr, "fixed sector .* UDF")
+        self.assertRegex(self.result.stderr, "moves from sector .* fixed sector")
         self.assertEqual(new[len(self.image):], NOISE[:2049].ljust(2 * SECTOR, b"\0"))
         self.assertEqual(self.isoinfo("/DIR/B.BIN;1"), NOISE[:2049])
         self.assertEqual(self.isoinfo("/DIR/B.BIN", "-J"), NOISE[:2049])
@@ -109,23 +109,12 @@ class Discs(PackTest):
                 self.assertEqual(new[75 * step + 12:][:12], b"\0\3\0\2" + b"\0\0\x08\0" * 2)
                 self.assertEqual(new[76 * step + 12:][:12], b"\0\3\1\2" + b"\0\0\x89\0" * 2)
 
-    def test_an_image_with_more_tracks_cannot_grow(self):
-        self.write("game.bin", raw_sectors(make_iso(FILES).ljust(150 * SECTOR, b"\0")))
-        self.edit(b'FILE "game.bin" BINARY\nTRACK 01 MODE2/2352\nINDEX 01 00:00:00\n'
-                  b"TRACK 02 AUDIO\nINDEX 01 00:01:00\n", {"A.BIN": NOISE}, "game.cue")
-        self.assertRefused("other tracks follow", options=["--grow"])
-
     def test_both_layers_grow(self):
         image = make_iso({"ONE.BIN": b"one"}) + make_iso({"TWO.BIN": b"two"})[16 * SECTOR:]
         files = {"ONE.BIN": NOISE[:3000], "layer2/TWO.BIN": NOISE[3000:]}
         self.edit(image, files)
         self.pack("--grow")
         self.assertEqual(self.members(), files)
-
-    def test_a_new_size_warns_of_udf(self):
-        self.edit(make_iso(FILES, "-udf"), {"A.BIN": b"short"})
-        self.pack()
-        self.assertIn("UDF directory will not follow", self.result.stderr)
 
     def test_sectors_that_no_file_owns_keep_their_size(self):
         image = make_iso(FILES) + NOISE[:SECTOR]

@@ -9,12 +9,15 @@ from pathlib import Path
 SECTOR = 2048
 
 
-def make_iso(files, *options):
+def make_iso(files, *options, links=()):
+    """`links` are pairs of a new name and one of the files."""
     with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
             path = Path(folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
+        for name, target in links:
+            Path(folder, name).hardlink_to(Path(folder, target))
         return bytearray(subprocess.run(["genisoimage", "-quiet", "-no-pad", *options, folder],
                                         check=True, capture_output=True).stdout)
 
@@ -38,6 +41,20 @@ class Record:
     def rename(self, name):
         assert len(name) == self.image[self.offset + 32]
         self.set(33, name)
+
+
+def cue_time(sectors):
+    return f"{sectors // 4500:02}:{sectors // 75 % 60:02}:{sectors % 75:02}"
+
+
+def seven_zip_files(image, kind):
+    """The files as 7-Zip reads them from the "udf" directory, or from Joliet's for "iso"."""
+    with tempfile.TemporaryDirectory() as folder:
+        log = subprocess.run(["7z", "x", f"-t{kind}", f"-o{folder}", image], check=True,
+                             capture_output=True, text=True).stdout
+        assert "WARNING" not in log and "ERROR" not in log, log
+        return {str(path.relative_to(folder)): path.read_bytes()
+                for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def raw_sectors(image, step=2352, mode=2, form_2=()):

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "format/disc/disc.h"
 #include "format/disc/image_pair.h"
-#include "format/disc/iso9660.h"
 #include "format/disc/plain_image.h"
 
 enum { CONTROL_DATA = 4, MODE_AT = 15 };

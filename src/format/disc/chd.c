@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "format/disc/chd_hunks.h"
-#include "format/disc/iso9660.h"
+#include "format/disc/disc.h"
 #include "format/disc/plain_image.h"
 
 enum {

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "codec/block_source.h"
 #include "codec/compress.h"
-#include "format/disc/iso9660.h"
+#include "format/disc/disc.h"
+#include "format/disc/disc_write.h"
 #include "format/disc/plain_image.h"
 #include "tree/edit.h"
 
@@ -195,14 +196,14 @@ static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits
     const compressed_image *image = read_image(task, file);
     if (!image)
         return false;
-    const trw_source *plain = ((const trw_disc *)file->state)->track.image;
+    const trw_source *plain = ((const trw_disc *)file->state)->tracks->first.image;
     uint64_t count = trw_align_up(image->size, image->block_size) / image->block_size;
-    trw_patches patches = {0};
-    const trw_source *changed = trw_disc_patch_image(task, file, edits, &patches)
-                                    ? trw_apply_patches(task, plain, &patches)
+    trw_disc_changes changes;
+    const trw_source *changed = trw_disc_write(task, file, edits, &changes)
+                                    ? trw_apply_patches(task, plain, changes.of_images)
                                     : NULL;
     const bool *is_changed =
-        changed ? find_changed_blocks(task, image, plain, changed, &patches, count) : NULL;
+        changed ? find_changed_blocks(task, image, plain, changed, changes.of_images, count) : NULL;
     size_t slack = image->block_size + ((size_t)1 << image->shift);
     const trw_source *zeros =
         trw_memory_source(task, (trw_bytes){trw_allocate(task, slack, 1), slack});

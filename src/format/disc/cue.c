@@ -1,10 +1,8 @@
 // A cue sheet and the images that it names: one disc.
 
 #include "base/text.h"
-#include "format/disc/cue_sheet.h"
-#include "format/disc/iso9660.h"
-#include "tree/edit.h"
-#include "tree/node.h"
+#include "format/disc/disc.h"
+#include "format/disc/disc_write.h"
 
 enum { LARGEST_SHEET = 256 << 10 };
 
@@ -29,10 +27,12 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     bool is_whole = load_sheet(task, file->source, &sheet);
     trw_clear_failure(task);
     if (is_named_so)
-        return sheet.data_file || (!is_whole && sheet.files.count) ? TRW_LIKELY : TRW_NOT_MINE;
-    return is_whole && sheet.data_file && trw_find_ignoring_case(start, "MODE") ? TRW_LIKELY
-                                                                                : TRW_NOT_MINE;
+        return sheet.data_track || (!is_whole && sheet.files.count) ? TRW_LIKELY : TRW_NOT_MINE;
+    return is_whole && sheet.data_track && trw_find_ignoring_case(start, "MODE") ? TRW_LIKELY
+                                                                                 : TRW_NOT_MINE;
 }
+
+// ---- Finding the images ----
 
 static const trw_node *file_below(trw_task *task, const trw_node *sheet, const trw_node *folder,
                                   const char *path)
@@ -71,57 +71,153 @@ static const trw_node *find_renamed(trw_task *task, const trw_node *sheet)
     return node;
 }
 
-static bool open_track(trw_task *task, const trw_source *image, const trw_cue_sheet *sheet,
-                       trw_track *track)
-{
-    // Some sheets count a gap that the image does not hold.
-    uint64_t first = trw_find_layout(task, image, sheet->first_sector) ? sheet->first_sector : 0;
-    if (!trw_track_open(task, image, first, track))
-        return false;
-    if (sheet->end_sector > first)
-        track->sector_count = TRW_MIN(track->sector_count, sheet->end_sector - first);
-    return true;
-}
-
-static bool open_sheet(trw_task *task, trw_file *file)
-{
-    trw_cue_sheet sheet;
-    if (!load_sheet(task, file->source, &sheet))
-        return false;
-    if (sheet.track_count == 0)
-        return trw_fail(task, TROWEL_BROKEN,
-                        "there is no FILE line with a TRACK after it; a cue sheet is plain text, "
-                        "in ASCII or UTF-8");
-    if (!sheet.data_file)
-        return trw_fail(task, TROWEL_UNSUPPORTED, "every track is audio, so there are no files");
-
-    const trw_node *image = find_named(task, file->node, sheet.data_file);
-    if (!image && (image = find_renamed(task, file->node)) != NULL)
-        trw_warn(task, "%.200s is not there, so %s is used", sheet.data_file, trw_node_name(image));
-    if (!image) {
-        trw_set_failure(task, TROWEL_NOT_FOUND,
-                        "its image, %.200s, is not there; put it beside the sheet",
-                        sheet.data_file);
-        return !trw_node_is_input(file->node) && trw_warn_and_continue(task);
-    }
-    const trw_source *bytes = trw_node_bytes(task, image);
-    trw_track track;
-    if (bytes && open_track(task, bytes, &sheet, &track))
-        return trw_disc_open(task, file, image, &track);
-    return trw_prefix_failure(task, "%s", trw_node_name(image));
-}
-
 static void claim(trw_task *task, const trw_node *owner)
 {
     const trw_source *source = trw_node_bytes(task, owner);
     trw_cue_sheet sheet;
-    if (!source || !load_sheet(task, source, &sheet) || !sheet.data_file)
+    if (!source || !load_sheet(task, source, &sheet) || !sheet.data_track)
         return;
     for (size_t i = 0; i < sheet.files.count; i++) {
-        const trw_node *part = find_named(task, owner, sheet.files.items[i]);
-        bool is_data = sheet.files.items[i] == sheet.data_file;
-        trw_claim(owner, part || !is_data ? part : find_renamed(task, owner));
+        const trw_node *part = find_named(task, owner, sheet.files.items[i].name);
+        trw_claim(owner, part || i != sheet.data_track->file ? part : find_renamed(task, owner));
     }
+}
+
+// ---- Opening ----
+
+// An image that is opened only when it is read: there may be 99, each packed in a zip.
+typedef struct lazy_image {
+    trw_source source;
+    const trw_node *node;
+} lazy_image;
+
+static bool read_lazily(trw_task *task, const trw_source *source, uint64_t offset, uint8_t *out,
+                        size_t size)
+{
+    trw_task scratch = trw_task_begin(task);
+    const trw_source *bytes = trw_node_bytes(&scratch, ((const lazy_image *)source)->node);
+    bool is_read = bytes && trw_source_read(&scratch, bytes, offset, out, size);
+    return trw_task_join(task, &scratch) && is_read;
+}
+
+static trw_disc_image find_other_image(trw_task *task, const trw_node *sheet, const char *name)
+{
+    const trw_node *node = find_named(task, sheet, name);
+    lazy_image lazy = {{node ? trw_node_size(node) : 0, .read = read_lazily}, node};
+    return (trw_disc_image){node, node ? trw_copy(task, &lazy, sizeof lazy) : NULL};
+}
+
+static const trw_node *find_data_image(trw_task *task, const trw_node *sheet, const char *name)
+{
+    const trw_node *image = find_named(task, sheet, name);
+    if (!image && (image = find_renamed(task, sheet)) != NULL)
+        trw_warn(task, "%.200s is not there, so %s is used", name, trw_node_name(image));
+    if (!image)
+        trw_set_failure(task, TROWEL_NOT_FOUND, "its image, %.200s, is not there; %s", name,
+                        trw_printable(task, name) == name
+                            ? "put it beside the sheet"
+                            : "the sheet is not UTF-8, so open it in a text editor, check that "
+                              "name, and save it as UTF-8");
+    return image;
+}
+
+static bool open_sheet(trw_task *task, trw_file *file)
+{
+    trw_cue_sheet *sheet = trw_new(task, trw_cue_sheet, 1);
+    if (!sheet || !load_sheet(task, file->source, sheet))
+        return false;
+    if (sheet->tracks.count == 0)
+        return trw_fail(task, TROWEL_BROKEN,
+                        "there is no FILE line with a TRACK after it; a cue sheet is plain text, "
+                        "in ASCII or UTF-8");
+    trw_disc_image *images = trw_new(task, trw_disc_image, sheet->files.count);
+    if (!images || !trw_require_data_track(task, sheet))
+        return false;
+    size_t data = sheet->data_track->file;
+    const trw_node *image = find_data_image(task, file->node, sheet->files.items[data].name);
+    if (!image)
+        return !trw_node_is_input(file->node) && trw_warn_and_continue(task);
+    for (size_t i = 0; i < sheet->files.count; i++)
+        images[i] = i == data ? (trw_disc_image){image, trw_node_bytes(task, image)}
+                              : find_other_image(task, file->node, sheet->files.items[i].name);
+    const trw_track_table *tracks = trw_ok(task) ? trw_find_tracks(task, sheet, images) : NULL;
+    return tracks ? trw_disc_open(task, file, tracks)
+                  : trw_prefix_failure(task, "%s", trw_node_name(image));
+}
+
+// ---- Writing ----
+
+// NULL if it does not lie below the folder.
+static const char *path_below(trw_task *task, const trw_node *folder, const trw_node *node)
+{
+    const char *path = trw_node_name(node);
+    for (node = trw_node_parent(node); node && node != folder; node = trw_node_parent(node))
+        path = trw_format_text(task, "%s/%s", trw_node_name(node), path);
+    return node ? path : NULL;
+}
+
+static bool lies_in_rebuilt_container(trw_task *task, const trw_node *node)
+{
+    do
+        node = trw_node_parent(node);
+    while (node && trw_node_kind(node) != TROWEL_FILE);
+    const trw_format *format = node ? trw_node_format(task, node) : NULL;
+    return format && format->writer && format->writer->rebuild;
+}
+
+// In the mod, an image from outside the sheet's folder lies beside the sheet.
+static const char *name_in_mod(trw_task *task, const trw_node *sheet, const trw_node *image,
+                               const char *written)
+{
+    const char *path = path_below(task, trw_node_parent(sheet), image);
+    if (!path && lies_in_rebuilt_container(task, sheet))
+        return written;
+    path = path ? path : trw_node_name(image);
+    // A node's name is made safe, and the file on disk may still be spelt as in the sheet.
+    const char *name = trw_base_name(written);
+    if (strcmp(trw_file_name(task, name), trw_node_name(image)) != 0)
+        return path;
+    return trw_format_text(task, "%.*s%s", (int)(trw_base_name(path) - path), path, name);
+}
+
+static bool changes_a_member(trw_task *task, const trw_edits *edits)
+{
+    for (size_t i = 0; i < edits->count; i++) {
+        if (!trw_keeps_member(task, edits->items[i]))
+            return true;
+    }
+    return false;
+}
+
+// The mod's sheet must lead to the mod's own images. A patch is applied where they lie already.
+static void rename_images(trw_task *task, const trw_file *file, const trw_edits *edits,
+                          trw_patches *patches)
+{
+    const trw_track_table *tracks = ((const trw_disc *)file->state)->tracks;
+    const trw_edit *edit = edits->items[0];
+    size_t old_count = patches->count;
+    for (size_t i = 0; i < tracks->sheet->files.count && !(edit->flags & TROWEL_PATCH); i++) {
+        const trw_cue_file *line = &tracks->sheet->files.items[i];
+        const trw_node *image = tracks->images[i].node;
+        const char *name = image ? name_in_mod(task, file->node, image, line->name) : line->name;
+        if (strcmp(name, line->name) != 0)
+            trw_append(task, patches,
+                       trw_cue_patch(task, line->span, trw_format_text(task, "\"%s\"", name)));
+    }
+    if (patches->count > old_count && !changes_a_member(task, edits))
+        patches->count = old_count;
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    const trw_track_table *tracks = ((const trw_disc *)file->state)->tracks;
+    trw_disc_changes changes;
+    if (!trw_disc_write(task, file, edits, &changes))
+        return false;
+    for (size_t i = 0; i < tracks->sheet->files.count; i++)
+        trw_splice_patches(task, edits->items[0], tracks->images[i].node, &changes.of_images[i]);
+    rename_images(task, file, edits, &changes.of_sheet);
+    return trw_splice_patches(task, edits->items[0], file->node, &changes.of_sheet);
 }
 
 const trw_format trw_format_cue = {
@@ -136,5 +232,5 @@ const trw_format trw_format_cue = {
     .check = trw_disc_check,
     .claim_extensions = "cue",
     .claim = claim,
-    .writer = &(const trw_writer){.rebuild = trw_disc_rebuild},
+    .writer = &(const trw_writer){.rebuild = rebuild},
 };

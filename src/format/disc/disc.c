@@ -1,11 +1,11 @@
 // Disc images that are nothing but sectors, and what all kinds of disc say of themselves.
 
+#include "format/disc/disc.h"
+
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "format/disc/iso9660.h"
-#include "tree/edit.h"
-#include "tree/node.h"
+#include "format/disc/disc_write.h"
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
@@ -19,9 +19,8 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
 
 static bool open_image(trw_task *task, trw_file *file)
 {
-    trw_track track;
-    return trw_track_open(task, file->source, 0, &track) &&
-           trw_disc_open(task, file, file->node, &track);
+    trw_disc_image image = {file->node, file->source};
+    return trw_disc_open(task, file, trw_find_tracks(task, NULL, &image));
 }
 
 // SYSTEM.CNF has a line such as "BOOT2 = cdrom0:\SLUS_123.45;1".
@@ -48,10 +47,12 @@ void trw_disc_describe(trw_task *task, const trw_file *file, trw_facts *facts)
     const trw_disc *disc = file->state;
     if (!disc)
         return;
-    if (disc->image != file->node)
-        trw_add_fact(task, facts, "image", "%s", trw_node_name(disc->image));
-    trw_add_fact(task, facts, "sectors", "%" PRIu64 " of %s", disc->track.sector_count,
-                 disc->track.layout->name);
+    const trw_data_track *track = &disc->tracks->first;
+    const trw_node *image = disc->tracks->images[disc->tracks->first_image].node;
+    if (image != file->node)
+        trw_add_fact(task, facts, "image", "%s", trw_node_name(image));
+    trw_add_fact(task, facts, "sectors", "%" PRIu64 " of %s", track->sector_count,
+                 track->layout->name);
     for (size_t i = 0; i < disc->layer_count; i++) {
         if (*disc->layers[i].name)
             trw_add_fact(task, facts, "volume", "%s", disc->layers[i].name);
@@ -72,7 +73,14 @@ void trw_disc_check(trw_task *task, const trw_file *file)
 {
     const trw_disc *disc = file->state;
     if (disc)
-        trw_track_check(task, &disc->track);
+        trw_track_check(task, &disc->tracks->first);
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    trw_disc_changes changes;
+    return trw_disc_write(task, file, edits, &changes) &&
+           trw_splice_patches(task, edits->items[0], file->node, changes.of_images);
 }
 
 const trw_format trw_format_iso = {
@@ -86,20 +94,5 @@ const trw_format trw_format_iso = {
     .open = open_image,
     .describe = trw_disc_describe,
     .check = trw_disc_check,
-    .writer = &(const trw_writer){.rebuild = trw_disc_rebuild},
-};
-
-static bool open_stream(trw_task *task, trw_file *file)
-{
-    (void)file;
-    return trw_ok(task);
-}
-
-const trw_format trw_format_cd_stream = {
-    .name = "disc-stream",
-    .title = "CD audio, or XA sound and video, which is only extracted",
-    .game = "any",
-    .extensions = "",
-    .evidence = TRW_EVIDENCE_OTHER_TOOLS,
-    .open = open_stream,
+    .writer = &(const trw_writer){.rebuild = rebuild},
 };

@@ -1,279 +1,290 @@
-// Members go back into a disc. Nothing moves, unless --grow sends a file to the end.
-//
-// Changes are gathered on the track's views, where those that share a sector merge. Then each run
-// of changed sectors becomes one patch of the image.
+#include "format/disc/disc_write.h"
 
 #include <inttypes.h>
 
+#include "format/disc/directory_write.h"
 #include "format/disc/iso_record.h"
-#include "format/disc/joliet.h"
 #include "format/disc/new_sectors.h"
-#include "tree/edit.h"
+#include "format/disc/shared_extents.h"
+#include "tree/fill.h"
 
 enum {
     SECTOR = TRW_CD_DATA_SIZE,
-    RECORD_SECTOR_AT = 2,
-    RECORD_SIZE_AT = 10,
-    VOLUME_SIZE_AT = 80,
-    MAX_CD_SECTORS = 100 * 60 * 75 - 150, // an address has two digits for its minutes
-    VIEW_COUNT = 3,
+    MAX_CD_SECTORS = 100 * 60 * 75 - 2 * TRW_CD_GAP, // an address has two digits for its minutes
 };
 
-typedef struct rebuilder {
+typedef struct disc_writer {
     trw_task *task;
     const trw_file *file;
     const trw_disc *disc;
-    const trw_source *views[VIEW_COUNT];
-    trw_patches changes[VIEW_COUNT]; // of each view
-    trw_patches *of_image;
-    const trw_edit *edit; // the one in hand
-    uint64_t end;         // the first sector past the image, as it has grown so far
-    bool has_others;
-    trw_other_directories others;
-} rebuilder;
+    const trw_data_track *track;
+    trw_sector_changes sectors;
+    trw_directory_writer directories;
+    const trw_sharing *sharing; // of each entry
+    uint64_t *new_sectors;      // likewise, once its edit is stored
+    trw_disc_changes *out;
 
-static const trw_source *zeros(trw_task *task, size_t size)
+    // Of the data track
+    uint64_t old_end;
+    uint64_t end;
+} disc_writer;
+
+static size_t number_of(const disc_writer *writer, const trw_entry *entry)
 {
-    static const uint8_t nothing[2 * SECTOR];
-    return trw_memory_source(task, (trw_bytes){nothing, size});
+    return (size_t)(entry - writer->file->entries.items);
 }
 
-static const trw_source *padded(trw_task *task, const trw_source *bytes, uint64_t size)
+// ---- Growing ----
+
+static bool is_followed(const disc_writer *writer)
 {
-    const trw_source *padding = zeros(task, (size_t)(size - bytes->size));
-    return padding
-               ? trw_join(task, (trw_range[]){{bytes, 0, bytes->size}, {padding, 0, padding->size}},
-                          2)
-               : NULL;
+    return writer->disc->tracks->has_later_track || writer->disc->lists_audio;
 }
 
-// `place` lies in one of the views.
-static bool put(rebuilder *job, trw_range place, const trw_source *content)
+// Without a sheet, nothing says where the data track ends. Audio sectors have no sync.
+static bool holds_unlisted_audio(const disc_writer *writer)
 {
-    size_t view = 0;
-    while (view + 1 < VIEW_COUNT && job->views[view] != place.source)
-        view++;
-    if (place.size == 0)
-        return trw_ok(job->task);
-    if (!trw_fits(place.offset, place.size, place.source->size))
-        return trw_fail(job->task, TROWEL_BROKEN,
-                        "%s lies past the end; the image may be cut short", job->edit->entry->name);
-    return content &&
-           trw_append(job->task, &job->changes[view],
-                      (trw_patch){job->edit->origin, place.offset, place.size, .content = content});
-}
-
-// ---- Directories ----
-
-static void put_both(rebuilder *job, uint64_t offset, uint64_t value)
-{
-    uint8_t *field = trw_allocate(job->task, 8, 1);
-    for (size_t i = 0; field && i < 4; i++)
-        field[i] = field[7 - i] = (uint8_t)(value >> 8 * i);
-    put(job, (trw_range){job->disc->track.data, offset, 8},
-        trw_memory_source(job->task, (trw_bytes){field, 8}));
-}
-
-static const trw_volume *volume_of(const trw_disc *disc, uint64_t record)
-{
-    const trw_volume *last = &disc->layers[disc->layer_count - 1];
-    return record / SECTOR >= last->descriptor ? last : disc->layers;
-}
-
-// A `sector` of 0 leaves the file where it is.
-static void update_records(rebuilder *job, uint64_t sector)
-{
-    const trw_entry *entry = job->edit->entry;
-    if (!job->has_others && !trw_find_other_directories(job->task, job->disc, &job->others))
-        return;
-    job->has_others = true;
-    const uint64_t records[] = {
-        entry->id,
-        trw_map_get(&job->others.records, trw_extent_key(entry->offset / SECTOR, entry->size))};
-    for (size_t i = 0; i < TRW_COUNT(records) && records[i] != TRW_ABSENT; i++) {
-        put_both(job, records[i] + RECORD_SIZE_AT, job->edit->member.bytes->size);
-        if (!sector)
-            continue;
-        put_both(job, records[i] + RECORD_SECTOR_AT,
-                 sector - volume_of(job->disc, entry->id)->base);
-        // The attribute sectors, which would come first, stay behind.
-        put(job, (trw_range){job->disc->track.data, records[i] + 1, 1}, zeros(job->task, 1));
+    const trw_data_track *track = writer->track;
+    for (size_t i = 0; i < writer->file->entries.count && writer->disc->lists_audio; i++) {
+        const trw_entry *entry = &writer->file->entries.items[i];
+        if (entry->source == track->raw && ((const trw_disc_member *)entry->data)->is_audio)
+            return true;
     }
-    if (job->others.has_udf && !sector)
-        trw_warn(job->task, "%s has a new size, which the disc's UDF directory will not follow",
-                 entry->name);
+    uint8_t sector[TRW_CD_RAW_SIZE];
+    return track->raw && !writer->disc->tracks->sheet &&
+           trw_source_read(writer->task, track->raw, (track->sector_count - 1) * sizeof sector,
+                           sector, sizeof sector) &&
+           !trw_cd_has_sync(sector);
 }
 
-// On a disc with two layers, the first one's size marks where the second begins.
-static void update_volume_size(rebuilder *job)
+// Why the file cannot go to the end, or NULL.
+static const char *obstacle_to_growth(const disc_writer *writer, const trw_edit *edit)
 {
-    const trw_volume *volume = &job->disc->layers[job->disc->layer_count - 1];
-    uint64_t count = TRW_MAX(job->end - volume->base, volume->sector_count);
-    put_both(job, volume->descriptor * SECTOR + VOLUME_SIZE_AT, count);
-    for (size_t i = 0; i < job->others.descriptors.count; i++)
-        put_both(job, job->others.descriptors.items[i] * SECTOR + VOLUME_SIZE_AT, count);
+    const trw_writer *hooks = writer->file->format->writer;
+    uint64_t size = edit->member.bytes->size;
+    if (hooks->rebuild && hooks->plain_files && !(edit->flags & TROWEL_PATCH))
+        return "a compressed image cannot grow";
+    if (writer->disc->tracks->has_later_data)
+        return "another data track follows, so the disc cannot grow";
+    if (writer->end == writer->old_end && holds_unlisted_audio(writer))
+        return "audio follows in the same image, which can grow only if you pack a cue sheet that "
+               "lists its tracks";
+    if (writer->track->address + writer->end + trw_sectors_for(size) >
+        (writer->track->layout->mode ? MAX_CD_SECTORS : UINT32_MAX - 2 * TRW_CD_GAP))
+        return "the disc has no addresses left to grow into";
+    return size > UINT32_MAX ? "a file on a disc must be smaller than 4 GiB" : NULL;
+}
+
+static void insert(disc_writer *writer, uint64_t offset, const trw_source *content)
+{
+    if (content && content->size)
+        trw_append(writer->task, &writer->out->of_images[writer->disc->tracks->first_image],
+                   (trw_patch){writer->sectors.origin, offset, .content = content});
+}
+
+static void add_sectors(disc_writer *writer, const trw_source *data)
+{
+    const trw_data_track *track = writer->track;
+    uint64_t wanted = track->start + writer->old_end * track->layout->step;
+    uint64_t offset = TRW_MIN(wanted, track->image->size);
+    if (writer->end == writer->old_end) // the image may end within its last sector
+        insert(writer, offset, trw_filled_source(writer->task, 0, wanted - offset));
+    insert(writer, offset, trw_added_sectors(writer->task, track, data, writer->end));
+    writer->end += data ? trw_sectors_for(data->size) : 0;
+}
+
+static void shift_later_tracks(disc_writer *writer)
+{
+    uint64_t growth = writer->end - writer->old_end;
+    for (size_t i = 0; i < writer->file->entries.count && trw_ok(writer->task); i++) {
+        const trw_entry *entry = &writer->file->entries.items[i];
+        const trw_disc_member *member = entry->data;
+        // Those before the data track have wrapped.
+        if (member->size && member->sector >= writer->old_end && member->sector <= UINT32_MAX &&
+            !writer->new_sectors[i])
+            trw_place_member(&writer->directories, entry, member->sector + growth, member->size,
+                             TRW_RECORDS_OF_EXTENT);
+    }
+    const trw_cue_sheet *sheet = writer->disc->tracks->sheet;
+    for (size_t i = 0; sheet && i < sheet->indices.count; i++) {
+        const trw_cue_index *index = &sheet->indices.items[i];
+        if (index->file == sheet->data_track->file &&
+            &sheet->tracks.items[index->track] > sheet->data_track)
+            trw_append(writer->task, &writer->out->of_sheet,
+                       trw_cue_patch(writer->task, index->span,
+                                     trw_cue_time(writer->task, index->time + growth)));
+    }
+}
+
+static void finish_growing(disc_writer *writer)
+{
+    // A drive overshoots when it seeks, and a console gives up if that is past the disc's end.
+    if (writer->disc->is_cd && !is_followed(writer))
+        add_sectors(writer, trw_filled_source(writer->task, 0, (uint64_t)TRW_CD_GAP * SECTOR));
+    uint64_t files_end = writer->end;
+    const trw_udf *udf = trw_last_udf(&writer->directories);
+    if (udf)
+        add_sectors(writer, trw_udf_anchor(writer->task, udf, writer->end));
+    trw_grow_volume(&writer->directories, writer->old_end, files_end, writer->end);
+    if (is_followed(writer))
+        shift_later_tracks(writer);
+    if (writer->disc->tracks->has_later_track && !writer->disc->lists_audio)
+        trw_warn(writer->task,
+                 "the audio tracks start %" PRIu64 " sectors later; a game that plays "
+                 "them from fixed sectors will not follow",
+                 writer->end - writer->old_end);
 }
 
 // ---- Members ----
 
-static uint64_t sectors_in_image(const trw_track *track)
+// The sectors that a file has, as far as the image goes.
+static trw_range sectors_of(const trw_entry *entry)
 {
-    return trw_align_up(track->image->size - track->start, track->layout->step) /
-           track->layout->step;
+    uint64_t left = entry->source->size - TRW_MIN(entry->offset, entry->source->size);
+    return (trw_range){entry->source, entry->offset,
+                       TRW_MIN(trw_align_up(entry->size, SECTOR), left)};
 }
 
-// Why no file can go to the end, or NULL.
-static const char *obstacle_to_growth(const rebuilder *job, uint64_t count)
+static void place(disc_writer *writer, const trw_edit *edit, uint64_t sector,
+                  trw_records_to_place which)
 {
-    const trw_track *track = &job->disc->track;
-    const trw_writer *writer = job->file->format->writer;
-    if (writer->rebuild && writer->plain_files && !(job->edit->flags & TROWEL_PATCH))
-        return "a compressed image cannot grow";
-    if (track->sector_count + 1 < sectors_in_image(track))
-        return "other tracks follow in the same image, so it cannot grow";
-    if (job->end + count > (track->layout->mode ? MAX_CD_SECTORS : UINT32_MAX))
-        return "the disc has no addresses left to grow into";
-    return job->edit->member.bytes->size > UINT32_MAX
-               ? "a file on a disc must be smaller than 4 GiB"
-               : NULL;
+    writer->new_sectors[number_of(writer, edit->entry)] = sector;
+    trw_place_member(&writer->directories, edit->entry, sector, (uint32_t)edit->member.bytes->size,
+                     which);
 }
 
-static bool append_to_image(rebuilder *job, const trw_source *content)
+// `why` says why it cannot stay. Sectors that no file has any more are cleared, or the old file
+// would still be found in them.
+static void move_to_end(disc_writer *writer, const trw_edit *edit, const char *why)
 {
-    return content && trw_append(job->task, job->of_image,
-                                 (trw_patch){job->edit->origin, job->disc->track.image->size,
-                                             .content = content});
-}
-
-static void move_to_end(rebuilder *job, uint64_t room)
-{
-    trw_task *task = job->task;
-    const trw_track *track = &job->disc->track;
-    const trw_edit *edit = job->edit;
-    uint64_t count = trw_sectors_for(edit->member.bytes->size);
-    const char *obstacle = obstacle_to_growth(job, count);
+    trw_task *task = writer->task;
+    const trw_entry *entry = edit->entry;
+    const trw_disc_member *member = entry->data;
+    const trw_sharing *sharing = &writer->sharing[number_of(writer, entry)];
+    const char *obstacle =
+        entry->format ? "sound or video cannot move" : obstacle_to_growth(writer, edit);
     if (obstacle || !(edit->flags & TROWEL_GROW)) {
-        trw_set_failure(task, TROWEL_REFUSED,
-                        "%s makes %s %" PRIu64 " bytes, and its place on the disc holds %" PRIu64
-                        "; %s",
-                        edit->origin, edit->entry->name, edit->member.bytes->size, room,
+        trw_set_failure(task, TROWEL_REFUSED, "%s %s; %s", edit->origin, why,
                         obstacle ? obstacle : "--grow moves it to the end");
         return;
     }
-    if (job->end == sectors_in_image(track))
-        append_to_image(job, zeros(task, (size_t)(track->start + job->end * track->layout->step -
-                                                  track->image->size)));
-    append_to_image(job, trw_track_reseal(task, track, track->data,
-                                          padded(task, edit->member.bytes, count * SECTOR),
-                                          job->end, count));
-    update_records(job, job->end);
-    trw_warn(task,
-             "%s moves from sector %" PRIu64 " to %" PRIu64 "; a game that reads it from a fixed "
-             "sector will not follow, and neither will a UDF directory",
-             edit->entry->name, edit->entry->offset / SECTOR, job->end);
-    job->end += count;
+    bool leaves_twin = sharing->twin && !sharing->twins_agree;
+    trw_range old = sectors_of(entry);
+    if (!leaves_twin && !sharing->overlapped)
+        trw_change_sectors(&writer->sectors, old, trw_filled_source(task, 0, old.size));
+    place(writer, edit, writer->end, leaves_twin ? TRW_OWN_RECORDS : TRW_RECORDS_OF_EXTENT);
+    if (entry->size)
+        trw_warn(task,
+                 "%s moves from sector %" PRIu64 " to %" PRIu64
+                 "; a game that reads it from a fixed sector will not follow",
+                 entry->name, writer->track->address + member->sector,
+                 writer->track->address + writer->end);
+    add_sectors(writer, edit->member.bytes);
 }
 
-static void resize(rebuilder *job)
+static void resize(disc_writer *writer, const trw_edit *edit)
 {
-    const trw_entry *entry = job->edit->entry;
-    const trw_source *bytes = job->edit->member.bytes;
-    const trw_source *data = job->disc->track.data;
-    uint64_t left = data->size - TRW_MIN(entry->offset, data->size);
-    uint64_t room = TRW_MIN(trw_align_up(entry->size, SECTOR), left);
-    if (bytes->size > room) {
-        move_to_end(job, room);
-        return;
+    const trw_entry *entry = edit->entry;
+    const trw_disc_member *member = entry->data;
+    const trw_source *bytes = edit->member.bytes;
+    const trw_sharing *sharing = &writer->sharing[number_of(writer, entry)];
+    trw_range room = sectors_of(entry);
+    if (sharing->twin && sharing->first != edit) {
+        uint64_t sector = writer->new_sectors[number_of(writer, sharing->first->entry)];
+        if (sector)
+            place(writer, edit, sector, TRW_ONLY_ISO_RECORD);
+    } else if (bytes->size > room.size) {
+        move_to_end(writer, edit,
+                    trw_format_text(writer->task,
+                                    "makes %s %" PRIu64
+                                    " bytes, and its place on the disc holds %" PRIu64,
+                                    entry->name, bytes->size, room.size));
+    } else if (sharing->overlapped) {
+        move_to_end(writer, edit,
+                    trw_format_text(writer->task, "changes the size of %s, which overlaps %s",
+                                    entry->name, sharing->overlapped->name));
+    } else {
+        trw_change_sectors(&writer->sectors, room,
+                           trw_padded_source(writer->task, bytes, room.size));
+        place(writer, edit, member->sector, TRW_RECORDS_OF_EXTENT);
     }
-    uint64_t size = TRW_MIN(trw_align_up(bytes->size, SECTOR), room);
-    put(job, (trw_range){data, entry->offset, size}, padded(job->task, bytes, size));
-    update_records(job, 0);
 }
 
-static void put_member(rebuilder *job)
+static void overwrite(disc_writer *writer, const trw_edit *edit)
 {
-    const trw_entry *entry = job->edit->entry;
-    const trw_source *bytes = job->edit->member.bytes;
-    const trw_extents *extents = entry->data;
-    if (bytes->size != entry->size && (extents || entry->format)) {
+    const trw_entry *entry = edit->entry;
+    const trw_disc_member *member = entry->data;
+    const trw_entry *overlapped = writer->sharing[number_of(writer, entry)].overlapped;
+    if (overlapped && !trw_keeps_member(writer->task, edit))
+        trw_warn(writer->task, "%s overlaps %s on the disc, which may change with it", entry->name,
+                 overlapped->name);
+    if (member->extents.count == 0)
+        trw_change_sectors(&writer->sectors, (trw_range){entry->source, entry->offset, entry->size},
+                           edit->member.bytes);
+    for (uint64_t i = 0, done = 0; i < member->extents.count && trw_ok(writer->task); i++) {
+        trw_range extent = member->extents.items[i];
+        trw_change_sectors(&writer->sectors, extent,
+                           trw_slice(writer->task, edit->member.bytes, done, extent.size));
+        done += extent.size;
+    }
+}
+
+static void put_member(disc_writer *writer, trw_edit *edit)
+{
+    const trw_entry *entry = edit->entry;
+    const trw_disc_member *member = entry->data;
+    const trw_sharing *sharing = &writer->sharing[number_of(writer, entry)];
+    uint64_t size = edit->member.bytes->size;
+    writer->sectors.origin = edit->origin;
+    edit->member.is_altered = entry->format && !member->is_audio; // it gets new checksums
+    if (size != entry->size && (member->extents.count || entry->format)) {
         trw_set_failure(
-            job->task, TROWEL_REFUSED,
+            writer->task, TROWEL_REFUSED,
             "%s makes %s %" PRIu64 " bytes, and it must keep its %" PRIu64 ", because %s",
-            job->edit->origin, entry->name, bytes->size, entry->size,
+            edit->origin, entry->name, size, entry->size,
             entry->format ? "it is sound or video in whole sectors" : "it lies in pieces");
-    } else if (bytes->size != entry->size) {
-        resize(job);
-    } else if (!extents) {
-        put(job, (trw_range){entry->source, entry->offset, entry->size}, bytes);
-    }
-    for (uint64_t i = 0, done = 0; extents && i < extents->count && trw_ok(job->task); i++) {
-        put(job, extents->items[i], trw_slice(job->task, bytes, done, extents->items[i].size));
-        done += extents->items[i].size;
-    }
-}
-
-// ---- From the views to the image ----
-
-static void patch_sectors(rebuilder *job, const trw_source *view, trw_patches *changes)
-{
-    trw_task *task = job->task;
-    const trw_track *track = &job->disc->track;
-    const trw_source *changed = trw_apply_patches(task, view, changes);
-    size_t part = trw_track_part_size(track, view);
-    for (size_t i = 0; changed && i < changes->count && trw_ok(task);) {
-        const trw_patch *start = &changes->items[i];
-        uint64_t first = start->offset / part;
-        uint64_t end = first + 1;
-        for (; i < changes->count && changes->items[i].offset / part < end; i++)
-            end = trw_align_up(changes->items[i].offset + changes->items[i].size, part) / part;
-        // A plain image may end within its last sector.
-        uint64_t size = TRW_MIN(end * part, view->size) - first * part;
-        const trw_source *sectors = trw_track_reseal(
-            task, track, view, trw_slice(task, changed, first * part, size), first, end - first);
-        uint64_t offset = track->start + first * track->layout->step;
-        if (sectors && !trw_fits(offset, sectors->size, track->image->size))
-            trw_set_failure(task, TROWEL_BROKEN, "the image is cut short in sector %" PRIu64,
-                            end - 1);
-        else if (sectors)
-            trw_append(task, job->of_image,
-                       (trw_patch){start->origin, offset, sectors->size, .content = sectors});
+    } else if (sharing->twin && !sharing->twins_agree) {
+        if (!trw_keeps_member(writer->task, edit))
+            move_to_end(writer, edit,
+                        trw_format_text(writer->task,
+                                        "changes %s, which shares its sectors with %s. Make the "
+                                        "same edit to both, or part them",
+                                        entry->name, sharing->twin->name));
+    } else if (size != entry->size) {
+        resize(writer, edit);
+    } else {
+        overwrite(writer, edit);
     }
 }
 
-bool trw_disc_patch_image(trw_task *task, const trw_file *file, const trw_edits *edits,
-                          trw_patches *patches)
+bool trw_disc_write(trw_task *task, const trw_file *file, const trw_edits *edits,
+                    trw_disc_changes *changes)
 {
     const trw_disc *disc = file->state;
-    const trw_track *track = &disc->track;
-    rebuilder job = {task,
-                     file,
-                     disc,
-                     {track->data, track->mode_2, track->raw},
-                     .of_image = patches,
-                     .end = sectors_in_image(track)};
+    const trw_data_track *track = &disc->tracks->first;
+    *changes =
+        (trw_disc_changes){.of_images = trw_new(task, trw_patches, disc->tracks->image_count)};
+    size_t step = track->layout->step;
+    uint64_t end = disc->tracks->shares_image
+                       ? track->sector_count
+                       : trw_align_up(track->image->size - track->start, step) / step;
+    disc_writer writer = {task,
+                          file,
+                          disc,
+                          track,
+                          {task, .tracks = disc->tracks},
+                          {&writer.sectors, .disc = disc},
+                          trw_find_sharing(task, file, edits),
+                          trw_new(task, uint64_t, file->entries.count),
+                          changes,
+                          end,
+                          end};
     for (size_t i = 0; i < edits->count && trw_ok(task); i++) {
-        job.edit = edits->items[i];
-        edits->items[i]->member.is_altered = job.edit->entry->source == track->mode_2;
-        put_member(&job);
+        put_member(&writer, edits->items[i]);
         if (task->status == TROWEL_REFUSED && i + 1 < edits->count)
             trw_report_and_continue(task); // so that one run names every file that does not fit
     }
-    if (job.end > sectors_in_image(track))
-        update_volume_size(&job);
-    for (size_t view = 0; view < VIEW_COUNT; view++) {
-        if (job.changes[view].count)
-            patch_sectors(&job, job.views[view], &job.changes[view]);
-    }
-    return trw_ok(task);
-}
-
-bool trw_disc_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
-{
-    const trw_disc *disc = file->state;
-    trw_patches patches = {0};
-    bool is_patched = trw_disc_patch_image(task, file, edits, &patches);
-    for (size_t i = 0; is_patched && i < patches.count; i++)
-        trw_splice(task, edits->items[0], disc->image, patches.items[i].offset,
-                   patches.items[i].size, patches.items[i].content);
-    return trw_ok(task);
+    if (trw_ok(task) && writer.end > writer.old_end)
+        finish_growing(&writer);
+    return trw_ok(task) && trw_patch_images(&writer.sectors, changes->of_images);
 }

@@ -1,8 +1,8 @@
 // A disc image in ECM. One that holds no file system, such as an audio track, is a single member.
 
 #include "base/text.h"
+#include "format/disc/disc.h"
 #include "format/disc/ecm_layout.h"
-#include "format/disc/iso9660.h"
 #include "format/disc/plain_image.h"
 
 enum { LARGEST_SHEET = 256 << 10, CHECKED_AT_ONCE = 1 << 20 };

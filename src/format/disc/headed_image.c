@@ -3,7 +3,7 @@
 #include "format/disc/headed_image.h"
 
 #include "base/text.h"
-#include "format/disc/iso9660.h"
+#include "format/disc/disc.h"
 #include "format/disc/plain_image.h"
 
 enum {

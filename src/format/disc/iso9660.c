@@ -1,9 +1,10 @@
 #include "format/disc/iso9660.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/map.h"
+#include "base/sort.h"
+#include "base/text.h"
 #include "format/disc/iso_record.h"
 
 enum {
@@ -14,18 +15,39 @@ enum {
 
     XA_FORM_2_OR_MIXED = 0x3000,
     XA_AUDIO_TRACK = 0x4000,
-    LONGEST_INTERLEAVE = 32,
+    XA_MARK_AT = 1024,
+    SUBMODE_REAL_TIME = 0x46, // with video or audio
 };
 
 typedef struct listing {
     trw_task *task; // the file's; its memory holds the members
     trw_file *file;
     trw_disc *disc;
+    const trw_data_track *track;
     uint64_t base;
     trw_sector_runs owned;
     trw_map directory_sectors;
-    trw_extents extents; // of a file that continues in the next record
+    trw_disc_member member; // gathered from one record or several
+    uint64_t sectors_left;  // to look at, so that records which overlap cannot multiply the work
+    size_t cut_count;       // of files that run past the end
 } listing;
+
+static bool open_stream(trw_task *task, trw_file *file)
+{
+    (void)file;
+    return trw_ok(task);
+}
+
+const trw_format trw_format_cd_stream = {
+    .name = "disc-stream",
+    .title = "CD audio, or XA sound and video, which is only extracted",
+    .game = "any",
+    .extensions = "",
+    .evidence = TRW_EVIDENCE_OTHER_TOOLS,
+    .open = open_stream,
+};
+
+// ---- Files ----
 
 static void own(listing *list, uint64_t first, uint64_t size)
 {
@@ -33,69 +55,114 @@ static void own(listing *list, uint64_t first, uint64_t size)
         trw_append(list->task, &list->owned, (trw_sector_run){first, trw_sectors_for(size)});
 }
 
-// The attributes are only a hint: a file whose sectors are all Form 1 is plain data.
-static bool is_xa_stream(trw_task *task, const trw_track *track, const trw_iso_record *file)
+static bool is_interleaved(const trw_iso_record *file)
 {
-    if (file->has_xa_field && !(file->xa_attributes & XA_FORM_2_OR_MIXED))
+    return file->unit_size && file->gap_size;
+}
+
+// How far the file's nth sector lies from its first.
+static uint64_t distance_to(const trw_iso_record *file, uint64_t nth)
+{
+    return is_interleaved(file) ? nth + nth / file->unit_size * file->gap_size : nth;
+}
+
+// One Form 2 sector makes a stream. A listing must not read every file, so it looks through those
+// that their attributes, their name or their first sector mark as sound or video.
+static bool is_xa_stream(listing *list, const trw_data_track *track, uint64_t first,
+                         const trw_iso_record *file)
+{
+    bool is_marked =
+        file->xa_attributes & XA_FORM_2_OR_MIXED || trw_has_extension(file->name, "str xa mov iki");
+    if (!track->mode_2 || (file->has_xa_field && !is_marked))
         return false;
-    uint64_t count =
-        TRW_MIN(trw_sectors_for(file->size), file->has_xa_field ? LONGEST_INTERLEAVE : 1);
-    for (uint64_t i = 0; i < count; i++) {
-        if (trw_track_is_form_2(task, track, file->sector + i))
+    uint64_t count = trw_sectors_for(file->size);
+    for (uint64_t i = 0; i < count && (i == 0 || (is_marked && list->sectors_left)); i++) {
+        uint64_t sector = first + distance_to(file, i);
+        if (sector >= track->mode_2->size / TRW_CD_MODE_2_SIZE)
+            break;
+        uint8_t submode = trw_track_submode(list->task, track, sector);
+        if (submode & TRW_CD_SUBMODE_FORM_2)
             return true;
+        is_marked |= (submode & SUBMODE_REAL_TIME) != 0;
+        list->sectors_left -= i > 0;
     }
     return false;
 }
 
-// Where the file's bytes lie. A stream's record counts 2048 bytes a sector, though it has more.
-static trw_range place_of(trw_task *task, const trw_track *track, const trw_iso_record *file,
-                          bool *is_stream)
+// Adds to the member's extents, and gives whether it is a stream, whose record counts 2048 bytes a
+// sector though it has more.
+static bool gather_extents(listing *list, const trw_iso_record *file)
 {
+    trw_task *task = list->task;
+    const trw_track_table *tracks = list->disc->tracks;
     uint64_t count = trw_sectors_for(file->size);
-    *is_stream = true;
     if (file->xa_attributes & XA_AUDIO_TRACK) {
-        trw_range sound = {track->raw, file->sector * TRW_CD_RAW_SIZE, count * TRW_CD_RAW_SIZE};
-        bool is_here = track->raw && trw_fits(sound.offset, sound.size, track->raw->size);
-        return is_here ? sound : (trw_range){.source = track->data};
+        list->member.is_audio = true;
+        list->disc->lists_audio |= count > 0;
+        own(list, file->sector, file->size);
+        return trw_append(task, &list->member.extents, trw_audio_at(tracks, file->sector, count));
     }
-    if (is_xa_stream(task, track, file))
-        return (trw_range){track->mode_2, file->sector * TRW_CD_MODE_2_SIZE,
-                           count * TRW_CD_MODE_2_SIZE};
-    *is_stream = false;
-    return (trw_range){track->data, file->sector * SECTOR, file->size};
-}
-
-static trw_entry *add_member(listing *list, const char *path, trw_range place)
-{
-    trw_entry *member = trw_add_member(list->task, list->file, path, place.offset, place.size);
-    if (member)
-        member->source = place.source;
-    return member;
+    uint64_t first = file->sector;
+    const trw_data_track *track = trw_track_holding(tracks, &first);
+    bool is_stream = is_xa_stream(list, track, first, file);
+    const trw_source *view = is_stream ? track->mode_2 : track->data;
+    size_t part = is_stream ? TRW_CD_MODE_2_SIZE : SECTOR;
+    uint64_t size = is_stream ? count * part : file->size;
+    uint64_t unit = is_interleaved(file) ? file->unit_size : count;
+    uint64_t i = 0;
+    do {
+        trw_range extent = {view, (first + distance_to(file, i)) * part,
+                            TRW_MIN(unit * part, size - i * part)};
+        trw_append(task, &list->member.extents, extent);
+        own(list, file->sector + distance_to(file, i), TRW_MIN(unit, count - i) * SECTOR);
+        if (extent.size && !trw_fits(extent.offset, extent.size, view->size)) {
+            list->cut_count++;
+            break;
+        }
+        if (i > 0 && list->sectors_left == 0)
+            trw_set_failure(task, TROWEL_BROKEN, "the interleaved files overlap");
+        list->sectors_left -= i > 0 && list->sectors_left > 0;
+        i += unit;
+    } while (i < count && trw_ok(task));
+    return is_stream;
 }
 
 // Makes one member of the extents that have been gathered.
-static trw_entry *add_joined(listing *list, const char *path)
-{
-    const trw_source *whole = trw_join(list->task, list->extents.items, list->extents.count);
-    trw_entry *member = whole ? add_member(list, path, (trw_range){whole, 0, whole->size}) : NULL;
-    if (member)
-        member->data = trw_copy(list->task, &list->extents, sizeof list->extents);
-    list->extents = (trw_extents){0};
-    return member;
-}
-
-static void add_file(listing *list, const char *path, const trw_iso_record *file)
+static trw_entry *add_member(listing *list, const char *path, bool may_be_resized)
 {
     trw_task *task = list->task;
-    bool is_stream;
-    trw_range place = place_of(task, &list->disc->track, file, &is_stream);
-    own(list, file->sector, file->size);
-    if (file->flags & TRW_ISO_CONTINUES || list->extents.count > 0)
-        trw_append(task, &list->extents, place);
+    trw_disc_member member = list->member;
+    list->member = (trw_disc_member){0};
+    if (!trw_ok(task))
+        return NULL;
+    trw_range place = member.extents.items[0];
+    if (member.extents.count == 1 && may_be_resized) {
+        list->member.extents = member.extents;
+        list->member.extents.count = 0;
+        member = (trw_disc_member){member.sector, member.size, .is_audio = member.is_audio};
+    } else {
+        const trw_source *whole = trw_join(task, member.extents.items, member.extents.count);
+        place = (trw_range){whole, 0, whole ? whole->size : 0};
+    }
+    trw_entry *entry = trw_add_member(task, list->file, path, place.offset, place.size);
+    if (entry) {
+        entry->source = place.source;
+        entry->data = trw_copy(task, &member, sizeof member);
+    }
+    return entry;
+}
+
+static void add_file(listing *list, const char *prefix, const trw_iso_record *file)
+{
+    trw_task *task = list->task;
+    bool is_stream = gather_extents(list, file);
     if (file->flags & TRW_ISO_CONTINUES)
         return;
-    trw_entry *member =
-        list->extents.count ? add_joined(list, path) : add_member(list, path, place);
+    const char *path = trw_format_text(task, "%s%s%s", prefix, file->name,
+                                       file->flags & TRW_ISO_IS_ASSOCIATED ? ".rsrc" : "");
+    list->member.sector = file->sector;
+    list->member.size = file->size;
+    trw_entry *member = add_member(list, path, !is_interleaved(file));
     if (member) {
         member->id = file->offset;
         member->format = is_stream ? &trw_format_cd_stream : NULL;
@@ -105,6 +172,8 @@ static void add_file(listing *list, const char *path, const trw_iso_record *file
     }
 }
 
+// ---- Directories ----
+
 // No sector is listed twice, which stops loops and keeps overlapping directories cheap.
 static trw_reader load_directory_sector(trw_task *scratch, listing *list, uint64_t sector)
 {
@@ -113,7 +182,7 @@ static trw_reader load_directory_sector(trw_task *scratch, listing *list, uint64
                         "sector %" PRIu64 " belongs to another directory: a loop", sector);
     trw_map_set(list->task, &list->directory_sectors, sector, 0);
     own(list, sector, SECTOR);
-    const trw_source *data = list->disc->track.data;
+    const trw_source *data = list->track->data;
     return trw_reader_for(list->task,
                           trw_reader_load(scratch, data, sector * SECTOR, SECTOR, "directory"));
 }
@@ -124,7 +193,7 @@ static void list_directory(listing *list, const trw_iso_record *directory, const
 {
     trw_task *task = list->task;
     if (trw_within_limit(task, TRW_LIMIT_DEPTH, depth) &&
-        !trw_fits(directory->sector * SECTOR, directory->size, list->disc->track.data->size))
+        !trw_fits(directory->sector * SECTOR, directory->size, list->track->data->size))
         trw_set_failure(task, TROWEL_BROKEN,
                         "its %" PRIu32 " bytes at sector %" PRIu64
                         " run past the end; the image may be cut short",
@@ -140,19 +209,21 @@ static void list_directory(listing *list, const trw_iso_record *directory, const
                 list_directory(list, &each, trw_format_text(task, "%s%s/", prefix, each.name),
                                depth + 1);
             else
-                add_file(list, trw_format_text(task, "%s%s", prefix, each.name), &each);
+                add_file(list, prefix, &each);
         }
         trw_task_join(task, &scratch);
     }
-    if (list->extents.count > 0)
+    if (list->member.extents.count > 0)
         trw_set_failure(task, TROWEL_BROKEN,
                         "its last file continues in a record that is not there");
-    list->extents.count = 0;
+    list->member.extents.count = 0;
     if (task->status == TROWEL_BROKEN) {
         trw_prefix_failure(task, "directory /%.200s", prefix);
         trw_report_and_continue(task);
     }
 }
+
+// ---- Volumes ----
 
 static const char *read_padded_text(trw_reader *reader, const char *name)
 {
@@ -180,6 +251,8 @@ static bool read_primary(listing *list, trw_reader *descriptor, trw_volume *volu
     }
     descriptor->big_endian = false;
     bool has_root = trw_iso_read_record(descriptor, list->base, root);
+    if (trw_seek(descriptor, XA_MARK_AT, "XA mark"))
+        list->disc->is_cd |= strcmp(trw_read_text(descriptor, 8, "XA mark"), "CD-XA001") == 0;
     return trw_require(descriptor, has_root, "there is no root directory");
 }
 
@@ -191,14 +264,14 @@ static bool has_descriptor(trw_task *task, const trw_source *data, uint64_t sect
            memcmp(start + 1, "CD001", 5) == 0;
 }
 
-static bool list_volume(listing *list, uint64_t base, const char *prefix)
+static bool list_volume(listing *list, uint64_t start, uint64_t base, const char *prefix)
 {
     trw_task *task = list->task;
-    const trw_source *data = list->disc->track.data;
+    const trw_source *data = list->track->data;
     trw_volume volume = {.base = list->base = base};
     trw_iso_record root;
-    uint64_t first = base + TRW_FIRST_DESCRIPTOR;
-    own(list, base, TRW_FIRST_DESCRIPTOR * SECTOR);
+    uint64_t first = start + TRW_FIRST_DESCRIPTOR;
+    own(list, start, TRW_FIRST_DESCRIPTOR * SECTOR);
     for (uint64_t at = first; at < first + MAX_DESCRIPTORS && has_descriptor(task, data, at);
          at++) {
         trw_reader descriptor = trw_reader_load(task, data, at * SECTOR, SECTOR, "descriptor");
@@ -216,6 +289,8 @@ static bool list_volume(listing *list, uint64_t base, const char *prefix)
                         "there is no primary volume descriptor from sector %" PRIu64
                         " on; the image may be cut short",
                         first);
+    // Where addresses count from the disc's start, some tools count the size from there too.
+    volume.end = (volume.sector_count > start - base ? base : start) + volume.sector_count;
     list->disc->layers[list->disc->layer_count++] = volume;
     list_directory(list, &root, prefix, 1);
     return trw_ok(task);
@@ -233,37 +308,60 @@ static bool add_unowned_sectors(listing *list)
 {
     trw_task *task = list->task;
     trw_disc *disc = list->disc;
-    own(list, disc->track.sector_count, SECTOR);
+    own(list, list->track->sector_count, SECTOR);
     if (!trw_ok(task))
         return false;
-    qsort(list->owned.items, list->owned.count, sizeof *list->owned.items, compare_runs);
+    trw_sort(list->owned.items, list->owned.count, sizeof *list->owned.items, compare_runs);
     uint64_t next = 0;
-    for (const trw_sector_run *run = list->owned.items; next < disc->track.sector_count; run++) {
+    for (const trw_sector_run *run = list->owned.items; next < list->track->sector_count; run++) {
         if (run->first > next) {
             trw_sector_run gap = {next, run->first - next};
             trw_append(task, &disc->unowned, gap);
-            trw_append(task, &list->extents,
-                       (trw_range){disc->track.data, gap.first * SECTOR, gap.count * SECTOR});
+            trw_append(task, &list->member.extents,
+                       (trw_range){list->track->data, gap.first * SECTOR, gap.count * SECTOR});
         }
         next = TRW_MAX(next, run->first + run->count);
     }
-    return disc->unowned.count ? add_joined(list, "unowned-sectors.bin") != NULL : trw_ok(task);
+    return disc->unowned.count ? add_member(list, "unowned-sectors.bin", false) != NULL
+                               : trw_ok(task);
 }
 
-bool trw_disc_open(trw_task *task, trw_file *file, const trw_node *image, const trw_track *track)
+// A volume's size may count the tracks that follow it.
+static void warn_if_cut_short(const listing *list)
 {
-    trw_disc *disc = trw_copy(task, &(trw_disc){*track, .image = image}, sizeof *disc);
-    listing list = {task, file, .disc = disc};
+    const trw_disc *disc = list->disc;
+    uint64_t end = disc->layers[disc->layer_count - 1].end;
+    if (list->cut_count)
+        trw_warn(list->task, "the image may be cut short: files that run past its end: %zu",
+                 list->cut_count);
+    else if (end > list->track->sector_count + 1 && !disc->lists_audio &&
+             !disc->tracks->has_later_track)
+        trw_warn(list->task,
+                 "the image has %" PRIu64 " of the disc's %" PRIu64
+                 " sectors; it is cut short, unless the rest were audio tracks",
+                 list->track->sector_count, end);
+}
+
+bool trw_disc_open(trw_task *task, trw_file *file, const trw_track_table *tracks)
+{
+    trw_disc *disc = tracks ? trw_new(task, trw_disc, 1) : NULL;
+    if (!disc)
+        return false;
+    const trw_data_track *track = &tracks->first;
+    *disc = (trw_disc){tracks, .is_cd = tracks->sheet || track->layout->mode};
+    listing list = {task, file, disc, track, .sectors_left = 2 * tracks->stored_sector_count};
     file->state = disc;
-    if (!disc || !list_volume(&list, 0, ""))
+    if (!list_volume(&list, 0, 0 - tracks->first_listed_address, ""))
         return false;
     // A PS2 DVD's second layer has a file system of its own, whose descriptor follows the first's
     // end.
-    uint64_t end = disc->layers[0].sector_count;
-    if (end > TRW_FIRST_DESCRIPTOR && has_descriptor(task, track->data, end) &&
-        !list_volume(&list, end - TRW_FIRST_DESCRIPTOR, "layer2/")) {
+    uint64_t second = disc->layers[0].end - TRW_FIRST_DESCRIPTOR;
+    if (disc->layers[0].end > TRW_FIRST_DESCRIPTOR &&
+        has_descriptor(task, track->data, disc->layers[0].end) &&
+        !list_volume(&list, second, second, "layer2/")) {
         trw_prefix_failure(task, "the second layer");
         trw_report_and_continue(task);
     }
+    warn_if_cut_short(&list);
     return add_unowned_sectors(&list);
 }

@@ -34,9 +34,13 @@ bool trw_iso_read_record(trw_reader *sector, uint64_t base, trw_iso_record *out)
     out->size = trw_iso_read_both(&fields, "size");
     trw_read_array(&fields, 7, 1, "date");
     out->flags = trw_read_u8(&fields, "flags");
-    trw_read_array(&fields, 6, 1, "interleave and volume");
+    out->unit_size = trw_read_u8(&fields, "unit size");
+    out->gap_size = trw_read_u8(&fields, "gap size");
+    trw_read_array(&fields, 2, 2, "volume");
     uint8_t name_length = trw_read_u8(&fields, "name length");
     const char *name = trw_read_text(&fields, name_length, "name");
+    if (trw_reader_ok(&fields))
+        out->stored_name = (trw_bytes){fields.data + fields.position - name_length, name_length};
     if (name_length != 1 || (uint8_t)name[0] > 1)
         out->name = plain_name(sector->task, name);
 

@@ -6,16 +6,25 @@
 #include "base/reader.h"
 #include "codec/cd_sector.h"
 
-enum { TRW_ISO_IS_DIRECTORY = 0x02, TRW_ISO_CONTINUES = 0x80 };
+enum {
+    TRW_ISO_IS_DIRECTORY = 0x02,
+    TRW_ISO_IS_ASSOCIATED = 0x04, // such as a Macintosh resource fork
+    TRW_ISO_CONTINUES = 0x80,
+};
+
+enum { TRW_ISO_ROOT_RECORD_AT = 156 }; // in a volume descriptor
 
 typedef struct trw_iso_record {
     uint64_t offset; // in the track's data
     uint64_t sector;
     uint32_t size;
     uint8_t flags;
+    uint8_t unit_size; // in sectors, if the file is interleaved
+    uint8_t gap_size;  // between its units
     bool has_xa_field;
     uint16_t xa_attributes;
     const char *name; // NULL for "this" and "parent"
+    trw_bytes stored_name;
 } trw_iso_record;
 
 // False where the sector's records end, too. `base` is the sector that the volume counts from.

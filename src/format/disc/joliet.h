@@ -3,23 +3,19 @@
 #ifndef TRW_FORMAT_DISC_JOLIET_H
 #define TRW_FORMAT_DISC_JOLIET_H
 
-#include "base/map.h"
 #include "format/disc/iso9660.h"
+#include "format/disc/record_index.h"
 
-// What else on a disc says where its files lie.
-typedef struct trw_other_directories {
-    TRW_LIST(uint64_t) descriptors; // the sectors of the last layer's supplementary ones
-    trw_map records;                // from trw_extent_key to a record's offset in the track's data
-    bool has_udf;
-} trw_other_directories;
+// The tree of a supplementary descriptor.
+typedef struct trw_joliet {
+    uint64_t descriptor; // its sector
+    trw_record_index files;
+} trw_joliet;
+
+typedef TRW_LIST(trw_joliet) trw_joliets;
 
 // A directory that is damaged is left out.
-TRW_MUST_USE bool trw_find_other_directories(trw_task *task, const trw_disc *disc,
-                                             trw_other_directories *others);
-
-static inline uint64_t trw_extent_key(uint64_t sector, uint64_t size)
-{
-    return sector << 32 | size;
-}
+bool trw_read_joliet(trw_task *task, const trw_source *data, const trw_volume *volume,
+                     trw_joliets *trees);
 
 #endif

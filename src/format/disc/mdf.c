@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "format/disc/disc.h"
 #include "format/disc/image_pair.h"
-#include "format/disc/iso9660.h"
 #include "format/disc/plain_image.h"
 
 enum {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "format/disc/disc.h"
 #include "format/disc/headed_image.h"
-#include "format/disc/iso9660.h"
 #include "format/disc/plain_image.h"
 
 enum { FOOTER_SIZE = 12, LARGEST_CHUNKS = 1 << 20, DAO_HEADER_SIZE = 22, ISRC_SIZE = 12 };

@@ -4,10 +4,9 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "format/disc/cue_sheet.h"
-#include "format/disc/iso9660.h"
+#include "format/disc/disc_write.h"
 
-enum { SECTORS_AT_ONCE = 512, SECTORS_PER_SECOND = 75 };
+enum { SECTORS_AT_ONCE = 512 };
 
 // ---- The image ----
 
@@ -64,9 +63,7 @@ static trw_range plain_range(trw_task *task, const trw_source *stored, trw_store
 
 static void put_time(trw_buffer *sheet, const char *keyword, uint64_t sectors)
 {
-    uint64_t seconds = sectors / SECTORS_PER_SECOND;
-    trw_put_format(sheet, "    %s %02" PRIu64 ":%02" PRIu64 ":%02" PRIu64 "\n", keyword,
-                   seconds / 60, seconds % 60, sectors % SECTORS_PER_SECOND);
+    trw_put_format(sheet, "    %s %s\n", keyword, trw_cue_time(sheet->task, sectors));
 }
 
 static void put_track(trw_buffer *sheet, size_t number, const trw_stored_track *track,
@@ -97,11 +94,6 @@ static const char *plain_name(trw_task *task, const trw_file *file, const char *
 
 // ---- Opening ----
 
-typedef struct plain_disc {
-    trw_disc disc;
-    const char *sheet; // NULL for an ISO
-} plain_disc;
-
 bool trw_open_plain_image(trw_task *task, trw_file *file, const trw_source *image,
                           const char *tracks)
 {
@@ -111,26 +103,16 @@ bool trw_open_plain_image(trw_task *task, trw_file *file, const trw_source *imag
         put_track(&lines, 1, &(trw_stored_track){layout->mode, .sector_size = layout->step}, 0);
         tracks = trw_buffer_text(&lines);
     }
-    const char *sheet = tracks ? trw_format_text(task, "FILE \"%s\" BINARY\n%s",
-                                                 plain_name(task, file, "bin"), tracks)
-                               : NULL;
-    trw_cue_sheet parsed = {0};
+    trw_cue_sheet *sheet = tracks ? trw_new(task, trw_cue_sheet, 1) : NULL;
     if (sheet) {
-        trw_reader text = trw_reader_of(task, (trw_bytes){(const uint8_t *)sheet, strlen(sheet)});
-        if (trw_cue_sheet_read(&text, &parsed) && !parsed.data_file)
-            return trw_fail(task, TROWEL_UNSUPPORTED,
-                            "every track is audio, so there are no files");
+        const char *text =
+            trw_format_text(task, "FILE \"%s\" BINARY\n%s", plain_name(task, file, "bin"), tracks);
+        trw_reader reader = trw_reader_of(task, (trw_bytes){(const uint8_t *)text, strlen(text)});
+        if (trw_cue_sheet_read(&reader, sheet) && sheet->files.count > 1)
+            return trw_fail(task, TROWEL_BROKEN, "its cue sheet names several files");
     }
-    trw_track track;
-    if (!trw_ok(task) || !trw_track_open(task, image, parsed.first_sector, &track))
-        return false;
-    if (parsed.end_sector > parsed.first_sector)
-        track.sector_count = TRW_MIN(track.sector_count, parsed.end_sector - parsed.first_sector);
-    if (!trw_disc_open(task, file, file->node, &track))
-        return false;
-    file->state =
-        trw_copy(task, &(plain_disc){*(const trw_disc *)file->state, sheet}, sizeof(plain_disc));
-    return trw_ok(task);
+    trw_disc_image only = {file->node, image};
+    return trw_ok(task) && trw_disc_open(task, file, trw_find_tracks(task, sheet, &only));
 }
 
 static void keep_within(trw_task *task, const trw_source *stored, size_t number,
@@ -189,21 +171,20 @@ bool trw_open_stored_sectors(trw_task *task, trw_file *file, const trw_source *s
 bool trw_disc_plain_files(trw_task *task, const trw_file *file, const trw_edits *edits,
                           trw_plain_files *files)
 {
-    const plain_disc *plain = file->state;
-    const trw_source *image = plain->disc.track.image;
-    trw_patches patches = {0};
-    const trw_source *changed = trw_disc_patch_image(task, file, edits, &patches)
-                                    ? trw_apply_patches(task, image, &patches)
-                                    : NULL;
-    if (plain->sheet) {
-        trw_bytes text = {(const uint8_t *)plain->sheet, strlen(plain->sheet)};
-        trw_append(
-            task, files,
-            (trw_plain_file){plain_name(task, file, "cue"), trw_memory_source(task, text), NULL});
+    const trw_track_table *tracks = ((const trw_disc *)file->state)->tracks;
+    trw_disc_changes changes;
+    if (!trw_disc_write(task, file, edits, &changes))
+        return false;
+    if (tracks->sheet) {
+        const trw_source *old = trw_memory_source(task, tracks->sheet->text);
+        const trw_source *changed =
+            old && changes.of_sheet.count ? trw_apply_patches(task, old, &changes.of_sheet) : NULL;
+        trw_append(task, files, (trw_plain_file){plain_name(task, file, "cue"), old, changed});
     }
-    return trw_append(
-        task, files,
-        (trw_plain_file){plain_name(task, file, plain->sheet ? "bin" : "iso"), image, changed});
+    const trw_source *image = tracks->first.image;
+    return trw_append(task, files,
+                      (trw_plain_file){plain_name(task, file, tracks->sheet ? "bin" : "iso"), image,
+                                       trw_apply_patches(task, image, changes.of_images)});
 }
 
 const trw_writer trw_plain_image_writer = {.plain_files = trw_disc_plain_files};

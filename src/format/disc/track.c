@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SECTORS_AT_ONCE = 64, WITH_SUBCHANNEL = TRW_CD_RAW_SIZE + 96 };
+enum { SECTORS_AT_ONCE = 256, WITH_SUBCHANNEL = TRW_CD_RAW_SIZE + TRW_CD_SUBCHANNEL_SIZE };
 
 static const trw_sector_layout layouts[] = {
     {"2048 bytes", TRW_CD_DATA_SIZE, 0, 0},
@@ -57,17 +57,15 @@ static bool read_parts(trw_task *task, const trw_source *source, uint64_t offset
     return trw_task_join(task, &scratch);
 }
 
-static const trw_source *parts_of(trw_task *task, const trw_track *track, uint32_t skip,
-                                  size_t size)
+const trw_source *trw_sector_parts(trw_task *task, const trw_source *image, uint64_t start,
+                                   size_t step, size_t size)
 {
-    uint64_t start = TRW_MIN(track->start + skip, track->image->size);
-    uint64_t stored = track->image->size - start;
-    size_t step = track->layout->step;
+    start = TRW_MIN(start, image->size);
+    uint64_t stored = image->size - start;
     if (step == size)
-        return start == 0 ? track->image : trw_slice(task, track->image, start, stored);
+        return start == 0 ? image : trw_slice(task, image, start, stored);
     uint64_t total = stored / step * size + TRW_MIN(stored % step, size);
-    sector_parts parts = {
-        {total, NULL, read_parts, locate_in_image}, track->image, start, step, size};
+    sector_parts parts = {{total, NULL, read_parts, locate_in_image}, image, start, step, size};
     return trw_copy(task, &parts, sizeof parts);
 }
 
@@ -85,34 +83,38 @@ const trw_sector_layout *trw_find_layout(trw_task *task, const trw_source *image
     return NULL;
 }
 
-bool trw_track_open(trw_task *task, const trw_source *image, uint64_t first_sector,
-                    trw_track *track)
+const trw_sector_layout *trw_raw_layout(uint8_t mode)
 {
-    const trw_sector_layout *layout = trw_find_layout(task, image, first_sector);
-    if (!layout)
-        return trw_fail(task, TROWEL_BROKEN,
-                        "sector 16 holds no ISO 9660 descriptor in any layout; the image may be "
-                        "cut short or damaged");
-    *track = (trw_track){image, layout, .start = first_sector * layout->step};
-    track->sector_count = (image->size - track->start) / layout->step;
-    track->data = parts_of(task, track, layout->skip, TRW_CD_DATA_SIZE);
-    if (layout->mode == 2)
-        track->mode_2 =
-            parts_of(task, track, layout->skip - TRW_CD_SUBHEADER_SIZE, TRW_CD_MODE_2_SIZE);
-    if (layout->step >= TRW_CD_RAW_SIZE)
-        track->raw = parts_of(task, track, 0, TRW_CD_RAW_SIZE);
-    return trw_ok(task);
+    const trw_sector_layout *layout = layouts;
+    while (layout->step != TRW_CD_RAW_SIZE || layout->mode != mode)
+        layout++;
+    return layout;
 }
 
-bool trw_track_is_form_2(trw_task *task, const trw_track *track, uint64_t sector)
+trw_data_track trw_track_at(trw_task *task, const trw_source *image,
+                            const trw_sector_layout *layout, uint64_t start)
+{
+    size_t step = layout->step;
+    trw_data_track track = {image, layout, start, .sector_count = (image->size - start) / step};
+    track.data = trw_sector_parts(task, image, start + layout->skip, step, TRW_CD_DATA_SIZE);
+    if (layout->mode == 2)
+        track.mode_2 = trw_sector_parts(task, image, start + layout->skip - TRW_CD_SUBHEADER_SIZE,
+                                        step, TRW_CD_MODE_2_SIZE);
+    if (step >= TRW_CD_RAW_SIZE)
+        track.raw = trw_sector_parts(task, image, start, step, TRW_CD_RAW_SIZE);
+    return track;
+}
+
+uint8_t trw_track_submode(trw_task *task, const trw_data_track *track, uint64_t sector)
 {
     uint8_t submode;
     uint64_t at = sector * TRW_CD_MODE_2_SIZE + TRW_CD_SUBMODE_AT;
-    return track->mode_2 && at < track->mode_2->size &&
-           trw_source_read(task, track->mode_2, at, &submode, 1) && submode & TRW_CD_SUBMODE_FORM_2;
+    bool is_read = track->mode_2 && at < track->mode_2->size &&
+                   trw_source_read(task, track->mode_2, at, &submode, 1);
+    return is_read ? submode : 0;
 }
 
-void trw_track_check(trw_task *task, const trw_track *track)
+void trw_track_check(trw_task *task, const trw_data_track *track)
 {
     const trw_source *sectors = track->raw ? track->raw : track->mode_2;
     size_t size = track->raw ? TRW_CD_RAW_SIZE : TRW_CD_MODE_2_SIZE;
