@@ -1,5 +1,7 @@
-// Most of a packed file lies where it lay, or at the distance of the last match. Only when a long
-// stretch does not is the old file indexed, by a rolling hash of its blocks.
+// A patch must not hold what the old file has. Most of that lies where it lay, at the distance of
+// the last match, or just after that match's end, as data does in raw sectors. The rest is found by
+// a rolling hash of blocks: of what the new file has overwritten, and, once a long stretch has not
+// matched, of the whole old file.
 
 #include "codec/vcdiff.h"
 
@@ -7,15 +9,19 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/endian.h"
 
 enum {
     WINDOW_SIZE = 4 << 20,
     PIECE_SIZE = 64 << 10,
+    PIECE_COUNT = 4,
     MIN_COPY = 8,
     MIN_RUN = 16,
     BLOCK_SIZE = 32,
     MAX_BLOCKS = 1 << 21,
-    PATIENCE = 512, // bytes without a match, before the index is made
+    MAX_UNMATCHED = 512, // bytes without a match, before the whole file is indexed
+    NEARBY_SIZE = 1024,
+    NEARBY_BITS = 12,
 
     HAS_SOURCE = 1,
     HAS_CHECKSUM = 4,
@@ -38,21 +44,31 @@ typedef struct copy {
     uint64_t from;
 } copy;
 
+typedef struct piece {
+    uint8_t *bytes;
+    uint64_t start;
+    size_t size;
+} piece;
+
 typedef struct differ {
     trw_task *task;
     const trw_source *old;
-    uint8_t *piece; // of the old file
-    uint64_t piece_start;
-    size_t piece_size;
+    piece pieces[PIECE_COUNT]; // of the old file, the last used first
 
     slot *slots;
     unsigned slot_bits;
+    bool is_all_indexed;
+    size_t blocks_left; // of overwritten bytes, that may still be indexed
 
     uint8_t *window;
     size_t size;
-    uint64_t start;    // of the window, in the new file
-    uint64_t distance; // of the last copy, from the new file to the old; it wraps
+    uint64_t start;        // of the window, in the new file
+    uint64_t distance;     // of the last copy, from the new file to the old; it wraps
+    uint64_t copied_end;   // of that copy, in the old file
+    uint64_t in_place_end; // of the last copy that had not moved
     TRW_LIST(copy) copies;
+
+    uint16_t nearby[1 << NEARBY_BITS]; // by a hash of MIN_COPY bytes, their offset from copied_end
 } differ;
 
 // ---- Matching ----
@@ -63,15 +79,21 @@ static const uint8_t *old_bytes(differ *state, uint64_t offset, size_t *size)
     *size = 0;
     if (offset >= state->old->size)
         return NULL;
-    if (offset - state->piece_start >= state->piece_size) {
-        state->piece_start = offset - offset % PIECE_SIZE;
-        state->piece_size = (size_t)TRW_MIN(PIECE_SIZE, state->old->size - state->piece_start);
-        if (!trw_source_read(state->task, state->old, state->piece_start, state->piece,
-                             state->piece_size))
+    piece *first = state->pieces;
+    for (piece *next = first + 1;
+         offset - first->start >= first->size && next < first + PIECE_COUNT; next++) {
+        piece earlier = *first;
+        *first = *next;
+        *next = earlier;
+    }
+    if (offset - first->start >= first->size) {
+        first->start = offset - offset % PIECE_SIZE;
+        first->size = (size_t)TRW_MIN(PIECE_SIZE, state->old->size - first->start);
+        if (!trw_source_read(state->task, state->old, first->start, first->bytes, first->size))
             return NULL;
     }
-    *size = state->piece_size - (size_t)(offset - state->piece_start);
-    return state->piece + (offset - state->piece_start);
+    *size = first->size - (size_t)(offset - first->start);
+    return first->bytes + (offset - first->start);
 }
 
 static size_t length_of_match(differ *state, size_t at, uint64_t from)
@@ -111,96 +133,152 @@ static uint32_t check_of(uint64_t hash)
     return (uint32_t)(hash >> 8);
 }
 
+static size_t index_blocks(differ *state, uint64_t start, uint64_t end, uint64_t step)
+{
+    size_t count = 0;
+    for (uint64_t at = trw_align_up(start, BLOCK_SIZE); at < end; at += step, count++) {
+        size_t size;
+        const uint8_t *block = old_bytes(state, at, &size);
+        if (size < BLOCK_SIZE)
+            break;
+        uint64_t hash = hash_of(block, BLOCK_SIZE);
+        slot *place = slot_for(state, hash);
+        // What was overwritten is likelier to have moved, so it keeps its slot.
+        if (step == BLOCK_SIZE || !place->block)
+            *place = (slot){check_of(hash), (uint32_t)(at / BLOCK_SIZE + 1)};
+    }
+    return count;
+}
+
 // A large file has only one block of each few indexed. Matches grow backwards to make up for it.
-static uint64_t block_step(const differ *state)
+static void index_all(differ *state)
 {
     uint64_t step = BLOCK_SIZE;
     while (state->old->size / step > MAX_BLOCKS)
         step *= 2;
-    return step;
+    index_blocks(state, 0, state->old->size, step);
+    state->is_all_indexed = true;
 }
 
-static void make_index(differ *state)
+static void index_overwritten(differ *state, uint64_t end)
 {
-    uint64_t step = block_step(state);
-    state->slot_bits = 1;
-    while ((uint64_t)1 << state->slot_bits < 2 * (state->old->size / step))
-        state->slot_bits++;
-    state->slots = trw_new(state->task, slot, (size_t)1 << state->slot_bits);
-    for (uint64_t at = 0; state->slots && at < state->old->size; at += step) {
-        size_t size;
-        const uint8_t *block = old_bytes(state, at, &size);
-        if (size < BLOCK_SIZE)
-            return;
-        uint64_t hash = hash_of(block, BLOCK_SIZE);
-        *slot_for(state, hash) = (slot){check_of(hash), (uint32_t)(at / step + 1)};
-    }
+    uint64_t start = state->in_place_end;
+    end = TRW_MIN(end, start + (uint64_t)state->blocks_left * BLOCK_SIZE);
+    state->blocks_left -= index_blocks(state, start, end, BLOCK_SIZE);
+    state->in_place_end = TRW_MAX(start, end);
 }
 
-static bool add_copy(differ *state, size_t *at, size_t unmatched, uint64_t from, size_t least)
+static uint16_t *nearby_slot(differ *state, const uint8_t *bytes)
 {
-    size_t length = length_of_match(state, *at, from);
-    if (length < least)
-        return false;
-    copy found = {*at, length, from};
-    for (size_t size; found.at > unmatched && found.from > 0; found.size++) {
-        const uint8_t *before = old_bytes(state, found.from - 1, &size);
-        if (!before || *before != state->window[found.at - 1])
-            break;
-        found.at--;
-        found.from--;
-    }
-    state->distance = from - state->start - *at;
-    *at += length;
-    return trw_append(state->task, &state->copies, found);
+    return &state->nearby[trw_le64(bytes) * HASH_FACTOR >> (64 - NEARBY_BITS)];
 }
 
-// The first block of the old file that lies in the window between `at` and `end`.
-static bool find_moved(differ *state, size_t *at, size_t unmatched, size_t end)
+static void index_nearby(differ *state)
+{
+    uint8_t bytes[NEARBY_SIZE];
+    size_t count = 0;
+    for (size_t size = 1; count < sizeof bytes && size; count += size) {
+        const uint8_t *old = old_bytes(state, state->copied_end + count, &size);
+        size = TRW_MIN(size, sizeof bytes - count);
+        if (size)
+            memcpy(bytes + count, old, size);
+    }
+    memset(state->nearby, 0, sizeof state->nearby);
+    for (size_t end = count; end > MIN_COPY; end--)
+        *nearby_slot(state, bytes + end - MIN_COPY) = (uint16_t)(end - MIN_COPY);
+}
+
+static size_t length_of_run(const uint8_t *bytes, size_t size)
+{
+    size_t length = 1;
+    while (length < size && bytes[length] == bytes[0])
+        length++;
+    return length;
+}
+
+// Keeps the longest.
+static void try_copy(differ *state, copy *best, uint64_t from, size_t least)
+{
+    size_t size = length_of_match(state, best->at, from);
+    if (size >= least && size > best->size)
+        *best = (copy){best->at, size, from};
+}
+
+// The first match from `start` on. Its size is 0 if the window has none.
+static copy find_copy(differ *state, size_t start)
 {
     uint64_t leaving = hash_of((uint8_t[BLOCK_SIZE]){1}, BLOCK_SIZE);
     uint64_t hash = 0;
-    for (size_t i = *at; i < end && i + BLOCK_SIZE <= state->size; i++) {
-        const uint8_t *block = state->window + i;
-        hash = i == *at ? hash_of(block, BLOCK_SIZE)
-                        : (hash - block[-1] * leaving + block[BLOCK_SIZE - 1]) * HASH_FACTOR;
-        const slot *found = slot_for(state, hash);
-        size_t start = i;
-        if (found->block && found->check == check_of(hash) &&
-            add_copy(state, &start, unmatched, (found->block - 1) * block_step(state),
-                     BLOCK_SIZE)) {
-            *at = start;
-            return true;
+    for (size_t at = start; at + MIN_COPY <= state->size && trw_ok(state->task); at++) {
+        const uint8_t *block = state->window + at;
+        copy best = {.at = at};
+        try_copy(state, &best, state->start + at, MIN_COPY);
+        if (state->distance && best.size < NEARBY_SIZE)
+            try_copy(state, &best, state->start + at + state->distance, MIN_COPY);
+        if (best.size)
+            return best;
+        size_t run = length_of_run(block, state->size - at);
+        if (run >= BLOCK_SIZE) { // which is stored as one byte
+            start = at + run;
+            at = start - 1;
+            index_overwritten(state, state->start + start);
+            continue;
+        }
+        if (at == start)
+            index_nearby(state);
+        try_copy(state, &best, state->copied_end + *nearby_slot(state, block), MIN_COPY);
+        if (at + BLOCK_SIZE <= state->size) {
+            hash = at == start ? hash_of(block, BLOCK_SIZE)
+                               : (hash - block[-1] * leaving + block[BLOCK_SIZE - 1]) * HASH_FACTOR;
+            const slot *found = slot_for(state, hash);
+            if (found->block && found->check == check_of(hash))
+                try_copy(state, &best, (uint64_t)(found->block - 1) * BLOCK_SIZE, BLOCK_SIZE);
+        }
+        if (best.size)
+            return best;
+        if (at - start == MAX_UNMATCHED && !state->is_all_indexed) {
+            index_all(state);
+            return find_copy(state, start);
         }
     }
-    return false;
+    return (copy){.at = state->size};
 }
 
-static bool find_in_line(differ *state, size_t *at, size_t unmatched, size_t end, uint64_t distance)
+// It takes in the short copies before it that it covers, since those may have matched by chance.
+static void grow_backwards(differ *state, copy *found)
 {
-    for (size_t i = *at; i < end; i++) {
-        size_t start = i;
-        if (add_copy(state, &start, unmatched, state->start + i + distance, MIN_COPY)) {
-            *at = start;
-            return true;
+    for (size_t size; found->at > 0 && found->from > 0; found->size++) {
+        const copy *last =
+            state->copies.count ? &state->copies.items[state->copies.count - 1] : NULL;
+        if (last && found->at == last->at + last->size) {
+            if (last->size > NEARBY_SIZE || last->size > found->from ||
+                length_of_match(state, last->at, found->from - last->size) < last->size)
+                return;
+            state->copies.count--;
         }
+        const uint8_t *before = old_bytes(state, found->from - 1, &size);
+        if (!before || *before != state->window[found->at - 1])
+            return;
+        found->at--;
+        found->from--;
     }
-    return false;
 }
 
 static void find_copies(differ *state)
 {
     state->copies.count = 0;
-    for (size_t at = 0, unmatched = 0; at < state->size && trw_ok(state->task);) {
-        size_t end = TRW_MIN(at + PATIENCE, state->size);
-        if (!state->slots && at > unmatched)
-            make_index(state);
-        if ((state->slots && find_moved(state, &at, unmatched, end)) ||
-            find_in_line(state, &at, unmatched, end, state->distance) ||
-            (state->distance && find_in_line(state, &at, unmatched, end, 0)))
-            unmatched = at;
-        else
-            at = end;
+    for (size_t at = 0; at < state->size && trw_ok(state->task);) {
+        copy found = find_copy(state, at);
+        at = found.at + found.size;
+        if (found.size == 0)
+            break;
+        grow_backwards(state, &found);
+        state->distance = found.from - state->start - found.at;
+        state->copied_end = found.from + found.size;
+        index_overwritten(state, state->distance ? state->start + at : found.from);
+        if (state->distance == 0)
+            state->in_place_end = state->copied_end;
+        trw_append(state->task, &state->copies, found);
     }
 }
 
@@ -233,8 +311,7 @@ static void put_new_bytes(sections *out, const uint8_t *bytes, size_t size)
 {
     size_t done = 0;
     for (size_t at = 0, end = 0; at < size; at = end) {
-        while (end < size && bytes[end] == bytes[at])
-            end++;
+        end = at + length_of_run(bytes + at, size - at);
         if (end - at < MIN_RUN)
             continue;
         put_instruction(out, CODE_ADD, at - done, (trw_bytes){bytes + done, at - done});
@@ -309,8 +386,13 @@ static void put_windows(trw_buffer *patch, const differ *state)
 const trw_source *trw_vcdiff_make(trw_task *task, const trw_source *old, const trw_source *new)
 {
     trw_task scratch = trw_task_begin(task);
-    differ state = {&scratch, old, .piece = trw_allocate_raw(&scratch, PIECE_SIZE),
+    differ state = {&scratch, old, .slot_bits = 1, .blocks_left = MAX_BLOCKS / 2,
                     .window = trw_allocate_raw(&scratch, TRW_MIN(new->size, WINDOW_SIZE))};
+    for (size_t i = 0; i < PIECE_COUNT; i++)
+        state.pieces[i].bytes = trw_allocate_raw(&scratch, PIECE_SIZE);
+    while ((uint64_t)1 << state.slot_bits < 2 * TRW_MIN(old->size / BLOCK_SIZE, MAX_BLOCKS))
+        state.slot_bits++;
+    state.slots = trw_new(&scratch, slot, (size_t)1 << state.slot_bits);
     trw_buffer patch = {.task = task};
     trw_put(&patch, "\xD6\xC3\xC4\0\0", 5);
     do {

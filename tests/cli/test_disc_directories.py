@@ -30,7 +30,8 @@ class Records(DiscTest):
     def test_interleaved_files_have_their_own_sectors(self):
         image = make_iso({"A.BIN": NOISE[:10 * SECTOR], "B.BIN": b"b"})
         start = Record(image, b"A.BIN;1").sector
-        for name, first, size, unit, gap in ((b"A.BIN;1", 0, 9000, 2, 1), (b"B.BIN;1", 2, 5000, 1, 2)):
+        for name, first, size, unit, gap in ((b"A.BIN;1", 0, 9000, 2, 1),
+                                             (b"B.BIN;1", 2, 5000, 1, 2)):
             Record(image, name).place(start + first, size)
             Record(image, name).set(26, bytes([unit, gap]))
 
@@ -51,12 +52,19 @@ class Records(DiscTest):
 
     def test_one_late_form_2_sector_makes_a_stream(self):
         for name, options, attributes in (("FILM.BIN", ["-XA"], b"\x25\x55"),
-                                          ("FILM.STR", ["-XA"], b"\x0d\x55"), ("FILM.STR", [], b"")):
+                                          ("FILM.STR", ["-XA"], b"\x0d\x55"),
+                                          ("FILM.STR", [], b"")):
             image = make_iso({name: NOISE}, *options)
             record = Record(image, f"{name};1".encode())
             record.set(48, attributes)
             for form_2, size in ([record.sector + 69], 2336), ([], SECTOR):
-                self.assertEqual(len(self.extract(raw_sectors(image, form_2=form_2))[name]), 70 * size)
+                members = self.extract(raw_sectors(image, form_2=form_2))
+                self.assertEqual(len(members[name]), 70 * size)
+
+    def test_a_shift_jis_name_makes_no_folder(self):
+        image = make_iso({"ABCD.BIN": b"x"})
+        Record(image, b"ABCD.BIN;1").rename("表紙.BIN;1".encode("shift_jis"))
+        self.assertEqual(self.extract(image), {"%95%5C%8E%86.BIN": b"x"})
 
     def test_a_listing_tells_of_a_cut_image(self):
         image = make_iso({"A.BIN": NOISE}, "-pad")

@@ -43,7 +43,8 @@ def as_wave(samples):
 PLAIN = disc(190, 344)
 DATA = raw_sectors(PLAIN)
 GAP = bytes(150 * RAW)
-ONE_BIN = audio(2, ("PREGAP", 150), ("INDEX 01", 40)) + audio(3, ("INDEX 00", 44), ("INDEX 01", 194))
+ONE_BIN = (audio(2, ("PREGAP", 150), ("INDEX 01", 40))
+           + audio(3, ("INDEX 00", 44), ("INDEX 01", 194)))
 SEVERAL = "".join(audio(n, ("INDEX 00", 0), ("INDEX 01", 150), file=f"{n}.bin") for n in (2, 3))
 DISCS = {
     "one bin": (DATA_TRACK + ONE_BIN, {"game.bin": DATA + ONE + GAP + TWO}),
@@ -76,7 +77,8 @@ class Tracks(PackTest):
                 (members / "ONE.DA").write_bytes(ONE[::-1])
                 self.pack()
                 for name, content in images.items():
-                    self.assertEqual((self.out / name).read_bytes(), content.replace(ONE, ONE[::-1]))
+                    self.assertEqual((self.out / name).read_bytes(),
+                                     content.replace(ONE, ONE[::-1]))
 
     def test_audio_follows_a_data_track_that_grows(self):
         for kind, (sheet, images) in DISCS.items():

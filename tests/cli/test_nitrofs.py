@@ -55,6 +55,34 @@ class Rom(PackTest):
         self.assertEqual(new[0x400:len(ROM)], ROM[0x400:])
         self.assertIn("0 warnings", self.trowel("check", mod).stdout)
 
+    def test_a_larger_one_goes_into_the_padding_before_the_signature(self):
+        signature = b"ac\1\0" + bytes(range(0x84))
+        start = len(ROM) + -len(ROM) % 0x200
+        for fill, size in (b"\xff", 128 << 10), (b"\0", 128 << 10), (b"\xff", 0):
+            rom = (ROM + signature).ljust(size, fill)
+            new = self.replaced(rom, "note.txt", b"x" * 3000).read_bytes()
+            self.assertEqual((new[0x14], new[0x80:0x84]), (0, words(start + 3000)))
+            self.assertEqual(new[start:], (b"x" * 3000 + signature).ljust(size - start, fill))
+
+    def test_what_follows_the_bytes_in_use_is_kept(self):
+        rom = (ROM + b"\xff" * 999 + b"save").ljust(128 << 10, b"\xff")
+        new = self.replaced(rom, "note.txt", b"x" * 3000).read_bytes()
+        self.assertEqual((len(new), new.index(b"save")), (len(rom), len(ROM) + 999))
+
+    def test_the_table_of_overlays_follows(self):
+        packed = bytes(92) + words(8 << 24 | 60, 900)
+        for field in 0x50, 0x58:
+            for stored, content, right in ((0, b"x" * 3000, (3000, 0)),
+                                           (1 << 24 | 4, packed, (1000, 1 << 24 | 100)),
+                                           (1 << 24 | 4, b"x" * 3000, (3000, 3000))):
+                rom = bytearray(patched(field, words(0x380, 32)))
+                rom[0x380:0x3A0] = words(0, 0x2100000, 4, 0, 0, 0, 0, stored)
+                new = self.replaced(bytes(rom), "unnamed/0000.bin", content).read_bytes()
+                self.assertEqual(struct.unpack_from("<I16xI", new, 0x388), right)
+
+    def test_a_cut_rom_is_told(self):
+        self.assertIn("cut short", self.trowel("ls", self.write("a.nds", ROM[:-1])).stderr)
+
     def test_files_that_share_their_bytes_are_parted(self):
         shared = patched(0x300, ROM[0x308:0x310])
         members = self.members(self.replaced(shared, "note.txt", b"Bash\n"))

@@ -2,7 +2,9 @@
 
 import io
 import struct
+import subprocess
 import zipfile
+import zlib
 
 import numpy
 
@@ -114,6 +116,70 @@ class Zip(TrowelTest):
         with zipfile.ZipFile(self.folder / "mod/methods.zip") as judge:
             self.assertIsNone(judge.testzip())
             self.assertEqual(judge.read("packed/zstd.tm2"), b"long " * 99)
+
+    def repacked(self, archive, edits, status=0):
+        self.write("a.zip", archive)
+        for name, content in edits.items():
+            self.write(f"edits/a.zip/{name}", content)
+        self.result = self.trowel("pack", "a.zip", "edits", "-o", "mod", "--force", status=status)
+        return self.folder / "mod/a.zip"
+
+    def run_zip(self, *arguments):
+        subprocess.run(["zip", "-q", *arguments], cwd=self.folder, check=True)
+
+    def test_local_zip64_fields_follow(self):
+        self.write("a", b"old " * 99)
+        self.write("b", b"kept")
+        self.run_zip("-fz", "made.zip", "a", "b")
+        mod = self.repacked((self.folder / "made.zip").read_bytes(), {"a": b"grown " * 999})
+        log = subprocess.run(["7z", "t", mod], capture_output=True, text=True, check=True).stdout
+        self.assertNotRegex(log, "Error|WARNING")
+
+    def test_a_unicode_path_counts_while_the_name_is_the_same(self):
+        for crc, right in (zlib.crc32(b"Pok_mon"), "Pokémon"), (5, "Pok_mon"):
+            member = zipfile.ZipInfo("Pok_mon")
+            member.extra = struct.pack("<HHBI", 0x7075, 13, 1, crc) + "Pokémon".encode()
+            self.write("a.zip", zipped({member: b"x"}))
+            self.assertIn(right, self.trowel("ls", "a.zip").stdout)
+
+    def test_a_self_extractor_is_read_and_written(self):
+        program = b"MZ" + bytes(999)
+        self.write("a.tim", SMALL)
+        self.write("b", b"kept")
+        for number, options in enumerate(([], ["-fz"], ["-A"])):
+            made = self.folder / f"{number}.zip"
+            self.run_zip(*{*options} - {"-A"}, made, "a.tim", "b")
+            made.write_bytes(program + made.read_bytes())
+            if options == ["-A"]:
+                self.run_zip("-A", made)
+            self.convert(self.write(f"{number}.exe", made.read_bytes()))
+            self.assertIn(f"{number}.exe/a.tim.png", self.outputs())
+            mod = self.repacked(made.read_bytes(), {"a.tim": SMALL + bytes(999)})
+            self.assertTrue(mod.read_bytes().startswith(program))
+            with zipfile.ZipFile(mod) as judge:
+                self.assertEqual([judge.read("a.tim"), judge.read("b")],
+                                 [SMALL + bytes(999), b"kept"])
+
+    def test_a_split_zip_is_named_unless_it_is_whole(self):
+        self.write("a.tim", SMALL)
+        self.write("noise", numpy.random.default_rng(4).bytes(150_000))
+        self.run_zip("-s", "64k", "parts.zip", "a.tim", "noise")
+        for name in "parts.z01", "parts.z02", "parts.zip":
+            self.assertIn("split zip", self.convert(name, status=1).stderr)
+        self.run_zip("-s", "64k", "whole.zip", "a.tim")
+        self.convert("whole.zip")
+        self.assertEqual(self.outputs(), ["whole.zip/a.tim.png"])
+
+    def test_damage_in_a_large_member_is_never_missed(self):
+        disc = make_iso({"A.TIM": SMALL, "B.BIN": b"before" + bytes(33 * MIB)})
+        stored = zipped({"a.iso": disc}, zipfile.ZIP_STORED).replace(b"before", b"behind")
+        for archive in stored, patched(zipped({"a.iso": disc}), 16, "<I", 5):
+            self.repacked(archive, {"a.iso/B.BIN": b"short"}, status=1)
+            self.assertIn("checksum", self.result.stderr)
+            for command in "extract", "convert":
+                result = self.trowel(command, "a.zip", "-o", self.out, "--force", status=1)
+                self.assertIn("checksum", result.stderr)
+                self.assertNotIn("a.zip/a.iso", self.outputs())
 
 
 class Ram(TrowelTest):

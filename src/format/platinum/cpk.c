@@ -1,14 +1,17 @@
-#include "format/platinum/cpk.h"
+// CRI Middleware's CPK archives, in which the game ships.
 
 #include <inttypes.h>
-#include <stdlib.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "codec/crilayla.h"
+#include "format/platinum/cpk_layout.h"
+#include "format/platinum/cpk_member.h"
+#include "format/platinum/cpk_write.h"
 #include "format/platinum/dat.h"
-#include "tree/edit.h"
+#include "format/platinum/platinum.h"
 
-enum { CHUNK_HEADER_SIZE = 16, LARGEST_ALIGNMENT = 1 << 20 };
+enum { CHUNK_HEADER_SIZE = 16, HEADER_SIZE = 0x800, LARGEST_ALIGNMENT = 1 << 20 };
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
@@ -87,7 +90,7 @@ static bool list_by_name(trw_task *task, trw_file *file, const trw_cpk *cpk)
         name = *name ? trw_format_text(task, "%s/%s", folder, name)
                      : trw_format_text(task, "%s/%05" PRIu64, folder, id);
         uint64_t offset = trw_utf_number(files, offsets, row) + cpk->origin;
-        add_member(task, file, name + !*folder, (trw_cpk_row){NULL, row, offset},
+        add_member(task, file, name + !*folder, (trw_cpk_row){NULL, row, id, offset},
                    trw_utf_number(files, sizes, row), trw_utf_number(files, unpacked_sizes, row));
     }
     return trw_ok(task);
@@ -96,7 +99,7 @@ static bool list_by_name(trw_task *task, trw_file *file, const trw_cpk *cpk)
 // ---- With no names, the files lie end to end in the order of their ids ----
 
 typedef struct numbered_file {
-    uint64_t id, size, unpacked_size;
+    uint64_t size, unpacked_size;
     trw_cpk_row row;
 } numbered_file;
 
@@ -104,8 +107,9 @@ typedef TRW_LIST(numbered_file) numbered_files;
 
 static int compare_ids(const void *a, const void *b)
 {
-    return (((const numbered_file *)a)->id > ((const numbered_file *)b)->id) -
-           (((const numbered_file *)a)->id < ((const numbered_file *)b)->id);
+    uint64_t first = ((const numbered_file *)a)->row.id;
+    uint64_t second = ((const numbered_file *)b)->row.id;
+    return (first > second) - (first < second);
 }
 
 static void gather(trw_task *task, const trw_utf_table *table, const char *blob,
@@ -115,7 +119,7 @@ static void gather(trw_task *task, const trw_utf_table *table, const char *blob,
     const trw_utf_column *sizes = trw_utf_find(table, "FileSize");
     const trw_utf_column *unpacked_sizes = trw_utf_find(table, "ExtractSize");
     for (size_t row = 0; sizes && row < table->row_count && trw_ok(task); row++) {
-        numbered_file each = {.id = trw_utf_number(table, ids, row), .row = {blob, row, 0}};
+        numbered_file each = {.row = {blob, row, .id = trw_utf_number(table, ids, row)}};
         each.size = trw_utf_number(table, sizes, row);
         each.unpacked_size = trw_utf_number(table, unpacked_sizes, row);
         trw_append(task, files, each);
@@ -124,7 +128,7 @@ static void gather(trw_task *task, const trw_utf_table *table, const char *blob,
 
 static bool list_by_id(trw_task *task, trw_file *file, const trw_cpk *cpk)
 {
-    static const char *const blobs[] = {"DataL", "DataH"}; // the small files, and the large
+    static const char *const blobs[] = {TRW_CPK_SMALL_FILES, TRW_CPK_LARGE_FILES};
     numbered_files files = {0};
     gather(task, &cpk->files, NULL, &files);
     for (size_t i = 0; i < TRW_COUNT(blobs); i++) {
@@ -133,17 +137,26 @@ static bool list_by_id(trw_task *task, trw_file *file, const trw_cpk *cpk)
         if (blob.size && trw_utf_read(blob, &table))
             gather(task, &table, blobs[i], &files);
     }
-    if (files.count)
-        qsort(files.items, files.count, sizeof *files.items, compare_ids);
+    trw_sort(files.items, files.count, sizeof *files.items, compare_ids);
     uint64_t offset = cpk->origin;
     for (size_t i = 0; i < files.count && trw_ok(task); i++) {
         numbered_file *each = &files.items[i];
         each->row.offset = offset;
-        add_member(task, file, trw_format_text(task, "%05" PRIu64, each->id), each->row, each->size,
-                   each->unpacked_size);
+        add_member(task, file, trw_format_text(task, "%05" PRIu64, each->row.id), each->row,
+                   each->size, each->unpacked_size);
         offset += trw_align_up(each->size, cpk->alignment);
     }
     return trw_ok(task);
+}
+
+static void warn_if_cut_short(trw_task *task, const trw_file *file, const trw_cpk *cpk)
+{
+    uint64_t size = file->source->size;
+    bool is_whole = trw_fits(setting(cpk, "EtocOffset"), setting(cpk, "EtocSize"), size);
+    for (size_t i = 0; i < file->entries.count && is_whole; i++)
+        is_whole = trw_fits(file->entries.items[i].offset, file->entries.items[i].size, size);
+    if (!is_whole)
+        trw_warn(task, "its contents run past its end; the file may be cut short");
 }
 
 static bool open_archive(trw_task *task, trw_file *file)
@@ -160,13 +173,16 @@ static bool open_archive(trw_task *task, trw_file *file)
     cpk->has_names = names_at != 0;
     if (!names_at && !ids_at)
         return trw_fail(task, TROWEL_BROKEN, "the header leads to no table of files");
-    // The table of names may come before the content or after it.
+    // A large alignment pads the header, but named files still count from where it would end.
     cpk->origin = names_at && (names_at < content_at || !content_at) ? names_at : content_at;
+    cpk->origin = names_at ? TRW_MIN(cpk->origin, HEADER_SIZE) : cpk->origin;
     if (!read_chunk(task, file->source, names_at ? names_at : ids_at, names_at ? "TOC " : "ITOC",
                     &cpk->files) ||
         !trw_within_limit(task, TRW_LIMIT_MEMBERS, cpk->files.row_count))
         return false;
-    return cpk->has_names ? list_by_name(task, file, cpk) : list_by_id(task, file, cpk);
+    if (cpk->has_names ? list_by_name(task, file, cpk) : list_by_id(task, file, cpk))
+        warn_if_cut_short(task, file, cpk);
+    return trw_ok(task);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
@@ -187,8 +203,8 @@ const trw_format trw_format_cpk = {
     .game = TRW_RISING,
     .extensions = "cpk",
     .evidence = TRW_EVIDENCE_OTHER_TOOLS,
-    .caveat = "it has met files from CRI's own packer, but none of the game's; archives without "
-              "names, and the zeroed CRILAYLA magic, have met only stand-ins",
+    .caveat = "tested on files from CRI's own packer, but on none of the game's; the zeroed "
+              "CRILAYLA magic only on our own samples",
     .probe = probe,
     .open = open_archive,
     .unpack = trw_unpack_on_demand,

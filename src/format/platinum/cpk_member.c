@@ -1,4 +1,4 @@
-// Compressed members of a CPK, and such members as files of their own.
+#include "format/platinum/cpk_member.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -6,7 +6,8 @@
 #include "base/cache.h"
 #include "base/text.h"
 #include "codec/crilayla.h"
-#include "format/platinum/cpk.h"
+#include "format/platinum/platinum.h"
+#include "tree/node.h"
 
 typedef struct lazy_source {
     trw_source source;

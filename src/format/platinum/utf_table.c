@@ -6,13 +6,13 @@ enum {
     TYPE_BITS = 0x0F,
     LAST_INTEGER = 7,
     STRING = 10,
-    BLOB = 11,
     LONGEST_STRING = 1024,
     MASK_START = 0x5F,
     MASK_FACTOR = 0x15,
 };
 
-static const uint8_t type_sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 4, 8, [STRING] = 4, [BLOB] = 8};
+static const uint8_t type_sizes[] = {
+    1, 1, 2, 2, 4, 4, 8, 8, 4, 8, [STRING] = 4, [TRW_UTF_BLOB] = 8};
 
 void trw_utf_mask(uint8_t *bytes, size_t size)
 {
@@ -128,7 +128,7 @@ const char *trw_utf_text(const trw_utf_table *table, const trw_utf_column *colum
 trw_reader trw_utf_blob(const trw_utf_table *table, const trw_utf_column *column, size_t row)
 {
     trw_reader cell = trw_utf_cell(table, column, row);
-    if (!column || !cell.size || column->type != BLOB)
+    if (!column || !cell.size || column->type != TRW_UTF_BLOB)
         return trw_utf_cell(table, NULL, 0);
     uint64_t offset = (uint64_t)table->blobs_at + trw_read_u32(&cell, column->name);
     return trw_reader_table(&table->bytes, offset, trw_read_u32(&cell, column->name), 1,

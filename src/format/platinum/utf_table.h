@@ -10,6 +10,7 @@ enum {
     TRW_UTF_NAMED = 0x10, // of a column's flags
     TRW_UTF_CONSTANT = 0x20,
     TRW_UTF_IN_ROWS = 0x40,
+    TRW_UTF_BLOB = 11, // a type
 };
 
 typedef struct trw_utf_column {
@@ -48,13 +49,5 @@ trw_reader trw_utf_cell(const trw_utf_table *table, const trw_utf_column *column
 uint64_t trw_utf_number(const trw_utf_table *table, const trw_utf_column *column, size_t row);
 const char *trw_utf_text(const trw_utf_table *table, const trw_utf_column *column, size_t row);
 trw_reader trw_utf_blob(const trw_utf_table *table, const trw_utf_column *column, size_t row);
-
-// ---- Changing ----
-
-TRW_MUST_USE bool trw_utf_copy(trw_task *task, const trw_utf_table *table, trw_utf_table *copy);
-// Sets a number, if there is such a column. The table grows if its rows shared that number.
-bool trw_utf_set(trw_utf_table *copy, size_t row, const char *name, uint64_t value);
-// Masked again, if it was.
-trw_bytes trw_utf_stored(const trw_utf_table *table);
 
 #endif

@@ -1,9 +1,13 @@
-// Changes to a copy of an @UTF table.
+#include "format/platinum/utf_write.h"
 
 #include <inttypes.h>
 
 #include "base/buffer.h"
-#include "format/platinum/utf_table.h"
+
+// The fields of a table's header
+enum { SIZE = 4, ROWS = 10, STRINGS = 12, BLOBS = 16, ROW_SIZE = 26 };
+
+enum { COLUMN_HEAD = 5, BLOB_CELL_SIZE = 8, BLOB_ALIGNMENT = 8, U16_TYPE = 2, U32_TYPE = 4 };
 
 bool trw_utf_copy(trw_task *task, const trw_utf_table *table, trw_utf_table *copy)
 {
@@ -21,11 +25,20 @@ trw_bytes trw_utf_stored(const trw_utf_table *table)
     return (trw_bytes){bytes, bytes ? table->bytes.size : 0};
 }
 
+static bool read_again(trw_utf_table *table, const trw_buffer *bytes)
+{
+    trw_reader reader = trw_reader_of(bytes->task, trw_buffer_bytes(bytes));
+    reader.base = table->bytes.base;
+    bool was_masked = table->was_masked;
+    trw_utf_read(reader, table);
+    table->was_masked = was_masked;
+    return trw_reader_ok(&reader);
+}
+
 // Packers store a value once where all rows have the same. This gives each row its own, after the
 // rows' other values, and so moves the column to the end.
 static bool spread(trw_utf_table *table, const trw_utf_column *column)
 {
-    enum { SIZE = 4, ROWS = 10, STRINGS = 12, BLOBS = 16, ROW_SIZE = 26, COLUMN_HEAD = 5 };
     const trw_reader *old = &table->bytes;
     size_t width = trw_utf_width(column);
     size_t start = column->described_at;
@@ -56,12 +69,13 @@ static bool spread(trw_utf_table *table, const trw_utf_column *column)
         trw_patch_u32(&out, later_offsets[i],
                       (uint32_t)(trw_be32(old->data + later_offsets[i]) + growth));
 
-    trw_reader wider = trw_reader_of(old->task, trw_buffer_bytes(&out));
-    wider.base = old->base;
-    bool was_masked = table->was_masked;
-    trw_utf_read(wider, table);
-    table->was_masked = was_masked;
-    return trw_reader_ok(&wider);
+    return read_again(table, &out);
+}
+
+static bool give_own_cell(trw_utf_table *table, const trw_utf_column *column)
+{
+    return column->is_in_rows || (column->is_constant && table->row_count == 1) ||
+           spread(table, column);
 }
 
 bool trw_utf_set(trw_utf_table *copy, size_t row, const char *name, uint64_t value)
@@ -70,8 +84,7 @@ bool trw_utf_set(trw_utf_table *copy, size_t row, const char *name, uint64_t val
     const trw_utf_column *column = trw_utf_find(copy, name);
     if (!column || trw_utf_number(copy, column, row) == value)
         return trw_ok(task);
-    bool has_own_cell = column->is_in_rows || (column->is_constant && copy->row_count == 1);
-    if (!has_own_cell && !spread(copy, column))
+    if (!give_own_cell(copy, column))
         return false;
     trw_reader cell = trw_utf_cell(copy, trw_utf_find(copy, name), row);
     if (cell.size < sizeof value && value >> 8 * cell.size)
@@ -81,4 +94,69 @@ bool trw_utf_set(trw_utf_table *copy, size_t row, const char *name, uint64_t val
     for (size_t i = 0; i < cell.size; i++)
         ((uint8_t *)cell.data)[i] = (uint8_t)(value >> 8 * (cell.size - 1 - i));
     return trw_ok(task);
+}
+
+bool trw_utf_set_blob(trw_utf_table *copy, const char *name, trw_bytes blob)
+{
+    trw_task *task = copy->bytes.task;
+    const trw_utf_column *column = trw_utf_find(copy, name);
+    if (!column || column->type != TRW_UTF_BLOB || copy->row_count != 1 ||
+        copy->blobs_at > copy->bytes.size)
+        return trw_fail(task, TROWEL_REFUSED, "the archive has no %s table", name);
+    if (!give_own_cell(copy, column))
+        return false;
+    trw_buffer out = {task, .big_endian = true};
+    trw_put(&out, copy->bytes.data, copy->blobs_at);
+    for (column = copy->columns.items; column < copy->columns.items + copy->columns.count;
+         column++) {
+        trw_reader cell = trw_utf_cell(copy, column, 0);
+        trw_reader old = trw_utf_blob(copy, column, 0);
+        trw_bytes bytes = strcmp(column->name, name) == 0 ? blob : (trw_bytes){old.data, old.size};
+        size_t at = cell.size ? (size_t)(cell.data - copy->bytes.data) : 0;
+        if (column->type != TRW_UTF_BLOB || !at || at + BLOB_CELL_SIZE > copy->blobs_at)
+            continue;
+        trw_patch_u32(&out, at, (uint32_t)(out.size - copy->blobs_at));
+        trw_patch_u32(&out, at + 4, (uint32_t)bytes.size);
+        trw_put(&out, bytes.data, bytes.size);
+        trw_put_padding(&out, BLOB_ALIGNMENT);
+    }
+    trw_patch_u32(&out, SIZE, (uint32_t)(out.size - TRW_UTF_ORIGIN));
+    return read_again(copy, &out);
+}
+
+trw_bytes trw_utf_make(trw_task *task, const char *name, const trw_utf_number_column *columns,
+                       size_t column_count, const uint32_t *numbers, size_t row_count)
+{
+    trw_buffer strings = {.task = task};
+    trw_put(&strings, "<NULL>", sizeof "<NULL>");
+    trw_buffer out = {task, .big_endian = true};
+    trw_put_text(&out, "@UTF");
+    trw_put_fill(&out, 0, 16);
+    trw_put_u32(&out, (uint32_t)strings.size);
+    trw_put(&strings, name, strlen(name) + 1);
+    trw_put_u16(&out, (uint16_t)column_count);
+    trw_put_u16(&out, 0);
+    trw_put_u32(&out, (uint32_t)row_count);
+    size_t row_size = 0;
+    for (size_t i = 0; i < column_count; i++) {
+        trw_put_u8(&out,
+                   TRW_UTF_NAMED | TRW_UTF_IN_ROWS | (columns[i].width == 2 ? U16_TYPE : U32_TYPE));
+        trw_put_u32(&out, (uint32_t)strings.size);
+        trw_put(&strings, columns[i].name, strlen(columns[i].name) + 1);
+        row_size += columns[i].width;
+    }
+    trw_patch_u16(&out, ROW_SIZE, (uint16_t)row_size);
+    trw_patch_u16(&out, ROWS, (uint16_t)(out.size - TRW_UTF_ORIGIN));
+    for (size_t i = 0; i < row_count * column_count; i++) {
+        if (columns[i % column_count].width == 2)
+            trw_put_u16(&out, (uint16_t)numbers[i]);
+        else
+            trw_put_u32(&out, numbers[i]);
+    }
+    trw_patch_u32(&out, STRINGS, (uint32_t)(out.size - TRW_UTF_ORIGIN));
+    trw_put(&out, strings.data, strings.size);
+    trw_put_padding(&out, BLOB_ALIGNMENT);
+    trw_patch_u32(&out, BLOBS, (uint32_t)(out.size - TRW_UTF_ORIGIN));
+    trw_patch_u32(&out, SIZE, (uint32_t)(out.size - TRW_UTF_ORIGIN));
+    return trw_buffer_bytes(&out);
 }

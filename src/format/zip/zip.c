@@ -1,28 +1,48 @@
 // Zip files, and PCSX2's save states, which are zip files with the console's RAM among the members.
 
 #include <inttypes.h>
-#include <libdeflate.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 #include "base/text.h"
-#include "codec/inflate.h"
-#include "format/zip/zip.h"
-#include "tree/edit.h"
+#include "format/zip/directory.h"
+#include "format/zip/member.h"
+#include "format/zip/zip_write.h"
 
-enum {
-    ENCRYPTED = 1,
-    MAX_DEFLATE_GROWTH = 1032,
-    FIRST_NAME_AT = 30,
-};
+enum { FIRST_NAME_AT = 30, ELF_MACHINE_AT = 18 };
 
 extern const trw_format trw_format_pcsx2_state, trw_format_ps2_ram;
 
+// A console's own programs are no self-extractors, and looking at their end would slow a listing.
+static bool starts_as_program(const trw_candidate *file)
+{
+    return trw_head_has(file, 0, "MZ", 2) || trw_head_has(file, 0, "#!", 2) ||
+           (trw_head_has(file, 0, "\177ELF", 4) && !trw_head_has(file, ELF_MACHINE_AT, "\10", 1));
+}
+
+// NAME.z01 and so on come before NAME.zip. 7-Zip counts from NAME.zip.001.
+static bool is_named_as_part(trw_task *task, const trw_node *node)
+{
+    const char *name = trw_node_name(node);
+    return trw_glob_matches("*.zip.[0-9][0-9][0-9]", name) ||
+           (trw_glob_matches("*.z[0-9][0-9]", name) && trw_find_same_stem(task, node, "zip"));
+}
+
 static trw_confidence probe_zip(trw_task *task, trw_candidate *file)
 {
-    (void)task;
-    return trw_head_has(file, 0, "PK\3\4", 4) || trw_head_has(file, 0, "PK\5\6", 4) ? TRW_CERTAIN
-                                                                                    : TRW_NOT_MINE;
+    static const char *const starts[] = {"PK\3\4", "PK\7\10PK\3\4", "PK00PK\3\4", "PK\5\6"};
+    for (size_t i = 0; i < TRW_COUNT(starts); i++) {
+        if (trw_head_has(file, 0, starts[i], strlen(starts[i])))
+            return TRW_CERTAIN;
+    }
+    if (is_named_as_part(task, file->node))
+        return TRW_LIKELY;
+    // A program that unzips has the end record's magic among its own bytes.
+    uint64_t end;
+    trw_zip zip = {0};
+    bool is_zip = trw_has_extension(file->name, "zip sfx")
+                      ? trw_zip_find_end(task, file->source, &end)
+                      : starts_as_program(file) && trw_zip_read(task, file->source, &zip) &&
+                            zip.members.count > 0;
+    return is_zip ? TRW_LIKELY : TRW_NOT_MINE;
 }
 
 static trw_confidence probe_state(trw_task *task, trw_candidate *file)
@@ -39,11 +59,10 @@ static bool check_totals(trw_task *task, const trw_zip *zip, uint64_t file_size)
     uint64_t unpacked = 0;
     for (size_t i = 0; i < zip->members.count; i++) {
         const trw_zip_member *member = &zip->members.items[i];
-        packed += member->packed_size.value <= file_size ? member->packed_size.value : 0;
-        unpacked += TRW_MIN(member->size.value, UINT64_MAX - unpacked);
+        packed += member->packed_size <= file_size ? member->packed_size : 0;
+        unpacked += TRW_MIN(member->size, UINT64_MAX - unpacked);
     }
-    uint64_t honest = trw_saturating_product(file_size, TRW_MAX_UNPACK_RATIO);
-    if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, unpacked - TRW_MIN(unpacked, honest)))
+    if (!trw_may_unpack_to(task, file_size, unpacked))
         return false;
     return packed / 2 <= file_size ||
            trw_fail(task, TROWEL_BROKEN, "its members overlap, as in a zip bomb");
@@ -53,22 +72,26 @@ static bool open_zip(trw_task *task, trw_file *file)
 {
     trw_zip *zip = trw_new(task, trw_zip, 1);
     file->state = zip;
+    uint64_t end;
+    if (is_named_as_part(task, file->node) &&
+        !(trw_has_extension(file->name, "001") && trw_zip_find_end(task, file->source, &end)))
+        return trw_zip_refuse_split(task);
     if (!zip || !trw_zip_read(task, file->source, zip) ||
         !check_totals(task, zip, file->source->size))
         return false;
     for (size_t i = 0; i < zip->members.count; i++) {
         const trw_zip_member *member = &zip->members.items[i];
-        if (member->size.value == 0 && !*trw_base_name(member->name))
+        if (member->size == 0 && !*trw_base_name(member->name))
             continue; // a folder
         uint64_t offset = trw_zip_find_data(task, file->source, member);
         trw_clear_failure(task); // it fails again when the member is read
-        trw_entry *entry =
-            trw_add_member(task, file, member->name, offset, member->packed_size.value);
+        const char *name = member->unicode_name ? member->unicode_name : member->name;
+        trw_entry *entry = trw_add_member(task, file, name, offset, member->packed_size);
         if (!entry)
             return false;
         entry->data = member;
         entry->is_packed = true;
-        entry->unpacked_size = member->size.value;
+        entry->unpacked_size = member->size;
         if (file->format == &trw_format_pcsx2_state && !task->options->no_scan &&
             trw_same_ignoring_case(member->name, "eeMemory.bin"))
             entry->format = &trw_format_ps2_ram;
@@ -76,113 +99,11 @@ static bool open_zip(trw_task *task, trw_file *file)
     return true;
 }
 
-// ---- Unpacking ----
-
-static const char *method_name(trw_task *task, unsigned method)
-{
-    static const char *const names[] = {
-        [TRW_ZIP_STORED] = "stored",
-        [TRW_ZIP_DEFLATE] = "deflate",
-        [9] = "Deflate64",
-        [12] = "bzip2",
-        [14] = "LZMA",
-        [TRW_ZIP_ZSTD] = "zstd",
-        [95] = "xz",
-        [98] = "PPMd",
-    };
-    return method < TRW_COUNT(names) && names[method] ? names[method]
-                                                      : trw_format_text(task, "method %u", method);
-}
-
-static bool is_readable(trw_task *task, const trw_zip_member *member)
-{
-    if (member->flags & ENCRYPTED)
-        return trw_fail(task, TROWEL_UNSUPPORTED, "it is encrypted; unzip it first");
-    if (member->method != TRW_ZIP_STORED && member->method != TRW_ZIP_DEFLATE &&
-        member->method != TRW_ZIP_ZSTD)
-        return trw_fail(task, TROWEL_UNSUPPORTED, "it is packed with %s; unzip it first",
-                        method_name(task, member->method));
-    uint64_t most = trw_saturating_product(member->packed_size.value, MAX_DEFLATE_GROWTH);
-    if (member->method == TRW_ZIP_STORED
-            ? member->size.value != member->packed_size.value
-            : member->method == TRW_ZIP_DEFLATE && member->size.value > most)
-        return trw_fail(task, TROWEL_BROKEN, "%" PRIu64 " bytes cannot unpack to %" PRIu64,
-                        member->packed_size.value, member->size.value);
-    return true;
-}
-
-static bool inflate_whole(trw_task *task, trw_bytes in, uint8_t *out, size_t size)
-{
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
-        return trw_fail(task, TROWEL_NO_MEMORY, "out of memory");
-    bool is_whole = libdeflate_deflate_decompress(inflater, in.data, in.size, out, size, NULL) ==
-                    LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
-    return is_whole;
-}
-
-static bool unzstd_whole(trw_task *task, trw_bytes in, uint8_t *out, size_t size)
-{
-    size_t result = ZSTD_decompress(out, size, in.data, in.size);
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        return trw_fail(task, TROWEL_NO_MEMORY, "out of memory");
-    return result == size;
-}
-
-static bool unpack_whole(trw_task *task, const trw_source *packed, unsigned method, uint8_t *out,
-                         size_t size)
-{
-    if (method == TRW_ZIP_STORED)
-        return trw_source_read(task, packed, 0, out, size);
-    trw_task scratch = trw_task_begin(task);
-    trw_bytes in = {trw_source_load(&scratch, packed, 0, packed->size), (size_t)packed->size};
-    if (in.data &&
-        !(method == TRW_ZIP_ZSTD ? unzstd_whole : inflate_whole)(&scratch, in, out, size))
-        trw_set_failure(&scratch, TROWEL_BROKEN, "it cannot be unpacked; the file is damaged");
-    return trw_task_join(task, &scratch);
-}
-
-static bool require_crc(trw_task *task, const trw_zip_member *member, uint32_t crc)
-{
-    return crc == member->crc ||
-           trw_fail(task, TROWEL_BROKEN, "its checksum is wrong; the file is damaged");
-}
-
-static const trw_source *unpack(trw_task *task, const trw_file *file, const trw_entry *entry)
-{
-    const trw_zip_member *member = entry->data;
-    uint64_t offset = trw_zip_find_data(task, file->source, member);
-    const trw_source *packed = trw_slice(task, file->source, offset, member->packed_size.value);
-    if (!packed || !is_readable(task, member))
-        return NULL;
-    if (member->size.value == 0 ||
-        (member->method == TRW_ZIP_STORED && member->size.value > TRW_ZIP_LARGEST_LOADED))
-        return trw_slice(task, packed, 0, member->size.value);
-    if (member->method == TRW_ZIP_DEFLATE && member->size.value > TRW_ZIP_LARGEST_LOADED)
-        return trw_inflating_source(task, packed, member->size.value, member->crc);
-    size_t size = (size_t)member->size.value;
-    uint8_t *bytes = trw_allocate_raw(task, member->size.value);
-    return bytes && unpack_whole(task, packed, member->method, bytes, size) &&
-                   require_crc(task, member, libdeflate_crc32(0, bytes, size))
-               ? trw_memory_source(task, (trw_bytes){bytes, size})
-               : NULL;
-}
-
-// Smaller members have been tested when they were read.
 static void check(trw_task *task, const trw_file *file)
 {
     for (size_t i = 0; i < file->entries.count; i++) {
-        const trw_entry *entry = &file->entries.items[i];
-        if (entry->unpacked_size <= TRW_ZIP_LARGEST_LOADED)
-            continue;
-        trw_task scratch = trw_task_begin(task);
-        const trw_source *bytes = unpack(&scratch, file, entry);
-        if (bytes)
-            require_crc(&scratch, entry->data, trw_zip_crc(&scratch, bytes));
-        trw_prefix_failure(&scratch, "%s", entry->name);
-        trw_report_and_continue(&scratch);
-        trw_task_join(task, &scratch);
+        trw_zip_test_if_large(task, file, &file->entries.items[i]);
+        trw_report_and_continue(task);
     }
 }
 
@@ -194,6 +115,8 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     trw_add_fact(task, facts, "unpacked size", "%" PRIu64, size);
 }
 
+static const trw_writer writer = {.rebuild = trw_zip_rebuild, .is_only_storage = true};
+
 const trw_format trw_format_zip = {
     .name = "zip",
     .title = "Zip file: stored, deflate or zstd",
@@ -202,10 +125,10 @@ const trw_format trw_format_zip = {
     .evidence = TRW_EVIDENCE_OTHER_TOOLS,
     .probe = probe_zip,
     .open = open_zip,
-    .unpack = unpack,
+    .unpack = trw_zip_unpack,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.rebuild = trw_zip_rebuild},
+    .writer = &writer,
 };
 
 const trw_format trw_format_pcsx2_state = {
@@ -217,8 +140,8 @@ const trw_format trw_format_pcsx2_state = {
     .caveat = "no real save state has been seen",
     .probe = probe_state,
     .open = open_zip,
-    .unpack = unpack,
+    .unpack = trw_zip_unpack,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.rebuild = trw_zip_rebuild},
+    .writer = &writer,
 };

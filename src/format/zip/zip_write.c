@@ -1,57 +1,142 @@
-// Changed members go back into a zip file. The others keep their packed bytes, and only move.
+#include "format/zip/zip_write.h"
 
-#include <libdeflate.h>
-
-#include "format/zip/zip.h"
-#include "tree/edit.h"
+#include "base/buffer.h"
+#include "base/pool.h"
+#include "base/threads.h"
+#include "codec/compress.h"
+#include "format/zip/directory.h"
+#include "format/zip/member.h"
 
 enum {
-    PIECE_SIZE = 1 << 20,
     DEFLATE_LEVEL = 6,
     HAS_DESCRIPTOR = 8, // the checksum and sizes follow the data
     UTF8_NAME = 0x800,  // the one flag that does not describe the old data
-    LOCAL_FLAGS_AT = 6,
-    CENTRAL_FLAGS_AT = 8,
-    // In both headers, from the flags on
-    METHOD_AT = 2,
-    CRC_AT = 8,
-    PACKED_SIZE_AT = 12,
-    SIZE_AT = 16,
+    DEFLATE_VERSION = 20,
+    ZIP64_VERSION = 45,
+    LARGEST_ZIP64_FIELD = 28,
+
+    // Both headers have the same fields, from the version that is needed on.
+    LOCAL_FIELDS_AT = 4,
+    CENTRAL_FIELDS_AT = 6,
+    FLAGS_AT = 2,
+    METHOD_AT = 4,
+    CRC_AT = 10,
+    PACKED_SIZE_AT = 14,
+    SIZE_AT = 18,
+    NAME_SIZE_AT = 22,
+    EXTRA_SIZE_AT = 24,
+
+    CENTRAL_DISK_AT = 34,
+    CENTRAL_OFFSET_AT = 42,
 };
 
-uint32_t trw_zip_crc(trw_task *task, const trw_source *bytes)
+// ---- Headers ----
+
+static uint32_t or_zip64(uint64_t value)
 {
-    trw_task scratch = trw_task_begin(task);
-    uint8_t *piece = trw_allocate_raw(&scratch, TRW_MIN(bytes->size, PIECE_SIZE));
-    uint32_t crc = 0;
-    for (uint64_t at = 0; piece && at < bytes->size && trw_ok(&scratch); at += PIECE_SIZE) {
-        size_t size = (size_t)TRW_MIN(bytes->size - at, PIECE_SIZE);
-        if (trw_source_read(&scratch, bytes, at, piece, size))
-            crc = libdeflate_crc32(crc, piece, size);
-    }
-    trw_task_join(task, &scratch);
-    return crc;
+    return (uint32_t)TRW_MIN(value, UINT32_MAX);
 }
 
-// The bytes themselves if they are too large to load, or if deflate does not make them smaller.
-static const trw_source *deflated(trw_task *task, const trw_source *bytes)
+static void put_other_extra_fields(trw_buffer *out, trw_bytes extra)
 {
-    if (bytes->size == 0 || bytes->size > TRW_ZIP_LARGEST_LOADED)
-        return bytes;
-    size_t size = (size_t)bytes->size;
-    uint8_t *packed = trw_allocate_raw(task, size);
-    trw_task scratch = trw_task_begin(task);
-    const uint8_t *plain = trw_source_load(&scratch, bytes, 0, size);
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-    if (!deflater)
-        trw_set_failure(task, TROWEL_NO_MEMORY, "out of memory");
-    else if (plain && packed)
-        size = libdeflate_deflate_compress(deflater, plain, size, packed, size - 1);
-    libdeflate_free_compressor(deflater);
-    if (!trw_task_join(task, &scratch))
-        return NULL;
-    return size ? trw_memory_source(task, (trw_bytes){packed, size}) : bytes;
+    for (size_t at = 0, size; at < extra.size; at += size) {
+        size = extra.size - at;
+        size = size < 4 ? size : TRW_MIN(size, 4 + (size_t)trw_le16(extra.data + at + 2));
+        if (size < 4 || trw_le16(extra.data + at) != TRW_ZIP64_TAG)
+            trw_put(out, extra.data + at, size);
+    }
 }
+
+// A copy of a local or central header, with the member's numbers, in zip64 where they need it.
+static void put_header(trw_buffer *out, trw_bytes old, const trw_zip_member *member,
+                       bool is_central)
+{
+    size_t fields_at = is_central ? CENTRAL_FIELDS_AT : LOCAL_FIELDS_AT;
+    size_t extra_at = (is_central ? TRW_ZIP_RECORD_SIZE : TRW_ZIP_LOCAL_HEADER_SIZE) +
+                      (size_t)trw_le16(old.data + fields_at + NAME_SIZE_AT);
+    trw_bytes extra = {old.data + extra_at, trw_le16(old.data + fields_at + EXTRA_SIZE_AT)};
+    bool has_large_size = TRW_MAX(member->size, member->packed_size) >= UINT32_MAX;
+    bool has_large_offset = is_central && member->header >= UINT32_MAX;
+    size_t start = out->size;
+    trw_put(out, old.data, extra_at);
+    if (has_large_size || has_large_offset) {
+        trw_put_u16(out, TRW_ZIP64_TAG);
+        trw_put_u16(out, (uint16_t)(16 * has_large_size + 8 * has_large_offset));
+    }
+    if (has_large_size) {
+        trw_put_u64(out, member->size);
+        trw_put_u64(out, member->packed_size);
+    }
+    if (has_large_offset)
+        trw_put_u64(out, member->header);
+    put_other_extra_fields(out, extra);
+    size_t extra_size = out->size - start - extra_at;
+    trw_put(out, extra.data + extra.size, old.size - extra_at - extra.size);
+    if (trw_ok(out->task) && extra_size > UINT16_MAX)
+        trw_set_failure(out->task, TROWEL_REFUSED, "a header has no room for sizes of 64 bits");
+    if (!trw_ok(out->task))
+        return;
+
+    uint8_t *fields = out->data + start + fields_at;
+    if (has_large_size || has_large_offset)
+        fields[0] = TRW_MAX(fields[0], ZIP64_VERSION);
+    trw_set_le16(fields + FLAGS_AT, member->flags);
+    trw_set_le16(fields + METHOD_AT, member->method);
+    trw_set_le32(fields + CRC_AT, member->crc);
+    trw_set_le32(fields + PACKED_SIZE_AT,
+                 has_large_size ? UINT32_MAX : or_zip64(member->packed_size));
+    trw_set_le32(fields + SIZE_AT, has_large_size ? UINT32_MAX : or_zip64(member->size));
+    trw_set_le16(fields + EXTRA_SIZE_AT, (uint16_t)extra_size);
+    if (is_central) {
+        trw_set_le16(out->data + start + CENTRAL_DISK_AT, 0);
+        trw_set_le32(out->data + start + CENTRAL_OFFSET_AT, or_zip64(member->header));
+    }
+}
+
+// All but the comment and its size, which stay.
+static void put_end(trw_buffer *out, const trw_zip *zip, uint64_t directory)
+{
+    uint64_t size = out->size;
+    uint64_t count = zip->members.count;
+    if (zip->is_zip64 || count >= UINT16_MAX || directory + size >= UINT32_MAX) {
+        trw_put_text(out, "PK\6\6");
+        trw_put_u64(out, TRW_ZIP64_END_SIZE - 12);
+        trw_put_u16(out, ZIP64_VERSION);
+        trw_put_u16(out, ZIP64_VERSION);
+        trw_put_u64(out, 0); // two numbers of disks
+        trw_put_u64(out, count);
+        trw_put_u64(out, count);
+        trw_put_u64(out, size);
+        trw_put_u64(out, directory);
+        trw_put_text(out, "PK\6\7");
+        trw_put_u32(out, 0);
+        trw_put_u64(out, directory + size);
+        trw_put_u32(out, 1);
+    }
+    trw_put_text(out, "PK\5\6");
+    trw_put_u32(out, 0);
+    trw_put_u16(out, (uint16_t)TRW_MIN(count, UINT16_MAX));
+    trw_put_u16(out, (uint16_t)TRW_MIN(count, UINT16_MAX));
+    trw_put_u32(out, or_zip64(size));
+    trw_put_u32(out, or_zip64(directory));
+}
+
+// ---- Members ----
+
+typedef struct replacement {
+    uint64_t old_size;      // from the local header to the end of the data or its descriptor
+    const trw_source *kept; // the new header, and the data if it is packed; NULL for no change
+    bool lacks_data;
+} replacement;
+
+typedef struct zip_writer {
+    trw_task *task;
+    trw_lock lock; // guards that task while members are packed
+    const trw_file *file;
+    const trw_edits *edits;
+    trw_zip_member *members; // a copy
+    replacement *replacements;
+} zip_writer;
 
 // A descriptor has an optional signature and sizes of either width, so the next header ends it.
 static uint64_t descriptor_size(trw_task *task, const trw_source *source, uint64_t start)
@@ -66,59 +151,119 @@ static uint64_t descriptor_size(trw_task *task, const trw_source *source, uint64
     return 0;
 }
 
-static bool put(trw_task *task, trw_edit *edit, uint64_t offset, size_t size, uint64_t value)
+// Empty if the bytes are too large to load, or if deflate does not make them smaller.
+static trw_bytes deflated(trw_task *task, const trw_source *bytes)
 {
-    return trw_overwrite_number(task, edit, edit->file->node, offset, size, false, value);
+    const uint8_t *plain = bytes->size && bytes->size <= TRW_ZIP_LARGEST_LOADED
+                               ? trw_source_load(task, bytes, 0, bytes->size)
+                               : NULL;
+    trw_bytes packed = plain ? trw_compress(task, TRW_DEFLATE, DEFLATE_LEVEL,
+                                            (trw_bytes){plain, (size_t)bytes->size})
+                             : (trw_bytes){0};
+    return packed.data && packed.size < bytes->size ? packed : (trw_bytes){0};
 }
 
-static bool replace_member(trw_task *task, const trw_file *file, trw_edit *edit)
+static trw_zip_member *member_of(const zip_writer *writer, const trw_edit *edit)
 {
-    const trw_zip_member *member = edit->entry->data;
-    uint32_t crc = trw_zip_crc(task, edit->member.bytes);
-    if (crc == member->crc && edit->member.bytes->size == member->size.value)
-        return trw_ok(task);
-    const trw_source *packed =
-        member->method == TRW_ZIP_STORED ? edit->member.bytes : deflated(task, edit->member.bytes);
-    uint64_t start = trw_zip_find_data(task, file->source, member);
-    if (!packed || !trw_ok(task))
-        return false;
+    const trw_zip *zip = writer->file->state;
+    return &writer->members[(const trw_zip_member *)edit->entry->data - zip->members.items];
+}
 
-    uint64_t local = member->header.value + LOCAL_FLAGS_AT;
-    const uint64_t headers[] = {local, member->record + CENTRAL_FLAGS_AT};
-    for (size_t i = 0; i < TRW_COUNT(headers); i++) {
-        put(task, edit, headers[i], 2, member->flags & UTF8_NAME);
-        put(task, edit, headers[i] + METHOD_AT, 2,
-            packed == edit->member.bytes ? TRW_ZIP_STORED : TRW_ZIP_DEFLATE);
-        put(task, edit, headers[i] + CRC_AT, 4, crc);
-    }
-    put(task, edit, local + PACKED_SIZE_AT, 4, packed->size);
-    put(task, edit, local + SIZE_AT, 4, edit->member.bytes->size);
-    put(task, edit, member->packed_size.offset, member->packed_size.size, packed->size);
-    put(task, edit, member->size.offset, member->size.size, edit->member.bytes->size);
-
-    uint64_t size = member->packed_size.value;
+// Gives what takes the place of the old header and data, or nothing if the member is the same.
+static trw_buffer pack_member(trw_task *task, const zip_writer *writer, const trw_edit *edit,
+                              replacement *made)
+{
+    const trw_source *source = writer->file->source;
+    const trw_source *bytes = edit->member.bytes;
+    trw_zip_member *member = member_of(writer, edit);
+    trw_buffer out = {.task = task};
+    uint32_t crc = trw_zip_crc(task, bytes);
+    // The new bytes may be mostly the old, whose damage a new checksum would hide.
+    if ((crc == member->crc && bytes->size == member->size) ||
+        !trw_zip_test_if_large(task, writer->file, edit->entry))
+        return out;
+    uint64_t header_size = trw_zip_find_data(task, source, member) - member->header;
+    trw_bytes header = {trw_source_load(task, source, member->header, header_size),
+                        (size_t)header_size};
+    if (!header.data)
+        return out;
+    made->old_size = header_size + member->packed_size;
     if (member->flags & HAS_DESCRIPTOR)
-        size += descriptor_size(task, file->source, start + size);
-    return trw_splice(task, edit, file->node, start, size, packed);
+        made->old_size += descriptor_size(task, source, member->header + made->old_size);
+
+    trw_bytes packed = member->method == TRW_ZIP_STORED ? (trw_bytes){0} : deflated(task, bytes);
+    made->lacks_data = packed.size == 0;
+    member->flags &= UTF8_NAME;
+    member->method = packed.size ? TRW_ZIP_DEFLATE : TRW_ZIP_STORED;
+    member->crc = crc;
+    member->size = bytes->size;
+    member->packed_size = packed.size ? packed.size : bytes->size;
+    put_header(&out, header, member, false);
+    trw_put(&out, packed.data, packed.size);
+    return out;
 }
 
-static bool move(trw_task *task, trw_edit *edit, const trw_shifts *shifts, trw_zip_number number)
+static void pack_one(void *context, size_t index)
 {
-    uint64_t moved = trw_shifted(shifts, number.value);
-    return moved == number.value || put(task, edit, number.offset, number.size, moved);
+    zip_writer *writer = context;
+    const trw_edit *edit = writer->edits->items[index];
+    replacement *made = &writer->replacements[index];
+    trw_lock_acquire(&writer->lock);
+    trw_task task = trw_task_begin(writer->task);
+    trw_lock_release(&writer->lock);
+    trw_buffer bytes = pack_member(&task, writer, edit, made);
+    const trw_source *content = trw_memory_source(&task, trw_buffer_bytes(&bytes));
+    trw_lock_acquire(&writer->lock);
+    if (content && bytes.size && trw_ok(writer->task))
+        made->kept = trw_keep_bytes(writer->task, edit, content);
+    trw_task_join(writer->task, &task);
+    trw_lock_release(&writer->lock);
+}
+
+static bool splice_members(const zip_writer *writer)
+{
+    bool any_changed = false;
+    for (size_t i = 0; i < writer->edits->count && trw_ok(writer->task); i++) {
+        trw_edit *edit = writer->edits->items[i];
+        const replacement *made = &writer->replacements[i];
+        const trw_source *content = made->kept;
+        if (!content)
+            continue;
+        const trw_range parts[] = {{content, 0, content->size},
+                                   {edit->member.bytes, 0, edit->member.bytes->size}};
+        trw_splice(writer->task, edit, writer->file->node, member_of(writer, edit)->header,
+                   made->old_size, made->lacks_data ? trw_join(writer->task, parts, 2) : content);
+        any_changed = true;
+    }
+    return any_changed;
 }
 
 bool trw_zip_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
     const trw_zip *zip = file->state;
-    for (size_t i = 0; i < edits->count; i++) {
-        if (!replace_member(task, file, edits->items[i]))
-            return false;
+    zip_writer writer = {
+        task,
+        TRW_LOCK_INIT,
+        file,
+        edits,
+        trw_copy(task, zip->members.items, zip->members.count * sizeof(trw_zip_member)),
+        trw_new(task, replacement, edits->count)};
+    if (!writer.members || !writer.replacements)
+        return false;
+    trw_parallel_for(task->pool, edits->count, pack_one, &writer);
+    const trw_shifts *shifts =
+        splice_members(&writer) ? trw_find_shifts(task, edits, file->node) : NULL;
+    if (!shifts)
+        return trw_ok(task);
+
+    trw_buffer directory = {.task = task};
+    for (trw_zip_member *each = writer.members; each < writer.members + zip->members.count;
+         each++) {
+        each->header = trw_shifted(shifts, each->header) - zip->origin;
+        put_header(&directory, each->record, each, true);
     }
-    const trw_shifts *shifts = trw_find_shifts(task, edits, file->node);
-    for (size_t i = 0; shifts && i < zip->members.count; i++)
-        move(task, edits->items[0], shifts, zip->members.items[i].header);
-    for (size_t i = 0; shifts && i < zip->offsets.count; i++)
-        move(task, edits->items[0], shifts, zip->offsets.items[i]);
-    return trw_ok(task);
+    put_end(&directory, zip, trw_shifted(shifts, zip->directory) - zip->origin);
+    return trw_splice(task, edits->items[0], file->node, zip->directory,
+                      zip->end_record + TRW_ZIP_END_SIZE - 2 - zip->directory,
+                      trw_memory_source(task, trw_buffer_bytes(&directory)));
 }

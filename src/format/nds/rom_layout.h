@@ -1,9 +1,9 @@
-// A Nintendo DS ROM, and the file system in it.
+// The header of a Nintendo DS ROM, and the table that says where its files lie.
 
-#ifndef TRW_FORMAT_NDS_NITROFS_H
-#define TRW_FORMAT_NDS_NITROFS_H
+#ifndef TRW_FORMAT_NDS_ROM_LAYOUT_H
+#define TRW_FORMAT_NDS_ROM_LAYOUT_H
 
-#include "tree/format.h"
+#include "base/reader.h"
 
 enum {
     TRW_ROM_CAPACITY_AT = 0x14,
@@ -32,7 +32,7 @@ typedef struct trw_rom {
 } trw_rom;
 
 uint16_t trw_rom_header_crc(const uint8_t *header);
-
-bool trw_rebuild_rom(trw_task *task, const trw_file *file, const trw_edits *edits);
+bool trw_read_rom_header(trw_reader *header, trw_rom *rom);
+bool trw_read_rom_allocations(trw_task *task, const trw_source *source, trw_rom *rom);
 
 #endif

@@ -1,63 +1,18 @@
-#include "format/nds/nitrofs.h"
+// A Nintendo DS ROM, and the file system in it.
 
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "tree/edit.h"
+#include "format/nds/rom_layout.h"
+#include "format/nds/rom_write.h"
+#include "tree/shift_jis.h"
 
 enum { FOLDER_SIZE = 8, FIRST_FOLDER_ID = 0xF000, MAX_FOLDERS = 0x1000, IS_FOLDER = 0x80 };
 enum { LONGEST_PATH = 1024 };
 
-uint16_t trw_rom_header_crc(const uint8_t *header)
-{
-    unsigned crc = 0xFFFF;
-    for (size_t i = 0; i < TRW_ROM_CRC_AT; i++) {
-        crc ^= header[i];
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (crc & 1 ? 0xA001 : 0);
-    }
-    return (uint16_t)crc;
-}
-
 static bool has_true_crc(const uint8_t *header)
 {
     return trw_le16(header + TRW_ROM_CRC_AT) == trw_rom_header_crc(header);
-}
-
-static trw_rom_range read_range(trw_reader *header, const char *offset, const char *size)
-{
-    trw_rom_range range = {.offset = trw_read_u32(header, offset)};
-    range.size = trw_read_u32(header, size);
-    return range;
-}
-
-static bool read_header(trw_reader *header, trw_rom *rom)
-{
-    rom->header = header->data;
-    rom->title = trw_read_text(header, 12, "title");
-    rom->game_code = trw_read_text(header, 4, "game code");
-    trw_read_text(header, 2, "maker code");
-    rom->is_for_dsi = trw_read_u8(header, "console") & 2;
-    trw_read_unknown(header, 1);
-    trw_read_u8(header, "capacity");
-    trw_read_unknown(header, 11);
-    for (size_t i = 0; i < TRW_COUNT(rom->programs); i++) {
-        rom->programs[i].offset = trw_read_u32(header, i ? "ARM7 offset" : "ARM9 offset");
-        trw_read_u32(header, "entry point");
-        trw_read_u32(header, "load address");
-        rom->programs[i].size = trw_read_u32(header, "program size");
-    }
-    rom->names = read_range(header, "offset of the names", "size of the names");
-    rom->allocations = read_range(header, "offset of the allocations", "size of the allocations");
-    rom->overlay_tables[0] = read_range(header, "ARM9 overlay table", "its size");
-    rom->overlay_tables[1] = read_range(header, "ARM7 overlay table", "its size");
-    trw_read_unknown(header, 8);
-    rom->icon_offset = trw_read_u32(header, "offset of the icon");
-    trw_seek(header, TRW_ROM_USED_SIZE_AT, "bytes used");
-    rom->used_size = trw_read_u32(header, "bytes used");
-    trw_seek(header, TRW_ROM_CRC_AT, "header CRC");
-    trw_read_u16(header, "header CRC");
-    return trw_reader_ok(header);
 }
 
 static bool lies_within(trw_rom_range table, const trw_source *source)
@@ -70,7 +25,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
     (void)task;
     trw_rom rom;
-    if (!read_header(&file->head, &rom))
+    if (!trw_read_rom_header(&file->head, &rom))
         return TRW_NOT_MINE;
     bool has_tables = rom.names.size > 0 && lies_within(rom.names, file->source) &&
                       lies_within(rom.allocations, file->source);
@@ -131,7 +86,8 @@ static void read_folder(trw_task *task, listing *list, folder each)
             return;
         const char *name = trw_read_text(names, kind % IS_FOLDER, "name");
         const char *path = trw_format_text(task, "%s%s", each.path, name);
-        trw_require(names, !strpbrk(name, "/\\") && strcmp(name, "..") != 0,
+        trw_require(names,
+                    !strpbrk(trw_escape_shift_jis(task, name), "/\\") && strcmp(name, "..") != 0,
                     "\"%s\" leads out of its folder", name);
         if (kind & IS_FOLDER)
             add_folder(list, names, path);
@@ -141,30 +97,18 @@ static void read_folder(trw_task *task, listing *list, folder each)
     }
 }
 
-static bool read_allocations(trw_task *task, const trw_source *source, trw_rom *rom)
-{
-    rom->file_count = rom->allocations.size / TRW_ROM_ALLOCATION_SIZE;
-    if (!trw_within_limit(task, TRW_LIMIT_MEMBERS, rom->file_count))
-        return false;
-    trw_reader table = trw_reader_load(task, source, rom->allocations.offset, rom->allocations.size,
-                                       "allocations");
-    rom->files = trw_new(task, trw_rom_range, rom->file_count);
-    for (size_t i = 0; rom->files && i < rom->file_count; i++) {
-        trw_reader_label(&table, "file", i);
-        rom->files[i].offset = trw_read_u32(&table, "start");
-        rom->files[i].size = trw_read_u32(&table, "end") - rom->files[i].offset;
-    }
-    return trw_ok(task);
-}
-
 // A damaged folder costs only its own names.
 static bool open_rom(trw_task *task, trw_file *file)
 {
     trw_reader header = trw_reader_load(task, file->source, 0, TRW_ROM_HEADER_SIZE, "header");
     trw_rom *rom = trw_new(task, trw_rom, 1);
     file->state = rom;
-    if (!rom || !read_header(&header, rom) || !read_allocations(task, file->source, rom))
+    if (!rom || !trw_read_rom_header(&header, rom) ||
+        !trw_read_rom_allocations(task, file->source, rom))
         return false;
+    if (rom->used_size > file->source->size)
+        trw_warn(task, "it has %" PRIu64 " of its %" PRIu32 " bytes; the file is cut short",
+                 file->source->size, rom->used_size);
     listing list = {
         .file = file,
         .rom = rom,
