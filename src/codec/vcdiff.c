@@ -400,6 +400,8 @@ const trw_source *trw_vcdiff_make(trw_task *task, const trw_source *old, const t
         if (!trw_source_read(&scratch, new, state.start, state.window, state.size))
             break;
         find_copies(&state);
+        if (!trw_ok(&scratch))
+            break;
         put_windows(&patch, &state);
         state.start += state.size;
     } while (state.start < new->size && trw_ok(task));

@@ -232,6 +232,33 @@ static trw_node *add_entry(trw_task *task, trw_map *folders, trw_node *file, con
     return child;
 }
 
+static void add_former_name(trw_task *task, const trw_node *member, const char *path)
+{
+    trw_task *memory = &member->tree->task;
+    const trw_node *folder = member->container;
+    while (folder && *(path += strspn(path, "/\\")) &&
+           folder->depth < task->options->limits.depth) {
+        size_t length = strcspn(path, "/\\");
+        const char *name = trw_file_name(memory, trw_copy_text(memory, path, length));
+        path += length;
+        const trw_node *next = *path ? trw_listed_child(folder, name) : NULL;
+        next = next ? next : trw_former_child(folder, name);
+        if (next && next->kind != TROWEL_FOLDER)
+            return;
+        trw_listing *listing = next ? NULL : listing_of(trw_writable(folder));
+        if (listing) {
+            trw_node between = {
+                member->tree,          folder,           name, .depth = folder->depth + 1,
+                .kind = TROWEL_FOLDER, .is_listed = true};
+            next = *path ? trw_copy(memory, &between, sizeof between) : member;
+            if (next && trw_append(memory, &listing->former, next))
+                trw_map_set(memory, &listing->by_former_name, trw_hash_ignoring_case(name),
+                            listing->former.count - 1);
+        }
+        folder = next;
+    }
+}
+
 static void add_entries(trw_task *task, trw_node *node, const trw_file *file)
 {
     trw_map folders = {0};
@@ -250,6 +277,10 @@ static void add_entries(trw_task *task, trw_node *node, const trw_file *file)
         listing->asset_count += trw_is_asset(child);
         if (node->disk_name && entry->source && entry->source->size > node->stored)
             node->stored = entry->source->size;
+    }
+    for (size_t i = 0; i < file->entries.count; i++) {
+        if (file->entries.items[i].former_name)
+            add_former_name(task, nodes[i], file->entries.items[i].former_name);
     }
     listing->entries = nodes;
     listing->entry_count = file->entries.count;

@@ -1,5 +1,7 @@
 #include "tree/format.h"
 
+#include "tree/shift_jis.h"
+
 bool trw_head_has(const trw_candidate *file, size_t offset, const char *magic, size_t size)
 {
     return trw_fits(offset, size, file->head.size) &&
@@ -17,8 +19,9 @@ static trw_entry *add(trw_task *task, trw_file *file, trw_entry entry)
 trw_entry *trw_add_member(trw_task *task, trw_file *file, const char *name, uint64_t offset,
                           uint64_t size)
 {
-    trw_entry member = {
-        .name = name, .kind = TROWEL_FILE, .source = file->source, .offset = offset, .size = size};
+    trw_entry member = {trw_escape_shift_jis(task, name), TROWEL_FILE, .source = file->source,
+                        .offset = offset, .size = size};
+    member.former_name = member.name == name ? NULL : name;
     return add(task, file, member);
 }
 

@@ -73,6 +73,7 @@ typedef struct trw_entry {
     const trw_format *format;
 
     // Members
+    const char *former_name;  // in an earlier release, whose folders of edits still use it; or NULL
     const trw_source *source; // where it lies: the file, or a companion
     uint64_t offset;
     uint64_t size;          // as stored

@@ -67,6 +67,14 @@ const trw_node *trw_listed_child(const trw_node *node, const char *name)
     return at == TRW_ABSENT ? NULL : listing->children.items[at];
 }
 
+const trw_node *trw_former_child(const trw_node *node, const char *name)
+{
+    const trw_listing *listing = node->listing;
+    size_t at =
+        listing ? trw_map_get(&listing->by_former_name, trw_hash_ignoring_case(name)) : TRW_ABSENT;
+    return at == TRW_ABSENT ? NULL : listing->former.items[at];
+}
+
 const trw_node *trw_only_asset(const trw_node *file)
 {
     const trw_format *format = file->format;

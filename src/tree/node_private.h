@@ -34,6 +34,10 @@ typedef struct trw_listing {
     const trw_node **entries; // of a file: the node of each of its entries
     size_t entry_count;
     size_t asset_count;
+
+    // What earlier releases listed here. Its folders exist only to lead on.
+    trw_node_list former;
+    trw_map by_former_name;
 } trw_listing;
 
 struct trw_node {
@@ -105,6 +109,7 @@ bool trw_is_read_file(trw_tree *tree, uint64_t identity);
 // These need the node to have been listed.
 trw_nodes trw_listed_children(const trw_node *node);
 const trw_node *trw_listed_child(const trw_node *node, const char *name);
+const trw_node *trw_former_child(const trw_node *node, const char *name);
 // The asset that takes its file's name, or NULL.
 const trw_node *trw_only_asset(const trw_node *file);
 

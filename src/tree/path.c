@@ -25,7 +25,7 @@ static const trw_node *child_named(trw_task *task, const trw_node *node, const c
     const char *version = strrchr(name, ';'); // as in "SYSTEM.CNF;1"
     if (!child && version)
         child = trw_listed_child(node, trw_format_text(task, "%.*s", (int)(version - name), name));
-    return child;
+    return child ? child : trw_former_child(node, name);
 }
 
 const trw_node *trw_follow_path(trw_task *task, const trw_node *start, const char *path)

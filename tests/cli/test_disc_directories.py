@@ -27,6 +27,11 @@ class DiscTest(PackTest):
 
 
 class Records(DiscTest):
+    def assertTakesFormerName(self, former, name):
+        self.write(self.members / former, b"edit")
+        self.pack()
+        self.assertEqual((self.read_back(command="extract") / name).read_bytes(), b"edit")
+
     def test_interleaved_files_have_their_own_sectors(self):
         image = make_iso({"A.BIN": NOISE[:10 * SECTOR], "B.BIN": b"b"})
         start = Record(image, b"A.BIN;1").sector
@@ -49,6 +54,7 @@ class Records(DiscTest):
         Record(image, b"A.BIN;1").set(25, b"\4")
         Record(image, b"B.BIN;1").rename(b"A.BIN;1")
         self.assertEqual(self.extract(image), {"A.BIN": b"data", "A.BIN.rsrc": b"fork"})
+        self.assertTakesFormerName("A~2.BIN", "A.BIN")
 
     def test_one_late_form_2_sector_makes_a_stream(self):
         for name, options, attributes in (("FILM.BIN", ["-XA"], b"\x25\x55"),
@@ -65,6 +71,7 @@ class Records(DiscTest):
         image = make_iso({"ABCD.BIN": b"x"})
         Record(image, b"ABCD.BIN;1").rename("表紙.BIN;1".encode("shift_jis"))
         self.assertEqual(self.extract(image), {"%95%5C%8E%86.BIN": b"x"})
+        self.assertTakesFormerName("%95/%8E%86.BIN", "%95%5C%8E%86.BIN")
 
     def test_a_listing_tells_of_a_cut_image(self):
         image = make_iso({"A.BIN": NOISE}, "-pad")

@@ -4,7 +4,6 @@ import io
 import random
 import struct
 import subprocess
-import unittest
 import wave
 
 from support.iso import SECTOR, Record, cue_time, make_iso, raw_sectors
@@ -96,7 +95,6 @@ class Tracks(PackTest):
                     self.assertTrue(image.endswith(ONE + GAP + TWO))
                 self.assertEqual(new_sheet, sheet)
 
-    @unittest.skip("pack does not write plain images and outside companions yet")
     def test_a_chd_grows_before_its_audio(self):
         self.extract(*DISCS["a bin for each"])
         subprocess.run(["chdman", "createcd", "-i", "disc/game.cue", "-o", "game.chd"],
@@ -150,7 +148,6 @@ class Tracks(PackTest):
             self.assertEqual(Record(image, b"Z.BIN;1").sector, address)
             self.assertEqual(image[len(before + track) + 12:][:3].hex(":"), cue_time(address + 150))
 
-    @unittest.skip("pack does not write plain images and outside companions yet")
     def test_the_sheet_of_a_mod_leads_to_the_mods_image(self):
         image = raw_sectors(make_iso({"Z.BIN": b"z"}))
         outside = self.write("images/demo.bin", image)

@@ -177,9 +177,9 @@ class Zip(TrowelTest):
             self.repacked(archive, {"a.iso/B.BIN": b"short"}, status=1)
             self.assertIn("checksum", self.result.stderr)
             for command in "extract", "convert":
-                result = self.trowel(command, "a.zip", "-o", self.out, "--force", status=1)
+                result = self.trowel(command, "a.zip", "-o", command, "--force", status=1)
                 self.assertIn("checksum", result.stderr)
-                self.assertNotIn("a.zip/a.iso", self.outputs())
+            self.assertEqual(self.outputs(self.folder / "extract"), [])
 
 
 class Ram(TrowelTest):

@@ -29,6 +29,7 @@ typedef struct listing {
     trw_map directory_sectors;
     trw_disc_member member; // gathered from one record or several
     uint64_t sectors_left;  // to look at, so that records which overlap cannot multiply the work
+    const char *fork;       // the path of the file before, if that was a resource fork
     size_t cut_count;       // of files that run past the end
 } listing;
 
@@ -152,18 +153,28 @@ static trw_entry *add_member(listing *list, const char *path, bool may_be_resize
     return entry;
 }
 
+static const char *as_second_namesake(trw_task *task, const char *path)
+{
+    const char *stem = trw_stem(task, path);
+    return trw_format_text(task, "%s~2%s", stem, path + strlen(stem));
+}
+
 static void add_file(listing *list, const char *prefix, const trw_iso_record *file)
 {
     trw_task *task = list->task;
     bool is_stream = gather_extents(list, file);
     if (file->flags & TRW_ISO_CONTINUES)
         return;
-    const char *path = trw_format_text(task, "%s%s%s", prefix, file->name,
-                                       file->flags & TRW_ISO_IS_ASSOCIATED ? ".rsrc" : "");
+    const char *path = trw_format_text(task, "%s%s", prefix, file->name);
+    bool follows_fork = list->fork && strcmp(list->fork, path) == 0;
+    list->fork = file->flags & TRW_ISO_IS_ASSOCIATED ? path : NULL;
+    path = list->fork ? trw_format_text(task, "%s.rsrc", path) : path;
     list->member.sector = file->sector;
     list->member.size = file->size;
     trw_entry *member = add_member(list, path, !is_interleaved(file));
     if (member) {
+        if (follows_fork)
+            member->former_name = as_second_namesake(task, path);
         member->id = file->offset;
         member->format = is_stream ? &trw_format_cd_stream : NULL;
     } else if (task->status == TROWEL_BROKEN) {

@@ -89,6 +89,7 @@ static bool open_zip(trw_task *task, trw_file *file)
         trw_entry *entry = trw_add_member(task, file, name, offset, member->packed_size);
         if (!entry)
             return false;
+        entry->former_name = name == member->name ? entry->former_name : member->name;
         entry->data = member;
         entry->is_packed = true;
         entry->unpacked_size = member->size;
