@@ -52,7 +52,7 @@ endfunction()
 add_package(libdeflate LICENSE COPYING HEADERS libdeflate.h INCLUDES . SOURCES lib/*.c lib/*/*.c)
 add_package(lz4 LICENSE lib/LICENSE HEADERS lib/lz4.h SOURCES lib/lz4.c)
 add_package(xxhash LICENSE LICENSE HEADERS xxhash.h SOURCES xxhash.c)
-add_package(libstb LICENSE LICENSE HEADERS stb_dxt.h HEADERS_IN stb)
+add_package(libstb LICENSE LICENSE HEADERS stb_dxt.h stb_image.h HEADERS_IN stb)
 add_package(cjson LICENSE LICENSE HEADERS cJSON.h HEADERS_IN cjson SOURCES cJSON.c
             DEFINES CJSON_HIDE_SYMBOLS)
 add_package(zlib LICENSE LICENSE HEADERS zlib.h zconf.h

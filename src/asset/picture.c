@@ -31,6 +31,32 @@ bool trw_picture_make_indexed(trw_task *task, trw_picture *picture, uint64_t wid
     return picture->palettes && picture->indices;
 }
 
+int trw_find_color(const trw_color *colors, size_t count, trw_color color)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (trw_looks_same(colors[i], color))
+            return (int)i;
+    }
+    return -1;
+}
+
+bool trw_are_opaque(const trw_color *colors, size_t count)
+{
+    enum { RUN = 1024 }; // with no early exit, so that it becomes vector code
+    uint8_t common = 255;
+    for (size_t start = 0; start < count && common == 255; start += RUN) {
+        for (size_t i = start; i < TRW_MIN(start + RUN, count); i++)
+            common &= colors[i].alpha;
+    }
+    return common == 255;
+}
+
+void trw_mark_used_entries(const trw_picture *picture, bool is_used[TRW_MAX_COLORS])
+{
+    for (size_t i = 0; i < trw_pixel_count(picture); i++)
+        is_used[picture->indices[i]] = true;
+}
+
 void trw_fill_with_greys(trw_color *palette, uint32_t size)
 {
     for (uint32_t i = 0; i < size; i++) {

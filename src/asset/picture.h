@@ -3,6 +3,8 @@
 #ifndef TRW_ASSET_PICTURE_H
 #define TRW_ASSET_PICTURE_H
 
+#include <string.h>
+
 #include "base/task.h"
 
 enum { TRW_MAX_COLORS = 256 };
@@ -44,11 +46,35 @@ static inline trw_color trw_color_at(const trw_picture *picture, uint32_t palett
                             : picture->colors[pixel];
 }
 
+// A colour as one number, for keys.
+static inline uint32_t trw_color_bits(trw_color color)
+{
+    uint32_t bits;
+    memcpy(&bits, &color, sizeof bits);
+    return bits;
+}
+
+static inline trw_color trw_color_from_bits(uint32_t bits)
+{
+    trw_color color;
+    memcpy(&color, &bits, sizeof color);
+    return color;
+}
+
+static inline bool trw_same_color(trw_color a, trw_color b)
+{
+    return trw_color_bits(a) == trw_color_bits(b);
+}
+
+static inline bool trw_same_rgb(trw_color a, trw_color b)
+{
+    return a.red == b.red && a.green == b.green && a.blue == b.blue;
+}
+
 // Editors do not keep the colour of a pixel that is fully transparent.
 static inline bool trw_looks_same(trw_color a, trw_color b)
 {
-    return a.alpha == b.alpha &&
-           (a.alpha == 0 || (a.red == b.red && a.green == b.green && a.blue == b.blue));
+    return a.alpha == b.alpha && (a.alpha == 0 || trw_same_rgb(a, b));
 }
 
 // The square of it.
@@ -68,6 +94,12 @@ TRW_MUST_USE bool trw_picture_make_direct(trw_task *task, trw_picture *picture, 
 TRW_MUST_USE bool trw_picture_make_indexed(trw_task *task, trw_picture *picture, uint64_t width,
                                            uint64_t height, uint32_t palette_size,
                                            uint32_t palette_count);
+
+// The first that looks the same, or -1.
+int trw_find_color(const trw_color *colors, size_t count, trw_color color);
+bool trw_are_opaque(const trw_color *colors, size_t count);
+// Marks the entries that an indexed picture's pixels use.
+void trw_mark_used_entries(const trw_picture *picture, bool is_used[TRW_MAX_COLORS]);
 
 // An opaque ramp from black to white, for a picture whose palette is not known.
 void trw_fill_with_greys(trw_color *palette, uint32_t size);

@@ -8,11 +8,11 @@
 
 #include "base/buffer.h"
 #include "base/endian.h"
+#include "codec/compress.h"
 
 enum { FAST_LEVEL = 1, SMALL_LEVEL = 10 };
 enum { TYPE_RGB = 2, TYPE_INDEXED = 3, TYPE_RGBA = 6 };
 enum { FILTER_NONE = 0, FILTER_PAETH = 4 };
-enum { CHUNK_OVERHEAD = 12 };
 
 // The pixels as PNG stores them: each row starts with its filter.
 typedef struct scanlines {
@@ -23,17 +23,6 @@ typedef struct scanlines {
     size_t size;
     uint8_t *data;
 } scanlines;
-
-static bool is_opaque(const trw_color *colors, size_t count)
-{
-    enum { RUN = 1024 }; // with no early exit, so that it becomes vector code
-    uint8_t common = 255;
-    for (size_t start = 0; start < count && common == 255; start += RUN) {
-        for (size_t i = start; i < TRW_MIN(start + RUN, count); i++)
-            common &= colors[i].alpha;
-    }
-    return common == 255;
-}
 
 static void pack_nibbles(uint8_t *restrict out, const uint8_t *restrict indices, size_t count)
 {
@@ -54,7 +43,7 @@ static void drop_alpha(uint8_t *restrict out, const trw_color *restrict colors, 
 static scanlines make_scanlines(trw_task *task, const trw_picture *picture)
 {
     scanlines lines = {TYPE_INDEXED, picture->palette_size <= 16 ? 4 : 8, .pixel_size = 1};
-    if (picture->colors && is_opaque(picture->colors, trw_pixel_count(picture)))
+    if (picture->colors && trw_are_opaque(picture->colors, trw_pixel_count(picture)))
         lines = (scanlines){TYPE_RGB, 8, .pixel_size = 3};
     else if (picture->colors)
         lines = (scanlines){TYPE_RGBA, 8, .pixel_size = 4};
@@ -151,28 +140,17 @@ static void put_palette(trw_buffer *png, const trw_color *colors, size_t count)
 
 static void put_pixels(trw_buffer *png, scanlines *lines, bool is_small)
 {
-    struct libdeflate_compressor *compressor =
-        libdeflate_alloc_compressor(is_small ? SMALL_LEVEL : FAST_LEVEL);
-    if (!compressor) {
-        trw_set_failure(png->task, TROWEL_NO_MEMORY, "out of memory");
-        return;
+    trw_task scratch = trw_task_begin(png->task);
+    trw_bytes rows = {lines->data, lines->size};
+    trw_bytes packed = trw_compress(&scratch, TRW_ZLIB, is_small ? SMALL_LEVEL : FAST_LEVEL, rows);
+    if (is_small) {
+        filter_with_paeth(lines);
+        trw_bytes filtered = trw_compress(&scratch, TRW_ZLIB, SMALL_LEVEL, rows);
+        packed = filtered.size <= packed.size ? filtered : packed;
     }
     size_t start = begin_chunk(png, "IDAT");
-    size_t room = libdeflate_zlib_compress_bound(compressor, lines->size);
-    uint8_t *out = trw_put_space(png, room + 2 * CHUNK_OVERHEAD);
-    size_t size =
-        out ? libdeflate_zlib_compress(compressor, lines->data, lines->size, out, room) : 0;
-
-    uint8_t *other = is_small ? trw_allocate_raw(png->task, size) : NULL;
-    if (out && other) {
-        filter_with_paeth(lines);
-        size_t smaller =
-            libdeflate_zlib_compress(compressor, lines->data, lines->size, other, size);
-        memcpy(out, other, smaller);
-        size = smaller ? smaller : size;
-    }
-    libdeflate_free_compressor(compressor);
-    png->size = start + size;
+    trw_put(png, packed.data, packed.size);
+    trw_task_join(png->task, &scratch);
     end_chunk(png, start);
 }
 

@@ -13,7 +13,7 @@ static void draw(trw_picture *canvas, const trw_picture *texture, const trowel_t
     for (size_t i = 0; i < TRW_MAX_COLORS; i++)
         same[i] = (uint8_t)i;
     trw_draw_piece(canvas,
-                   &(trw_piece){
+                   &(trw_terrain_piece){
                        .flags = tiling->swaps_axes ? TRW_PIECE_SWAPS_AXES : 0,
                        .right = canvas->width - 1,
                        .bottom = canvas->height - 1,

@@ -8,10 +8,12 @@
 const trw_picture *trw_fit_edit(trw_task *task, trw_edit *edit, trw_picture_rules rules)
 {
     trw_picture *fitted = trw_new(task, trw_picture, 1);
+    rules.may_approximate = edit->flags & TROWEL_APPROXIMATE;
     if (!fitted || !trw_fit_pngs(task, &edit->picture.old, &edit->picture.pngs, rules, fitted))
         return NULL;
     edit->picture.is_lossy = rules.is_lossy;
-    return edit->picture.fitted = fitted;
+    edit->picture.fitted = fitted;
+    return trw_accept_palette_fit(task, &edit->picture, &rules) ? fitted : NULL;
 }
 
 trw_asset_hook *trw_hook_for(const trw_edit *edit)

@@ -11,7 +11,7 @@ enum { SIGNATURE_SIZE = 8 };
 enum { MAX_PALETTE_ROWS = 64 };
 
 typedef struct given_palette {
-    trw_color colors[TRW_MAX_COLORS];
+    const trw_color *colors;
     size_t count;
 } given_palette;
 
@@ -89,9 +89,9 @@ static const void *build_palette(trw_task *task, const void *node, uint64_t deta
     if (load_colors(&scratch, node, &picture)) {
         size_t count = picture.indices ? (size_t)picture.palette_size * picture.palette_count
                                        : trw_pixel_count(&picture);
-        given.count = TRW_MIN(count, TRW_MAX_COLORS);
-        memcpy(given.colors, picture.indices ? picture.palettes : picture.colors,
-               given.count * sizeof(trw_color));
+        given.count = TRW_MIN(count, MAX_PALETTE_ROWS * TRW_MAX_COLORS);
+        given.colors = trw_copy(task, picture.indices ? picture.palettes : picture.colors,
+                                given.count * sizeof(trw_color));
     }
     return trw_task_join(task, &scratch) ? trw_copy(task, &given, sizeof given) : NULL;
 }
@@ -145,6 +145,20 @@ bool trw_supply_palette(trw_task *task, const trw_file *file, trw_picture *pictu
     for (uint32_t i = 0; i < picture->palette_count; i++)
         trw_fill_with_greys(trw_palette_of(picture, i), picture->palette_size);
     trw_warn(task, "%s, so it is drawn in greys; --palette FILE gives it colours", lack);
+    return trw_ok(task);
+}
+
+bool trw_supply_palettes(trw_task *task, const trw_file *file, trw_picture *picture,
+                         const char *lack)
+{
+    if (!trw_supply_palette(task, file, picture, lack))
+        return false;
+    const trw_node *node = trw_palette_file(file->node);
+    const given_palette *given = node ? trw_cached(task, &cached_palette, node, 0) : NULL;
+    if (given && given->count / picture->palette_size > 1) {
+        picture->palette_count = (uint32_t)(given->count / picture->palette_size);
+        picture->palettes = trw_copy(task, given->colors, given->count * sizeof(trw_color));
+    }
     return trw_ok(task);
 }
 

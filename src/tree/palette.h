@@ -25,6 +25,10 @@ TRW_MUST_USE bool trw_take_given_palette(trw_task *task, const trw_node *node,
 TRW_MUST_USE bool trw_supply_palette(trw_task *task, const trw_file *file, trw_picture *picture,
                                      const char *lack);
 
+// The same for a picture that can have any number of palettes. It gets all that --palette fills.
+TRW_MUST_USE bool trw_supply_palettes(trw_task *task, const trw_file *file, trw_picture *picture,
+                                      const char *lack);
+
 // The rule of the Game Boy Advance and the DS: in each palette, colour 0 and no other is clear.
 void trw_make_zero_transparent(trw_picture *picture);
 

@@ -12,7 +12,7 @@ static int64_t texel_along(int32_t origin, int32_t scale, int64_t distance, int6
     return (floor % size + size) % size;
 }
 
-static uint8_t by_formula(const trw_piece *piece, int64_t x, int64_t y, uint8_t before)
+static uint8_t by_formula(const trw_terrain_piece *piece, int64_t x, int64_t y, uint8_t before)
 {
     if (x < piece->left || x > piece->right || y < piece->top || y > piece->bottom)
         return before;
@@ -45,9 +45,9 @@ static int32_t any_number(uint64_t *random, int32_t usual)
     }
 }
 
-static trw_piece any_piece(trw_task *task, uint64_t *random, const trw_picture *canvas)
+static trw_terrain_piece any_piece(trw_task *task, uint64_t *random, const trw_picture *canvas)
 {
-    trw_piece piece = {.flags = random_below(random, 16)};
+    trw_terrain_piece piece = {.flags = random_below(random, 16)};
     piece.left = random_below(random, 8) ? (int64_t)random_below(random, 24) - 12 : INT32_MIN;
     piece.top = random_below(random, 8) ? (int64_t)random_below(random, 12) - 6 : -2000000000;
     piece.right = random_below(random, 8) ? random_below(random, canvas->width + 4) : INT32_MAX;
@@ -85,7 +85,7 @@ static void random_pieces_follow_the_formula(void **state)
         for (size_t i = 0; i < count; i++)
             canvas.indices[i] = (uint8_t)(random_below(&random, 2) * 200);
         const uint8_t *before = trw_copy(&task, canvas.indices, count);
-        trw_piece piece = any_piece(&task, &random, &canvas);
+        trw_terrain_piece piece = any_piece(&task, &random, &canvas);
         trw_draw_piece(&canvas, &piece);
         for (size_t i = 0; i < count; i++) {
             assert_int_equal(canvas.indices[i], by_formula(&piece, (int64_t)(i % width),
@@ -109,7 +109,7 @@ static void columns_worked_out_by_hand(void **state)
     for (size_t i = 0; i < TRW_COUNT(cases); i++) {
         uint8_t row[8] = {0};
         trw_draw_piece(&(trw_picture){7, 1, .indices = row},
-                       &(trw_piece){.right = 6,
+                       &(trw_terrain_piece){.right = 6,
                                     .origin_x = cases[i].origin,
                                     .scale_x = cases[i].scale,
                                     .texture = {(const uint8_t[]){0x10, 0x32, 0x04}, 5, 1, true},

@@ -80,3 +80,11 @@ void trw_redraw_mip(trw_picture *mip, unsigned level, const trw_picture *old,
         }
     }
 }
+
+bool trw_accept_old_mips(trw_task *task, const trw_picture_edit *edit, unsigned flags)
+{
+    return flags & TROWEL_APPROXIMATE || !trw_is_png_edited(&edit->old, edit->pngs.items) ||
+           trw_fail(task, TROWEL_REFUSED,
+                    "its smaller mip levels are stored in a way that Trowel cannot write, so the "
+                    "old picture would show from afar; --approximate accepts that");
+}

@@ -15,29 +15,29 @@ const char *trw_line_end(trw_bytes text)
     return "\n";
 }
 
-static void splice(const trw_source_text_editor *typist, trw_span span, const char *text)
+static void splice(const trw_source_text_editor *editor, trw_span span, const char *text)
 {
     trw_bytes bytes = {(const uint8_t *)text, strlen(text)};
     if (bytes.size != span.end - span.start ||
-        memcmp(typist->file->text.data + span.start, text, bytes.size) != 0)
-        trw_splice(typist->task, typist->edit, typist->node, span.start, span.end - span.start,
-                   trw_memory_source(typist->task, bytes));
+        memcmp(editor->file->text.data + span.start, text, bytes.size) != 0)
+        trw_splice(editor->task, editor->edit, editor->node, span.start, span.end - span.start,
+                   trw_memory_source(editor->task, bytes));
 }
 
-void trw_insert_text(const trw_source_text_editor *typist, size_t offset, const char *text)
+void trw_insert_text(const trw_source_text_editor *editor, size_t offset, const char *text)
 {
-    splice(typist, (trw_span){offset, offset}, text);
+    splice(editor, (trw_span){offset, offset}, text);
 }
 
-static void retype(const trw_source_text_editor *typist, trw_span span, const char *text)
+static void retype(const trw_source_text_editor *editor, trw_span span, const char *text)
 {
     if (span.end > span.start)
-        splice(typist, span, text);
+        splice(editor, span, text);
 }
 
-void trw_retype_number(const trw_source_text_editor *typist, trw_span span, uint64_t number)
+void trw_replace_number(const trw_source_text_editor *editor, trw_span span, uint64_t number)
 {
-    retype(typist, span, trw_format_text(typist->task, "%" PRIu64, number));
+    retype(editor, span, trw_format_text(editor->task, "%" PRIu64, number));
 }
 
 // ---- Values ----
@@ -51,7 +51,7 @@ static uint32_t value_at(trw_bytes bytes, size_t offset, unsigned size)
     return value;
 }
 
-void trw_put_values(trw_buffer *out, const trw_array *style, const char *line_end, trw_bytes bytes)
+void trw_put_values(trw_buffer *out, const trw_source_array *style, const char *line_end, trw_bytes bytes)
 {
     static const char *const directives[] = {NULL, ".byte ", ".hword ", NULL, ".word "};
     unsigned size = style->element_size;
@@ -84,11 +84,11 @@ static bool has_small_letters(trw_bytes text, const trw_values *values)
 }
 
 // Gives how many bytes the values that are there have room for.
-static size_t retype_values(const trw_source_text_editor *typist, const trw_array *array,
+static size_t retype_values(const trw_source_text_editor *editor, const trw_source_array *array,
                             trw_bytes bytes)
 {
-    trw_task *task = typist->task;
-    trw_bytes text = typist->file->text;
+    trw_task *task = editor->task;
+    trw_bytes text = editor->file->text;
     trw_values values = trw_locate_values(task, array);
     bool is_small = has_small_letters(text, &values);
     size_t offset = 0;
@@ -102,36 +102,36 @@ static size_t retype_values(const trw_source_text_editor *typist, const trw_arra
         if (value == place.number)
             continue;
         if (!is_hexadecimal(text, place.span))
-            trw_retype_number(typist, place.span, value);
+            trw_replace_number(editor, place.span, value);
         else if (is_small)
-            retype(typist, place.span, trw_format_text(task, "0x%0*" PRIx32, digits, value));
+            retype(editor, place.span, trw_format_text(task, "0x%0*" PRIx32, digits, value));
         else
-            retype(typist, place.span, trw_format_text(task, "0x%0*" PRIX32, digits, value));
+            retype(editor, place.span, trw_format_text(task, "0x%0*" PRIX32, digits, value));
     }
     return offset;
 }
 
-uint64_t trw_store_array(const trw_source_text_editor *typist, const trw_array *array,
+uint64_t trw_store_array(const trw_source_text_editor *editor, const trw_source_array *array,
                          trw_bytes bytes)
 {
     uint64_t size = trw_array_size(array);
-    trw_buffer padded = {.task = typist->task};
+    trw_buffer padded = {.task = editor->task};
     if (bytes.size > size) {
         trw_put(&padded, bytes.data, bytes.size);
         trw_put_padding(&padded, WORD_SIZE);
         bytes = trw_buffer_bytes(&padded);
         size = bytes.size;
-        trw_retype_number(typist, array->count_span,
+        trw_replace_number(editor, array->count_span,
                           array->is_assembler ? size : size / array->element_size);
     }
-    size_t stored = retype_values(typist, array, bytes);
-    if (stored < bytes.size && trw_ok(typist->task)) {
-        trw_buffer lines = {.task = typist->task};
+    size_t stored = retype_values(editor, array, bytes);
+    if (stored < bytes.size && trw_ok(editor->task)) {
+        trw_buffer lines = {.task = editor->task};
         if (!array->is_assembler && array->value_count > 0)
             trw_put_text(&lines, ",");
-        trw_put_values(&lines, array, trw_line_end(typist->file->text),
+        trw_put_values(&lines, array, trw_line_end(editor->file->text),
                        (trw_bytes){bytes.data + stored, bytes.size - stored});
-        trw_insert_text(typist, array->end, trw_buffer_text(&lines));
+        trw_insert_text(editor, array->end, trw_buffer_text(&lines));
     }
     return size;
 }
@@ -144,7 +144,7 @@ static const char *sum_sizes(trw_task *task, const trw_array_file *file, const t
     trw_buffer text = {.task = task};
     uint64_t total = 0;
     for (unsigned part = 0; part < TRW_PART_COUNT; part++) {
-        const trw_array *array = trw_part_of(file, heading, (trw_part)part);
+        const trw_source_array *array = trw_part_of(file, heading, (trw_part)part);
         if (!array)
             continue;
         uint64_t size = TRW_MAX(change->sizes[part], trw_array_size(array));
@@ -155,22 +155,22 @@ static const char *sum_sizes(trw_task *task, const trw_array_file *file, const t
     return trw_buffer_text(&text);
 }
 
-static void mend_comment(const trw_source_text_editor *typist, const trw_heading *heading,
+static void mend_comment(const trw_source_text_editor *editor, const trw_heading *heading,
                          const trw_heading_change *change, const char *sum)
 {
-    retype(typist, heading->total_span, sum);
+    retype(editor, heading->total_span, sum);
     if (change->sizes[TRW_PART_PALETTE])
-        trw_retype_number(typist, heading->entries_span, change->sizes[TRW_PART_PALETTE] / 2);
+        trw_replace_number(editor, heading->entries_span, change->sizes[TRW_PART_PALETTE] / 2);
     if (change->tile_count)
-        trw_retype_number(typist, heading->tiles_span, change->tile_count);
+        trw_replace_number(editor, heading->tiles_span, change->tile_count);
     if (change->width)
         retype(
-            typist, heading->size_span,
-            trw_format_text(typist->task, "%" PRIu32 "x%" PRIu32, change->width, change->height));
+            editor, heading->size_span,
+            trw_format_text(editor->task, "%" PRIu32 "x%" PRIu32, change->width, change->height));
 }
 
 // Both "#define NAMELen 32" and "NAME[16]" are in proportion to the size.
-static void mend_declarations(const trw_source_text_editor *header, const trw_array *array,
+static void mend_declarations(const trw_source_text_editor *header, const trw_source_array *array,
                               uint64_t size)
 {
     const char *length = trw_format_text(header->task, "%sLen", array->name);
@@ -187,20 +187,20 @@ static void mend_declarations(const trw_source_text_editor *header, const trw_ar
         trw_next_code(&next);
         uint32_t old;
         if ((is_length || trw_take_mark(&next, '[')) && trw_token_number(&next, &old))
-            trw_retype_number(header, next.span, old * size / TRW_MAX(trw_array_size(array), 1));
+            trw_replace_number(header, next.span, old * size / TRW_MAX(trw_array_size(array), 1));
     }
 }
 
-void trw_mend_heading(const trw_source_text_editor *typist, const trw_heading *heading,
+void trw_update_heading(const trw_source_text_editor *editor, const trw_heading *heading,
                       const trw_heading_change *change)
 {
-    trw_task *task = typist->task;
-    const char *sum = sum_sizes(task, typist->file, heading, change);
-    mend_comment(typist, heading, change, sum);
+    trw_task *task = editor->task;
+    const char *sum = sum_sizes(task, editor->file, heading, change);
+    mend_comment(editor, heading, change, sum);
 
     trw_array_file text;
-    trw_source_text_editor header = {task, typist->edit,
-                                     trw_find_same_stem(task, typist->node, "h"), &text};
+    trw_source_text_editor header = {task, editor->edit,
+                                     trw_find_same_stem(task, editor->node, "h"), &text};
     const trw_source *source = header.node ? trw_node_bytes(task, header.node) : NULL;
     if (!source || !trw_read_array_file(task, source, &text))
         return;
@@ -211,7 +211,7 @@ void trw_mend_heading(const trw_source_text_editor *typist, const trw_heading *h
     }
     for (unsigned part = 0; part < TRW_PART_COUNT; part++) {
         if (change->sizes[part])
-            mend_declarations(&header, trw_part_of(typist->file, heading, (trw_part)part),
+            mend_declarations(&header, trw_part_of(editor->file, heading, (trw_part)part),
                               change->sizes[part]);
     }
 }

@@ -12,7 +12,7 @@
 typedef struct value_reader {
     trw_task *task;
     trw_token token;
-    trw_array *array;
+    trw_source_array *array;
     trw_buffer bytes;
     trw_values *places; // may be NULL
 } value_reader;
@@ -27,7 +27,7 @@ static bool expect(value_reader *reader, bool is_there, const char *expected)
 static bool read_value(value_reader *reader, unsigned size)
 {
     trw_token *token = &reader->token;
-    trw_array *array = reader->array;
+    trw_source_array *array = reader->array;
     size_t start = token->span.start;
     bool is_negative = trw_take_mark(token, '-');
     uint32_t value;
@@ -82,7 +82,7 @@ static void read_assembler_values(value_reader *reader)
     }
 }
 
-static trw_bytes read_values(trw_task *task, trw_array *array, trw_values *places)
+static trw_bytes read_values(trw_task *task, trw_source_array *array, trw_values *places)
 {
     value_reader reader = {task, array->first, array, {.task = task}, places};
     if (array->is_assembler)
@@ -92,9 +92,9 @@ static trw_bytes read_values(trw_task *task, trw_array *array, trw_values *place
     return trw_buffer_bytes(&reader.bytes);
 }
 
-trw_values trw_locate_values(trw_task *task, const trw_array *array)
+trw_values trw_locate_values(trw_task *task, const trw_source_array *array)
 {
-    trw_array again = *array;
+    trw_source_array again = *array;
     trw_values places = {0};
     read_values(task, &again, &places);
     return places;
@@ -124,7 +124,7 @@ static unsigned size_of_type(const trw_token *token)
 }
 
 // An array goes to the heading of its name. If it was renamed, the one above it takes the new name.
-static void join_heading(parser *state, trw_array *array)
+static void join_heading(parser *state, trw_source_array *array)
 {
     trw_array_file *file = state->file;
     trw_part part;
@@ -147,7 +147,7 @@ static void join_heading(parser *state, trw_array *array)
     trw_map_set(state->task, &state->headings_by_name, key, at);
 }
 
-static void add_array(parser *state, trw_array array, const trw_token *name, bool has_count)
+static void add_array(parser *state, trw_source_array array, const trw_token *name, bool has_count)
 {
     trw_task *task = state->task;
     trw_array_file *file = state->file;
@@ -184,7 +184,7 @@ static bool ends_declarator(const trw_token *token)
 // NAME [count] attributes = {. A count that is not a plain number is as good as none.
 static void try_c_array(parser *state, trw_token token)
 {
-    trw_array array = {.element_size = state->element_size, .count_span.start = token.span.end};
+    trw_source_array array = {.element_size = state->element_size, .count_span.start = token.span.end};
     trw_next_code(&token);
     uint32_t count = 0;
     bool has_count = trw_token_number(&token, &count);
@@ -209,7 +209,7 @@ static void try_assembler_array(parser *state, trw_token token)
     trw_next_code(&token);
     while (token.kind == TRW_TOKEN_NUMBER || trw_is_word(&token, ".align .balign .p2align"))
         trw_next_code(&token);
-    trw_array array = {.is_assembler = true,
+    trw_source_array array = {.is_assembler = true,
                        .element_size = size_of_directive(&token),
                        .first = token,
                        .count_span = state->size_note};
@@ -262,7 +262,7 @@ static void read_comment(parser *state)
 static void name_fields(trw_reader *reader, const trw_array_file *file)
 {
     for (size_t i = 0; i < file->arrays.count; i++) {
-        const trw_array *array = &file->arrays.items[i];
+        const trw_source_array *array = &file->arrays.items[i];
         if (array->first.span.start < reader->position)
             continue;
         trw_read_array(reader, array->first.span.start - reader->position, 1, "text");
@@ -307,7 +307,7 @@ trw_token trw_candidate_text(trw_task *task, const trw_candidate *file)
     return (trw_token){.text = {all.data, all.size}};
 }
 
-const trw_array *trw_array_named(const trw_array_file *file, const char *name)
+const trw_source_array *trw_array_named(const trw_array_file *file, const char *name)
 {
     size_t at = trw_map_get(&file->arrays_by_name, trw_hash(name, strlen(name)));
     return at != TRW_ABSENT && strcmp(file->arrays.items[at].name, name) == 0
@@ -315,7 +315,7 @@ const trw_array *trw_array_named(const trw_array_file *file, const char *name)
                : NULL;
 }
 
-bool trw_check_array(trw_task *task, const trw_array *array)
+bool trw_check_array(trw_task *task, const trw_source_array *array)
 {
     if (array->problem)
         return trw_fail(task, TROWEL_BROKEN, "%s", array->problem);
@@ -324,7 +324,7 @@ bool trw_check_array(trw_task *task, const trw_array *array)
     return trw_ok(task);
 }
 
-uint8_t *trw_take_bytes(trw_task *task, const trw_array *array, trw_bytes bytes, uint64_t size)
+uint8_t *trw_take_bytes(trw_task *task, const trw_source_array *array, trw_bytes bytes, uint64_t size)
 {
     if (bytes.size < size && array->count <= array->value_count)
         trw_warn(task,

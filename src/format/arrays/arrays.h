@@ -8,7 +8,7 @@
 #include "format/arrays/heading.h"
 #include "tree/format.h"
 
-typedef struct trw_array {
+typedef struct trw_source_array {
     const char *name;
     size_t line;
     bool is_assembler;
@@ -25,11 +25,11 @@ typedef struct trw_array {
     const char *doubt;   // what a compiler would warn of
 
     size_t heading; // or TRW_ABSENT
-} trw_array;
+} trw_source_array;
 
 typedef struct trw_array_file {
     trw_bytes text;
-    TRW_LIST(trw_array) arrays;
+    TRW_LIST(trw_source_array) arrays;
     TRW_LIST(trw_heading) headings;
     trw_map arrays_by_name;
 } trw_array_file;
@@ -41,25 +41,25 @@ TRW_MUST_USE bool trw_read_array_file(trw_task *task, const trw_source *source,
                                       trw_array_file *file);
 
 // The last array of that name, or NULL.
-const trw_array *trw_array_named(const trw_array_file *file, const char *name);
+const trw_source_array *trw_array_named(const trw_array_file *file, const char *name);
 
-static inline const trw_array *trw_part_of(const trw_array_file *file, const trw_heading *heading,
+static inline const trw_source_array *trw_part_of(const trw_array_file *file, const trw_heading *heading,
                                            trw_part part)
 {
     return heading->arrays[part] == TRW_ABSENT ? NULL : &file->arrays.items[heading->arrays[part]];
 }
 
 // As a compiler sees it, with the zeros after the last value.
-static inline uint64_t trw_array_size(const trw_array *array)
+static inline uint64_t trw_array_size(const trw_source_array *array)
 {
     return array->is_assembler ? array->bytes.size : array->count * array->element_size;
 }
 
 // Fails with the array's problem, or warns of its doubt.
-TRW_MUST_USE bool trw_check_array(trw_task *task, const trw_array *array);
+TRW_MUST_USE bool trw_check_array(trw_task *task, const trw_source_array *array);
 // A copy of `size` of the bytes, which are the array's own or came of it. Those that it lacks are
 // zeros, with a warning.
-TRW_MUST_USE uint8_t *trw_take_bytes(trw_task *task, const trw_array *array, trw_bytes bytes,
+TRW_MUST_USE uint8_t *trw_take_bytes(trw_task *task, const trw_source_array *array, trw_bytes bytes,
                                      uint64_t size);
 
 // ---- For writers ----
@@ -72,6 +72,6 @@ typedef struct trw_value {
 
 typedef TRW_LIST(trw_value) trw_values;
 
-trw_values trw_locate_values(trw_task *task, const trw_array *array);
+trw_values trw_locate_values(trw_task *task, const trw_source_array *array);
 
 #endif

@@ -1,9 +1,12 @@
-#include "format/arrays/export.h"
+// Game Boy Advance and DS pictures that Usenti or grit exported as C or assembler arrays.
 
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "tree/edit.h"
+#include "format/arrays/array_write.h"
+#include "format/arrays/export_drawing.h"
+#include "format/arrays/export_write.h"
+#include "format/arrays/shared_tiles.h"
 
 enum { DEPTHS = 17 };
 
@@ -119,7 +122,7 @@ static void add_export(trw_task *task, trw_file *file, const trw_export *export)
 }
 
 // Other arrays may be anything, unless they stand where a block's picture should.
-static void warn_of_array(trw_task *task, const trw_array *array, const trw_heading *above)
+static void warn_of_array(trw_task *task, const trw_source_array *array, const trw_heading *above)
 {
     trw_part part;
     const char *stem = trw_split_part(task, array->name, &part);
@@ -143,7 +146,7 @@ static void warn_of_strays(trw_task *task, const trw_array_file *text)
                      heading->line, heading->name, heading->name);
     }
     for (size_t i = 0, above = 0; i < text->arrays.count; i++) {
-        const trw_array *array = &text->arrays.items[i];
+        const trw_source_array *array = &text->arrays.items[i];
         while (above + 1 < text->headings.count && headings[above + 1].line < array->line)
             above++;
         if (array->heading == TRW_ABSENT)
@@ -169,6 +172,8 @@ static bool open_export(trw_task *task, trw_file *file)
                         text->headings.items->name);
     trw_export *exports = match_blocks(task, text);
     for (size_t i = 0; exports && i < text->headings.count; i++) {
+        if (!exports[i].pixels && has_map(exports[i].heading))
+            trw_find_shared_tiles(task, file->node, &exports[i]);
         if (exports[i].pixels || has_map(exports[i].heading))
             add_export(task, file, &exports[i]);
     }
@@ -182,16 +187,11 @@ static bool open_export(trw_task *task, trw_file *file)
     return trw_ok(task);
 }
 
-static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
-{
-    return trw_draw_export(task, file, entry->data, &asset->picture);
-}
-
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     const trw_array_file *text = file->state;
     for (size_t i = 0; i < text->arrays.count; i++) {
-        const trw_array *array = &text->arrays.items[i];
+        const trw_source_array *array = &text->arrays.items[i];
         if (array->heading == TRW_ABSENT)
             continue;
         const trw_heading *heading = &text->headings.items[array->heading];
@@ -204,6 +204,32 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     }
 }
 
+static void store_block(trw_task *task, const trw_changed_block *block)
+{
+    trw_source_text_editor editor = {task, block->edit, block->node, block->file};
+    trw_heading_change change = {.tile_count = block->tile_count};
+    bool has_grown = change.tile_count > 0;
+    for (unsigned part = 0; part < TRW_PART_COUNT && trw_ok(task); part++) {
+        if (!block->parts[part].data)
+            continue;
+        const trw_source_array *array = trw_part_of(block->file, block->heading, (trw_part)part);
+        uint64_t size = trw_store_array(&editor, array, block->parts[part]);
+        change.sizes[part] = size > trw_array_size(array) ? size : 0;
+        has_grown |= change.sizes[part] > 0;
+    }
+    if (has_grown)
+        trw_update_heading(&editor, block->heading, &change);
+}
+
+static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    (void)file;
+    trw_changed_blocks blocks = trw_edit_blocks(task, edits);
+    for (size_t i = 0; i < blocks.count && trw_ok(task); i++)
+        store_block(task, &blocks.items[i]);
+    return trw_ok(task);
+}
+
 const trw_format trw_format_array_export = {
     .name = "grit-export",
     .title = "Usenti or grit export, in C or assembler",
@@ -213,7 +239,7 @@ const trw_format trw_format_array_export = {
     .caveat = "no real export has partly transparent pixels, 4-bit Huffman or unpadded rows",
     .probe = probe,
     .open = open_export,
-    .decode = decode,
+    .decode = trw_decode_export,
     .describe = describe,
-    .writer = &(const trw_writer){.picture = trw_write_export, .rebuild = trw_rebuild_export},
+    .writer = &(const trw_writer){.picture = trw_write_export, .rebuild = rebuild},
 };

@@ -1,4 +1,5 @@
-#include "format/arrays/export.h"
+#include "format/arrays/export_drawing.h"
+
 #include "tree/palette.h"
 
 // ---- Colours ----
@@ -55,7 +56,7 @@ static bool color_in_rows(trw_task *task, const trw_file *file, const trw_export
     picture->palette_size = TRW_ROW_COLORS;
     bool is_stored = shows_stored_palette(file, export);
     bool is_given = trw_has_palette_for(file->node);
-    picture->palette_count = is_stored || (mixes_rows && is_given) ? 16 : 1;
+    picture->palette_count = is_stored || is_given ? 16 : 1;
     if (!fill_palettes(task, file, export, picture))
         return false;
     if (mixes_rows && !is_stored && !is_given)
@@ -161,9 +162,11 @@ static bool draw_swatch(trw_task *task, const trw_file *file, const trw_export *
     return true;
 }
 
-bool trw_draw_export(trw_task *task, const trw_file *file, const trw_export *export,
-                     trw_picture *picture)
+bool trw_decode_export(trw_task *task, const trw_file *file, const trw_entry *entry,
+ trw_asset *asset)
 {
+    const trw_export *export = entry->data;
+    trw_picture *picture = &asset->picture;
     if (export->is_swatch)
         return draw_swatch(task, file, export, picture);
     const trw_heading *heading = export->heading;

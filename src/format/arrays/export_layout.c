@@ -1,7 +1,8 @@
+#include "format/arrays/export_layout.h"
+
 #include <inttypes.h>
 
 #include "codec/gba_bios.h"
-#include "format/arrays/export.h"
 
 enum { SCREEN_BLOCK_SIDE = 32, LARGEST_METATILE = 128 };
 
@@ -62,7 +63,7 @@ uint32_t trw_cell_at(const trw_export_layout *layout, const trw_export_parts *pa
 static trw_bytes load_part(trw_task *task, const trw_export *export, const trw_heading *heading,
                            trw_part part, uint64_t least, uint64_t most, bool whole)
 {
-    const trw_array *array = trw_part_of(export->file, heading, part);
+    const trw_source_array *array = trw_part_of(trw_file_of(export, heading), heading, part);
     trw_bytes bytes = array->bytes;
     uint64_t size = trw_array_size(array);
     most = whole && heading->is_packed[part] ? UINT64_MAX : TRW_MAX(least, most);
@@ -90,7 +91,7 @@ static trw_bytes load_bitmap(trw_task *task, const trw_export *export, bool whol
                              trw_export_layout *layout)
 {
     const trw_heading *heading = export->heading;
-    const trw_array *array = trw_part_of(export->file, heading, TRW_PART_BITMAP);
+    const trw_source_array *array = trw_part_of(export->file, heading, TRW_PART_BITMAP);
     uint64_t padded = trw_align_up(heading->width, heading->bits == 16 ? 2 : 4);
     uint64_t padded_size = divide_up(padded * heading->height * heading->bits, 8);
     uint64_t tight_size = divide_up((uint64_t)heading->width * heading->height * heading->bits, 8);
@@ -120,7 +121,7 @@ static bool check_heading(trw_task *task, const trw_export *export)
         return trw_fail(task, TROWEL_BROKEN, "%sMetaTiles is missing", heading->name);
     if (!export->pixels)
         return trw_fail(task, TROWEL_NOT_FOUND,
-                        "this map has no tiles; paste the export of its tiles into this file");
+                        "this map has no tiles, and no one export beside it has them; name theirs with --with");
     return trw_within_limit(task, TRW_LIMIT_PIXELS, (uint64_t)heading->width * heading->height);
 }
 

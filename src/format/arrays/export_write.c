@@ -1,9 +1,11 @@
 // Pictures may share tiles, so all the edits are made in unpacked copies of the arrays. Those that
-// then differ are packed and typed once.
+// then differ are packed once.
+
+#include "format/arrays/export_write.h"
 
 #include "codec/gba_bios.h"
-#include "format/arrays/array_write.h"
 #include "format/arrays/retile.h"
+#include "tree/edit.h"
 
 static trw_color nearest_opaque_555(trw_color color)
 {
@@ -46,7 +48,7 @@ bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit)
     if (new && !export->is_swatch && heading->bits == 4 && old->palette_size > TRW_ROW_COLORS) {
         new = edit->picture.fitted = trw_confine_to_rows(task, old, new, rules.color_count);
         // With the other rows painted out, it comes back as a picture of 16 colours.
-        edit->picture.is_lossy = new &&has_first_row_alone(new);
+        edit->picture.is_lossy = new != NULL && has_first_row_alone(new);
     }
     edit->data = new;
     return new != NULL;
@@ -60,31 +62,32 @@ typedef struct copy {
 } copy;
 
 typedef struct block {
-    const trw_heading *heading;
-    trw_edit *edit; // the last that concerns it
+    trw_changed_block changed;
     copy parts[TRW_PART_COUNT];
 } block;
 
-typedef struct workbench {
+typedef struct unpacked_arrays {
     trw_task *task;
     trw_edit *edit;
     TRW_LIST(block *) blocks;
     trw_map by_heading;
-} workbench;
+} unpacked_arrays;
 
 // Starts as `loaded` unless an earlier edit has made it already. NULL on failure.
-static trw_buffer *copy_of(workbench *bench, const trw_heading *heading, trw_part part,
+static trw_buffer *copy_of(unpacked_arrays *arrays, const trw_heading *heading, trw_part part,
                            trw_bytes loaded)
 {
-    trw_task *task = bench->task;
-    size_t at = trw_map_add(task, &bench->by_heading, (uintptr_t)heading, bench->blocks.count);
-    if (at == bench->blocks.count)
-        trw_append(task, &bench->blocks, trw_new(task, block, 1));
+    trw_task *task = arrays->task;
+    size_t at = trw_map_add(task, &arrays->by_heading, (uintptr_t)heading, arrays->blocks.count);
+    if (at == arrays->blocks.count)
+        trw_append(task, &arrays->blocks, trw_new(task, block, 1));
     if (!trw_ok(task))
         return NULL;
-    block *owner = bench->blocks.items[at];
-    owner->heading = heading;
-    owner->edit = bench->edit;
+    block *owner = arrays->blocks.items[at];
+    const trw_export *export = arrays->edit->entry->data;
+    owner->changed = (trw_changed_block){
+        trw_is_in_sheet(export, heading) ? export->sheet_node : arrays->edit->file->node,
+        trw_file_of(export, heading), heading, .edit = arrays->edit};
     copy *made = &owner->parts[part];
     if (!made->now.task) {
         *made = (copy){loaded, {.task = task}};
@@ -93,11 +96,11 @@ static trw_buffer *copy_of(workbench *bench, const trw_heading *heading, trw_par
     return trw_ok(task) ? &made->now : NULL;
 }
 
-static void edit_palette(workbench *bench, const trw_export *export, const trw_picture *old,
+static void edit_palette(unpacked_arrays *arrays, const trw_export *export, const trw_picture *old,
                          const trw_picture *new)
 {
-    trw_buffer *words = copy_of(bench, export->heading, TRW_PART_PALETTE,
-                                trw_load_palette(bench->task, export, true));
+    trw_buffer *words = copy_of(arrays, export->heading, TRW_PART_PALETTE,
+                                trw_load_palette(arrays->task, export, true));
     size_t count = (size_t)old->palette_size * old->palette_count;
     for (size_t i = 0; words && i < TRW_MIN(count, words->size / 2); i++) {
         trw_color color = export->is_swatch ? trw_color_at(new, 0, i) : new->palettes[i];
@@ -120,39 +123,35 @@ static void edit_plainly(const trw_export_layout *layout, uint8_t *pixels, const
     }
 }
 
-static void make_edit(workbench *bench, trw_edit *edit)
+static void make_edit(unpacked_arrays *arrays, trw_edit *edit)
 {
     const trw_export *export = edit->entry->data;
     trw_export_layout layout;
     trw_export_parts parts;
     trw_retiling job = {&layout, &edit->picture.old, edit->data,
                         .shares_tiles = export->shares_tiles};
-    bench->edit = edit;
+    arrays->edit = edit;
     if (owns_palette(export))
-        edit_palette(bench, export, job.old, job.new);
-    if (export->is_swatch || !trw_load_export(bench->task, export, true, &layout, &parts))
+        edit_palette(arrays, export, job.old, job.new);
+    if (export->is_swatch || !trw_load_export(arrays->task, export, true, &layout, &parts))
         return;
-    job.tiles = copy_of(bench, export->pixels, layout.pixel_part, parts.pixels);
+    job.tiles = copy_of(arrays, export->pixels, layout.pixel_part, parts.pixels);
     if (job.tiles && !trw_has_map(&layout)) {
         edit_plainly(&layout, job.tiles->data, job.old, job.new);
         return;
     }
     if (job.tiles)
-        job.map = copy_of(bench, export->heading, layout.map_part, parts.map);
+        job.map = copy_of(arrays, export->heading, layout.map_part, parts.map);
     if (layout.map_part == TRW_PART_METAMAP)
-        job.metatiles = copy_of(bench, export->heading, TRW_PART_METATILES, parts.metatiles);
-    if (job.tiles && job.map && trw_ok(bench->task) && !trw_retile(bench->task, &job))
-        trw_prefix_failure(bench->task, "%s", edit->origin);
+        job.metatiles = copy_of(arrays, export->heading, TRW_PART_METATILES, parts.metatiles);
+    if (job.tiles && job.map && trw_ok(arrays->task) && !trw_retile(arrays->task, &job))
+        trw_prefix_failure(arrays->task, "%s", edit->origin);
 }
 
-// ---- Back into the text ----
-
-static void store_block(trw_task *task, const trw_file *file, const block *owner)
+static trw_changed_block pack_block(trw_task *task, const block *owner)
 {
-    const trw_heading *heading = owner->heading;
-    trw_source_text_editor typist = {task, owner->edit, file->node, file->state};
-    trw_heading_change change = {0};
-    bool has_grown = false;
+    trw_changed_block changed = owner->changed;
+    const trw_heading *heading = changed.heading;
     for (unsigned part = 0; part < TRW_PART_COUNT && trw_ok(task); part++) {
         trw_bytes loaded = owner->parts[part].loaded;
         trw_bytes bytes = trw_buffer_bytes(&owner->parts[part].now);
@@ -160,31 +159,30 @@ static void store_block(trw_task *task, const trw_file *file, const block *owner
             (!bytes.size || !memcmp(bytes.data, loaded.data, bytes.size)))
             continue;
         if (part == TRW_PART_TILES && bytes.size > loaded.size)
-            change.tile_count = bytes.size / ((size_t)heading->bits * TRW_TILE_PIXELS / 8);
-        const trw_array *array = trw_part_of(typist.file, heading, (trw_part)part);
-        if (heading->is_packed[part] &&
-            !trw_bios_pack(task, (trw_bios_method)array->bytes.data[0], bytes, &bytes))
-            return;
-        uint64_t size = trw_store_array(&typist, array, bytes);
-        change.sizes[part] = size > trw_array_size(array) ? size : 0;
-        has_grown |= change.sizes[part] || change.tile_count;
+            changed.tile_count = bytes.size / ((size_t)heading->bits * TRW_TILE_PIXELS / 8);
+        const trw_source_array *array = trw_part_of(changed.file, heading, (trw_part)part);
+        if (!heading->is_packed[part] ||
+            trw_bios_pack(task, (trw_bios_method)array->bytes.data[0], bytes, &bytes))
+            changed.parts[part] = bytes;
     }
-    if (has_grown)
-        trw_mend_heading(&typist, heading, &change);
+    return changed;
 }
 
-bool trw_rebuild_export(trw_task *task, const trw_file *file, const trw_edits *edits)
+trw_changed_blocks trw_edit_blocks(trw_task *task, const trw_edits *edits)
 {
-    workbench bench = {.task = task};
+    unpacked_arrays arrays = {.task = task};
     // Maps that borrow tiles come last, so that they are cut against the edited ones.
     for (int borrows = 0; borrows < 2; borrows++) {
         for (size_t i = 0; i < edits->count && trw_ok(task); i++) {
             const trw_export *export = edits->items[i]->entry->data;
             if (export->shares_tiles == borrows)
-                make_edit(&bench, edits->items[i]);
+                make_edit(&arrays, edits->items[i]);
         }
     }
-    for (size_t i = 0; i < bench.blocks.count && trw_ok(task); i++)
-        store_block(task, file, bench.blocks.items[i]);
-    return trw_ok(task);
+    trw_changed_blocks changed = {0};
+    for (size_t i = 0; i < arrays.blocks.count && trw_ok(task); i++) {
+        trw_changed_block packed = pack_block(task, arrays.blocks.items[i]);
+        trw_append(task, &changed, packed);
+    }
+    return changed;
 }

@@ -4,7 +4,7 @@
 #define TRW_FORMAT_ARRAYS_RETILE_H
 
 #include "base/buffer.h"
-#include "format/arrays/export.h"
+#include "format/arrays/export_layout.h"
 
 // The array's value for a pixel of the picture, which had `old_value` before.
 unsigned trw_stored_value(const trw_heading *heading, const trw_picture *picture, size_t pixel,

@@ -33,7 +33,7 @@ bool trw_read_gtf(trw_task *task, const trw_source *source, trw_image *image)
     uint8_t level_count = trw_read_u8(&header, "level count");
     trw_read_u8(&header, "dimensions");
     if (trw_read_u8(&header, "is a cube map") == 1)
-        image->face_count = TRW_CUBE_FACES;
+        trw_image_set_cube(image);
     trw_read_u32(&header, "channel order");
     uint16_t width = trw_read_u16(&header, "width");
     uint16_t height = trw_read_u16(&header, "height");
@@ -91,7 +91,7 @@ static bool set_xbox_format(trw_task *task, trw_image *image, uint32_t format, u
 bool trw_read_xbox_image(trw_reader record, const trw_source *source, trw_image *image)
 {
     static const unsigned byte_swaps[] = {0, 1, 3, 2};
-    *image = (trw_image){.kind = TRW_IMAGE_XBOX, .source = source};
+    *image = (trw_image){.kind = TRW_IMAGE_XBOX, .source = source, .face_count = 1};
     trw_read_unknown(&record, TRW_XBOX_RECORD_SIZE - 4 * FETCH_WORDS);
     uint32_t layout = trw_read_u32(&record, "tiling and pitch");
     uint32_t format = trw_read_u32(&record, "format and byte swap");
@@ -99,8 +99,8 @@ bool trw_read_xbox_image(trw_reader record, const trw_source *source, trw_image 
     trw_image_set_size(&record, image, bits_of(size, 0, 13) + 1, bits_of(size, 13, 13) + 1, 1);
     uint32_t sources = trw_read_u32(&record, "channel order");
     trw_read_u32(&record, "levels");
-    image->face_count =
-        bits_of(trw_read_u32(&record, "kind"), 9, 2) == XBOX_CUBE ? TRW_CUBE_FACES : 1;
+    if (bits_of(trw_read_u32(&record, "kind"), 9, 2) == XBOX_CUBE)
+        trw_image_set_cube(image);
     if (!trw_reader_ok(&record) ||
         !set_xbox_format(record.task, image, bits_of(format, 0, 6), sources))
         return false;

@@ -12,9 +12,15 @@ enum {
     HAS_ALPHA = 0x1, // of the pixel flags
     ALPHA_ONLY = 0x2,
     HAS_FOURCC = 0x4,
+    HAS_PALETTE = 0x20,
+    UNKNOWN_KINDS = 0x8 | 0x10 | 0x200 | 0x800 | 0x1000, // smaller palettes, and YUV
     LUMINANCE = 0x20000,
-    CUBE_MAP = 0x200,
+    CUBE_MAP = 0x200, // of the shape flags; the next six say which faces are there
+    FIRST_FACE_BIT = 10,
+    VOLUME = 0x200000,
+    DX10_VOLUME = 4,
     DX10_CUBE_MAP = 0x4,
+    DX10_PREMULTIPLIED = 2,
 };
 
 // The DXGI formats that are the older ones by another name. Each may have an sRGB twin.
@@ -47,22 +53,26 @@ static bool set_fourcc(trw_task *task, trw_image *image, const char *fourcc)
     for (trw_bcn kind = TRW_BC1; kind <= TRW_BC3; kind++) {
         if (trw_is_listed(fourcc, names[kind])) {
             trw_image_set_compression(image, kind);
+            image->is_premultiplied |= trw_is_listed(fourcc, "DXT2 DXT4");
             return true;
         }
     }
     return refuse(task, trw_format_text(task, "of the kind \"%s\"", trw_printable(task, fourcc)));
 }
 
-static bool read_dx10_header(trw_task *task, trw_image *image)
+static bool read_dx10_header(trw_task *task, uint32_t depth, trw_image *image)
 {
     trw_reader header =
         trw_reader_load(task, image->source, HEADER_SIZE, DX10_HEADER_SIZE, "DX10 header");
     uint32_t number = trw_read_u32(&header, "DXGI format");
-    trw_read_u32(&header, "dimensions");
+    if (trw_read_u32(&header, "dimensions") == DX10_VOLUME)
+        image->depth = depth;
     if (trw_read_u32(&header, "DX10 flags") & DX10_CUBE_MAP)
-        image->face_count = TRW_CUBE_FACES;
-    trw_read_u32(&header, "array size");
-    trw_read_u32(&header, "alpha mode");
+        trw_image_set_cube(image);
+    uint32_t layers = trw_read_u32(&header, "array size");
+    if (trw_require(&header, layers <= TRW_MAX_LAYERS, "%" PRIu32 " is too many", layers))
+        image->face_count *= TRW_MAX(layers, 1);
+    image->is_premultiplied = trw_read_u32(&header, "alpha mode") % 8 == DX10_PREMULTIPLIED;
     image->data_at += DX10_HEADER_SIZE;
     for (size_t i = 0; i < TRW_COUNT(dxgi_formats); i++) {
         const struct dxgi_format *format = &dxgi_formats[i];
@@ -91,6 +101,34 @@ static void read_masks(trw_reader *header, uint32_t flags, trw_image *image)
         masks[3] = 0;
 }
 
+static void read_palette(trw_task *task, trw_image *image)
+{
+    if (image->unit_size != 1) {
+        refuse(task, "indices with an alpha of their own");
+        return;
+    }
+    size_t size = TRW_MAX_COLORS * sizeof(trw_color);
+    trw_reader palette = trw_reader_load(task, image->source, HEADER_SIZE, size, "palette");
+    image->palette_at = HEADER_SIZE;
+    image->data_at += size;
+    image->masks[3] = 0;
+    for (size_t at = 0; at < palette.size; at += sizeof(trw_color))
+        image->masks[3] |= palette.data[at + 3] ? 0xFF000000 : 0;
+}
+
+static void set_shape(trw_image *image, uint32_t flags, uint32_t depth)
+{
+    image->face_count = 1;
+    image->depth = flags & VOLUME ? depth : 0;
+    if (!(flags & CUBE_MAP))
+        return;
+    trw_image_set_cube(image);
+    unsigned present = flags >> FIRST_FACE_BIT & image->cube_faces;
+    for (unsigned i = 0; present && i < TRW_CUBE_FACES; i++)
+        image->face_count -= !(present >> i & 1);
+    image->cube_faces = present ? present : image->cube_faces;
+}
+
 bool trw_read_dds(trw_task *task, const trw_source *source, trw_image *image)
 {
     *image = (trw_image){TRW_IMAGE_DDS, source, .data_at = HEADER_SIZE, .constants[3] = 255};
@@ -102,20 +140,30 @@ bool trw_read_dds(trw_task *task, const trw_source *source, trw_image *image)
     uint32_t width = trw_read_u32(&header, "width");
     trw_reader at_width = header;
     trw_read_u32(&header, "pitch");
-    trw_read_u32(&header, "depth");
-    trw_image_set_size(&at_width, image, width, height, trw_read_u32(&header, "level count"));
+    uint32_t depth = trw_read_u32(&header, "depth");
+    trw_reader at_depth = header;
+    uint32_t level_count = trw_read_u32(&header, "level count");
     trw_read_array(&header, 11, 4, "reserved");
     trw_read_u32(&header, "size of the pixel format");
     uint32_t flags = trw_read_u32(&header, "pixel flags");
     const char *fourcc = trw_read_text(&header, 4, "FourCC");
     read_masks(&header, flags, image);
     trw_read_u32(&header, "capabilities");
-    image->face_count = trw_read_u32(&header, "cube flags") & CUBE_MAP ? TRW_CUBE_FACES : 1;
+    set_shape(image, trw_read_u32(&header, "shape flags"), depth);
     trw_read_array(&header, 3, 4, "reserved");
     if ((flags & HAS_FOURCC) && strcmp(fourcc, "DX10") == 0)
-        read_dx10_header(task, image);
+        read_dx10_header(task, depth, image);
     else if (flags & HAS_FOURCC)
         set_fourcc(task, image, fourcc);
+    else if (flags & HAS_PALETTE)
+        read_palette(task, image);
+    else if (flags & UNKNOWN_KINDS)
+        refuse(task, "YUV, or indices of fewer than 8 bits");
+    if (!trw_require(&at_depth,
+                     image->depth <= 1 || (image->depth <= TRW_MAX_LAYERS && image->face_count == 1),
+                     "this texture cannot have %" PRIu32 " slices", depth) ||
+        !trw_image_set_size(&at_width, image, width, height, level_count))
+        return false;
     image->face_size = trw_level_offset(image, image->level_count);
     return trw_ok(task);
 }
@@ -129,11 +177,25 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
                                                                                     : TRW_NOT_MINE;
 }
 
+// Some tools count levels that they leave out, but none stops within a level. A picture that lacks
+// its largest level says so itself.
+static bool check_length(trw_task *task, const trw_image *image)
+{
+    uint64_t last_face = image->data_at + (image->face_count - 1) * image->face_size;
+    uint64_t size = image->source->size;
+    for (uint32_t level = 1; level < image->level_count; level++) {
+        if (size > last_face + trw_level_offset(image, level) &&
+            size < last_face + trw_level_offset(image, level + 1))
+            trw_set_failure(task, TROWEL_BROKEN, "the file is cut short, within level %" PRIu32, level);
+    }
+    return trw_report_and_continue(task);
+}
+
 static bool open_image(trw_task *task, trw_file *file)
 {
     trw_image *image = trw_new(task, trw_image, 1);
     file->state = image;
-    return image && trw_read_dds(task, file->source, image) &&
+    return image && trw_read_dds(task, file->source, image) && check_length(task, image) &&
            trw_add_image_pictures(task, file, image, "picture", 0);
 }
 
@@ -147,6 +209,11 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
     return trw_image_write(task, edit, file->state, (uint32_t)edit->entry->id, file->node, 0);
 }
 
+static bool refresh(trw_task *task, const trw_file *before, trw_edit *edit)
+{
+    return trw_refresh_volume(task, edit, before->state, edit->file->state);
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     trw_add_fact(task, facts, "stored as", "%s", trw_image_summary(task, file->state));
@@ -158,10 +225,10 @@ const trw_format trw_format_dds = {
     .game = "any",
     .extensions = "dds",
     .evidence = TRW_EVIDENCE_GAME_FILES,
-    .caveat = "DXT3, plain pixels and cube maps have met no game's file",
+    .caveat = "only DXT1 and DXT5 pictures were tested on a game's files",
     .probe = probe,
     .open = open_image,
     .decode = decode,
     .describe = describe,
-    .writer = &(const trw_writer){.picture = write},
+    .writer = &(const trw_writer){.picture = write, .refresh = refresh},
 };

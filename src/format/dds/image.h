@@ -7,6 +7,7 @@
 #include "format/platinum/platinum.h"
 
 enum { TRW_CHANNELS = 4, TRW_CUBE_FACES = 6, TRW_XBOX_RECORD_SIZE = 52 };
+enum { TRW_MAX_LAYERS = 2048, TRW_MAX_IMAGE_PICTURES = TRW_MAX_LAYERS * TRW_CUBE_FACES };
 
 typedef enum trw_image_kind { TRW_IMAGE_DDS, TRW_IMAGE_GTF, TRW_IMAGE_XBOX } trw_image_kind;
 
@@ -16,12 +17,16 @@ typedef struct trw_image {
     const trw_source *source; // the image alone
     uint32_t width, height;
     uint32_t level_count;
-    uint32_t face_count;
+    uint32_t face_count; // each has all the levels: a cube's faces, times an array's layers
+    unsigned cube_faces; // a bit for each that is there, or 0 if it is no cube map
+    uint32_t depth;      // a volume's slices, which halve with each level; otherwise 0 or 1
+    uint64_t palette_at; // of 256 colours, or 0
     uint64_t data_at;
     uint64_t face_size; // from one face to the next
 
     size_t unit_size;
     bool is_compressed;
+    bool is_premultiplied;
     trw_bcn compression;
     uint32_t masks[TRW_CHANNELS];    // of red, green, blue and alpha in a little-endian pixel
     uint8_t constants[TRW_CHANNELS]; // for those with no mask
@@ -45,6 +50,7 @@ TRW_MUST_USE uint8_t *trw_untile_xbox_image(trw_task *task, const trw_image *ima
 void trw_tile_xbox_image(const trw_image *image, const uint8_t *units, uint8_t *face);
 
 void trw_image_set_compression(trw_image *image, trw_bcn compression);
+void trw_image_set_cube(trw_image *image);
 // Requires a size that a texture can have, and keeps the count of levels within what it allows.
 bool trw_image_set_size(const trw_reader *header, trw_image *image, uint32_t width, uint32_t height,
                         uint32_t level_count);
@@ -59,21 +65,34 @@ static inline uint32_t trw_image_units(const trw_image *image, uint32_t pixels)
     return image->is_compressed ? trw_bcn_blocks(pixels) : pixels;
 }
 
+static inline uint32_t trw_image_picture_count(const trw_image *image)
+{
+    return TRW_MAX(image->face_count, 1) * TRW_MAX(image->depth, 1);
+}
+
+// The size of one slice of a level, which is all of it unless the image is a volume.
+uint64_t trw_slice_size(const trw_image *image, uint32_t level);
+// Where the largest level of a picture starts.
+uint64_t trw_picture_offset(const trw_image *image, uint32_t number);
+
 // Where a level starts within its face. Level `level_count` gives the size of them all.
 uint64_t trw_level_offset(const trw_image *image, uint32_t level);
 
-// Adds a picture for each face: `name` itself, or a cube's name_px, name_nx and so on. Each
-// entry's id is `first_id` plus its face.
+// Adds each picture: `name` itself, a cube's name_px, name_nx and so on, or name_000 and on for
+// slices and layers. Each entry's id is `first_id` plus its number.
 bool trw_add_image_pictures(trw_task *task, trw_file *file, const trw_image *image,
                             const char *name, uint64_t first_id);
 
-// The largest level of one face.
-TRW_MUST_USE bool trw_image_decode(trw_task *task, const trw_image *image, uint32_t face,
+// The largest level of one picture.
+TRW_MUST_USE bool trw_image_decode(trw_task *task, const trw_image *image, uint32_t number,
                                    trw_picture *picture);
 
-// Puts an edited picture into one face of an image that lies at `offset` in `node`.
-bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t face,
+// Puts an edited picture into an image that lies at `offset` in `node`.
+bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,
                      const trw_node *node, uint64_t offset);
+// A volume's smaller levels mix its slices, so a `refresh` hook draws them once all are stored.
+bool trw_refresh_volume(trw_task *task, trw_edit *edit, const trw_image *before,
+                        const trw_image *after);
 
 // Such as "DXT5, 10 levels".
 const char *trw_image_summary(trw_task *task, const trw_image *image);

@@ -1,5 +1,6 @@
 // Edits go back into a texture. Only blocks with a changed pixel are encoded again, in every level.
 
+#include "fit/picture/mips.h"
 #include "format/dds/image.h"
 #include "tree/edit.h"
 
@@ -66,8 +67,25 @@ static bool halve(trw_task *task, const trw_image *image, level *current)
 
 // ---- Units ----
 
+static uint8_t times_alpha(uint8_t value, uint8_t alpha)
+{
+    return (uint8_t)((value * alpha + 127) / 255);
+}
+
+static trw_color as_stored(const trw_image *image, trw_color color)
+{
+    if (image->is_premultiplied)
+        return (trw_color){times_alpha(color.red, color.alpha), times_alpha(color.green, color.alpha),
+                           times_alpha(color.blue, color.alpha), color.alpha};
+    if (!image->is_compressed && image->masks[0] && image->masks[0] == image->masks[1])
+        color.red = color.green = color.blue =
+            (uint8_t)((299 * color.red + 587 * color.green + 114 * color.blue + 500) / 1000);
+    return color;
+}
+
 static void encode_pixel(const trw_image *image, trw_color color, uint8_t *unit)
 {
+    color = as_stored(image, color);
     const uint8_t channels[] = {color.red, color.green, color.blue, color.alpha};
     uint8_t bytes[4] = {0};
     memcpy(bytes, unit, image->unit_size);
@@ -106,7 +124,7 @@ static void encode_block(const trw_image *image, const level *from, size_t x, si
                    &(trw_picture){TRW_BCN_SIDE, TRW_BCN_SIDE, .colors = old});
     for (size_t i = 0; i < TRW_BCN_PIXELS; i++) {
         size_t inside = i / TRW_BCN_SIDE % rows * TRW_BCN_SIDE + i % TRW_BCN_SIDE % columns;
-        colors[i] = from->is_touched[pixels[i]] ? picture->colors[pixels[i]] : old[inside];
+        colors[i] = from->is_touched[pixels[i]] ? as_stored(image, picture->colors[pixels[i]]) : old[inside];
     }
     trw_bcn_update(image->compression, colors, block);
 }
@@ -125,7 +143,15 @@ static void encode_level(const trw_image *image, const level *from, uint8_t *uni
     }
 }
 
-// ---- Faces ----
+// ---- Pictures ----
+
+static level compare(trw_task *task, const trw_picture *old, const trw_picture *picture)
+{
+    level top = {*picture, trw_new(task, bool, trw_pixel_count(picture))};
+    for (size_t i = 0; top.is_touched && i < trw_pixel_count(picture); i++)
+        top.is_touched[i] = !trw_same_color(picture->colors[i], old->colors[i]);
+    return top;
+}
 
 // Some tools count levels that they leave out.
 static bool encode_levels(trw_task *task, const trw_image *image, level top, uint8_t *bytes,
@@ -148,36 +174,135 @@ static bool encode_tiles(trw_task *task, const trw_image *image, uint32_t face, 
         return false;
     encode_level(image, &top, units);
     trw_tile_xbox_image(image, units, bytes);
-    if (image->source->size > image->face_count * image->face_size)
-        trw_warn(task, "the smaller levels of an Xbox 360 image cannot be rebuilt, so the old "
-                       "picture shows from afar");
-    return trw_ok(task);
+    return true;
 }
 
-bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t face,
-                     const trw_node *node, uint64_t offset)
+static void encode_indices(const trw_image *image, const trw_picture *old,
+                           const trw_picture *picture, uint8_t *bytes, size_t size)
 {
-    bool is_exact = !image->is_compressed && image->unit_size == TRW_CHANNELS;
+    memcpy(bytes, picture->indices, trw_pixel_count(picture));
+    for (uint32_t i = 1; i < image->level_count && trw_level_offset(image, i + 1) <= size; i++) {
+        trw_picture mip = {trw_level_side(image->width, i), trw_level_side(image->height, i),
+                           .indices = bytes + trw_level_offset(image, i)};
+        trw_redraw_mip(&mip, i, old, picture);
+    }
+}
+
+static bool write_palette(trw_task *task, trw_edit *edit, const trw_image *image,
+                          const trw_picture *picture, const trw_node *node, uint64_t offset)
+{
+    trw_color colors[TRW_MAX_COLORS];
+    for (size_t i = 0; i < TRW_MAX_COLORS; i++) {
+        colors[i] = picture->palettes[i];
+        colors[i].alpha = image->masks[3] ? colors[i].alpha : 0;
+    }
+    return trw_overwrite(task, edit, node, offset + image->palette_at,
+                         (trw_bytes){(const uint8_t *)colors, sizeof colors}, 8 * sizeof *colors);
+}
+
+static trw_picture_rules rules_for(const trw_image *image)
+{
+    if (image->palette_at)
+        return (trw_picture_rules){image->masks[3] ? NULL : trw_nearest_opaque,
+                                   .has_fixed_palette = trw_image_picture_count(image) > 1};
+    bool is_exact =
+        !image->is_compressed && !image->is_premultiplied && image->unit_size == TRW_CHANNELS;
     for (size_t i = 0; i < TRW_CHANNELS; i++) {
         uint32_t mask = image->masks[i];
         is_exact = is_exact && mask && mask / (mask & -mask) == 255;
     }
-    trw_picture_rules rules = {.nearest = has_holes(image) ? nearest_with_holes : NULL,
-                               .is_lossy = !is_exact};
-    const trw_picture *picture = trw_fit_edit(task, edit, rules);
-    if (!picture)
-        return false;
-    level top = {*picture, trw_new(task, bool, trw_pixel_count(picture))};
-    for (size_t i = 0; top.is_touched && i < trw_pixel_count(picture); i++)
-        top.is_touched[i] =
-            memcmp(&picture->colors[i], &edit->picture.old.colors[i], sizeof(trw_color)) != 0;
+    return (trw_picture_rules){has_holes(image) ? nearest_with_holes : NULL, .is_lossy = !is_exact};
+}
 
-    uint64_t start = image->data_at + face * image->face_size;
-    size_t size = (size_t)TRW_MIN(image->face_size, image->source->size - start);
+static bool can_redraw_levels(const trw_edit *edit, const trw_image *image)
+{
+    if (image->kind == TRW_IMAGE_XBOX)
+        return image->source->size <= image->face_count * image->face_size;
+    return image->depth <= 1 || image->level_count == 1 ||
+           (!image->palette_at && edit->file->format->writer->refresh);
+}
+
+bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,
+                     const trw_node *node, uint64_t offset)
+{
+    const trw_picture *old = &edit->picture.old;
+    const trw_picture *picture = trw_fit_edit(task, edit, rules_for(image));
+    if (!picture || (!can_redraw_levels(edit, image) && !trw_accept_old_mips(task, &edit->picture, edit->flags)))
+        return false;
+    uint64_t start = trw_picture_offset(image, number);
+    trw_image flat = *image; // the part that is this picture's alone
+    if (image->depth > 1) {
+        flat.depth = flat.level_count = 1;
+        flat.face_size = trw_slice_size(image, 0);
+    }
+    size_t size = (size_t)TRW_MIN(flat.face_size, image->source->size - start);
     uint8_t *bytes = trw_allocate_raw(task, size);
-    return top.is_touched && bytes && trw_source_read(task, image->source, start, bytes, size) &&
-           (image->kind == TRW_IMAGE_XBOX ? encode_tiles(task, image, face, top, bytes)
-                                          : encode_levels(task, image, top, bytes, size)) &&
-           trw_overwrite(task, edit, node, offset + start, (trw_bytes){bytes, size},
+    if (!bytes || !trw_source_read(task, image->source, start, bytes, size))
+        return false;
+    level top = picture->colors ? compare(task, old, picture) : (level){0};
+    if (picture->indices) {
+        encode_indices(&flat, old, picture, bytes, size);
+        write_palette(task, edit, image, picture, node, offset);
+    } else if (top.is_touched && image->kind == TRW_IMAGE_XBOX) {
+        encode_tiles(task, image, number, top, bytes);
+    } else if (top.is_touched) {
+        encode_levels(task, &flat, top, bytes, size);
+    }
+    return trw_ok(task) && trw_overwrite(task, edit, node, offset + start, (trw_bytes){bytes, size},
+                                         8 * (unsigned)image->unit_size);
+}
+
+// ---- Volumes ----
+
+static void mix(level *into, const level *other)
+{
+    uint8_t *values = (uint8_t *)into->picture.colors;
+    const uint8_t *others = (const uint8_t *)other->picture.colors;
+    for (size_t i = 0; i < trw_pixel_count(&into->picture) * TRW_CHANNELS; i++) {
+        values[i] = (uint8_t)((values[i] + others[i] + 1) / 2);
+        into->is_touched[i / TRW_CHANNELS] |= other->is_touched[i / TRW_CHANNELS];
+    }
+}
+
+static bool store_slice(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,
+                        uint32_t slice, const level *from)
+{
+    size_t size = (size_t)trw_slice_size(image, number);
+    uint64_t start = image->data_at + trw_level_offset(image, number) + slice * (uint64_t)size;
+    if (!trw_fits(start, size, image->source->size))
+        return true;
+    uint8_t *bytes = trw_allocate_raw(task, size);
+    if (!bytes || !trw_source_read(task, image->source, start, bytes, size))
+        return false;
+    encode_level(image, from, bytes);
+    return trw_overwrite(task, edit, edit->file->node, start, (trw_bytes){bytes, size},
                          8 * (unsigned)image->unit_size);
+}
+
+bool trw_refresh_volume(trw_task *task, trw_edit *edit, const trw_image *before,
+                        const trw_image *after)
+{
+    if (after->depth <= 1 || after->level_count == 1 || after->palette_at ||
+        after->depth != before->depth || after->width != before->width ||
+        after->height != before->height || before->palette_at)
+        return true;
+    level *slices = trw_new(task, level, after->depth);
+    for (uint32_t i = 0; slices && i < after->depth && trw_ok(task); i++) {
+        trw_picture old;
+        trw_picture new;
+        if (trw_image_decode(task, before, i, &old) && trw_image_decode(task, after, i, &new))
+            slices[i] = compare(task, &old, &new);
+    }
+    for (uint32_t number = 1; slices && number < after->level_count; number++) {
+        for (uint32_t i = 0; i < trw_level_side(after->depth, number); i++) {
+            if (!trw_ok(task))
+                return false;
+            slices[i] = slices[(size_t)2 * i];
+            if (trw_level_side(after->depth, number - 1) > 1)
+                mix(&slices[i], &slices[2 * i + 1]);
+            if (halve(task, after, &slices[i]))
+                store_slice(task, edit, after, number, i, &slices[i]);
+        }
+    }
+    return trw_ok(task);
 }

@@ -14,7 +14,7 @@ static bool read_blit(trw_reader *sector, trw_blit *out)
     return trw_reader_ok(sector);
 }
 
-static bool continues(const trw_upload *upload, trw_vram_area next)
+static bool continues(const trw_vram_upload *upload, trw_vram_area next)
 {
     size_t width = upload->area.width;
     size_t column = upload->cell_count % width;
@@ -28,9 +28,9 @@ static bool add_blit(trw_task *task, trw_upload_stream *stream, trw_blit blit)
     size_t count = stream->uploads.count;
     if ((count == 0 || !continues(&stream->uploads.items[count - 1], blit.area)) &&
         !trw_append(task, &stream->uploads,
-                    (trw_upload){blit.area, .first_blit = stream->blits.count}))
+                    (trw_vram_upload){blit.area, .first_blit = stream->blits.count}))
         return false;
-    trw_upload *upload = &stream->uploads.items[stream->uploads.count - 1];
+    trw_vram_upload *upload = &stream->uploads.items[stream->uploads.count - 1];
     upload->blit_count++;
     upload->cell_count += (size_t)trw_cell_count(blit.area);
     upload->area.height = (uint16_t)(blit.area.y + blit.area.height - upload->area.y);
@@ -67,7 +67,7 @@ const uint8_t *trw_replay_into_vram(trw_task *task, const trw_upload_stream *str
     return vram;
 }
 
-uint8_t *trw_upload_cells(trw_task *task, const trw_upload_stream *stream, const trw_upload *upload)
+uint8_t *trw_upload_cells(trw_task *task, const trw_upload_stream *stream, const trw_vram_upload *upload)
 {
     uint8_t *cells = trw_allocate(task, trw_cell_count(upload->area), TRW_CELL_SIZE);
     for (size_t i = 0, at = 0; cells && i < upload->blit_count; i++) {

@@ -14,16 +14,16 @@ typedef struct trw_blit {
 } trw_blit;
 
 // A rectangle as it was before the game's packer cut it into blits that fit the sectors.
-typedef struct trw_upload {
+typedef struct trw_vram_upload {
     trw_vram_area area;
     size_t cell_count; // the last row may be short
     size_t first_blit;
     size_t blit_count;
-} trw_upload;
+} trw_vram_upload;
 
 typedef struct trw_upload_stream {
     TRW_LIST(trw_blit) blits; // later ones win
-    TRW_LIST(trw_upload) uploads;
+    TRW_LIST(trw_vram_upload) uploads;
 } trw_upload_stream;
 
 // Adds all the reader's sectors.
@@ -32,6 +32,6 @@ TRW_MUST_USE bool trw_read_uploads(trw_reader *file, trw_upload_stream *stream);
 // Both give NULL on failure.
 TRW_MUST_USE const uint8_t *trw_replay_into_vram(trw_task *task, const trw_upload_stream *stream);
 TRW_MUST_USE uint8_t *trw_upload_cells(trw_task *task, const trw_upload_stream *stream,
-                                       const trw_upload *upload);
+                                       const trw_vram_upload *upload);
 
 #endif

@@ -1,7 +1,9 @@
 #include "format/fft/views.h"
 
+enum { FIRST_SPRITE_PALETTE_ROW = 482 };
+
 // clang-format off
-static const trw_view game_views[] = {
+static const trw_wldtex_view game_views[] = {
     {"world_map", TRW_PS1_8_BIT, 496, 368, {0, 480, 256, 1}, 4, .pieces = {
         {{768, 0, 120, 240}, 0, 0},     {{896, 0, 128, 240}, 240, 0},
         {{256, 256, 120, 128}, 0, 240}, {{256, 384, 128, 128}, 240, 240}}},
@@ -15,7 +17,7 @@ static const trw_view game_views[] = {
         .pieces = {{{448, 256, 64, 224}, 0, 0}}},
 };
 
-static const trw_view whole_vram = {
+static const trw_wldtex_view whole_vram = {
     "vram", TRW_PS1_16_BIT, TRW_VRAM_WIDTH, TRW_VRAM_HEIGHT, {0}, 1,
     .pieces = {{{0, 0, TRW_VRAM_WIDTH, TRW_VRAM_HEIGHT}, 0, 0}},
 };
@@ -27,7 +29,7 @@ bool trw_is_map_palette(trw_vram_area area)
 }
 
 // Rectangles decide, and not the file's hash, so that edited copies still work.
-static bool fills(const trw_upload *upload, trw_vram_area piece)
+static bool fills(const trw_vram_upload *upload, trw_vram_area piece)
 {
     return upload->area.x == piece.x && upload->area.y == piece.y &&
            upload->area.width == piece.width && upload->area.height >= piece.height;
@@ -38,12 +40,12 @@ static bool covers(trw_vram_area area, unsigned x, unsigned y)
     return x - area.x < area.width && y - area.y < area.height;
 }
 
-static bool is_uploaded(const trw_upload_stream *stream, const trw_view *view)
+static bool is_uploaded(const trw_upload_stream *stream, const trw_wldtex_view *view)
 {
     unsigned pieces = 0; // a bit for each
     bool has_palettes = false;
     for (size_t i = 0; i < stream->uploads.count; i++) {
-        const trw_upload *upload = &stream->uploads.items[i];
+        const trw_vram_upload *upload = &stream->uploads.items[i];
         has_palettes |= covers(upload->area, view->palettes.x, view->palettes.y);
         for (size_t p = 0; p < view->piece_count; p++)
             pieces |= (unsigned)fills(upload, view->pieces[p].area) << p;
@@ -51,7 +53,31 @@ static bool is_uploaded(const trw_upload_stream *stream, const trw_view *view)
     return has_palettes && pieces + 1 == 1U << view->piece_count;
 }
 
-static bool is_shown(const trw_upload *upload, const trw_view *views, size_t count)
+static bool starts_sprites(const trw_vram_upload *upload)
+{
+    return upload->area.x == 0 && upload->area.y == FIRST_SPRITE_PALETTE_ROW;
+}
+
+// The game's file has the world map first, and the other pictures after it. A file with the whole
+// map and nothing else is taken as it is.
+const char *trw_find_missing_view(const trw_upload_stream *stream)
+{
+    const trw_vram_upload *uploads = stream->uploads.items;
+    size_t count = stream->uploads.count;
+    const trw_wldtex_view *map = &game_views[0];
+    if (count < 2 || !trw_is_map_palette(uploads[0].area) ||
+        uploads[1].area.x != map->pieces[0].area.x || uploads[1].area.y != map->pieces[0].area.y)
+        return NULL;
+    if (!is_uploaded(stream, map))
+        return map->name;
+    for (size_t i = 1; count > 2 * map->piece_count && i < TRW_COUNT(game_views); i++) {
+        if (!is_uploaded(stream, &game_views[i]) && starts_sprites(&uploads[2 * map->piece_count]))
+            return game_views[i].name;
+    }
+    return NULL;
+}
+
+static bool is_shown(const trw_vram_upload *upload, const trw_wldtex_view *views, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         for (size_t p = 0; p < views[i].piece_count; p++) {
@@ -63,10 +89,10 @@ static bool is_shown(const trw_upload *upload, const trw_view *views, size_t cou
 }
 
 // An upload of one row is taken for the palette of the one after it.
-static trw_view guess_view(trw_task *task, const trw_upload_stream *stream, size_t number)
+static trw_wldtex_view guess_view(trw_task *task, const trw_upload_stream *stream, size_t number)
 {
-    const trw_upload *pixels = &stream->uploads.items[number];
-    trw_view view = {trw_format_text(task, "upload%02zu", number),
+    const trw_vram_upload *pixels = &stream->uploads.items[number];
+    trw_wldtex_view view = {trw_format_text(task, "upload%02zu", number),
                      TRW_PS1_16_BIT,
                      .height = pixels->area.height,
                      .piece_count = 1,
@@ -90,7 +116,7 @@ bool trw_choose_views(trw_task *task, trw_wldtex *file)
     }
     size_t known = file->views.count;
     for (size_t i = 0; i < stream->uploads.count; i++) {
-        const trw_upload *upload = &stream->uploads.items[i];
+        const trw_vram_upload *upload = &stream->uploads.items[i];
         if (upload->area.height > 1 && !is_shown(upload, file->views.items, known))
             trw_append(task, &file->views, guess_view(task, stream, i));
     }

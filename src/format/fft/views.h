@@ -13,7 +13,7 @@ typedef struct trw_view_piece {
     uint16_t x, y; // in the picture, in pixels
 } trw_view_piece;
 
-typedef struct trw_view {
+typedef struct trw_wldtex_view {
     const char *name;
     trw_ps1_depth depth;
     uint32_t width, height;
@@ -22,19 +22,21 @@ typedef struct trw_view {
     trw_view_piece pieces[TRW_MAX_PIECES];
 
     // A guessed view shows its own uploads, which later ones may cover. With NULL it shows VRAM.
-    const trw_upload *pixel_upload;
-    const trw_upload *palette_upload;
-} trw_view;
+    const trw_vram_upload *pixel_upload;
+    const trw_vram_upload *palette_upload;
+} trw_wldtex_view;
 
 // The state of an open WLDTEX.TM2. Each entry's `id` is the number of its view.
 typedef struct trw_wldtex {
     trw_upload_stream stream;
     const uint8_t *vram;
-    TRW_LIST(trw_view) views;
+    TRW_LIST(trw_wldtex_view) views;
 } trw_wldtex;
 
 // The game's pictures whose rectangles are there, a guess for each other upload, and all of VRAM.
 TRW_MUST_USE bool trw_choose_views(trw_task *task, trw_wldtex *file);
+// Where a copy of the game's own file ends too soon: the first picture that it lacks, or NULL.
+const char *trw_find_missing_view(const trw_upload_stream *stream);
 bool trw_is_map_palette(trw_vram_area area);
 
 bool trw_wldtex_write(trw_task *task, const trw_file *file, trw_edit *edit);

@@ -32,15 +32,29 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     return trw_read_uploads(&start, &stream) ? TRW_LIKELY : TRW_NOT_MINE;
 }
 
+// Each sector stands alone, so a file that ends with one shows no damage but what it lacks.
+static bool check_end(trw_task *task, const trw_upload_stream *stream)
+{
+    const trw_vram_upload *last = &stream->uploads.items[stream->uploads.count - 1];
+    const char *missing = trw_find_missing_view(stream);
+    if (missing)
+        trw_set_failure(task, TROWEL_BROKEN, "the file is cut short: it lacks all or part of %s",
+                        missing);
+    else if (last->cell_count < trw_cell_count(last->area))
+        trw_set_failure(task, TROWEL_BROKEN, "the file is cut short, within a row of pixels");
+    return trw_report_and_continue(task);
+}
+
 static bool list_pictures(trw_task *task, trw_file *file)
 {
     trw_wldtex *state = trw_new(task, trw_wldtex, 1);
     trw_reader reader = trw_reader_load_all(task, file->source);
-    if (!state || !trw_read_uploads(&reader, &state->stream) || !trw_choose_views(task, state))
+    if (!state || !trw_read_uploads(&reader, &state->stream) || !check_end(task, &state->stream) ||
+        !trw_choose_views(task, state))
         return false;
     state->vram = trw_replay_into_vram(task, &state->stream);
     for (size_t i = 0; i < state->views.count; i++) {
-        const trw_view *view = &state->views.items[i];
+        const trw_wldtex_view *view = &state->views.items[i];
         trw_entry *entry = trw_add_picture(task, file, view->name, view->width, view->height);
         if (!entry)
             return false;
@@ -50,7 +64,7 @@ static bool list_pictures(trw_task *task, trw_file *file)
     return trw_ok(task);
 }
 
-static const uint8_t *cells_of(trw_task *task, const trw_wldtex *state, const trw_upload *upload,
+static const uint8_t *cells_of(trw_task *task, const trw_wldtex *state, const trw_vram_upload *upload,
                                trw_vram_area area)
 {
     return upload ? trw_upload_cells(task, &state->stream, upload)
@@ -60,7 +74,7 @@ static const uint8_t *cells_of(trw_task *task, const trw_wldtex *state, const tr
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     const trw_wldtex *state = file->state;
-    const trw_view *view = &state->views.items[entry->id];
+    const trw_wldtex_view *view = &state->views.items[entry->id];
     trw_ps1_image image = {view->depth, view->width, view->height,
                            .colors = cells_of(task, state, view->palette_upload, view->palettes),
                            .color_count = view->palettes.width};
@@ -87,7 +101,7 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     trw_add_fact(task, facts, "blits", "%zu", stream->blits.count);
     trw_add_fact(task, facts, "uploads", "%zu", stream->uploads.count);
     for (size_t i = 0; i < stream->uploads.count; i++) {
-        const trw_upload *upload = &stream->uploads.items[i];
+        const trw_vram_upload *upload = &stream->uploads.items[i];
         trw_add_fact(task, facts, "upload", "%ux%u cells at %u,%u, from sector %" PRIu64,
                      upload->area.width, upload->area.height, upload->area.x, upload->area.y,
                      stream->blits.items[upload->first_blit].offset / TRW_UPLOAD_SECTOR_SIZE);

@@ -4,27 +4,28 @@
 
 #include "base/map.h"
 #include "format/fft/views.h"
+#include "format/ps1/blending.h"
 #include "tree/edit.h"
 
-typedef struct painter {
+typedef struct cell_writer {
     trw_task *task;
     trw_edit *edit;
     const trw_wldtex *state;
     unsigned unit_bits;
-} painter;
+} cell_writer;
 
 static size_t size_of(const trw_blit *blit)
 {
     return (size_t)trw_cell_count(blit->area) * TRW_CELL_SIZE;
 }
 
-static void put_blit(const painter *job, const trw_blit *blit, const uint8_t *cells)
+static void put_blit(const cell_writer *job, const trw_blit *blit, const uint8_t *cells)
 {
     trw_overwrite(job->task, job->edit, job->edit->file->node, blit->offset,
                   (trw_bytes){cells, size_of(blit)}, job->unit_bits);
 }
 
-static void put_upload(const painter *job, const trw_upload *upload, const uint8_t *cells)
+static void put_upload(const cell_writer *job, const trw_vram_upload *upload, const uint8_t *cells)
 {
     for (size_t i = 0; i < upload->blit_count; i++) {
         const trw_blit *blit = &job->state->stream.blits.items[upload->first_blit + i];
@@ -36,7 +37,7 @@ static void put_upload(const painter *job, const trw_upload *upload, const uint8
 // ---- Through VRAM ----
 
 // The blit's cells with the changes that lie on it, which are then undone in `vram`.
-static uint8_t *take_changes(const painter *job, const trw_blit *blit, uint8_t *vram)
+static uint8_t *take_changes(const cell_writer *job, const trw_blit *blit, uint8_t *vram)
 {
     uint8_t *cells = trw_copy(job->task, blit->cells, size_of(blit));
     size_t row_size = (size_t)blit->area.width * TRW_CELL_SIZE;
@@ -52,7 +53,7 @@ static uint8_t *take_changes(const painter *job, const trw_blit *blit, uint8_t *
 
 // A cell belongs to the last blit that covers it. An earlier copy of that blit changes too, as the
 // map's palette has three: the game ignores them, but other tools do not.
-static bool put_vram(const painter *job, uint8_t *vram)
+static bool put_vram(const cell_writer *job, uint8_t *vram)
 {
     const trw_upload_stream *stream = &job->state->stream;
     const uint8_t **changed = trw_new(job->task, const uint8_t *, stream->blits.count);
@@ -80,22 +81,22 @@ static bool put_vram(const painter *job, uint8_t *vram)
 // ---- Pictures ----
 
 // A copy of what a view shows: its upload's cells, or all of VRAM.
-static uint8_t *copy_cells(const painter *job, const trw_upload *upload)
+static uint8_t *copy_cells(const cell_writer *job, const trw_vram_upload *upload)
 {
     return upload ? trw_upload_cells(job->task, &job->state->stream, upload)
                   : trw_copy(job->task, job->state->vram, TRW_VRAM_SIZE);
 }
 
-static bool put_cells(const painter *job, const trw_upload *upload, uint8_t *cells)
+static bool put_cells(const cell_writer *job, const trw_vram_upload *upload, uint8_t *cells)
 {
     if (upload)
         put_upload(job, upload, cells);
     return upload ? trw_ok(job->task) : put_vram(job, cells);
 }
 
-static bool write_pixels(const painter *job, const trw_view *view, const trw_picture *picture)
+static bool write_pixels(const cell_writer *job, const trw_wldtex_view *view, const trw_picture *picture)
 {
-    const trw_upload *upload = view->pixel_upload;
+    const trw_vram_upload *upload = view->pixel_upload;
     uint8_t *cells = copy_cells(job, upload);
     for (size_t p = 0; cells && p < view->piece_count; p++) {
         const trw_view_piece *piece = &view->pieces[p];
@@ -111,27 +112,32 @@ static bool write_pixels(const painter *job, const trw_view *view, const trw_pic
     return cells && put_cells(job, upload, cells);
 }
 
-static bool write_palettes(const painter *job, const trw_view *view, const trw_picture *picture)
+static bool write_indexed(const cell_writer *job, const trw_wldtex_view *view)
 {
-    const trw_upload *upload = view->palette_upload;
+    const trw_vram_upload *upload = view->palette_upload;
+    const trw_picture *old = &job->edit->picture.old;
     uint8_t *cells = copy_cells(job, upload);
     if (!cells)
         return false;
-    trw_ps1_encode_colors(
-        cells + (upload ? 0 : trw_vram_offset(view->palettes.x, view->palettes.y)),
-        picture->palettes,
-        TRW_MIN(view->palettes.width, (size_t)picture->palette_size * picture->palette_count));
-    return put_cells(job, upload, cells);
+    uint8_t *colors = cells + (upload ? 0 : trw_vram_offset(view->palettes.x, view->palettes.y));
+    size_t count = TRW_MIN(view->palettes.width, (size_t)old->palette_size * old->palette_count);
+    trw_picture_rules rules = {trw_nearest_555, .color_count = view->palettes.width,
+                               .blends = trw_ps1_read_blending(job->task, old, colors, count)};
+    const trw_picture *picture = rules.blends ? trw_fit_edit(job->task, job->edit, rules) : NULL;
+    if (!picture || !write_pixels(job, view, picture))
+        return false;
+    trw_ps1_encode_palettes(colors, picture->palettes, rules.blends, count);
+    return put_cells(&(cell_writer){job->task, job->edit, job->state, 8 * TRW_CELL_SIZE}, upload, cells);
 }
 
 bool trw_wldtex_write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_wldtex *state = file->state;
-    const trw_view *view = &state->views.items[edit->entry->id];
-    const trw_picture *picture = trw_fit_edit(
-        task, edit, (trw_picture_rules){trw_nearest_555, .color_count = view->palettes.width});
-    return picture &&
-           write_pixels(&(painter){task, edit, state, trw_ps1_bits(view->depth)}, view, picture) &&
-           (!picture->indices ||
-            write_palettes(&(painter){task, edit, state, 8 * TRW_CELL_SIZE}, view, picture));
+    const trw_wldtex_view *view = &state->views.items[edit->entry->id];
+    cell_writer job = {task, edit, state, trw_ps1_bits(view->depth)};
+    if (edit->picture.old.indices)
+        return write_indexed(&job, view);
+    const trw_picture *picture =
+        trw_fit_edit(task, edit, (trw_picture_rules){.nearest = trw_nearest_555});
+    return picture && write_pixels(&job, view, picture);
 }

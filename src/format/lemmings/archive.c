@@ -1,5 +1,5 @@
 // Lemmings DS texture archive (.lta): the textures that a family of levels shares. Its state is a
-// trw_texture_set.
+// trw_lemmings_textures.
 
 #include <inttypes.h>
 
@@ -9,13 +9,13 @@
 
 enum { OFFSETS_AT = 0x210, OFFSET_SIZE = 4 };
 
-static uint64_t count_of(const trw_texture_set *set)
+static uint64_t count_of(const trw_lemmings_textures *set)
 {
     return (uint64_t)set->count_16 + set->count_256;
 }
 
 // Gives the size that the file claims.
-static uint32_t read_header(trw_reader *reader, trw_texture_set *set)
+static uint32_t read_header(trw_reader *reader, trw_lemmings_textures *set)
 {
     uint32_t size = trw_read_u32(reader, "file size");
     trw_read_u32(reader, "version");
@@ -30,7 +30,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     (void)task;
     if (file->head.size < OFFSETS_AT)
         return TRW_NOT_MINE;
-    trw_texture_set set;
+    trw_lemmings_textures set;
     bool has_its_size = read_header(&file->head, &set) == file->source->size;
     bool starts_well = count_of(&set) == 0 ? file->source->size == OFFSETS_AT
                                            : trw_read_u32(&file->head, "offset") ==
@@ -44,7 +44,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
 static bool open_archive(trw_task *task, trw_file *file)
 {
     trw_reader reader = trw_reader_load_all(task, file->source);
-    trw_texture_set *set = trw_new(task, trw_texture_set, 1);
+    trw_lemmings_textures *set = trw_new(task, trw_lemmings_textures, 1);
     if (!set)
         return false;
     read_header(&reader, set);
@@ -67,7 +67,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
-    const trw_texture_set *set = file->state;
+    const trw_lemmings_textures *set = file->state;
     trw_add_fact(task, facts, "textures", "%" PRIu32 " of 16 colours, %" PRIu32 " of 256",
                  set->count_16, set->count_256);
 }
@@ -79,8 +79,8 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 
 static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
-    const trw_texture_set *set = file->state;
-    return trw_mend_offsets(task, edits, OFFSETS_AT, set->records, (size_t)count_of(set));
+    const trw_lemmings_textures *set = file->state;
+    return trw_update_offsets(task, edits, OFFSETS_AT, set->records, (size_t)count_of(set));
 }
 
 const trw_format trw_format_lemmings_archive = {

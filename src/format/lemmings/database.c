@@ -5,13 +5,10 @@
 #include "tree/edit.h"
 #include "tree/palette.h"
 
-const char *const trw_table_names[TRW_TABLE_COUNT] = {"lemmings_level_object_database_16s",
-                                                      "lemmings_level_object_database_256s"};
-
 static bool is_table_name(const trw_token *token)
 {
-    return trw_is_word(token, trw_table_names[TRW_TABLE_OF_16]) ||
-           trw_is_word(token, trw_table_names[TRW_TABLE_OF_256]);
+    return trw_is_word(token, trw_table_name(TRW_TABLE_OF_16)) ||
+           trw_is_word(token, trw_table_name(TRW_TABLE_OF_256));
 }
 
 // The game's other sources declare the tables, use them and assign to them. Only one defines them.
@@ -159,13 +156,13 @@ static bool open_database(trw_task *task, trw_file *file)
     file->state = database;
     for (size_t i = 0; i < TRW_TABLE_COUNT && trw_report_and_continue(task); i++) {
         trw_database_table *table = &database->tables[i];
-        table->array = trw_array_named(&database->text, trw_table_names[i]);
+        table->array = trw_array_named(&database->text, trw_table_name(i));
         if (table->array)
             read_table(task, file, table, i == TRW_TABLE_OF_16);
     }
     if (!database->tables[TRW_TABLE_OF_16].array && !database->tables[TRW_TABLE_OF_256].array)
         return trw_fail(task, TROWEL_BROKEN, "it defines neither %s nor %s",
-                        trw_table_names[TRW_TABLE_OF_16], trw_table_names[TRW_TABLE_OF_256]);
+                        trw_table_name(TRW_TABLE_OF_16), trw_table_name(TRW_TABLE_OF_256));
     return trw_report_and_continue(task);
 }
 
@@ -188,7 +185,7 @@ static void warn_of_padding(trw_task *task, const trw_database_entry *texture)
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     const trw_database_entry *texture = entry->data;
-    const trw_array *array = texture->array;
+    const trw_source_array *array = texture->array;
     trw_texels texels = texture->texels;
     if (!trw_within_limit(task, TRW_LIMIT_PIXELS, (uint64_t)texels.width * texels.height) ||
         !trw_check_array(task, array))

@@ -9,16 +9,20 @@
 
 enum { TRW_TABLE_OF_16, TRW_TABLE_OF_256, TRW_TABLE_COUNT };
 
-extern const char *const trw_table_names[TRW_TABLE_COUNT];
+static inline const char *trw_table_name(size_t table)
+{
+    return table == TRW_TABLE_OF_16 ? "lemmings_level_object_database_16s"
+                                    : "lemmings_level_object_database_256s";
+}
 
 typedef struct trw_database_entry {
-    const trw_array *array;
+    const trw_source_array *array;
     trw_texels texels; // with no data
     trw_span width_span, height_span;
 } trw_database_entry;
 
 typedef struct trw_database_table {
-    const trw_array *array; // NULL if the file lacks it
+    const trw_source_array *array; // NULL if the file lacks it
     size_t count;
     size_t needs_comma_at; // the end of a last entry that has none, or 0
     size_t end;            // of whatever comes last before the closing brace

@@ -135,7 +135,7 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
     (void)file;
-    return trw_mend_offsets(task, edits, 0, NULL, 0);
+    return trw_update_offsets(task, edits, 0, NULL, 0);
 }
 
 static bool draw_thumbnail(trw_task *task, const trw_level *level, uint8_t *strips)

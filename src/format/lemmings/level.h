@@ -34,7 +34,7 @@ static inline int32_t trw_table_item(const uint8_t *values, size_t index)
 }
 
 typedef struct trw_level_piece {
-    trw_piece piece;  // it is left out while its texture's `data` is NULL
+    trw_terrain_piece piece;  // it is left out while its texture's `data` is NULL
     uint32_t texture; // the number, unless the piece is solid
     bool is_solid;
 } trw_level_piece;
@@ -48,13 +48,13 @@ typedef struct trw_level {
     trw_area_table one_way;
     uint8_t arrow_color;
     const char *archive_name;
-    trw_texture_set embedded; // with the level's palette
+    trw_lemmings_textures embedded; // with the level's palette
     trw_level_piece *pieces;
     size_t piece_count;
     bool lacks_archive;
 } trw_level;
 
-extern const trw_format trw_format_lemmings_level, trw_format_lemmings_archive;
+extern const trw_format trw_format_lemmings_level;
 extern const char *const trw_skill_names[TRW_SKILL_COUNT];
 
 // ---- level_layout.c ----

@@ -21,7 +21,7 @@ static void draw_arrows(trw_picture *terrain, const trw_level *level)
         int32_t top = trw_table_item(areas->top, i);
         bool points_right = trw_table_item(areas->directions, i) != 0;
         int32_t column = (points_right ? left : ~left) & (ARROW_SIDE - 1);
-        trw_draw_piece(terrain, &(trw_piece){
+        trw_draw_piece(terrain, &(trw_terrain_piece){
                                     .flags = TRW_PIECE_IS_MASKED,
                                     .left = left,
                                     .top = top,
@@ -90,7 +90,7 @@ bool trw_decode_thumbnail(trw_task *task, const trw_level *level, trw_picture *p
 
 // A still frame in its place. Its piece has no map yet, since each slot has colours of its own.
 typedef struct stamp {
-    trw_piece piece;
+    trw_terrain_piece piece;
     const uint8_t *palette;
 } stamp;
 
@@ -101,7 +101,7 @@ static stamp place_object(const trw_object_table *table, size_t index, uint32_t 
 {
     bool is_water = table->right != NULL;
     bool is_in_front = is_water && trw_table_item(table->layers, index) != 0;
-    trw_piece piece = {
+    trw_terrain_piece piece = {
         .flags = is_in_front ? 0 : TRW_PIECE_IS_MASKED | TRW_PIECE_IS_BEHIND,
         .left = (int64_t)trw_table_item(table->x, index) - (is_water ? 0 : object->anchor_x),
         .top = (int64_t)trw_table_item(table->y, index) - object->anchor_y,

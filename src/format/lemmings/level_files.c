@@ -12,19 +12,21 @@ static const char *const object_folders[] = {"standard_graphical_objects", "grap
                                              NULL};
 static const char *const own_object_folders[] = {"custom_graphical_objects", NULL};
 
-// The state of the open file, which is shared with all the other levels that use it.
+// The state of the open file, which is shared with all the other levels that use it. Its format
+// goes by name, since an archive's descriptor in turn names the level's.
 static const void *open_companion(trw_task *task, const trw_node *level, const char *const *folders,
-                                  const char *name, const trw_format *format, const char *folder)
+                                  const char *name, const char *format, const char *folder)
 {
     const trw_node *node = NULL;
     for (; *folders && !node; folders++)
         node = trw_find_nearby(task, level, trw_format_text(task, "%s/%s", *folders, name));
+    const trw_format *found = node ? trw_node_format(task, node) : NULL;
     if (!node)
         trw_set_failure(task, TROWEL_NOT_FOUND,
                         "%s/%s was not found above the level; --with PATH says where else to look",
                         folder, name);
-    else if (trw_node_format(task, node) != format)
-        trw_set_failure(task, TROWEL_BROKEN, "%s is not a %s", name, format->title);
+    else if (!found || strcmp(found->name, format) != 0)
+        trw_set_failure(task, TROWEL_BROKEN, "%s is not a %s file", name, format);
     if (!trw_ok(task))
         return NULL;
     const trw_file *file = trw_node_open(task, node);
@@ -32,20 +34,20 @@ static const void *open_companion(trw_task *task, const trw_node *level, const c
     return file ? file->state : NULL;
 }
 
-static const trw_texture_set *find_archive(trw_task *task, const trw_node *node, const char *name)
+static const trw_lemmings_textures *find_archive(trw_task *task, const trw_node *node, const char *name)
 {
     if (strpbrk(name, "/\\") || strstr(name, ".."))
         trw_set_failure(task, TROWEL_BROKEN, "the archive's name, \"%s\", leads out of its folder",
                         name);
-    const trw_texture_set *archive =
+    const trw_lemmings_textures *archive =
         open_companion(task, node, archive_folders, trw_format_text(task, "%s.lta", name),
-                       &trw_format_lemmings_archive, "standard_texture_archives");
+                       "lemmings-archive", "standard_texture_archives");
     trw_prefix_failure(task, "only the thumbnail shows all the terrain");
     trw_warn_and_continue(task);
     return archive;
 }
 
-static bool take_texture(trw_task *task, const trw_texture_set *set, const char *holder,
+static bool take_texture(trw_task *task, const trw_lemmings_textures *set, const char *holder,
                          trw_level_piece *piece)
 {
     trw_texels *texels = &piece->piece.texture;
@@ -64,7 +66,7 @@ static bool take_texture(trw_task *task, const trw_texture_set *set, const char 
 
 bool trw_find_textures(trw_task *task, const trw_node *node, trw_level *level)
 {
-    const trw_texture_set *archive = NULL;
+    const trw_lemmings_textures *archive = NULL;
     for (size_t i = 0; i < level->piece_count && trw_ok(task); i++) {
         trw_level_piece *piece = &level->pieces[i];
         if (piece->is_solid)
@@ -74,7 +76,7 @@ bool trw_find_textures(trw_task *task, const trw_node *node, trw_level *level)
             archive = find_archive(task, node, level->archive_name);
             level->lacks_archive = !archive;
         }
-        const trw_texture_set *set = is_embedded ? &level->embedded : archive;
+        const trw_lemmings_textures *set = is_embedded ? &level->embedded : archive;
         if (set &&
             !take_texture(task, set, is_embedded ? "the level" : level->archive_name, piece)) {
             trw_prefix_failure(task, "piece %zu is left out", i);
@@ -91,7 +93,7 @@ const trw_level_object *trw_find_object(trw_task *task, const trw_node *node, tr
                                        link & ~TRW_IS_OWN);
     const char *const *folders = link & TRW_IS_OWN ? own_object_folders : object_folders;
     const trw_level_object *object =
-        open_companion(task, node, folders, name, &trw_format_lemmings_object, folders[0]);
+        open_companion(task, node, folders, name, "lemmings-object", folders[0]);
     if (object && (object->still_frame >= object->frame_count ||
                    !object->frames[object->still_frame].texels.data)) {
         trw_set_failure(task, TROWEL_BROKEN, "%s lacks its still frame, %" PRIu32, name,

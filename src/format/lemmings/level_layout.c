@@ -112,7 +112,7 @@ static void read_tables(trw_reader *reader, trw_level *level)
 static void read_piece(trw_reader *reader, trw_level_piece *out)
 {
     static const uint8_t one_texel[1];
-    trw_piece *piece = &out->piece;
+    trw_terrain_piece *piece = &out->piece;
     uint32_t type = trw_read_u32(reader, "type");
     trw_require(reader, type <= TYPE_SOLID, "no piece has type %" PRIu32, type);
     piece->flags = trw_read_u32(reader, "flags");
@@ -139,7 +139,7 @@ static void read_piece(trw_reader *reader, trw_level_piece *out)
 
 static bool read_terrain(trw_reader *reader, trw_file *file, trw_level *level)
 {
-    trw_texture_set *embedded = &level->embedded;
+    trw_lemmings_textures *embedded = &level->embedded;
     level->archive_name = trw_read_text(reader, 32, "archive");
     level->arrow_color = (uint8_t)trw_read_u32(reader, "arrow colour");
     embedded->count_16 = trw_read_count(reader, MIN_TEXTURE_SIZE, "16-colour textures");

@@ -142,7 +142,7 @@ static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits
     }
     return trw_overwrite_number(task, first, file->node, WIDTH_AT, 4, false, size->width) &&
            trw_overwrite_number(task, first, file->node, HEIGHT_AT, 4, false, size->height) &&
-           trw_mend_offsets(task, edits, OFFSETS_AT, object->frames, object->frame_count);
+           trw_update_offsets(task, edits, OFFSETS_AT, object->frames, object->frame_count);
 }
 
 const trw_format trw_format_lemmings_object = {

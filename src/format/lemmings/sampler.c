@@ -35,7 +35,7 @@ static size_t take_step(axis *walk)
     return texel;
 }
 
-static void fetch_inks(uint8_t *restrict inks, const trw_piece *piece, size_t row,
+static void fetch_inks(uint8_t *restrict inks, const trw_terrain_piece *piece, size_t row,
                        const size_t *columns, size_t count)
 {
     const uint8_t *texels = piece->texture.data;
@@ -52,7 +52,7 @@ static void fetch_inks(uint8_t *restrict inks, const trw_piece *piece, size_t ro
 }
 
 // Nearly every real piece is a 16-colour texture at its own size, whose texels come in pairs.
-static void fetch_ink_pairs(uint8_t *restrict inks, const trw_piece *piece, size_t first,
+static void fetch_ink_pairs(uint8_t *restrict inks, const trw_terrain_piece *piece, size_t first,
                             size_t count)
 {
     const uint8_t *pairs = piece->texture.data + first / 2;
@@ -79,7 +79,7 @@ static void apply_inks(uint8_t *restrict pixels, const uint8_t *restrict inks, s
 }
 
 // Every row of a strip takes the same columns, so they are worked out once.
-static void draw_strip(trw_picture *canvas, const trw_piece *piece, int64_t left, size_t width,
+static void draw_strip(trw_picture *canvas, const trw_terrain_piece *piece, int64_t left, size_t width,
                        int64_t top, int64_t bottom)
 {
     const trw_texels *texture = &piece->texture;
@@ -112,7 +112,7 @@ static void draw_strip(trw_picture *canvas, const trw_piece *piece, int64_t left
     }
 }
 
-void trw_draw_piece(trw_picture *canvas, const trw_piece *piece)
+void trw_draw_piece(trw_picture *canvas, const trw_terrain_piece *piece)
 {
     int64_t top = TRW_MAX(piece->top, 0);
     int64_t bottom = TRW_MIN(piece->bottom, (int64_t)canvas->height - 1);

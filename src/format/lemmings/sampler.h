@@ -23,16 +23,16 @@ enum {
     TRW_PIECE_SWAPS_AXES = 8,
 };
 
-typedef struct trw_piece {
+typedef struct trw_terrain_piece {
     uint32_t flags;
     int64_t left, top, right, bottom; // both corners are inside
     int32_t origin_x, origin_y;
     int32_t scale_x, scale_y;
     trw_texels texture;
     const uint8_t *map; // an index for each texel value; those that give 0 draw nothing
-} trw_piece;
+} trw_terrain_piece;
 
 // Draws on the picture's indices, in a time that depends only on the part that lies within it.
-void trw_draw_piece(trw_picture *canvas, const trw_piece *piece);
+void trw_draw_piece(trw_picture *canvas, const trw_terrain_piece *piece);
 
 #endif

@@ -28,7 +28,7 @@ static uint32_t read_side(trw_reader *reader, const char *name)
     return (uint32_t)side;
 }
 
-bool trw_read_texture(trw_reader *reader, trw_file *file, trw_texture_set *set, size_t index,
+bool trw_read_texture(trw_reader *reader, trw_file *file, trw_lemmings_textures *set, size_t index,
                       bool is_in_archive)
 {
     trw_texture_record *record = &set->records[index];
@@ -72,7 +72,7 @@ void trw_set_ds_palette(trw_picture *picture, const uint8_t *words, size_t count
     trw_make_zero_transparent(picture);
 }
 
-bool trw_decode_texture(trw_task *task, const trw_texture_set *set, const trw_entry *entry,
+bool trw_decode_texture(trw_task *task, const trw_lemmings_textures *set, const trw_entry *entry,
                         trw_picture *picture)
 {
     const trw_texture_record *record = entry->data;

@@ -17,12 +17,12 @@ typedef struct trw_texture_record {
 } trw_texture_record;
 
 // Pieces refer to a texture by its depth and its position among those of that depth.
-typedef struct trw_texture_set {
+typedef struct trw_lemmings_textures {
     trw_texture_record *records; // the 16-colour ones first
     uint32_t count_16;
     uint32_t count_256;
     const uint8_t *palette; // 256 colour words
-} trw_texture_set;
+} trw_lemmings_textures;
 
 static inline uint64_t trw_texels_size(const trw_texels *texels)
 {
@@ -34,14 +34,14 @@ static inline uint64_t trw_texels_size(const trw_texels *texels)
 bool trw_read_record_pixels(trw_reader *reader, trw_texture_record *record);
 
 // Reads texture `index` of the set and lists it. Those of an archive have flags and a name too.
-bool trw_read_texture(trw_reader *reader, trw_file *file, trw_texture_set *set, size_t index,
+bool trw_read_texture(trw_reader *reader, trw_file *file, trw_lemmings_textures *set, size_t index,
                       bool is_in_archive);
 
 // Leaves the palette, of 16 or 256 colours, to the caller.
 TRW_MUST_USE bool trw_unpack_texels(trw_task *task, const trw_texels *texels, trw_picture *picture);
 // Fills the picture's palette from `count` colour words. Colour 0 is clear, and any further black.
 void trw_set_ds_palette(trw_picture *picture, const uint8_t *words, size_t count);
-TRW_MUST_USE bool trw_decode_texture(trw_task *task, const trw_texture_set *set,
+TRW_MUST_USE bool trw_decode_texture(trw_task *task, const trw_lemmings_textures *set,
                                      const trw_entry *entry, trw_picture *picture);
 
 // ---- texture_write.c ----
@@ -51,7 +51,7 @@ TRW_MUST_USE bool trw_decode_texture(trw_task *task, const trw_texture_set *set,
 bool trw_write_record(trw_task *task, const trw_file *file, trw_edit *edit, bool is_frame);
 // Once records have changed their size: the file's size, and a table of their offsets if `count` is
 // not 0.
-bool trw_mend_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
+bool trw_update_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
                       const trw_texture_record *records, size_t count);
 
 // The edit's indices, with the palette as it is. Gives the new size in `texels`, and the pixels,

@@ -53,7 +53,7 @@ bool trw_write_record(trw_task *task, const trw_file *file, trw_edit *edit, bool
                          set_field(task, edit, record->offset + HEIGHT_AT, texels.height)));
 }
 
-bool trw_mend_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
+bool trw_update_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
                       const trw_texture_record *records, size_t count)
 {
     trw_edit *edit = edits->items[0];

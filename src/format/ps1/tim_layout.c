@@ -123,7 +123,7 @@ bool trw_tim_decode(trw_task *task, const trw_file *file, const trw_tim *tim,
     if (!trw_ok(task) || !trw_ps1_decode(task, &image, picture))
         return false;
     return !picture->indices || image.color_count > 0 ||
-           trw_supply_palette(task, file, picture, lack);
+           trw_supply_palettes(task, file, picture, lack);
 }
 
 static void describe_block(trw_task *task, const char *name, trw_vram_area area, trw_facts *facts)

@@ -1,5 +1,6 @@
 // Edits go back into a TIM, PXL or CLT. Only cells change: headers, flags and slack stay.
 
+#include "format/ps1/blending.h"
 #include "format/ps1/tim_layout.h"
 #include "tree/edit.h"
 
@@ -16,16 +17,6 @@ static uint8_t *copy_cells(trw_task *task, const trw_node *node, trw_tim_block b
     return source && cells && trw_source_read(task, source, block.offset, cells, size_of(block))
                ? cells
                : NULL;
-}
-
-static bool write_colors(trw_task *task, trw_edit *edit, const trw_node *node, trw_tim_block block,
-                         const trw_color *colors)
-{
-    uint8_t *cells = copy_cells(task, node, block);
-    if (!cells)
-        return false;
-    trw_ps1_encode_colors(cells, colors, (size_t)trw_cell_count(block.area));
-    return trw_overwrite(task, edit, node, block.offset, (trw_bytes){cells, size_of(block)}, 16);
 }
 
 static bool write_pixels(trw_task *task, trw_edit *edit, const trw_tim *tim,
@@ -49,18 +40,26 @@ bool trw_tim_write(trw_task *task, trw_edit *edit, const trw_tim *tim, const trw
 {
     bool has_pixels = size_of(tim->pixels) > 0;
     bool has_palettes = size_of(tim->palettes) > 0 && tim->depth < TRW_PS1_16_BIT;
+    size_t count = (size_t)trw_cell_count(tim->palettes.area);
+    uint8_t *cells =
+        has_palettes || !has_pixels ? copy_cells(task, palette_file, tim->palettes) : NULL;
     trw_picture_rules rules = {
         .nearest =
             has_pixels && tim->depth == TRW_PS1_24_BIT ? trw_nearest_opaque : trw_nearest_555,
-        .color_count = (uint32_t)trw_cell_count(tim->palettes.area),
+        .color_count = (uint32_t)count,
         .has_fixed_palette = !has_palettes,
     };
-    const trw_picture *picture = trw_fit_edit(task, edit, rules);
-    if (!picture)
+    if (cells && has_pixels)
+        rules.blends = trw_ps1_read_blending(task, &edit->picture.old, cells, count);
+    const trw_picture *picture = trw_ok(task) ? trw_fit_edit(task, edit, rules) : NULL;
+    if (!picture || (has_pixels && !write_pixels(task, edit, tim, picture)))
         return false;
-    if (!has_pixels)
-        return write_colors(task, edit, palette_file, tim->palettes, picture->colors);
-    return write_pixels(task, edit, tim, picture) &&
-           (!has_palettes ||
-            write_colors(task, edit, palette_file, tim->palettes, picture->palettes));
+    if (!cells)
+        return true;
+    if (rules.blends)
+        trw_ps1_encode_palettes(cells, picture->palettes, rules.blends, count);
+    else
+        trw_ps1_encode_colors(cells, picture->colors, count);
+    return trw_overwrite(task, edit, palette_file, tim->palettes.offset,
+                         (trw_bytes){cells, size_of(tim->palettes)}, 16);
 }

@@ -1,8 +1,7 @@
 // The PlayStation's VRAM, as a bare dump or within an emulator's save state.
 
-#include <libdeflate.h>
-
 #include "base/text.h"
+#include "codec/compress.h"
 #include "codec/vram.h"
 #include "scan/trailing.h"
 #include "tree/edit.h"
@@ -45,13 +44,8 @@ static trw_reader load_state(trw_task *task, const trw_source *source)
         return file;
     size_t size = TRW_MIN(trw_le32(file.data + file.size - 4), LARGEST_STATE);
     uint8_t *state = trw_allocate_raw(task, size);
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!state || !inflater)
-        trw_set_failure(task, TROWEL_NO_MEMORY, "out of memory");
-    else if (libdeflate_gzip_decompress(inflater, file.data, file.size, state, size, NULL) !=
-             LIBDEFLATE_SUCCESS)
+    if (state && trw_decompress_up_to(task, TRW_GZIP, (trw_bytes){file.data, file.size}, state, size) != size)
         trw_set_failure(task, TROWEL_BROKEN, "its gzip layer is damaged");
-    libdeflate_free_decompressor(inflater);
     return trw_reader_of(task, (trw_bytes){trw_ok(task) ? state : NULL, size});
 }
 
@@ -96,20 +90,6 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     return trw_ps1_decode(task, &image, &asset->picture);
 }
 
-static const trw_source *gzip(trw_task *task, const uint8_t *state, size_t size)
-{
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(GZIP_LEVEL);
-    if (!deflater) {
-        trw_set_failure(task, TROWEL_NO_MEMORY, "out of memory");
-        return NULL;
-    }
-    size_t room = libdeflate_gzip_compress_bound(deflater, size);
-    uint8_t *packed = trw_allocate_raw(task, room);
-    size = packed ? libdeflate_gzip_compress(deflater, state, size, packed, room) : 0;
-    libdeflate_free_compressor(deflater);
-    return trw_memory_source(task, (trw_bytes){packed, size});
-}
-
 static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_picture *picture =
@@ -129,7 +109,8 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
                                "the file has changed"))
         return false;
     memcpy(state + edit->entry->id, cells, TRW_VRAM_SIZE);
-    return trw_splice(task, edit, file->node, 0, file->source->size, gzip(task, state, old.size));
+    trw_bytes packed = trw_compress(task, TRW_GZIP, GZIP_LEVEL, (trw_bytes){state, old.size});
+    return trw_splice(task, edit, file->node, 0, file->source->size, trw_memory_source(task, packed));
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

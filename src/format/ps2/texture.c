@@ -60,12 +60,6 @@ bool trw_ps2_is_half_alpha(const trw_color *colors, size_t count, const bool *is
     return most <= TRW_GS_OPAQUE;
 }
 
-void trw_ps2_mark_used(const trw_picture *picture, bool is_used[TRW_MAX_COLORS])
-{
-    for (size_t i = 0; i < trw_pixel_count(picture); i++)
-        is_used[picture->indices[i]] = true;
-}
-
 static void widen_if_half(trw_color *colors, size_t count, const bool *is_used)
 {
     if (!trw_ps2_is_half_alpha(colors, count, is_used))
@@ -84,7 +78,7 @@ void trw_ps2_widen_alpha(trw_picture *picture)
     bool is_used[TRW_MAX_COLORS] = {0};
     if (!trw_ps2_is_half_alpha(picture->palettes,
                                (size_t)picture->palette_size * picture->palette_count, NULL))
-        trw_ps2_mark_used(picture, is_used);
+        trw_mark_used_entries(picture, is_used);
     for (uint32_t i = 0; i < picture->palette_count; i++)
         widen_if_half(trw_palette_of(picture, i), picture->palette_size, is_used);
 }

@@ -6,7 +6,7 @@
 #include "codec/gs.h"
 #include "tree/format.h"
 
-enum { TRW_PS2_MOST_LEVELS = 7 };
+enum { TRW_PS2_MAX_LEVELS = 7 };
 
 typedef struct trw_ps2_palettes {
     trw_gs_format format;
@@ -56,8 +56,6 @@ TRW_MUST_USE bool trw_ps2_unpack(trw_task *task, const trw_ps2_texture *texture,
 // In their true order, with alpha as stored.
 void trw_ps2_unpack_colors(trw_color *out, trw_ps2_palettes palettes, const uint8_t *colors);
 
-// Marks the entries that an indexed picture's pixels use.
-void trw_ps2_mark_used(const trw_picture *picture, bool is_used[TRW_MAX_COLORS]);
 // Whether no alpha is above 0x80, among all the colours or, if that is not NULL, those in use.
 bool trw_ps2_is_half_alpha(const trw_color *colors, size_t count, const bool *is_used);
 void trw_ps2_widen_alpha(trw_picture *picture);
@@ -81,7 +79,7 @@ typedef struct trw_ps2_ranges {
 
 typedef struct trw_ps2_storage {
     trw_ps2_texture texture;
-    trw_ps2_ranges levels[TRW_PS2_MOST_LEVELS]; // each has room for its pixels
+    trw_ps2_ranges levels[TRW_PS2_MAX_LEVELS]; // each has room for its pixels
     size_t level_count;                         // with none, the picture shows the colours
     trw_ps2_ranges colors;
 } trw_ps2_storage;

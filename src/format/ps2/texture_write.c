@@ -47,7 +47,7 @@ static bool has_half_alpha(const trw_picture *stored, uint32_t palette)
     if (!stored->indices)
         return trw_ps2_is_half_alpha(stored->colors, trw_pixel_count(stored), NULL);
     bool is_used[TRW_MAX_COLORS] = {0};
-    trw_ps2_mark_used(stored, is_used);
+    trw_mark_used_entries(stored, is_used);
     return trw_ps2_is_half_alpha(trw_palette_of(stored, palette), stored->palette_size, is_used);
 }
 
@@ -90,7 +90,7 @@ static bool write_colors(const writer *out)
     size_t run = old->indices ? old->palette_size : palettes.count;
     bool is_used[TRW_MAX_COLORS] = {0};
     if (old->indices)
-        trw_ps2_mark_used(out->fitted, is_used);
+        trw_mark_used_entries(out->fitted, is_used);
     bool is_half = false;
     for (size_t i = 0; i < palettes.count; i++) {
         if (i % run == 0)

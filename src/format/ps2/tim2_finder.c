@@ -11,7 +11,7 @@ static bool is_promising(const uint8_t *at)
     uint32_t header_size = trw_le16(picture + 12);
     uint8_t level_count = picture[17];
     return at[4] > 0 && at[5] <= 1 && trw_le16(at + 6) > 0 && header_size >= 48 &&
-           level_count <= TRW_PS2_MOST_LEVELS;
+           level_count <= TRW_PS2_MAX_LEVELS;
 }
 
 static bool add_find(trw_task *task, uint64_t start, const trw_tim2_picture *picture,

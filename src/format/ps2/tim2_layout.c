@@ -97,7 +97,7 @@ bool trw_tim2_read_picture(trw_task *task, const trw_source *source, uint64_t of
     texture->palettes.count = trw_read_u16(&fields, "colour count");
     trw_read_u8(&fields, "picture format");
     uint32_t level_count = trw_read_u8(&fields, "mip levels");
-    trw_require(&fields, level_count <= TRW_PS2_MOST_LEVELS, "%" PRIu32 " is more than 7",
+    trw_require(&fields, level_count <= TRW_PS2_MAX_LEVELS, "%" PRIu32 " is more than 7",
                 level_count);
     picture->level_count = pixels_size ? TRW_MAX(level_count, 1) : 0;
     read_types(&fields, picture);
@@ -193,7 +193,7 @@ bool trw_tim2_decode(trw_task *task, const trw_file *file, const trw_tim2_pictur
                  trw_ps2_summary(task, &texture), picture->levels[0], picture->colors);
     return trw_ps2_decode(task, &texture, data, out) &&
            (!out->indices || texture.palettes.count > 0 ||
-            trw_supply_palette(task, file, out, "it has no palette"));
+            trw_supply_palettes(task, file, out, "it has no palette"));
 }
 
 // Levels that the header places outside the image are no levels.
@@ -214,7 +214,7 @@ static void list_levels(const trw_source *source, const trw_tim2_picture *pictur
 bool trw_tim2_write(trw_task *task, trw_edit *edit, const trw_tim2_picture *picture)
 {
     const trw_source *source = edit->file->source;
-    trw_range levels[TRW_PS2_MOST_LEVELS];
+    trw_range levels[TRW_PS2_MAX_LEVELS];
     trw_range colors = {source, picture->colors, trw_ps2_colors_size(picture->texture.palettes)};
     trw_ps2_storage storage = {.colors = {&colors, colors.size > 0}};
     trw_ps2_data data;

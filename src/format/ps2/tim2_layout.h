@@ -8,7 +8,7 @@
 typedef struct trw_tim2_picture {
     trw_ps2_texture texture; // level 0
     uint32_t level_count;    // 0 if it has only palettes
-    uint64_t levels[TRW_PS2_MOST_LEVELS];
+    uint64_t levels[TRW_PS2_MAX_LEVELS];
     uint64_t colors; // these, and the rest, are offsets in the source
     uint64_t start;
     uint64_t user_space; // up to levels[0]

@@ -2,6 +2,7 @@
 // or after them. Nothing says that these belong together, or that pixels are swizzled, but their
 // sizes and order.
 
+#include "fit/picture/mips.h"
 #include "format/ps2/texture.h"
 #include "format/ps2/transfer.h"
 #include "scan/finder.h"
@@ -166,7 +167,7 @@ static void gather(trw_task *task, const trw_transfer *levels, size_t count,
     }
     trw_ps2_texture expected = storage->texture;
     trw_ps2_texture level;
-    for (size_t i = 0; i < TRW_MIN(count, TRW_PS2_MOST_LEVELS); i++) {
+    for (size_t i = 0; i < TRW_MIN(count, TRW_PS2_MAX_LEVELS); i++) {
         if (!read_level(&levels[i], palette, &level) || level.width != expected.width ||
             level.height != expected.height || level.swizzle != expected.swizzle)
             break;
@@ -242,18 +243,15 @@ static bool decode(trw_task *task, const trw_file *file, const trw_find *find, t
     trw_ps2_data data = {trw_ps2_load(task, storage.levels[0]), trw_ps2_load(task, storage.colors)};
     return trw_ok(task) && trw_ps2_decode(task, &storage.texture, data, &asset->picture) &&
            (!asset->picture.indices || data.colors ||
-            trw_supply_palette(task, file, &asset->picture, "no palette is uploaded with it"));
+            trw_supply_palettes(task, file, &asset->picture, "no palette is uploaded with it"));
 }
 
 static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 {
     trw_ps2_storage storage = storage_of(task, find);
     if (((const uploaded_texture *)find->data)->has_other_levels &&
-        trw_is_png_edited(&edit->picture.old, edit->picture.pngs.items))
-        trw_warn(task,
-                 "its mip levels from number %zu on are stored in a way that is not known, "
-                 "and keep the old picture",
-                 storage.level_count);
+        !trw_accept_old_mips(task, &edit->picture, edit->flags))
+        return false;
     return trw_ok(task) && trw_ps2_write(task, edit, &storage);
 }
 

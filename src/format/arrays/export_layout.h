@@ -1,7 +1,7 @@
-// Game Boy Advance and DS pictures that Usenti or grit exported as C or assembler arrays.
+// The parts of a picture that Usenti or grit exported, and where its pixels lie in them.
 
-#ifndef TRW_FORMAT_ARRAYS_EXPORT_H
-#define TRW_FORMAT_ARRAYS_EXPORT_H
+#ifndef TRW_FORMAT_ARRAYS_EXPORT_LAYOUT_H
+#define TRW_FORMAT_ARRAYS_EXPORT_LAYOUT_H
 
 #include "format/arrays/arrays.h"
 
@@ -26,9 +26,24 @@ typedef struct trw_export {
     bool shares_tiles;         // with other pictures
     bool shares_palette;
     bool is_swatch; // of a palette, in a file that holds nothing else
+
+    // Where `pixels` lies, if that is another file. So do `colors`, unless they are its own.
+    const trw_node *sheet_node;
+    const trw_array_file *sheet_file;
 } trw_export;
 
-// ---- export_layout.c: where things lie in the unpacked arrays ----
+static inline bool trw_is_in_sheet(const trw_export *export, const trw_heading *heading)
+{
+    return export->sheet_node && heading != export->heading;
+}
+
+static inline const trw_array_file *trw_file_of(const trw_export *export,
+                                                const trw_heading *heading)
+{
+    return trw_is_in_sheet(export, heading) ? export->sheet_file : export->file;
+}
+
+// ---- Where things lie in the unpacked arrays ----
 
 typedef struct trw_export_layout {
     const trw_heading *heading;
@@ -97,15 +112,5 @@ static inline void trw_set_pixel_value(uint8_t *pixels, size_t place, unsigned b
         *at ^= (uint8_t)((trw_pixel_value(pixels, place, bits) ^ (value & ((1U << bits) - 1)))
                          << bit % 8);
 }
-
-// ---- export_drawing.c ----
-
-TRW_MUST_USE bool trw_draw_export(trw_task *task, const trw_file *file, const trw_export *export,
-                                  trw_picture *picture);
-
-// ---- export_write.c ----
-
-bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit);
-bool trw_rebuild_export(trw_task *task, const trw_file *file, const trw_edits *edits);
 
 #endif
