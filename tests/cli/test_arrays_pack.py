@@ -104,7 +104,9 @@ class Exports(RoundTrip):
         marked[0, 0], colours[18] = 2, 0x7C00
         self.assertEqual(self.painted(text, (0, 8), BLUE),
                          self.mapped([flat, marked], [0, 0x1001], halves(colours)))
-        self.painted(self.mapped([flat], [0, 0x1000], halves(colours[:18])), (0, 8), RED)
+        with self.assertRaisesRegex(AssertionError, "off by 255.0 of 255"):
+            self.painted(self.mapped([flat], [0, 0x1000], halves(colours[:18])), (0, 8), RED)
+        self.messages = self.trowel("pack", "a.c", self.out, "-o", "mod", "--approximate").stderr
         self.assertIn("1 pixels take the nearest colour", self.messages)
 
     def test_maps_that_are_refused(self):

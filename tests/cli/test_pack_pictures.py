@@ -8,25 +8,11 @@ from PIL import Image
 
 from support import SAMPLES, indices, rgba
 from support.packing import PackTest, differences, paint, set_indices, visible
-from support.ps1 import (BLACK, BLUE, CLEAR, COLOURS, GREEN, RED, SMALL, UPLOADED_PALETTE, blit,
-                         block, cells, filled, sector, tim)
+from support.ps1 import (BLACK, BLUE, CLEAR, COLOURS, GREEN, RED, SMALL, UPLOADED_PALETTE,
+                         PictureTest, blit, block, cells, filled, four_bit, sector, tim)
 
 PIXELS_AT = len(SMALL) - 2
 WHITE, YELLOW = [255, 255, 255, 255], [255, 255, 0, 255]
-
-
-def four_bit(palettes, nibbles):
-    packed = bytes(low | high << 4 for low, high in zip(nibbles[::2], nibbles[1::2]))
-    return tim(8, block(16, len(palettes) // 16, cells(*palettes)),
-               block(len(packed) // 2, 1, packed))
-
-
-class PictureTest(PackTest):
-    def picture(self, content, *options):
-        return self.start(self.write("a.tim", content), *options).with_suffix(".tim.png")
-
-    def packed(self):
-        return self.pack().read_bytes()
 
 
 class Fitting(PictureTest):
@@ -125,7 +111,8 @@ class Fitting(PictureTest):
                 paint(png, {place: random.choice(old.reshape(-1, 4)) for place in places})
             with self.subTest(trial=trial):
                 changed = differences(self.original.read_bytes(), self.packed())
-                self.assertLessEqual(len(changed), 6 * max(depth, 1))
+                # An index may need a twin of its entry, with the other blending bit.
+                self.assertLessEqual(len(changed), 6 * (3 if depth < 2 else depth))
                 self.assertSame(visible(self.read_back().with_suffix(".tim.png")), visible(png))
 
 

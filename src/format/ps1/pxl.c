@@ -1,7 +1,7 @@
 // PlayStation PXL and CLT: a TIM's pixels and its palettes, as two files of one name.
 
 #include "base/text.h"
-#include "format/ps1/tim_layout.h"
+#include "format/ps1/tim_write.h"
 #include "scan/trailing.h"
 #include "tree/edit.h"
 #include "tree/node.h"
@@ -85,6 +85,17 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
     return trw_tim_write(task, edit, &tim, palettes->node);
 }
 
+// What cannot be read is left to the frame, which refuses it.
+static bool admit(trw_task *task, const trw_file *old, trw_edit *edit)
+{
+    trw_patches patches = {0};
+    trw_tim half;
+    if (!trw_tim_read(task, edit->member.bytes, 0, magic_of(old->format), &half))
+        return trw_clear_damage(task);
+    return trw_tim_keep_places(task, edit, old->state, &half, &patches) &&
+           trw_restore_vram_places(task, old, edit, &patches);
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     trw_tim_describe(task, file->state, facts);
@@ -109,7 +120,7 @@ const trw_format trw_format_pxl = {
     .describe = describe,
     .claim_extensions = "pxl",
     .claim = claim,
-    .writer = &(const trw_writer){.picture = write_picture},
+    .writer = &(const trw_writer){.picture = write_picture, .admit = admit},
 };
 
 const trw_format trw_format_clt = {
@@ -122,5 +133,5 @@ const trw_format trw_format_clt = {
     .open = open_half,
     .decode = decode,
     .describe = describe,
-    .writer = &(const trw_writer){.picture = write_picture},
+    .writer = &(const trw_writer){.picture = write_picture, .admit = admit},
 };

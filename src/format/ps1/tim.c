@@ -1,7 +1,7 @@
 // PlayStation TIM: one picture, or a chain of them, back to back or each on its own CD sector.
 
 #include "base/text.h"
-#include "format/ps1/tim_layout.h"
+#include "format/ps1/tim_write.h"
 #include "scan/trailing.h"
 #include "tree/edit.h"
 
@@ -100,6 +100,22 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
     return trw_tim_write(task, edit, &chain->items[edit->entry->id], file->node);
 }
 
+// What cannot be read is left to the frame, which refuses it.
+static bool admit(trw_task *task, const trw_file *old, trw_edit *edit)
+{
+    const tim_chain *chain = old->state;
+    const trw_source *source = edit->member.bytes;
+    trw_patches patches = {0};
+    trw_tim tim;
+    bool is_read = trw_tim_read(task, source, 0, TRW_TIM_MAGIC, &tim);
+    for (size_t i = 0; is_read && i < chain->count; i++) {
+        if (!trw_tim_keep_places(task, edit, &chain->items[i], &tim, &patches))
+            return false;
+        is_read = read_next(task, source, tim.end, &tim);
+    }
+    return trw_clear_damage(task) && trw_restore_vram_places(task, old, edit, &patches);
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     const tim_chain *chain = file->state;
@@ -117,5 +133,5 @@ const trw_format trw_format_tim = {
     .open = open_chain,
     .decode = decode,
     .describe = describe,
-    .writer = &(const trw_writer){.picture = write_picture},
+    .writer = &(const trw_writer){.picture = write_picture, .admit = admit},
 };

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/ps1/tim_layout.h"
+#include "format/ps1/tim_write.h"
 #include "scan/finder.h"
 #include "tree/edit.h"
 

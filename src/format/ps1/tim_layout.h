@@ -41,10 +41,6 @@ TRW_MUST_USE bool trw_tim_decode(trw_task *task, const trw_file *file, const trw
                                  const trw_source *palette_source, const char *lack,
                                  trw_picture *picture);
 
-// Replaces cells, and no other byte. `palette_file` holds the palettes, if there are any.
-TRW_MUST_USE bool trw_tim_write(trw_task *task, trw_edit *edit, const trw_tim *tim,
-                                const trw_node *palette_file);
-
 void trw_tim_describe(trw_task *task, const trw_tim *tim, trw_facts *facts);
 
 #endif

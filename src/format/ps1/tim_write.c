@@ -1,8 +1,8 @@
-// Edits go back into a TIM, PXL or CLT. Only cells change: headers, flags and slack stay.
+#include "format/ps1/tim_write.h"
 
 #include "format/ps1/blending.h"
-#include "format/ps1/tim_layout.h"
-#include "tree/edit.h"
+
+enum { PLACE_SIZE = 4, PLACE_BEFORE_CELLS = 8 };
 
 static size_t size_of(trw_tim_block block)
 {
@@ -62,4 +62,31 @@ bool trw_tim_write(trw_task *task, trw_edit *edit, const trw_tim *tim, const trw
         trw_ps1_encode_colors(cells, picture->colors, count);
     return trw_overwrite(task, edit, palette_file, tim->palettes.offset,
                          (trw_bytes){cells, size_of(tim->palettes)}, 16);
+}
+
+static bool keep_place(trw_task *task, const trw_edit *edit, trw_tim_block old, trw_tim_block new,
+                       trw_patches *patches)
+{
+    if (!size_of(old) || !size_of(new) || (old.area.x == new.area.x && old.area.y == new.area.y))
+        return true;
+    trw_vram_area placed = {old.area.x, old.area.y, new.area.width, new.area.height};
+    if (trw_vram_holds(old.area) && !trw_vram_holds(placed))
+        return trw_fail(task, TROWEL_REFUSED,
+                        "its %ux%u cells do not fit in VRAM at the game's place, %u,%u; make the "
+                        "picture smaller",
+                        placed.width, placed.height, placed.x, placed.y);
+    uint8_t place[PLACE_SIZE];
+    trw_set_le16(place, placed.x);
+    trw_set_le16(place + 2, placed.y);
+    trw_bytes bytes = {trw_copy(task, place, sizeof place), sizeof place};
+    return trw_append(task, patches,
+                      (trw_patch){edit->origin, new.offset - PLACE_BEFORE_CELLS, PLACE_SIZE,
+                                  .content = trw_memory_source(task, bytes)});
+}
+
+bool trw_tim_keep_places(trw_task *task, const trw_edit *edit, const trw_tim *old,
+                         const trw_tim *new, trw_patches *patches)
+{
+    return keep_place(task, edit, old->palettes, new->palettes, patches) &&
+           keep_place(task, edit, old->pixels, new->pixels, patches);
 }

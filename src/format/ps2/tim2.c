@@ -1,11 +1,12 @@
 // PlayStation 2 and PSP TIM2: any number of pictures, and perhaps more such files after them.
 
 #include "base/text.h"
+#include "format/ps1/vram_places.h"
 #include "format/ps2/tim2_layout.h"
 #include "scan/trailing.h"
 #include "tree/edit.h"
 
-enum { SECTOR_SIZE = 2048, FIRST_PRIVATE_VERSION = 0x80 };
+enum { SECTOR_SIZE = 2048, FIRST_PRIVATE_VERSION = 0x80, TEX0_AT = 24 };
 
 typedef struct tim2_file {
     trw_tim2_header header; // the first
@@ -110,6 +111,33 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
     return trw_tim2_write(task, edit, edit->entry->data);
 }
 
+// The bits of TEX0 that are addresses: TBP0 for the pixels, and CBP and CSA for the palette.
+static void keep_places(trw_task *task, const trw_edit *edit, const trw_tim2_picture *old,
+                        const trw_tim2_picture *new, trw_patches *patches)
+{
+    const uint64_t places = 0x3FFFULL | 0x3FFFULL << 37 | 0x1FULL << 56;
+    uint8_t *field = trw_new(task, uint8_t, sizeof new->tex0);
+    if (!field || !((old->tex0 ^ new->tex0) & places))
+        return;
+    trw_set_le64(field, (new->tex0 & ~places) | (old->tex0 & places));
+    trw_append(task, patches,
+               (trw_patch){edit->origin, new->start + TEX0_AT, sizeof new->tex0,
+                           .content = trw_memory_source(task, (trw_bytes){field, sizeof new->tex0})});
+}
+
+// What cannot be read is left to the frame, which refuses it.
+static bool admit(trw_task *task, const trw_file *old, trw_edit *edit)
+{
+    const tim2_file *before = old->state;
+    tim2_file after = {0};
+    trw_patches patches = {0};
+    if (!read_file(task, edit->member.bytes, &after) && !trw_clear_damage(task))
+        return false;
+    for (size_t i = 0; i < TRW_MIN(before->pictures.count, after.pictures.count); i++)
+        keep_places(task, edit, &before->pictures.items[i], &after.pictures.items[i], &patches);
+    return trw_restore_vram_places(task, old, edit, &patches);
+}
+
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     const tim2_file *found = file->state;
@@ -144,5 +172,5 @@ const trw_format trw_format_tim2 = {
     .decode = decode,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.picture = write_picture},
+    .writer = &(const trw_writer){.picture = write_picture, .admit = admit},
 };

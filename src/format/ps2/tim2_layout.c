@@ -60,9 +60,9 @@ static void read_types(trw_reader *fields, trw_tim2_picture *picture)
 }
 
 // Only the game needs these, and many files leave them 0.
-static void read_registers(trw_reader *fields)
+static void read_registers(trw_reader *fields, trw_tim2_picture *picture)
 {
-    trw_read_u64(fields, "TEX0");
+    picture->tex0 = trw_read_u64(fields, "TEX0");
     trw_read_u64(fields, "TEX1");
     trw_read_u32(fields, "TEXA, PABE and FBA");
     trw_read_u32(fields, "TEXCLUT");
@@ -119,7 +119,7 @@ bool trw_tim2_read_picture(trw_task *task, const trw_source *source, uint64_t of
         total_size == header_size + pixels_size + colors_size && offset + total_size >= end;
     bool is_total_sound = offset + total_size >= end && trw_fits(offset, total_size, source->size);
     picture->end = is_total_sound ? offset + total_size : end;
-    read_registers(&fields);
+    read_registers(&fields, picture);
     if (trw_ok(task) && picture->level_count > 1)
         read_mip_header(task, source, picture);
     return trw_ok(task);

@@ -13,6 +13,7 @@ typedef struct trw_tim2_picture {
     uint64_t start;
     uint64_t user_space; // up to levels[0]
     uint64_t end;
+    uint64_t tex0;
     bool is_flawless; // its sizes agree; not so in every real file
 } trw_tim2_picture;
 
