@@ -202,9 +202,9 @@ class Loss(PictureTest):
 
 class Places(PackTest):
     def replaced(self, name, old, new):
-        folder = self.start(self.write("a.dat", dat({name: old})), command="extract")
+        folder = self.start(self.write("a.dat", dat([(name, old)])), command="extract")
         (folder / name).write_bytes(new)
-        return dat_members(self.pack().read_bytes())[name]
+        return dat_members(self.pack().read_bytes())[0][1]
 
     def test_a_replacement_gets_the_games_places(self):
         def placed(x, y, colour, magic=0x10):

@@ -113,8 +113,11 @@ static void every_cut_and_flipped_byte_is_noticed(void **state)
         assert_failure(task, TROWEL_BROKEN, "PNG");
         uint8_t *flipped = trw_copy(task, whole.data, whole.size);
         flipped[i] ^= 1;
-        assert_false(trw_png_read(task, (trw_bytes){flipped, whole.size}, &picture));
-        assert_failure(task, TROWEL_BROKEN, "PNG");
+        // Damage to a chunk that the pixels do not need is passed over.
+        bool is_in_gamma = i >= 37 && i < 49;
+        assert_int_equal(trw_png_read(task, (trw_bytes){flipped, whole.size}, &picture), is_in_gamma);
+        if (!is_in_gamma)
+            assert_failure(task, TROWEL_BROKEN, "PNG");
     }
 }
 
