@@ -13,38 +13,14 @@
 #define STBI_REALLOC realloc
 #define STBI_FREE free
 #pragma GCC diagnostic ignored "-Wunused-function"
-#ifndef __clang_analyzer__
 #include <stb/stb_image.h>
-#else
-#undef STB_IMAGE_IMPLEMENTATION
-#undef STB_IMAGE_STATIC
-#include <stb/stb_image.h>
-#endif
 
-enum { HUFFMAN_TABLES = 0xC4, END_OF_IMAGE = 0xD9, STEP_TABLES = 0xDB };
-enum { SIDE = TRW_JPEG_BLOCK_SIDE, LONGEST_CODE = 16, MAX_CODES = 256, BEST_RATIO = 1024 };
+enum { HUFFMAN_TABLES = 0xC4, END_OF_IMAGE = 0xD9 };
+enum { LONGEST_CODE = 16, MAX_CODES = 256, BEST_RATIO = 1024 };
 
 bool trw_is_jpeg(trw_bytes file)
 {
     return file.size >= 3 && memcmp(file.data, "\xFF\xD8\xFF", 3) == 0;
-}
-
-// A table runs to and fro along the diagonals.
-static void read_steps(trw_reader *segment, trw_jpeg *jpeg)
-{
-    unsigned kind = trw_read_u8(segment, "table number");
-    for (unsigned sum = 0; sum < 2 * SIDE - 1; sum++) {
-        for (unsigned k = 0; k <= sum; k++) {
-            unsigned y = sum % 2 ? k : sum - k;
-            if (y >= SIDE || sum - y >= SIDE)
-                continue;
-            uint16_t step = kind >> 4 ? trw_read_u16(segment, "step") : trw_read_u8(segment, "step");
-            if (kind % 16 == 0)
-                jpeg->steps[y][sum - y] = step;
-            if (sum == 0)
-                jpeg->color_step = TRW_MAX(jpeg->color_step, step);
-        }
-    }
 }
 
 // Older releases of stb_image trust this count.
@@ -59,7 +35,7 @@ static void check_codes(trw_reader *segment)
 }
 
 // Within the coded pixels, 0xFF is followed only by 0 or by a marker with no length.
-static bool read_tables(trw_task *task, trw_bytes bytes, trw_jpeg *jpeg)
+static bool check_segments(trw_task *task, trw_bytes bytes)
 {
     trw_reader file = trw_reader_of(task, bytes);
     file.big_endian = true;
@@ -72,18 +48,59 @@ static bool read_tables(trw_task *task, trw_bytes bytes, trw_jpeg *jpeg)
         if (!is_marker || (marker >= 0xD0 && marker < END_OF_IMAGE))
             continue;
         trw_reader segment = trw_read_part(&file, trw_read_u16(&file, "length") - 2U, "segment");
-        while (marker == STEP_TABLES && trw_reader_left(&segment) && trw_ok(task))
-            read_steps(&segment, jpeg);
         while (marker == HUFFMAN_TABLES && trw_reader_left(&segment) && trw_ok(task))
             check_codes(&segment);
     }
     return trw_prefix_failure(task, "the JPEG is broken");
 }
 
+static bool copy_planes(trw_task *task, const stbi__jpeg *decoder, trw_jpeg *jpeg)
+{
+    int count = decoder->s->img_n;
+    bool is_rgb = count == TRW_JPEG_PLANES &&
+                  (decoder->rgb == count || (!decoder->app14_color_transform && !decoder->jfif));
+    if (count > TRW_JPEG_PLANES || is_rgb)
+        return trw_fail(task, TROWEL_UNSUPPORTED, "the JPEG is in CMYK or RGB; save it as PNG");
+    for (int i = 0; i < TRW_JPEG_PLANES; i++) {
+        trw_jpeg_plane *plane = &jpeg->planes[i];
+        *plane = (trw_jpeg_plane){.across = 1, .down = 1};
+        if (i >= count)
+            continue;
+        if (decoder->img_h_max % decoder->img_comp[i].h ||
+            decoder->img_v_max % decoder->img_comp[i].v)
+            return trw_fail(task, TROWEL_BROKEN, "the JPEG is broken: its planes do not line up");
+        plane->stride = (size_t)decoder->img_comp[i].w2;
+        plane->samples = trw_copy(task, decoder->img_comp[i].data,
+                                  plane->stride * (size_t)decoder->img_comp[i].h2);
+        plane->across = (uint32_t)(decoder->img_h_max / decoder->img_comp[i].h);
+        plane->down = (uint32_t)(decoder->img_v_max / decoder->img_comp[i].v);
+        memcpy(plane->steps, decoder->dequant[decoder->img_comp[i].tq], sizeof plane->steps);
+    }
+    return trw_ok(task);
+}
+
+// stb_image has no public call that stops before it mixes the planes.
+static bool read_planes(trw_task *task, const uint8_t *file, int size, trw_jpeg *jpeg)
+{
+    stbi__context context = {0};
+    stbi__jpeg *decoder = trw_new(task, stbi__jpeg, 1);
+    if (!decoder)
+        return false;
+    stbi__start_mem(&context, file, size);
+    decoder->s = &context;
+    stbi__setup_jpeg(decoder);
+    if (stbi__decode_jpeg_image(decoder))
+        copy_planes(task, decoder, jpeg);
+    else
+        trw_set_failure(task, TROWEL_BROKEN, "the JPEG is broken");
+    stbi__cleanup_jpeg(decoder);
+    return trw_ok(task);
+}
+
 bool trw_jpeg_read(trw_task *task, trw_bytes file, trw_jpeg *jpeg)
 {
     *jpeg = (trw_jpeg){0};
-    if (!read_tables(task, file, jpeg))
+    if (!check_segments(task, file))
         return false;
     int size = (int)TRW_MIN(file.size, INT32_MAX);
     int width = 0;
@@ -101,5 +118,5 @@ bool trw_jpeg_read(trw_task *task, trw_bytes file, trw_jpeg *jpeg)
                         stbi_failure_reason());
     memcpy(jpeg->picture.colors, pixels, trw_pixel_count(&jpeg->picture) * sizeof(trw_color));
     stbi_image_free(pixels);
-    return true;
+    return read_planes(task, file.data, size, jpeg);
 }

@@ -5,13 +5,20 @@
 
 #include "asset/picture.h"
 
-enum { TRW_JPEG_BLOCK_SIDE = 8 };
+enum { TRW_JPEG_BLOCK_SIDE = 8, TRW_JPEG_PLANES = 3 };
+
+// Brightness, blueness or redness, as the file holds it.
+typedef struct trw_jpeg_plane {
+    const uint8_t *samples; // in whole blocks; NULL for the colour of a grey picture
+    size_t stride;
+    uint32_t across, down; // how many pixels a sample stands for
+    // What each wave of a block was rounded to, by its frequency down and across.
+    uint16_t steps[TRW_JPEG_BLOCK_SIDE][TRW_JPEG_BLOCK_SIDE];
+} trw_jpeg_plane;
 
 typedef struct trw_jpeg {
     trw_picture picture; // in direct colour
-    // What each wave of brightness was rounded to, by its frequency down and across.
-    uint16_t steps[TRW_JPEG_BLOCK_SIDE][TRW_JPEG_BLOCK_SIDE];
-    uint16_t color_step; // the same for a block's mean colour
+    trw_jpeg_plane planes[TRW_JPEG_PLANES];
 } trw_jpeg;
 
 bool trw_is_jpeg(trw_bytes file);

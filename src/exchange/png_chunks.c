@@ -13,7 +13,8 @@ trw_bytes trw_png_find_chunk(trw_bytes file, const char *type)
     for (size_t at = SIGNATURE_SIZE; trw_fits(at, CHUNK_OVERHEAD, file.size);) {
         const uint8_t *chunk = file.data + at;
         size_t size = trw_be32(chunk);
-        if (!trw_fits(at + CHUNK_OVERHEAD, size, file.size) || !memcmp(chunk + 4, "IDAT", TYPE_SIZE))
+        if (!trw_fits(at + CHUNK_OVERHEAD, size, file.size) ||
+            !memcmp(chunk + 4, "IDAT", TYPE_SIZE))
             break;
         if (memcmp(chunk + 4, type, TYPE_SIZE) == 0)
             return (trw_bytes){chunk + CHUNK_HEADER_SIZE, size};

@@ -90,7 +90,8 @@ static bool convert_colors(const png_input *input, trw_color *colors, size_t cou
 {
     const uint8_t *levels = make_levels(input, UINT8_MAX);
     for (trw_color *each = colors; levels && each < colors + count; each++)
-        *each = (trw_color){levels[each->red], levels[each->green], levels[each->blue], each->alpha};
+        *each =
+            (trw_color){levels[each->red], levels[each->green], levels[each->blue], each->alpha};
     return levels != NULL;
 }
 
@@ -172,9 +173,9 @@ static bool read_picture(trw_task *task, png_structp png, png_infop info, trw_pi
     png_read_end(png, NULL);
     if (stays_deep)
         return convert_deep_colors(input, pixels, picture);
-    return !converts || (is_indexed
-                             ? convert_colors(input, picture->palettes, picture->palette_size)
-                             : convert_colors(input, picture->colors, trw_pixel_count(picture)));
+    return !converts ||
+           (is_indexed ? convert_colors(input, picture->palettes, picture->palette_size)
+                       : convert_colors(input, picture->colors, trw_pixel_count(picture)));
 }
 
 static bool read_guarded(trw_task *task, png_structp png, png_infop info, trw_picture *picture)

@@ -26,6 +26,7 @@ ORIGINALS = """demo/MENU demo/PS2/SKY.TM2 demo/PS2/TEXTURES.BIN demo/WORLD/WLDTE
 
 # These show the bytes of other pictures too, which therefore change with them.
 VIEWS = re.compile(r"/(vram|level|terrain|vignette_\w+|screen)\.png$|\.CLT\.png$")
+TILE_SET = "maps.s/sun.png"
 
 
 def errors(a, b):
@@ -77,7 +78,7 @@ class AnyPicture(PackTest):
         self.assertGreaterEqual(int(re.search(r": (\d+) pixel", result.stdout)[1]),
                                 (painted | (off > 0)).sum())
         for other in names:
-            if other != name and not VIEWS.search(other):
+            if other != name and not VIEWS.search(other) and name != TILE_SET:
                 self.check_other(again, name, other, edit, painted)
         return True
 

@@ -8,10 +8,10 @@ import numpy
 from PIL import Image
 
 from support import SAMPLES, indices, nds, ps2, rgba
-from support.editors import chunk, magick, palette_of, save_png, save_with_palette
+from support.editors import PictureTest, chunk, magick, palette_of, save_png, save_with_palette
 from support.packing import EditableGlb, PackTest, paint
 from support.platinum import dat, dat_members, dds
-from support.ps1 import BLUE, CLEAR, GREEN, RED, PictureTest, block, cells, four_bit, tim
+from support.ps1 import BLUE, CLEAR, GREEN, RED, block, cells, four_bit, tim
 
 BLENDS = 0x8000
 WHITE = [255, 255, 255, 255]
@@ -76,11 +76,11 @@ class Palettes(PictureTest):
 
     def test_paint_keeps_the_blending_bit(self):
         old = [BLENDS | RED, GREEN, BLUE]
-        paint(self.picture(four_bit(old + [CLEAR] * 13, [0, 0, 0, 1, 1, 2])),
+        paint(self.picture(four_bit(old + [CLEAR] * 13, [0, 0, 0, 1, 1, 2, 2, 2])),
               {(0, 0): WHITE, (1, 0): [0, 0, 255, 255], (3, 0): WHITE})
         new = self.pack().read_bytes()
         palette = struct.unpack_from("<16H", new, 20)
-        self.assertEqual([palette[byte >> shift & 15] for byte in new[-3:] for shift in (0, 4)],
+        self.assertEqual([palette[byte >> shift & 15] for byte in new[-4:-1] for shift in (0, 4)],
                          [BLENDS | 0x7FFF, BLENDS | BLUE, BLENDS | RED, 0x7FFF, GREEN, BLUE])
 
     def test_a_given_palette_has_all_its_rows(self):

@@ -7,9 +7,10 @@ import numpy
 from PIL import Image
 
 from support import SAMPLES, indices, rgba
+from support.editors import PictureTest
 from support.packing import PackTest, differences, paint, set_indices, visible
 from support.ps1 import (BLACK, BLUE, CLEAR, COLOURS, GREEN, RED, SMALL, UPLOADED_PALETTE,
-                         PictureTest, blit, block, cells, filled, four_bit, sector, tim)
+                         blit, block, cells, filled, four_bit, sector, tim)
 
 PIXELS_AT = len(SMALL) - 2
 WHITE, YELLOW = [255, 255, 255, 255], [255, 255, 0, 255]

@@ -121,7 +121,7 @@ class CutShort(PackTest):
     def assertReported(self, name, content):
         path = self.write(name, content)
         self.trowel("convert", path, "-o", self.folder / f"{name}{len(content)}", status=1)
-        return self.trowel("check", path, status=1).stderr
+        return self.trowel("check", path, status=1).stdout
 
     def test_half_of_any_picture_file(self):
         for name in """demo/MENU/WALL.TIM demo/MENU/TITLE.TIM demo/PS2/SKY.TM2 extra/ps2/KINDS.TM2

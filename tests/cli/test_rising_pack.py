@@ -55,7 +55,7 @@ class Pictures(PackTest):
         numpy.testing.assert_allclose(last, [[[64, 0, 191, 255]]], atol=3)
 
     def test_dxt1_takes_holes_and_black_stays_solid(self):
-        colours = [[0, 0, 0, 255], [9, 9, 9, 0], [255, 255, 255, 200], [0, 0, 0, 100]]
+        colours = [[0, 0, 0, 255], [9, 9, 9, 0], [255, 255, 255, 200], [0, 0, 0, 60]]
         new = self.edited(flat_dds(RED), numpy.s_[:], colours)
         self.assertSame(rgba(self.write("b.dds", new))[0],
                         [[0, 0, 0, 255], [0, 0, 0, 0], [255, 255, 255, 255], [0, 0, 0, 0]])

@@ -8,6 +8,15 @@ import numpy
 from PIL import Image
 
 from support import rgba
+from support.packing import PackTest
+
+
+class PictureTest(PackTest):
+    def picture(self, content, *options):
+        return self.start(self.write("a.tim", content), *options).with_suffix(".tim.png")
+
+    def packed(self):
+        return self.pack().read_bytes()
 
 
 def chunk(kind, content, crc=None):

@@ -2,8 +2,6 @@
 
 import struct
 
-from support.packing import PackTest
-
 RED, GREEN, BLUE, BLACK, CLEAR = 0x001F, 0x03E0, 0x7C00, 0x8000, 0x0000
 COLOURS = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 255]]
 
@@ -47,11 +45,3 @@ def four_bit(palettes, nibbles):
     packed = bytes(low | high << 4 for low, high in zip(nibbles[::2], nibbles[1::2]))
     return tim(8, block(16, len(palettes) // 16, cells(*palettes)),
                block(len(packed) // 2, 1, packed))
-
-
-class PictureTest(PackTest):
-    def picture(self, content, *options):
-        return self.start(self.write("a.tim", content), *options).with_suffix(".tim.png")
-
-    def packed(self):
-        return self.pack().read_bytes()

@@ -115,7 +115,8 @@ static void every_cut_and_flipped_byte_is_noticed(void **state)
         flipped[i] ^= 1;
         // Damage to a chunk that the pixels do not need is passed over.
         bool is_in_gamma = i >= 37 && i < 49;
-        assert_int_equal(trw_png_read(task, (trw_bytes){flipped, whole.size}, &picture), is_in_gamma);
+        assert_int_equal(trw_png_read(task, (trw_bytes){flipped, whole.size}, &picture),
+                         is_in_gamma);
         if (!is_in_gamma)
             assert_failure(task, TROWEL_BROKEN, "PNG");
     }

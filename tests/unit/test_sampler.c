@@ -108,12 +108,13 @@ static void columns_worked_out_by_hand(void **state)
                  {600, 0, "2222222"}};
     for (size_t i = 0; i < TRW_COUNT(cases); i++) {
         uint8_t row[8] = {0};
-        trw_draw_piece(&(trw_picture){7, 1, .indices = row},
-                       &(trw_terrain_piece){.right = 6,
-                                    .origin_x = cases[i].origin,
-                                    .scale_x = cases[i].scale,
-                                    .texture = {(const uint8_t[]){0x10, 0x32, 0x04}, 5, 1, true},
-                                    .map = (const uint8_t *)"01234"});
+        trw_draw_piece(
+            &(trw_picture){7, 1, .indices = row},
+            &(trw_terrain_piece){.right = 6,
+                                 .origin_x = cases[i].origin,
+                                 .scale_x = cases[i].scale,
+                                 .texture = {(const uint8_t[]){0x10, 0x32, 0x04}, 5, 1, true},
+                                 .map = (const uint8_t *)"01234"});
         assert_string_equal((const char *)row, cases[i].columns);
     }
 }

@@ -169,8 +169,8 @@ bool trw_restore_alpha(trw_task *task, const trw_picture *old, trw_edited_png *p
         find_background(&job);
     if (trw_has_hidden_detail(old, png->palette)) {
         png->shows_hidden = !old->indices;
-        job.keeps_holes = (history.was_not_shown && !old->indices) ||
-                          (!job.is_flattened && is_filtered(&job));
+        job.keeps_holes =
+            (history.was_not_shown && !old->indices) || (!job.is_flattened && is_filtered(&job));
     }
     if (are_indexed && restore_in_palette(&job, &png->picture))
         return true;

@@ -172,9 +172,9 @@ static size_t find_entry(const fitting *job, size_t pixel, trw_color *lacking)
     if (entry == TRW_ABSENT && may_switch)
         entry = trw_map_get(&job->entries, key_of(with_blending(color, color.alpha == 255)));
     unsigned bits = job->dropped_bits;
-    *lacking = (trw_color){coarsen(color.red, bits), coarsen(color.green, bits),
-                           coarsen(color.blue, bits),
-                           color.alpha ? TRW_MAX(coarsen(color.alpha, bits), 1) : 0};
+    *lacking =
+        (trw_color){coarsen(color.red, bits), coarsen(color.green, bits), coarsen(color.blue, bits),
+                    color.alpha ? TRW_MAX(coarsen(color.alpha, bits), 1) : 0};
     return entry;
 }
 
@@ -192,8 +192,9 @@ static bool count_colors(trw_task *scratch, fitting *job)
             continue;
         }
         size_t at = trw_map_add(scratch, &job->new_colors, key_of(color), job->lacking.count);
-        if (at > MAX_NEW_COLORS || (at == job->lacking.count &&
-                                    !trw_append(scratch, &job->lacking, (trw_swatch){.color = color})))
+        if (at > MAX_NEW_COLORS ||
+            (at == job->lacking.count &&
+             !trw_append(scratch, &job->lacking, (trw_swatch){.color = color})))
             return false;
         job->lacking.items[at].weight++;
     }
@@ -242,7 +243,10 @@ bool trw_fit_by_color(trw_task *task, const trw_picture *old, const trw_edited_p
 {
     uint32_t size = trw_stored_entries(old, png->palette, rules);
     fitting job = {
-        old, png, rules, trw_same_size(old, fitted),
+        old,
+        png,
+        rules,
+        trw_same_size(old, fitted),
         .blends = rules->blends ? rules->blends + (size_t)png->palette * old->palette_size : NULL,
         .plan = {
             .colors = trw_palette_of(fitted, png->palette),

@@ -50,9 +50,9 @@ static void find_changed_unused(const trw_picture *old, const trw_edited_png *pn
             continue;
         are_blank &= !(now[i].red | now[i].green | now[i].blue);
         bool lost_alpha = now[i].alpha == 255 && trw_same_rgb(now[i], was[i]);
-        bool is_shuffled =
-            trw_find_color(was, size, now[i]) >= 0 && trw_find_color(now, size, was[i]) >= 0 &&
-            !is_in_place(old, png, (size_t)trw_find_color(now, size, was[i]));
+        bool is_shuffled = trw_find_color(was, size, now[i]) >= 0 &&
+                           trw_find_color(now, size, was[i]) >= 0 &&
+                           !is_in_place(old, png, (size_t)trw_find_color(now, size, was[i]));
         is_changed[i] = !is_in_place(old, png, i) && !lost_alpha && !is_shuffled && !was_used[i];
         count += is_changed[i];
     }
@@ -76,9 +76,9 @@ trw_palette_survey trw_survey_palette(const trw_picture *old, const trw_edited_p
         survey.is_changed[i] = survey.is_used[i] && !is_in_place(old, png, i);
         survey.changed_count += survey.is_changed[i];
     }
-    if (survey.changed_count && (trw_same_size(old, &png->picture)
-                                     ? is_renumbered(old, png)
-                                     : is_sorted(old, png, survey.is_used)))
+    if (survey.changed_count &&
+        (trw_same_size(old, &png->picture) ? is_renumbered(old, png)
+                                           : is_sorted(old, png, survey.is_used)))
         return (trw_palette_survey){0};
     survey.has_old_indices = true;
     find_changed_unused(old, png, &survey);

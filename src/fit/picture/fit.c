@@ -196,8 +196,8 @@ static bool check_sizes(trw_task *task, const trw_picture *old, const trw_edited
     return true;
 }
 
-static bool merge_by_palette(trw_task *task, const trw_picture *old,
-                             const trw_edited_pngs *pngs, trw_edited_pngs *merged)
+static bool merge_by_palette(trw_task *task, const trw_picture *old, const trw_edited_pngs *pngs,
+                             trw_edited_pngs *merged)
 {
     for (size_t i = 0; i < pngs->count && trw_ok(task); i++) {
         const trw_edited_png *next = &pngs->items[i];

@@ -1,6 +1,5 @@
-// JPEG rounds each wave of a block's brightness to a step that the file states. So an untouched
-// block is within half a step of the old one in every wave, however noisy it looks. Colour is
-// stored more coarsely, and only its mean is compared.
+// JPEG rounds each wave of a block to a step that the file states. So an untouched block is within
+// half a step of the old one in every wave, however noisy it looks.
 
 #include "fit/picture/jpeg_noise.h"
 
@@ -8,7 +7,8 @@
 
 enum {
     SIDE = TRW_JPEG_BLOCK_SIDE,
-    SLACK = 4,             // for the rounding in encoder and decoder
+    CLIPPING_DIVISOR = 4,
+    SLACK = 9,              // for the rounding in encoder and decoder
     MAX_NOISE_IN_HOLE = 64, // beside paint, in a block that was edited
 };
 
@@ -33,13 +33,6 @@ static trw_color expected_at(const block *at, size_t pixel)
                        (uint8_t)(color.blue * color.alpha / 255 + back), 255};
 }
 
-// Encoders fill a block at the edge by repeating the last pixels.
-static size_t pixel_in(const block *at, size_t x, size_t y)
-{
-    return TRW_MIN(at->top + y, at->old->height - 1) * at->old->width +
-           TRW_MIN(at->left + x, at->old->width - 1);
-}
-
 // The basis of the discrete cosine transform.
 static double wave(size_t frequency, size_t x)
 {
@@ -62,70 +55,60 @@ static void transform_and_transpose(double values[SIDE][SIDE])
     memcpy(values, waves, sizeof waves);
 }
 
-static bool is_clipped(trw_color color)
+// A sample as an encoder makes it of the old pixels. Past the edge it repeats the last ones.
+static double expected_sample(const block *at, size_t number, size_t x, size_t y)
 {
-    return TRW_MIN(color.red, TRW_MIN(color.green, color.blue)) == 0 ||
-           TRW_MAX(color.red, TRW_MAX(color.green, color.blue)) == 255;
-}
-
-typedef struct difference {
-    double brightness, blue, red;
-} difference;
-
-static difference difference_at(const block *at, size_t pixel)
-{
-    trw_color was = expected_at(at, pixel);
-    trw_color now = at->jpeg->picture.colors[pixel];
-    double red = now.red - was.red;
-    double blue = now.blue - was.blue;
-    double brightness = 0.299 * red + 0.587 * (now.green - was.green) + 0.114 * blue;
-    return (difference){brightness, 0.564 * (blue - brightness), 0.713 * (red - brightness)};
-}
-
-// The sharpest change of colour in and around the block, which the JPEG has smeared.
-static double color_contrast(const block *at)
-{
-    int least[2] = {255, 255};
-    int most[2] = {-255, -255};
-    size_t bottom = TRW_MIN(at->top + 2 * SIDE, at->old->height);
-    size_t right = TRW_MIN(at->left + 2 * SIDE, at->old->width);
-    for (size_t y = at->top - TRW_MIN(at->top, SIDE); y < bottom; y++) {
-        for (size_t x = at->left - TRW_MIN(at->left, SIDE); x < right; x++) {
-            trw_color color = expected_at(at, y * at->old->width + x);
-            const int tints[] = {color.red - color.green, color.blue - color.green};
-            for (size_t i = 0; i < 2; i++) {
-                least[i] = TRW_MIN(least[i], tints[i]);
-                most[i] = TRW_MAX(most[i], tints[i]);
-            }
+    static const double weights[TRW_JPEG_PLANES][4] = {{0.299, 0.587, 0.114, 0},
+                                                       {-0.168736, -0.331264, 0.5, 128},
+                                                       {0.5, -0.418688, -0.081312, 128}};
+    const trw_jpeg_plane *plane = &at->jpeg->planes[number];
+    const trw_picture *old = at->old;
+    const double *weight = weights[number];
+    size_t top = TRW_MIN(y, (old->height - 1) / plane->down) * plane->down;
+    double sum = 0;
+    for (size_t row = top; row < top + plane->down; row++) {
+        for (size_t column = x * plane->across; column < (x + 1) * plane->across; column++) {
+            trw_color color = expected_at(at, TRW_MIN(row, old->height - 1) * old->width +
+                                                  TRW_MIN(column, old->width - 1));
+            sum += weight[0] * color.red + weight[1] * color.green + weight[2] * color.blue;
         }
     }
-    return TRW_MAX(most[0] - least[0], most[1] - least[1]);
+    return sum / (plane->across * plane->down) + weight[3];
+}
+
+static bool is_untouched_in(const block *at, size_t number)
+{
+    const trw_jpeg_plane *plane = &at->jpeg->planes[number];
+    size_t left = at->left / plane->across / SIDE * SIDE;
+    size_t top = at->top / plane->down / SIDE * SIDE;
+    double waves[SIDE][SIDE];
+    double clipped = 0;
+    double mean_step = 0;
+    for (size_t y = 0; y < SIDE; y++) {
+        for (size_t x = 0; x < SIDE; x++) {
+            int sample =
+                plane->samples ? plane->samples[(top + y) * plane->stride + left + x] : 128;
+            waves[y][x] = sample - expected_sample(at, number, left + x, top + y);
+            clipped += sample == 0 || sample == 255;
+            mean_step += plane->steps[y][x] / (double)(SIDE * SIDE);
+        }
+    }
+    // Noise that ran past 0 or 255 was cut off, which no step accounts for.
+    double slack = SLACK + sqrt(clipped) * mean_step / CLIPPING_DIVISOR;
+    transform_and_transpose(waves);
+    transform_and_transpose(waves);
+    for (size_t y = 0; y < SIDE; y++) {
+        for (size_t x = 0; x < SIDE; x++) {
+            if (fabs(waves[y][x]) > plane->steps[y][x] / 2.0 + slack)
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool is_untouched(const block *at)
 {
-    const trw_jpeg *jpeg = at->jpeg;
-    double waves[SIDE][SIDE];
-    difference sum = {0};
-    double clipped = 0;
-    for (size_t i = 0; i < SIDE * SIDE; i++) {
-        size_t pixel = pixel_in(at, i % SIDE, i / SIDE);
-        difference here = difference_at(at, pixel);
-        waves[i / SIDE][i % SIDE] = here.brightness;
-        sum.blue += here.blue / (SIDE * SIDE);
-        sum.red += here.red / (SIDE * SIDE);
-        clipped += is_clipped(jpeg->picture.colors[pixel]);
-    }
-    // Noise that ran past 0 or 255 was cut off, which no step accounts for.
-    double contrast = color_contrast(at);
-    double slack = SLACK + clipped / SIDE * (contrast / 16 + jpeg->steps[SIDE - 1][SIDE - 1] / 8.0);
-    transform_and_transpose(waves);
-    transform_and_transpose(waves);
-    for (size_t i = 0; i < SIDE * SIDE; i++) {
-        if (fabs(waves[i / SIDE][i % SIDE]) > jpeg->steps[i / SIDE][i % SIDE] / 2.0 + slack)
-            return false;
-    }
-    return TRW_MAX(fabs(sum.blue), fabs(sum.red)) <= SLACK + jpeg->color_step / 4.0 + contrast / 16;
+    return is_untouched_in(at, 0) && is_untouched_in(at, 1) && is_untouched_in(at, 2);
 }
 
 static size_t count_untouched(block at)
@@ -161,8 +144,8 @@ static void restore_block(const block *at, trw_color *colors)
             trw_color expected = expected_at(at, pixel);
             expected.alpha = 255;
             bool is_noise_in_hole =
-                at->old->colors[pixel].alpha == 0 &&
-                trw_color_distance(expected, colors[pixel]) <= MAX_NOISE_IN_HOLE * MAX_NOISE_IN_HOLE;
+                at->old->colors[pixel].alpha == 0 && trw_color_distance(expected, colors[pixel]) <=
+                                                         MAX_NOISE_IN_HOLE * MAX_NOISE_IN_HOLE;
             if (restores_all || is_noise_in_hole)
                 colors[pixel] = at->old->colors[pixel];
         }

@@ -51,7 +51,8 @@ static uint32_t value_at(trw_bytes bytes, size_t offset, unsigned size)
     return value;
 }
 
-void trw_put_values(trw_buffer *out, const trw_source_array *style, const char *line_end, trw_bytes bytes)
+void trw_put_values(trw_buffer *out, const trw_source_array *style, const char *line_end,
+                    trw_bytes bytes)
 {
     static const char *const directives[] = {NULL, ".byte ", ".hword ", NULL, ".word "};
     unsigned size = style->element_size;
@@ -122,7 +123,7 @@ uint64_t trw_store_array(const trw_source_text_editor *editor, const trw_source_
         bytes = trw_buffer_bytes(&padded);
         size = bytes.size;
         trw_replace_number(editor, array->count_span,
-                          array->is_assembler ? size : size / array->element_size);
+                           array->is_assembler ? size : size / array->element_size);
     }
     size_t stored = retype_values(editor, array, bytes);
     if (stored < bytes.size && trw_ok(editor->task)) {
@@ -192,7 +193,7 @@ static void mend_declarations(const trw_source_text_editor *header, const trw_so
 }
 
 void trw_update_heading(const trw_source_text_editor *editor, const trw_heading *heading,
-                      const trw_heading_change *change)
+                        const trw_heading_change *change)
 {
     trw_task *task = editor->task;
     const char *sum = sum_sizes(task, editor->file, heading, change);

@@ -23,7 +23,8 @@ void trw_insert_text(const trw_source_text_editor *editor, size_t offset, const 
 void trw_replace_number(const trw_source_text_editor *editor, trw_span span, uint64_t number);
 
 // Lines as grit lays them out, each after a line end. The last value has no comma.
-void trw_put_values(trw_buffer *out, const trw_source_array *style, const char *line_end, trw_bytes bytes);
+void trw_put_values(trw_buffer *out, const trw_source_array *style, const char *line_end,
+                    trw_bytes bytes);
 
 // Makes the array start with these bytes. It never shrinks, and it grows by whole words. Gives its
 // size afterwards.
@@ -39,6 +40,6 @@ typedef struct trw_heading_change {
 
 // Updates the comment, and in the .h file beside this one its copy, the declarations and NAMELen.
 void trw_update_heading(const trw_source_text_editor *editor, const trw_heading *heading,
-                      const trw_heading_change *change);
+                        const trw_heading_change *change);
 
 #endif

@@ -184,7 +184,8 @@ static bool ends_declarator(const trw_token *token)
 // NAME [count] attributes = {. A count that is not a plain number is as good as none.
 static void try_c_array(parser *state, trw_token token)
 {
-    trw_source_array array = {.element_size = state->element_size, .count_span.start = token.span.end};
+    trw_source_array array = {.element_size = state->element_size,
+                              .count_span.start = token.span.end};
     trw_next_code(&token);
     uint32_t count = 0;
     bool has_count = trw_token_number(&token, &count);
@@ -210,9 +211,9 @@ static void try_assembler_array(parser *state, trw_token token)
     while (token.kind == TRW_TOKEN_NUMBER || trw_is_word(&token, ".align .balign .p2align"))
         trw_next_code(&token);
     trw_source_array array = {.is_assembler = true,
-                       .element_size = size_of_directive(&token),
-                       .first = token,
-                       .count_span = state->size_note};
+                              .element_size = size_of_directive(&token),
+                              .first = token,
+                              .count_span = state->size_note};
     state->size_note = (trw_span){0};
     if (array.element_size)
         add_array(state, array, &state->token, false);
@@ -324,7 +325,8 @@ bool trw_check_array(trw_task *task, const trw_source_array *array)
     return trw_ok(task);
 }
 
-uint8_t *trw_take_bytes(trw_task *task, const trw_source_array *array, trw_bytes bytes, uint64_t size)
+uint8_t *trw_take_bytes(trw_task *task, const trw_source_array *array, trw_bytes bytes,
+                        uint64_t size)
 {
     if (bytes.size < size && array->count <= array->value_count)
         trw_warn(task,

@@ -43,8 +43,8 @@ TRW_MUST_USE bool trw_read_array_file(trw_task *task, const trw_source *source,
 // The last array of that name, or NULL.
 const trw_source_array *trw_array_named(const trw_array_file *file, const char *name);
 
-static inline const trw_source_array *trw_part_of(const trw_array_file *file, const trw_heading *heading,
-                                           trw_part part)
+static inline const trw_source_array *trw_part_of(const trw_array_file *file,
+                                                  const trw_heading *heading, trw_part part)
 {
     return heading->arrays[part] == TRW_ABSENT ? NULL : &file->arrays.items[heading->arrays[part]];
 }

@@ -154,6 +154,26 @@ static void warn_of_strays(trw_task *task, const trw_array_file *text)
     }
 }
 
+// In assembler only a comment gives it. 0 if there is none.
+static uint64_t stated_size(const trw_array_file *text, const trw_source_array *array)
+{
+    uint64_t count = 0;
+    for (size_t at = array->count_span.start; at < array->count_span.end; at++)
+        count = count * 10 + (uint8_t)(text->text.data[at] - '0');
+    return count;
+}
+
+// An exporter writes arrays after each comment. The parser tells of a C array that is not closed.
+static bool check_end(trw_task *task, const trw_array_file *text)
+{
+    const trw_heading *last = &text->headings.items[text->headings.count - 1];
+    const trw_source_array *array = &text->arrays.items[text->arrays.count - 1];
+    bool ends_in_values = array->is_assembler && array->bytes.size < stated_size(text, array);
+    if ((!last->has_arrays && last->line > array->line) || ends_in_values)
+        trw_set_failure(task, TROWEL_BROKEN, "the file is cut short, within %s", last->name);
+    return trw_report_and_continue(task);
+}
+
 static bool open_export(trw_task *task, trw_file *file)
 {
     trw_array_file *text = trw_new(task, trw_array_file, 1);
@@ -184,7 +204,7 @@ static bool open_export(trw_task *task, trw_file *file)
             add_export(task, file, &exports[i]);
     }
     warn_of_strays(task, text);
-    return trw_ok(task);
+    return check_end(task, text);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

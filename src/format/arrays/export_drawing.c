@@ -163,7 +163,7 @@ static bool draw_swatch(trw_task *task, const trw_file *file, const trw_export *
 }
 
 bool trw_decode_export(trw_task *task, const trw_file *file, const trw_entry *entry,
- trw_asset *asset)
+                       trw_asset *asset)
 {
     const trw_export *export = entry->data;
     trw_picture *picture = &asset->picture;

@@ -120,8 +120,9 @@ static bool check_heading(trw_task *task, const trw_export *export)
         !trw_part_of(export->file, heading, TRW_PART_METATILES))
         return trw_fail(task, TROWEL_BROKEN, "%sMetaTiles is missing", heading->name);
     if (!export->pixels)
-        return trw_fail(task, TROWEL_NOT_FOUND,
-                        "this map has no tiles, and no one export beside it has them; name theirs with --with");
+        return trw_fail(
+            task, TROWEL_NOT_FOUND,
+            "this map has no tiles, and no one export beside it has them; name theirs with --with");
     return trw_within_limit(task, TRW_LIMIT_PIXELS, (uint64_t)heading->width * heading->height);
 }
 

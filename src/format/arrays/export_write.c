@@ -48,7 +48,7 @@ bool trw_write_export(trw_task *task, const trw_file *file, trw_edit *edit)
     if (new && !export->is_swatch && heading->bits == 4 && old->palette_size > TRW_ROW_COLORS) {
         new = edit->picture.fitted = trw_confine_to_rows(task, old, new, rules.color_count);
         // With the other rows painted out, it comes back as a picture of 16 colours.
-        edit->picture.is_lossy = new != NULL && has_first_row_alone(new);
+        edit->picture.is_lossy = new != NULL &&has_first_row_alone(new);
     }
     edit->data = new;
     return new != NULL;

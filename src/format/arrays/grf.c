@@ -77,7 +77,7 @@ static void read_chunk(trw_reader *file, grf *bundle)
     trw_bytes bytes = {trw_read_array(&chunk, chunk.size, 1, name), chunk.size};
     trw_append(task, &bundle->arrays.arrays,
                (trw_source_array){name, .element_size = 1, .count = bytes.size, .bytes = bytes,
-                           .value_count = bytes.size});
+                                  .value_count = bytes.size});
 }
 
 static bool open_bundle(trw_task *task, trw_file *file)
@@ -100,17 +100,19 @@ static bool open_bundle(trw_task *task, trw_file *file)
     const uint64_t *offsets = bundle->offsets;
     trw_export *export = &bundle->export;
     bool has_map = offsets[TRW_PART_MAP] || offsets[TRW_PART_METAMAP];
-    *export = (trw_export){
-        &bundle->arrays, heading,
-        .pixels = offsets[TRW_PART_BITMAP] || offsets[TRW_PART_TILES] ? heading : NULL,
-        .colors = offsets[TRW_PART_PALETTE] ? heading : NULL};
+    *export =
+        (trw_export){&bundle->arrays, heading,
+                     .pixels = offsets[TRW_PART_BITMAP] || offsets[TRW_PART_TILES] ? heading : NULL,
+                     .colors = offsets[TRW_PART_PALETTE] ? heading : NULL};
     if (!export->pixels && has_map)
         trw_find_shared_tiles(task, file->node, export);
     export->is_swatch = !export->pixels && !has_map;
-    if (!trw_require(&chunks, !export->is_swatch || export->colors, "it has neither pixels nor colours"))
+    if (!trw_require(&chunks, !export->is_swatch || export->colors,
+                     "it has neither pixels nor colours"))
         return false;
-    trw_entry *entry = trw_add_picture(task, file, "picture", export->is_swatch ? 0 : heading->width,
-                                       export->is_swatch ? 0 : heading->height);
+    trw_entry *entry =
+        trw_add_picture(task, file, "picture", export->is_swatch ? 0 : heading->width,
+                        export->is_swatch ? 0 : heading->height);
     if (entry)
         entry->data = export;
     return entry != NULL;
@@ -129,7 +131,8 @@ static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits
             if (!bytes.data)
                 continue;
             if (blocks.items[i].node != file->node)
-                return trw_fail(task, TROWEL_REFUSED, "it needs tiles that %s lacks; paint with those that it has",
+                return trw_fail(task, TROWEL_REFUSED,
+                                "it needs tiles that %s lacks; paint with those that it has",
                                 trw_node_name(blocks.items[i].node));
             size_t old = trw_part_of(&bundle->arrays, &bundle->heading, (trw_part)part)->bytes.size;
             uint64_t at = bundle->offsets[part];

@@ -160,7 +160,8 @@ bool trw_read_dds(trw_task *task, const trw_source *source, trw_image *image)
     else if (flags & UNKNOWN_KINDS)
         refuse(task, "YUV, or indices of fewer than 8 bits");
     if (!trw_require(&at_depth,
-                     image->depth <= 1 || (image->depth <= TRW_MAX_LAYERS && image->face_count == 1),
+                     image->depth <= 1 ||
+                         (image->depth <= TRW_MAX_LAYERS && image->face_count == 1),
                      "this texture cannot have %" PRIu32 " slices", depth) ||
         !trw_image_set_size(&at_width, image, width, height, level_count))
         return false;
@@ -186,7 +187,8 @@ static bool check_length(trw_task *task, const trw_image *image)
     for (uint32_t level = 1; level < image->level_count; level++) {
         if (size > last_face + trw_level_offset(image, level) &&
             size < last_face + trw_level_offset(image, level + 1))
-            trw_set_failure(task, TROWEL_BROKEN, "the file is cut short, within level %" PRIu32, level);
+            trw_set_failure(task, TROWEL_BROKEN, "the file is cut short, within level %" PRIu32,
+                            level);
     }
     return trw_report_and_continue(task);
 }

@@ -26,7 +26,8 @@ bool trw_image_set_size(const trw_reader *header, trw_image *image, uint32_t wid
     image->width = width;
     image->height = height;
     image->level_count = 1;
-    while (image->level_count < level_count && TRW_MAX(TRW_MAX(width, height), image->depth) >> image->level_count)
+    while (image->level_count < level_count &&
+           TRW_MAX(TRW_MAX(width, height), image->depth) >> image->level_count)
         image->level_count++;
     return true;
 }
@@ -48,7 +49,8 @@ uint64_t trw_level_offset(const trw_image *image, uint32_t level)
 
 uint64_t trw_picture_offset(const trw_image *image, uint32_t number)
 {
-    return image->data_at + number * (image->depth > 1 ? trw_slice_size(image, 0) : image->face_size);
+    return image->data_at +
+           number * (image->depth > 1 ? trw_slice_size(image, 0) : image->face_size);
 }
 
 bool trw_add_image_pictures(trw_task *task, trw_file *file, const trw_image *image,
@@ -86,5 +88,8 @@ const char *trw_image_summary(trw_task *task, const trw_image *image)
                              : trw_format_text(task, "%zu bits a pixel", 8 * image->unit_size);
     return trw_format_text(task, "%s, %s, %" PRIu32 " level%s%s", kinds[image->kind], pixels,
                            image->level_count, image->level_count == 1 ? "" : "s",
-                           image->cube_faces ? ", cube map" : image->depth > 1 ? ", volume" : image->face_count > 1 ? ", array" : "");
+                           image->cube_faces       ? ", cube map"
+                           : image->depth > 1      ? ", volume"
+                           : image->face_count > 1 ? ", array"
+                                                   : "");
 }

@@ -31,7 +31,8 @@ static const uint8_t *load_units(trw_task *task, const trw_image *image, uint32_
     uint64_t start = trw_picture_offset(image, number);
     uint64_t size = trw_slice_size(image, 0);
     // Only a listing of fields needs the smaller levels, which some tools leave out.
-    bool wants_all = task->trace && image->depth <= 1 && trw_fits(start, image->face_size, image->source->size);
+    bool wants_all =
+        task->trace && image->depth <= 1 && trw_fits(start, image->face_size, image->source->size);
     trw_reader data =
         trw_reader_load(task, image->source, start, wants_all ? image->face_size : size, "pixels");
     const uint8_t *units = trw_read_array(&data, size, 1, "pixels");
@@ -64,8 +65,9 @@ static uint8_t divide_by_alpha(uint8_t value, uint8_t alpha)
 static void unpremultiply(trw_picture *picture)
 {
     for (trw_color *at = picture->colors; at < picture->colors + trw_pixel_count(picture); at++)
-        *at = (trw_color){divide_by_alpha(at->red, at->alpha), divide_by_alpha(at->green, at->alpha),
-                          divide_by_alpha(at->blue, at->alpha), at->alpha};
+        *at =
+            (trw_color){divide_by_alpha(at->red, at->alpha), divide_by_alpha(at->green, at->alpha),
+                        divide_by_alpha(at->blue, at->alpha), at->alpha};
 }
 
 bool trw_image_decode(trw_task *task, const trw_image *image, uint32_t number, trw_picture *picture)

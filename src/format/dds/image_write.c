@@ -75,7 +75,8 @@ static uint8_t times_alpha(uint8_t value, uint8_t alpha)
 static trw_color as_stored(const trw_image *image, trw_color color)
 {
     if (image->is_premultiplied)
-        return (trw_color){times_alpha(color.red, color.alpha), times_alpha(color.green, color.alpha),
+        return (trw_color){times_alpha(color.red, color.alpha),
+                           times_alpha(color.green, color.alpha),
                            times_alpha(color.blue, color.alpha), color.alpha};
     if (!image->is_compressed && image->masks[0] && image->masks[0] == image->masks[1])
         color.red = color.green = color.blue =
@@ -124,7 +125,8 @@ static void encode_block(const trw_image *image, const level *from, size_t x, si
                    &(trw_picture){TRW_BCN_SIDE, TRW_BCN_SIDE, .colors = old});
     for (size_t i = 0; i < TRW_BCN_PIXELS; i++) {
         size_t inside = i / TRW_BCN_SIDE % rows * TRW_BCN_SIDE + i % TRW_BCN_SIDE % columns;
-        colors[i] = from->is_touched[pixels[i]] ? as_stored(image, picture->colors[pixels[i]]) : old[inside];
+        colors[i] = from->is_touched[pixels[i]] ? as_stored(image, picture->colors[pixels[i]])
+                                                : old[inside];
     }
     trw_bcn_update(image->compression, colors, block);
 }
@@ -227,7 +229,8 @@ bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uin
 {
     const trw_picture *old = &edit->picture.old;
     const trw_picture *picture = trw_fit_edit(task, edit, rules_for(image));
-    if (!picture || (!can_redraw_levels(edit, image) && !trw_accept_old_mips(task, &edit->picture, edit->flags)))
+    if (!picture || (!can_redraw_levels(edit, image) &&
+                     !trw_accept_old_mips(task, &edit->picture, edit->flags)))
         return false;
     uint64_t start = trw_picture_offset(image, number);
     trw_image flat = *image; // the part that is this picture's alone

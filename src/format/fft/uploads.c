@@ -67,7 +67,8 @@ const uint8_t *trw_replay_into_vram(trw_task *task, const trw_upload_stream *str
     return vram;
 }
 
-uint8_t *trw_upload_cells(trw_task *task, const trw_upload_stream *stream, const trw_vram_upload *upload)
+uint8_t *trw_upload_cells(trw_task *task, const trw_upload_stream *stream,
+                          const trw_vram_upload *upload)
 {
     uint8_t *cells = trw_allocate(task, trw_cell_count(upload->area), TRW_CELL_SIZE);
     for (size_t i = 0, at = 0; cells && i < upload->blit_count; i++) {

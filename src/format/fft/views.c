@@ -93,11 +93,11 @@ static trw_wldtex_view guess_view(trw_task *task, const trw_upload_stream *strea
 {
     const trw_vram_upload *pixels = &stream->uploads.items[number];
     trw_wldtex_view view = {trw_format_text(task, "upload%02zu", number),
-                     TRW_PS1_16_BIT,
-                     .height = pixels->area.height,
-                     .piece_count = 1,
-                     .pieces = {{.area = pixels->area}},
-                     .pixel_upload = pixels};
+                            TRW_PS1_16_BIT,
+                            .height = pixels->area.height,
+                            .piece_count = 1,
+                            .pieces = {{.area = pixels->area}},
+                            .pixel_upload = pixels};
     if (number > 0 && pixels[-1].area.height == 1) {
         view.palette_upload = pixels - 1;
         view.palettes = view.palette_upload->area;

@@ -64,8 +64,8 @@ static bool list_pictures(trw_task *task, trw_file *file)
     return trw_ok(task);
 }
 
-static const uint8_t *cells_of(trw_task *task, const trw_wldtex *state, const trw_vram_upload *upload,
-                               trw_vram_area area)
+static const uint8_t *cells_of(trw_task *task, const trw_wldtex *state,
+                               const trw_vram_upload *upload, trw_vram_area area)
 {
     return upload ? trw_upload_cells(task, &state->stream, upload)
                   : state->vram + trw_vram_offset(area.x, area.y);

@@ -94,7 +94,8 @@ static bool put_cells(const cell_writer *job, const trw_vram_upload *upload, uin
     return upload ? trw_ok(job->task) : put_vram(job, cells);
 }
 
-static bool write_pixels(const cell_writer *job, const trw_wldtex_view *view, const trw_picture *picture)
+static bool write_pixels(const cell_writer *job, const trw_wldtex_view *view,
+                         const trw_picture *picture)
 {
     const trw_vram_upload *upload = view->pixel_upload;
     uint8_t *cells = copy_cells(job, upload);
@@ -127,7 +128,8 @@ static bool write_indexed(const cell_writer *job, const trw_wldtex_view *view)
     if (!picture || !write_pixels(job, view, picture))
         return false;
     trw_ps1_encode_palettes(colors, picture->palettes, rules.blends, count);
-    return put_cells(&(cell_writer){job->task, job->edit, job->state, 8 * TRW_CELL_SIZE}, upload, cells);
+    return put_cells(&(cell_writer){job->task, job->edit, job->state, 8 * TRW_CELL_SIZE}, upload,
+                     cells);
 }
 
 bool trw_wldtex_write(trw_task *task, const trw_file *file, trw_edit *edit)

@@ -34,8 +34,8 @@ static inline int32_t trw_table_item(const uint8_t *values, size_t index)
 }
 
 typedef struct trw_level_piece {
-    trw_terrain_piece piece;  // it is left out while its texture's `data` is NULL
-    uint32_t texture; // the number, unless the piece is solid
+    trw_terrain_piece piece; // it is left out while its texture's `data` is NULL
+    uint32_t texture;        // the number, unless the piece is solid
     bool is_solid;
 } trw_level_piece;
 

@@ -34,7 +34,8 @@ static const void *open_companion(trw_task *task, const trw_node *level, const c
     return file ? file->state : NULL;
 }
 
-static const trw_lemmings_textures *find_archive(trw_task *task, const trw_node *node, const char *name)
+static const trw_lemmings_textures *find_archive(trw_task *task, const trw_node *node,
+                                                 const char *name)
 {
     if (strpbrk(name, "/\\") || strstr(name, ".."))
         trw_set_failure(task, TROWEL_BROKEN, "the archive's name, \"%s\", leads out of its folder",

@@ -79,8 +79,8 @@ static void apply_inks(uint8_t *restrict pixels, const uint8_t *restrict inks, s
 }
 
 // Every row of a strip takes the same columns, so they are worked out once.
-static void draw_strip(trw_picture *canvas, const trw_terrain_piece *piece, int64_t left, size_t width,
-                       int64_t top, int64_t bottom)
+static void draw_strip(trw_picture *canvas, const trw_terrain_piece *piece, int64_t left,
+                       size_t width, int64_t top, int64_t bottom)
 {
     const trw_texels *texture = &piece->texture;
     bool swaps = piece->flags & TRW_PIECE_SWAPS_AXES;

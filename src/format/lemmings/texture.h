@@ -52,7 +52,7 @@ bool trw_write_record(trw_task *task, const trw_file *file, trw_edit *edit, bool
 // Once records have changed their size: the file's size, and a table of their offsets if `count` is
 // not 0.
 bool trw_update_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
-                      const trw_texture_record *records, size_t count);
+                        const trw_texture_record *records, size_t count);
 
 // The edit's indices, with the palette as it is. Gives the new size in `texels`, and the pixels,
 // padded with zeros. At the old size a spare last nibble stays. The edit's `data` becomes a copy of

@@ -54,7 +54,7 @@ bool trw_write_record(trw_task *task, const trw_file *file, trw_edit *edit, bool
 }
 
 bool trw_update_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
-                      const trw_texture_record *records, size_t count)
+                        const trw_texture_record *records, size_t count)
 {
     trw_edit *edit = edits->items[0];
     uint64_t size = edit->file->source->size;

@@ -67,7 +67,7 @@ bool trw_tim_write(trw_task *task, trw_edit *edit, const trw_tim *tim, const trw
 static bool keep_place(trw_task *task, const trw_edit *edit, trw_tim_block old, trw_tim_block new,
                        trw_patches *patches)
 {
-    if (!size_of(old) || !size_of(new) || (old.area.x == new.area.x && old.area.y == new.area.y))
+    if (!size_of(old) || !size_of(new) || (old.area.x == new.area.x &&old.area.y == new.area.y))
         return true;
     trw_vram_area placed = {old.area.x, old.area.y, new.area.width, new.area.height};
     if (trw_vram_holds(old.area) && !trw_vram_holds(placed))

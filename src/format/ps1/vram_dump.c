@@ -44,7 +44,8 @@ static trw_reader load_state(trw_task *task, const trw_source *source)
         return file;
     size_t size = TRW_MIN(trw_le32(file.data + file.size - 4), LARGEST_STATE);
     uint8_t *state = trw_allocate_raw(task, size);
-    if (state && trw_decompress_up_to(task, TRW_GZIP, (trw_bytes){file.data, file.size}, state, size) != size)
+    if (state && trw_decompress_up_to(task, TRW_GZIP, (trw_bytes){file.data, file.size}, state,
+                                      size) != size)
         trw_set_failure(task, TROWEL_BROKEN, "its gzip layer is damaged");
     return trw_reader_of(task, (trw_bytes){trw_ok(task) ? state : NULL, size});
 }
@@ -110,7 +111,8 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
         return false;
     memcpy(state + edit->entry->id, cells, TRW_VRAM_SIZE);
     trw_bytes packed = trw_compress(task, TRW_GZIP, GZIP_LEVEL, (trw_bytes){state, old.size});
-    return trw_splice(task, edit, file->node, 0, file->source->size, trw_memory_source(task, packed));
+    return trw_splice(task, edit, file->node, 0, file->source->size,
+                      trw_memory_source(task, packed));
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

@@ -80,7 +80,7 @@ typedef struct trw_ps2_ranges {
 typedef struct trw_ps2_storage {
     trw_ps2_texture texture;
     trw_ps2_ranges levels[TRW_PS2_MAX_LEVELS]; // each has room for its pixels
-    size_t level_count;                         // with none, the picture shows the colours
+    size_t level_count;                        // with none, the picture shows the colours
     trw_ps2_ranges colors;
 } trw_ps2_storage;
 

@@ -119,10 +119,13 @@ static void keep_places(trw_task *task, const trw_edit *edit, const trw_tim2_pic
     uint8_t *field = trw_new(task, uint8_t, sizeof new->tex0);
     if (!field || !((old->tex0 ^ new->tex0) & places))
         return;
-    trw_set_le64(field, (new->tex0 & ~places) | (old->tex0 & places));
-    trw_append(task, patches,
-               (trw_patch){edit->origin, new->start + TEX0_AT, sizeof new->tex0,
-                           .content = trw_memory_source(task, (trw_bytes){field, sizeof new->tex0})});
+    uint64_t tex0 = (new->tex0 & ~places) | (old->tex0 & places);
+    trw_set_le32(field, (uint32_t)tex0);
+    trw_set_le32(field + 4, (uint32_t)(tex0 >> 32));
+    trw_append(
+        task, patches,
+        (trw_patch){edit->origin, new->start + TEX0_AT, sizeof new->tex0,
+                    .content = trw_memory_source(task, (trw_bytes){field, sizeof new->tex0})});
 }
 
 // What cannot be read is left to the frame, which refuses it.
