@@ -114,7 +114,7 @@ static void every_cut_and_flipped_byte_is_noticed(void **state)
         uint8_t *flipped = trw_copy(task, whole.data, whole.size);
         flipped[i] ^= 1;
         // Damage to a chunk that the pixels do not need is passed over.
-        bool is_in_gamma = i >= 37 && i < 49;
+        bool is_in_gamma = i == 37 || i == 39 || (i >= 41 && i < 49); // but for "@" in its name
         assert_int_equal(trw_png_read(task, (trw_bytes){flipped, whole.size}, &picture),
                          is_in_gamma);
         if (!is_in_gamma)
