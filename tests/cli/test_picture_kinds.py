@@ -54,7 +54,8 @@ class Dds(PackTest):
     def test_a_palette(self):
         def indexed(third, pixels):
             palette = bytes([255, 0, 0, 0, 0, 255, 0, 0, *third, 0]).ljust(1024, b"\0")
-            return dds(2, 2, palette + bytes(pixels), bytes(4), 2, flags=0x20, masks=(8, 0, 0, 0, 0))
+            return dds(2, 2, palette + bytes(pixels), bytes(4), 2, flags=0x20,
+                       masks=(8, 0, 0, 0, 0))
 
         png = self.start(self.write("a.dds", indexed([0, 0, 0], [0, 1, 1, 1, 1])))
         png = png.with_suffix(".dds.png")
