@@ -15,7 +15,21 @@ static bool is_taken(const trw_map *names, const char *name)
 
 static bool has_palette_suffix(const char *name)
 {
-    return trw_glob_matches("palette[0-9]*", trw_extension(name));
+    const char *suffix = trw_extension(name);
+    return trw_glob_matches("palette[0-9]*", suffix) &&
+           !suffix[strlen("palette") + strspn(suffix + strlen("palette"), "0123456789")];
+}
+
+// As a sibling's own name, or as one that it may get with tildes.
+static bool may_be_taken(trw_task *task, const trw_map *names, const char *name)
+{
+    for (size_t length = strlen(name); length > 0; length--) {
+        if (is_taken(names, trw_copy_text(task, name, length)))
+            return true;
+        if (name[length - 1] != '~')
+            break;
+    }
+    return false;
 }
 
 // "X" may become X.png or X.palette1.png, so a sibling with such a name gives way, with a tilde.
@@ -25,9 +39,9 @@ static const char *output_name(trw_task *task, const char *name, const trw_map *
     bool collides = false;
     if (trw_has_extension(stem, "png glb")) {
         stem = trw_stem(task, stem);
-        collides = is_taken(siblings, stem);
+        collides = may_be_taken(task, siblings, stem);
     }
-    collides |= has_palette_suffix(stem) && is_taken(siblings, trw_stem(task, stem));
+    collides |= has_palette_suffix(stem) && may_be_taken(task, siblings, trw_stem(task, stem));
     while (collides && trw_ok(task) && is_taken(siblings, name))
         name = trw_format_text(task, "%s~", name);
     return name;
@@ -210,6 +224,13 @@ static const trw_node *child_named(trw_task *task, const trowel *session, const 
     return child;
 }
 
+static size_t count_tildes(trw_task *task, const trowel *session, const trw_node *parent,
+                           const trw_node *child)
+{
+    const trw_map *siblings = parent ? &parent->listing->by_name : &session->disk_input_by_name;
+    return strlen(output_name(task, child->name, siblings)) - strlen(child->name);
+}
+
 // Output names end in tildes where they would collide.
 static const trw_node *child_for_output(trw_task *task, const trowel *session,
                                         const trw_node *parent, const char *name)
@@ -217,10 +238,7 @@ static const trw_node *child_for_output(trw_task *task, const trowel *session,
     for (size_t length = strlen(name), tildes = 0; length > 0 && trw_ok(task); length--, tildes++) {
         const trw_node *child =
             child_named(task, session, parent, trw_copy_text(task, name, length));
-        if (child && strlen(output_name(task, child->name,
-                                        parent ? &parent->listing->by_name
-                                               : &session->disk_input_by_name)) ==
-                         strlen(child->name) + tildes)
+        if (child && count_tildes(task, session, parent, child) == tildes)
             return child;
         if (name[length - 1] != '~')
             break;
@@ -232,8 +250,9 @@ const trw_node *trw_follow_output_folders(trw_task *task, const trowel *session,
 {
     const trw_node *node = NULL;
     for (const char *slash; (slash = strchr(*name, '/')) != NULL; *name = slash + 1) {
-        const trw_node *child = child_for_output(
-            task, session, node, trw_copy_text(task, *name, (size_t)(slash - *name)));
+        const char *part = trw_copy_text(task, *name, (size_t)(slash - *name));
+        const trw_node *child = child_named(task, session, node, part);
+        child = child ? child : child_for_output(task, session, node, part);
         if (!child)
             break;
         node = child;
@@ -265,12 +284,10 @@ static trw_output_match asset_named(trw_task *task, const trowel *session, const
         .asset = asset_of(task, child_for_output(task, session, parent, stem), kind)};
     if (found.asset || kind != TROWEL_PICTURE || !has_palette_suffix(stem))
         return found;
-    char *end;
-    unsigned long long number = strtoull(trw_extension(stem) + strlen("palette"), &end, 10);
+    unsigned long long number = strtoull(trw_extension(stem) + strlen("palette"), NULL, 10);
     found.palette = (uint32_t)TRW_MIN(number, UINT32_MAX);
-    if (!*end)
-        found.asset =
-            asset_of(task, child_for_output(task, session, parent, trw_stem(task, stem)), kind);
+    found.asset =
+        asset_of(task, child_for_output(task, session, parent, trw_stem(task, stem)), kind);
     return found;
 }
 

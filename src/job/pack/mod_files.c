@@ -160,7 +160,9 @@ static const char *name_below(trw_task *task, const trw_node *folder, const trw_
         return NULL;
     bool is_valid_name = node->disk_name && !trw_path_drive_length(node->disk_name);
     const char *name = is_valid_name ? node->disk_name : node->name;
-    const char *above = node->parent == folder ? "" : name_below(task, folder, node->parent);
+    const char *above = trw_node_key(node->parent) == trw_node_key(folder)
+                            ? ""
+                            : name_below(task, folder, node->parent);
     return above ? trw_path_join(task, above, name) : NULL;
 }
 
