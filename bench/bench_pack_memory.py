@@ -21,7 +21,8 @@ def pack(what: str, original: Path, work: Path, out: Path) -> None:
 
 def tim2(pixels: bytes) -> bytes:
     """Of 32-bit colours."""
-    header = struct.pack("<3I2H4B2H", 48 + len(pixels), 0, len(pixels), 48, 0, 0, 1, 0, 3, SIDE, SIDE)
+    header = struct.pack("<3I2H4B2H", 48 + len(pixels), 0, len(pixels), 48, 0, 0, 1, 0, 3,
+                         SIDE, SIDE)
     return b"TIM2\4\0\1\0" + bytes(8) + header.ljust(48, b"\0") + pixels
 
 
