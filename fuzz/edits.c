@@ -61,10 +61,12 @@ static trw_bytes edit_picture(trw_task *task, const char *path, bool keeps_indic
 // Every mesh shrinks, and the first of several loses a triangle.
 static trw_bytes edit_model(trw_task *task, const char *path)
 {
-    trw_model model;
+    trw_gltf gltf;
     trw_bytes glb = {0};
-    if (!trw_glb_read(task, trw_disk_load(task, path), &model))
+    trw_gltf_input input = {.bytes = trw_disk_open(task, path)};
+    if (!input.bytes || !trw_glb_read(task, task, &input, &gltf))
         return glb;
+    trw_model model = gltf.model;
     for (size_t m = 0; m < model.meshes.count; m++) {
         trw_primitive *primitive = model.meshes.items[m].primitives.items;
         for (size_t i = 0; primitive && i < primitive->vertex_count; i++)

@@ -20,9 +20,9 @@ trw_vec4 trw_quaternion_normalize(trw_vec4 q)
 
 trw_vec4 trw_quaternion_from_angles(trw_vec3 angles)
 {
-    trw_vec4 about_x = {sinf(angles.x / 2), 0, 0, cosf(angles.x / 2)};
-    trw_vec4 about_y = {0, sinf(angles.y / 2), 0, cosf(angles.y / 2)};
-    trw_vec4 about_z = {0, 0, sinf(angles.z / 2), cosf(angles.z / 2)};
+    trw_vec4 about_x = {(float)sin((double)angles.x / 2), 0, 0, (float)cos((double)angles.x / 2)};
+    trw_vec4 about_y = {0, (float)sin((double)angles.y / 2), 0, (float)cos((double)angles.y / 2)};
+    trw_vec4 about_z = {0, 0, (float)sin((double)angles.z / 2), (float)cos((double)angles.z / 2)};
     return trw_quaternion_multiply(about_z, trw_quaternion_multiply(about_y, about_x));
 }
 

@@ -44,3 +44,11 @@ bool trw_primitive_is_empty(const trw_primitive *primitive)
 {
     return primitive->vertex_count == 0 || (!primitive->is_points && primitive->index_count == 0);
 }
+
+size_t trw_triangle_count(const trw_mesh *mesh)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < mesh->primitives.count; i++)
+        count += mesh->primitives.items[i].index_count / 3;
+    return count;
+}

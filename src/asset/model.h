@@ -33,6 +33,7 @@ typedef struct trw_primitive {
     trw_vec3 *morphs; // for each of the mesh's morph targets, an offset for each vertex
     size_t index_count;
     uint32_t *indices;
+    bool has_scrambled_colors; // only in an edited model: each belongs to some other vertex
 } trw_primitive;
 
 // Primitives that draw nothing, and meshes with no others, are left out of the output.
@@ -40,6 +41,7 @@ typedef struct trw_mesh {
     const char *name;
     uint32_t morph_count;
     TRW_LIST(trw_primitive) primitives;
+    const void *origin; // what `decode` made it from, for the format's writer
 } trw_mesh;
 
 typedef struct trw_texture {
@@ -63,6 +65,7 @@ typedef struct trw_material {
     float alpha_cutoff;
     bool is_double_sided;
     bool is_unlit;
+    const char *other_setting; // only in an edited model: one that the fields above cannot hold
 } trw_material;
 
 // A place in the scene: a group, a joint, or an instance of a mesh.
@@ -73,6 +76,8 @@ typedef struct trw_object {
     uint32_t mesh;      // or TRW_NONE
     uint32_t skin;      // or TRW_NONE; a mesh with influences needs one
     trw_transform transform;
+    bool is_bone;         // in the game, whether or not a skin has it as a joint
+    bool is_lower_detail; // a distant mesh or a shadow, which only --all-lods shows
 } trw_object;
 
 typedef struct trw_skin {
@@ -109,6 +114,7 @@ typedef struct trw_model {
     TRW_LIST(trw_texture) textures;
     TRW_LIST(trw_skin) skins;
     TRW_LIST(trw_animation) animations;
+    const void *origin; // as a mesh's
 } trw_model;
 
 // These append an item with neutral values. The address holds until the next one is added; its
@@ -117,10 +123,14 @@ trw_object *trw_model_add_object(trw_task *task, trw_model *model, const char *n
                                  uint32_t parent);
 trw_material *trw_model_add_material(trw_task *task, trw_model *model, const char *name);
 
+// A morph target is named this and its number, as Blender names one that has no name.
+#define TRW_MORPH_NAME "target_"
+
 // The index of the item added last.
 #define trw_last(list) ((uint32_t)((list).count - 1))
 
 size_t trw_channel_width(const trw_model *model, const trw_channel *channel);
+size_t trw_triangle_count(const trw_mesh *mesh);
 bool trw_primitive_is_empty(const trw_primitive *primitive);
 
 #endif

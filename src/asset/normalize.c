@@ -9,7 +9,7 @@ static void make_finite(void *floats, size_t count)
         values[i] = isfinite(values[i]) ? values[i] : 0;
 }
 
-void trw_mend_shares(void *floats, size_t count)
+void trw_clamp_to_unit(void *floats, size_t count)
 {
     float *values = floats;
     for (size_t i = 0; values && i < count; i++) {
@@ -25,7 +25,7 @@ static trw_vec3 unit(trw_vec3 direction, trw_vec3 otherwise)
 }
 
 // A normal with no direction gets that of a face that uses it.
-static void mend_normals(trw_primitive *primitive)
+static void normalize_normals(trw_primitive *primitive)
 {
     static const trw_vec3 none = {0, 0, 0};
     trw_vec3 *normals = primitive->normals;
@@ -49,67 +49,67 @@ static void mend_normals(trw_primitive *primitive)
         normals[i] = unit(normals[i], (trw_vec3){0, 1, 0});
 }
 
-static void mend_tangent(trw_vec4 *tangent)
+static void normalize_tangent(trw_vec4 *tangent)
 {
     trw_vec3 along = unit((trw_vec3){tangent->x, tangent->y, tangent->z}, (trw_vec3){1, 0, 0});
     *tangent = (trw_vec4){along.x, along.y, along.z, tangent->w < 0 ? -1.0F : 1.0F};
 }
 
 // Each joint once, with weights that sum to 1, and joint 0 in the unused places.
-static void mend_influences(trw_influences *vertex)
+static void normalize_influences(trw_influences *vertex)
 {
-    trw_influences mended = {0};
+    trw_influences merged = {0};
     size_t used = 0;
     float sum = 0;
     for (size_t i = 0; i < TRW_INFLUENCES; i++) {
         if (!(vertex->weights[i] > 1e-12F && vertex->weights[i] < 1e12F))
             continue;
         size_t place = 0;
-        while (place < used && mended.joints[place] != vertex->joints[i])
+        while (place < used && merged.joints[place] != vertex->joints[i])
             place++;
         used += place == used;
-        mended.joints[place] = vertex->joints[i];
-        mended.weights[place] += vertex->weights[i];
+        merged.joints[place] = vertex->joints[i];
+        merged.weights[place] += vertex->weights[i];
         sum += vertex->weights[i];
     }
     for (size_t i = 0; i < used; i++)
-        mended.weights[i] /= sum;
-    *vertex = used ? mended : (trw_influences){{vertex->joints[0]}, {1}};
+        merged.weights[i] /= sum;
+    *vertex = used ? merged : (trw_influences){{vertex->joints[0]}, {1}};
 }
 
-void trw_mend_vertices(trw_primitive *primitive, uint32_t morph_count)
+void trw_normalize_vertices(trw_primitive *primitive, uint32_t morph_count)
 {
     size_t count = primitive->vertex_count;
     make_finite(primitive->positions, 3 * count);
     make_finite(primitive->morphs, 3 * count * morph_count);
     for (size_t set = 0; set < TRW_UV_SETS; set++)
         make_finite(primitive->uvs[set], 2 * count);
-    trw_mend_shares(primitive->colors, 4 * count);
+    trw_clamp_to_unit(primitive->colors, 4 * count);
     if (primitive->normals)
-        mend_normals(primitive);
+        normalize_normals(primitive);
     else
         primitive->tangents = NULL;
     for (size_t i = 0; primitive->tangents && i < count; i++)
-        mend_tangent(&primitive->tangents[i]);
+        normalize_tangent(&primitive->tangents[i]);
     for (size_t i = 0; primitive->influences && i < count; i++)
-        mend_influences(&primitive->influences[i]);
+        normalize_influences(&primitive->influences[i]);
 }
 
-void trw_mend_transform(trw_transform *transform)
+void trw_normalize_transform(trw_transform *transform)
 {
     make_finite(&transform->translation, 3);
     make_finite(&transform->scale, 3);
     transform->rotation = trw_quaternion_normalize(transform->rotation);
 }
 
-void trw_mend_matrix(trw_matrix *matrix)
+void trw_normalize_matrix(trw_matrix *matrix)
 {
     make_finite(matrix->m, TRW_COUNT(matrix->m));
     matrix->m[3] = matrix->m[7] = matrix->m[11] = 0;
     matrix->m[15] = 1;
 }
 
-void trw_mend_channel(trw_channel *channel, size_t width)
+void trw_normalize_channel(trw_channel *channel, size_t width)
 {
     make_finite(channel->values, channel->key_count * width);
     for (size_t i = 0; channel->property == TRW_ROTATION && i < channel->key_count; i++) {

@@ -6,10 +6,10 @@
 #include "asset/model.h"
 
 // The primitive's indices must have been checked.
-void trw_mend_vertices(trw_primitive *primitive, uint32_t morph_count);
-void trw_mend_shares(void *floats, size_t count); // into 0 to 1
-void trw_mend_transform(trw_transform *transform);
-void trw_mend_matrix(trw_matrix *matrix);
-void trw_mend_channel(trw_channel *channel, size_t width);
+void trw_normalize_vertices(trw_primitive *primitive, uint32_t morph_count);
+void trw_clamp_to_unit(void *floats, size_t count); // into 0 to 1
+void trw_normalize_transform(trw_transform *transform);
+void trw_normalize_matrix(trw_matrix *matrix);
+void trw_normalize_channel(trw_channel *channel, size_t width);
 
 #endif

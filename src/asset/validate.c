@@ -60,7 +60,7 @@ static bool validate_primitive(trw_task *task, const trw_model *model, const trw
         !require(task, refers_within(primitive->material, model->materials.count),
                  "its material %" PRIu32 " does not exist", primitive->material))
         return false;
-    trw_mend_vertices(primitive, mesh->morph_count);
+    trw_normalize_vertices(primitive, mesh->morph_count);
     bool has_material = primitive->material != TRW_NONE;
     return supply_uvs(task, primitive,
                       has_material ? &model->materials.items[primitive->material] : NULL);
@@ -110,8 +110,8 @@ static bool validate_materials(trw_task *task, trw_model *model)
                          refers_within(material->occlusion_texture, count),
                      "material %zu: one of its textures does not exist", i))
             return false;
-        trw_mend_shares(&material->color, 4);
-        trw_mend_shares(&material->alpha_cutoff, 1);
+        trw_clamp_to_unit(&material->color, 4);
+        trw_clamp_to_unit(&material->alpha_cutoff, 1);
     }
     return true;
 }
@@ -133,7 +133,7 @@ static bool validate_objects(trw_task *task, trw_model *model, const size_t *joi
                      "object %zu: a vertex is not bound to the joints of its skin", i))
             return false;
         roots[i] = object->parent == TRW_NONE ? (uint32_t)i : roots[object->parent];
-        trw_mend_transform(&object->transform);
+        trw_normalize_transform(&object->transform);
     }
     return true;
 }
@@ -153,7 +153,7 @@ static bool validate_skins(trw_task *task, trw_model *model, const uint32_t *roo
                          "skin %zu: joint %zu is missing, repeated or in another skeleton", s, j))
                 return false;
             last_skin[joint] = s + 1;
-            trw_mend_matrix(&skin->inverse_binds[j]);
+            trw_normalize_matrix(&skin->inverse_binds[j]);
         }
     }
     return trw_ok(task);
@@ -184,7 +184,7 @@ static bool validate_animations(trw_task *task, trw_model *model)
                 !require(task, has_rising_times(channel), "its times do not rise"))
                 return trw_prefix_failure(task, "animation %zu, channel %zu", a, c);
             last_animation[channel->object][channel->property] = a + 1;
-            trw_mend_channel(channel, trw_channel_width(model, channel));
+            trw_normalize_channel(channel, trw_channel_width(model, channel));
         }
     }
     return trw_ok(task);

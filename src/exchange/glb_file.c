@@ -1,11 +1,15 @@
 #include "exchange/glb_file.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/reader.h"
+#include "base/text.h"
+#include "exchange/gltf_uri.h"
 
+enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 enum { GL_S8 = 5120, GL_U8, GL_S16, GL_U16, GL_U32 = 5125, GL_FLOAT };
 
 // ---- JSON ----
@@ -56,64 +60,159 @@ static const cJSON *item_at(trw_task *task, const cJSON *value, const trw_glb_li
     return NULL;
 }
 
-// ---- Chunks ----
-
-static trw_bytes read_chunk(trw_reader *glb, const char *magic)
+const char *trw_glb_name(const cJSON *object)
 {
-    uint32_t size = trw_read_u32(glb, "chunk size");
-    trw_read_magic(glb, magic, 4);
-    const uint8_t *data = trw_read_array(glb, size, 1, "chunk");
-    return (trw_bytes){data, data ? size : 0};
+    const char *name = trw_json_get_text(object, "name");
+    return name ? name : "";
+}
+
+const char *trw_glb_extras(trw_task *task, const cJSON *object)
+{
+    const cJSON *extras = trw_json_get(object, "extras");
+    return cJSON_IsObject(extras) ? trw_json_compact(task, extras) : NULL;
+}
+
+const cJSON *trw_glb_extension(const cJSON *object, const char *name)
+{
+    return trw_json_get(trw_json_get(object, "extensions"), name);
+}
+
+bool trw_glb_read_floats(trw_task *task, const cJSON *object, const char *key, void *floats,
+                         size_t count)
+{
+    const cJSON *array = trw_json_get(object, key);
+    if (!array)
+        return false;
+    const cJSON *each = count == 1 ? array : array->child;
+    for (size_t i = 0; i < count; i++, each = each->next) {
+        if (!each || !(fabs(cJSON_GetNumberValue(each)) <= FLT_MAX))
+            return trw_fail(task, TROWEL_BROKEN, "the %s of \"%s\" is not %zu numbers", key,
+                            trw_glb_name(object), count);
+        ((float *)floats)[i] = (float)each->valuedouble;
+    }
+    return true;
+}
+
+bool trw_glb_is_made_by(const trw_glb_file *file, const char *generator)
+{
+    const char *name = trw_json_get_text(trw_json_get(file->json, "asset"), "generator");
+    return name && strstr(name, generator);
+}
+
+// ---- Chunks and buffers ----
+
+const trw_source *trw_glb_open_uri(const trw_glb_file *file, const char *uri)
+{
+    trw_task *task = file->task;
+    if (strncmp(uri, "data:", strlen("data:")) == 0)
+        return trw_memory_source(task, trw_decode_data_uri(task, uri));
+    const trw_gltf_input *input = file->input;
+    const char *path = trw_decode_uri_path(task, uri);
+    const trw_source *source =
+        input->open_beside ? input->open_beside(task, input->context, path) : NULL;
+    if (!source)
+        trw_set_failure(task, TROWEL_REFUSED,
+                        "some of its data lies outside the file, in \"%s\", which is not beside "
+                        "it; put that there, or export as glTF Binary (.glb)",
+                        path);
+    return source;
+}
+
+// Moves *offset past it. NULL on failure.
+static const trw_source *read_chunk(trw_task *task, const trw_source *glb, uint64_t *offset,
+                                    const char *magic)
+{
+    trw_reader header = trw_reader_load(task, glb, *offset, CHUNK_HEADER_SIZE, "chunk");
+    uint32_t size = trw_read_u32(&header, "chunk size");
+    trw_read_magic(&header, magic, 4);
+    *offset += CHUNK_HEADER_SIZE + (uint64_t)size;
+    return trw_require(&header, *offset <= glb->size, "the chunk runs past the end of the file")
+               ? trw_slice(task, glb, *offset - size, size)
+               : NULL;
+}
+
+// Gives the JSON, or NULL.
+static const trw_source *read_chunks(trw_task *task, const trw_source *bytes,
+                                     const trw_source **binary)
+{
+    trw_reader head = trw_reader_load(task, bytes, 0, TRW_MIN(bytes->size, HEADER_SIZE), "header");
+    if (head.size < 4 || memcmp(head.data, "glTF", 4) != 0) {
+        if (head.size && memchr(head.data, '{', head.size))
+            return bytes;
+        trw_set_failure(task, TROWEL_BROKEN, "this is not a GLB; export it as glTF Binary (.glb)");
+        return NULL;
+    }
+    trw_read_magic(&head, "glTF", 4);
+    trw_require(&head, trw_read_u32(&head, "version") == 2, "only glTF 2 can be read");
+    uint32_t size = trw_read_u32(&head, "length");
+    trw_require(&head, size <= bytes->size,
+                "the file has only %" PRIu64 " bytes; it may be cut short", bytes->size);
+    uint64_t offset = HEADER_SIZE;
+    const trw_source *json = read_chunk(task, bytes, &offset, "JSON");
+    if (json && offset < size)
+        *binary = read_chunk(task, bytes, &offset, "BIN");
+    return json;
 }
 
 static bool check_extensions(const trw_glb_file *file)
 {
+    // WebP is refused later, with the names of the images.
+    static const char known[] = "KHR_mesh_quantization KHR_texture_transform KHR_materials_unlit "
+                                "KHR_lights_punctual EXT_mesh_gpu_instancing EXT_texture_webp";
     trw_glb_list required = trw_glb_list_of(file->task, file->json, "extensionsRequired");
     for (size_t i = 0; i < required.count; i++) {
         const char *name = cJSON_GetStringValue(required.items[i]);
         if (name && strstr(name, "_compression"))
             return trw_fail(file->task, TROWEL_UNSUPPORTED,
                             "its meshes are compressed (%s); export it with compression off", name);
+        if (name && !trw_is_listed(name, known))
+            return trw_fail(
+                file->task, TROWEL_UNSUPPORTED,
+                "it needs the extension %s, which Trowel cannot read; export it without that",
+                name);
     }
     return trw_ok(file->task);
 }
 
-bool trw_glb_open(trw_task *task, trw_bytes bytes, trw_glb_file *file)
+bool trw_glb_open(trw_task *task, const trw_gltf_input *input, trw_glb_file *file)
 {
-    if (bytes.size < 4 || memcmp(bytes.data, "glTF", 4) != 0)
-        return trw_fail(task, TROWEL_BROKEN, "this is not a GLB; export it as glTF Binary (.glb)");
-    trw_reader glb = trw_reader_of(task, bytes);
-    trw_read_magic(&glb, "glTF", 4);
-    trw_require(&glb, trw_read_u32(&glb, "version") == 2, "only glTF 2 can be read");
-    uint32_t size = trw_read_u32(&glb, "length");
-    trw_require(&glb, size <= bytes.size, "the file has only %zu bytes; it may be cut short",
-                bytes.size);
-    *file = (trw_glb_file){task, .json = trw_json_parse(task, read_chunk(&glb, "JSON"))};
-    if (file->json && glb.position < size)
-        file->binary = read_chunk(&glb, "BIN");
+    const trw_source *binary = NULL;
+    const trw_source *json = read_chunks(task, input->bytes, &binary);
+    const uint8_t *text = json ? trw_source_load(task, json, 0, json->size) : NULL;
+    if (!text)
+        return false;
+    *file = (trw_glb_file){task, input,
+                           .json = trw_json_parse(task, (trw_bytes){text, (size_t)json->size})};
     file->accessors = trw_glb_list_of(task, file->json, "accessors");
     file->views = trw_glb_list_of(task, file->json, "bufferViews");
     file->buffers = trw_glb_list_of(task, file->json, "buffers");
-    return check_extensions(file);
+    file->data = trw_new(task, const trw_source *, file->buffers.count);
+    check_extensions(file);
+    for (size_t i = 0; file->data && i < file->buffers.count && trw_ok(task); i++) {
+        const char *uri = trw_json_get_text(file->buffers.items[i], "uri");
+        file->data[i] = uri ? trw_glb_open_uri(file, uri) : binary;
+        file->data_size = TRW_MAX(file->data_size, file->data[i] ? file->data[i]->size : 0);
+    }
+    return trw_ok(task);
 }
 
-static trw_bytes bytes_of_view(trw_task *task, const trw_glb_file *file, const cJSON *view)
+// NULL on failure.
+static const trw_source *source_of_view(trw_task *task, const trw_glb_file *file, const cJSON *view)
 {
-    const cJSON *buffer = item_at(task, trw_json_get(view, "buffer"), &file->buffers);
+    uint32_t buffer = trw_glb_index(task, trw_json_get(view, "buffer"), &file->buffers);
+    const trw_source *data = buffer == UINT32_MAX ? NULL : file->data[buffer];
     uint32_t offset = trw_glb_number(task, view, "byteOffset", 0);
     uint32_t size = trw_glb_number(task, view, "byteLength", 0);
-    if (trw_json_get(buffer, "uri"))
-        trw_set_failure(task, TROWEL_UNSUPPORTED,
-                        "its data lies outside the file; export it as glTF Binary (.glb)");
-    if (!file->binary.data || !trw_fits(offset, size, file->binary.size))
-        trw_set_failure(task, TROWEL_BROKEN, "a buffer view runs past the %zu bytes of data",
-                        file->binary.size);
-    return trw_ok(task) ? (trw_bytes){file->binary.data + offset, size} : (trw_bytes){0};
+    if (data && trw_fits(offset, size, data->size))
+        return trw_slice(task, data, offset, size);
+    trw_set_failure(task, TROWEL_BROKEN, "a buffer view runs past the %" PRIu64 " bytes of data",
+                    data ? data->size : 0);
+    return NULL;
 }
 
-trw_bytes trw_glb_view(const trw_glb_file *file, const cJSON *value)
+const trw_source *trw_glb_view(const trw_glb_file *file, const cJSON *value)
 {
-    return bytes_of_view(file->task, file, item_at(file->task, value, &file->views));
+    return source_of_view(file->task, file, item_at(file->task, value, &file->views));
 }
 
 // ---- Accessors ----
@@ -171,26 +270,27 @@ static bool read_values(trw_task *task, const trw_glb_file *file, const cJSON *p
         return trw_fail(task, TROWEL_BROKEN, "an accessor's type is not one that meshes have");
     const cJSON *index = trw_json_get(place, "bufferView");
     const cJSON *view = index ? item_at(task, index, &file->views) : NULL;
-    trw_bytes bytes = view ? bytes_of_view(task, file, view) : (trw_bytes){0};
+    const trw_source *source = view ? source_of_view(task, file, view) : NULL;
     uint64_t item_size = size * array->width;
     uint64_t stride = TRW_MAX(trw_glb_number(task, view, "byteStride", 0), item_size);
     uint32_t offset = trw_glb_number(task, place, "byteOffset", 0);
-    if (view && array->count &&
-        !trw_fits(offset, (array->count - 1) * stride + item_size, bytes.size))
+    uint64_t length = array->count ? (array->count - 1) * stride + item_size : 0;
+    if (source && !trw_fits(offset, length, source->size))
         return trw_fail(task, TROWEL_BROKEN, "an accessor's %zu items run past its buffer view",
                         array->count);
-    if (!view && array->count > file->binary.size)
+    if (!view && array->count > file->data_size)
         return trw_fail(task, TROWEL_BROKEN, "an accessor has %zu items and no data", array->count);
     array->values = trw_new(task, double, (uint64_t)array->count * array->width);
     double *out = array->values;
-    for (size_t i = 0; out && bytes.data && i < array->count; i++) {
+    const uint8_t *bytes = source && length ? trw_source_load(task, source, offset, length) : NULL;
+    for (size_t i = 0; out && bytes && i < array->count; i++) {
         for (size_t k = 0; k < array->width; k++, out++) {
-            *out = number_at(bytes.data + offset + i * stride + k * size, numbers);
+            *out = number_at(bytes + i * stride + k * size, numbers);
             if (!isfinite(*out))
                 return trw_fail(task, TROWEL_BROKEN, "item %zu of an accessor is not a number", i);
         }
     }
-    return array->values != NULL;
+    return array->values && trw_ok(task);
 }
 
 static bool apply_sparse(trw_task *task, const trw_glb_file *file, const cJSON *sparse,
@@ -223,4 +323,20 @@ bool trw_glb_read_array(trw_task *task, const trw_glb_file *file, const cJSON *v
                              .width = width_of(trw_json_get_text(accessor, "type"))};
     return read_values(task, file, accessor, numbers, array) &&
            (!sparse || apply_sparse(task, file, sparse, numbers, array));
+}
+
+float *trw_glb_read_float_array(trw_task *task, const trw_glb_file *file, const cJSON *value,
+                                size_t width, size_t *count)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_glb_array array = {0};
+    float *floats = NULL;
+    if (trw_glb_read_array(&scratch, file, value, &array) && array.width == width)
+        floats = trw_new(task, float, (uint64_t)array.count *width);
+    else
+        trw_set_failure(&scratch, TROWEL_BROKEN, "an accessor's items are not %zu numbers", width);
+    for (size_t i = 0; floats && i < array.count * width; i++)
+        floats[i] = (float)array.values[i];
+    *count = floats ? array.count : 0;
+    return trw_task_join(task, &scratch) ? floats : NULL;
 }

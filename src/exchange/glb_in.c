@@ -1,25 +1,21 @@
 #include "exchange/glb_in.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "asset/normalize.h"
+#include "exchange/glb_material_in.h"
 #include "exchange/glb_mesh_in.h"
 
 typedef struct reader {
     trw_task *task;
     trw_glb_file file;
     trw_model *model;
-    trw_glb_list nodes, meshes, skins, materials, textures;
-    uint32_t *object_of_node; // or TRW_NONE
+    trw_glb_list nodes, meshes, skins;
+    const uint32_t **morph_orders; // for each mesh
+    uint32_t *object_of_node;      // or TRW_NONE
     uint32_t *node_of_object;
 } reader;
-
-static const char *name_of(const cJSON *json)
-{
-    const char *name = trw_json_get_text(json, "name");
-    return name ? name : "";
-}
 
 static uint32_t index_at(const reader *in, const cJSON *json, const char *key,
                          const trw_glb_list *list)
@@ -27,70 +23,21 @@ static uint32_t index_at(const reader *in, const cJSON *json, const char *key,
     return trw_glb_index(in->task, trw_json_get(json, key), list);
 }
 
-// ---- Textures, materials and meshes ----
-
-static void read_textures(reader *in)
+// Gives whether a weight had to go.
+static bool read_meshes(reader *in, trw_task *vertices)
 {
-    trw_glb_list images = trw_glb_list_of(in->task, in->file.json, "images");
-    for (size_t i = 0; i < in->textures.count; i++) {
-        uint32_t source = index_at(in, in->textures.items[i], "source", &images);
-        const cJSON *image = source == TRW_NONE ? NULL : images.items[source];
-        const cJSON *view = trw_json_get(image, "bufferView");
-        trw_texture texture = {.name = name_of(image)};
-        if (view)
-            texture.png = trw_glb_view(&in->file, view);
-        trw_append(in->task, &in->model->textures, texture);
-    }
-}
-
-static uint32_t texture_in(const reader *in, const cJSON *json, const char *key)
-{
-    return index_at(in, trw_json_get(json, key), "index", &in->textures);
-}
-
-static void read_materials(reader *in)
-{
-    for (size_t i = 0; i < in->materials.count; i++) {
-        const cJSON *json = in->materials.items[i];
-        trw_material *material = trw_model_add_material(in->task, in->model, name_of(json));
-        if (!material)
-            return;
-        material->color_texture =
-            texture_in(in, trw_json_get(json, "pbrMetallicRoughness"), "baseColorTexture");
-        material->normal_texture = texture_in(in, json, "normalTexture");
-        material->occlusion_texture = texture_in(in, json, "occlusionTexture");
-    }
-}
-
-static void read_meshes(reader *in)
-{
-    uint64_t vertex_total = 0;
+    trw_glb_meshes all = {vertices,
+                          .materials = trw_glb_list_of(in->task, in->file.json, "materials")};
     for (size_t i = 0; i < in->meshes.count && trw_ok(in->task); i++) {
-        trw_mesh mesh = {.name = name_of(in->meshes.items[i])};
-        if (trw_glb_read_primitives(&in->file, in->meshes.items[i], &in->materials, &vertex_total,
-                                    &mesh))
-            trw_append(in->task, &in->model->meshes, mesh);
+        trw_mesh mesh = {.name = trw_glb_name(in->meshes.items[i])};
+        in->morph_orders[i] = trw_glb_read_mesh(&in->file, in->meshes.items[i], &all, &mesh);
+        trw_append(in->task, &in->model->meshes, mesh);
         trw_prefix_failure(in->task, "mesh \"%s\"", mesh.name);
     }
+    return all.drops_weights;
 }
 
 // ---- The scene ----
-
-// Gives whether the key is there.
-static bool read_numbers(reader *in, const cJSON *node, const char *key, void *floats, size_t count)
-{
-    const cJSON *array = trw_json_get(node, key);
-    if (!array)
-        return false;
-    const cJSON *each = array->child;
-    for (size_t i = 0; i < count; i++, each = each->next) {
-        if (!each || !(fabs(cJSON_GetNumberValue(each)) <= FLT_MAX))
-            return trw_fail(in->task, TROWEL_BROKEN, "the %s of \"%s\" is not %zu numbers", key,
-                            name_of(node), count);
-        ((float *)floats)[i] = (float)each->valuedouble;
-    }
-    return true;
-}
 
 static void add_object(reader *in, uint32_t node, uint32_t parent)
 {
@@ -99,21 +46,26 @@ static void add_object(reader *in, uint32_t node, uint32_t parent)
     const cJSON *json = in->nodes.items[node];
     if (in->object_of_node[node] != TRW_NONE)
         trw_set_failure(in->task, TROWEL_BROKEN, "node %" PRIu32 " is in the scene twice", node);
+    // gltfpack moves each mesh into a nameless child of its object.
+    const char *name = trw_glb_name(json);
+    if (!*name && parent != TRW_NONE && trw_json_get(json, "mesh"))
+        name = in->model->objects.items[parent].name;
     trw_object *object =
-        trw_ok(in->task) ? trw_model_add_object(in->task, in->model, name_of(json), parent) : NULL;
+        trw_ok(in->task) ? trw_model_add_object(in->task, in->model, name, parent) : NULL;
     if (!object)
         return;
     in->object_of_node[node] = trw_last(in->model->objects);
     in->node_of_object[trw_last(in->model->objects)] = node;
+    object->extras = trw_glb_extras(in->task, json);
     object->mesh = index_at(in, json, "mesh", &in->meshes);
     object->skin = index_at(in, json, "skin", &in->skins);
     trw_transform *transform = &object->transform;
-    read_numbers(in, json, "translation", &transform->translation, 3);
-    read_numbers(in, json, "rotation", &transform->rotation, 4);
-    read_numbers(in, json, "scale", &transform->scale, 3);
+    trw_glb_read_floats(in->task, json, "translation", &transform->translation, 3);
+    trw_glb_read_floats(in->task, json, "rotation", &transform->rotation, 4);
+    trw_glb_read_floats(in->task, json, "scale", &transform->scale, 3);
     transform->rotation = trw_quaternion_normalize(transform->rotation);
     trw_matrix matrix;
-    if (read_numbers(in, json, "matrix", matrix.m, TRW_COUNT(matrix.m)))
+    if (trw_glb_read_floats(in->task, json, "matrix", matrix.m, TRW_COUNT(matrix.m)))
         trw_matrix_split(&matrix, transform);
 }
 
@@ -136,6 +88,50 @@ static void read_scene(reader *in)
     for (uint32_t i = 0; i < in->model->objects.count; i++)
         add_children(in, trw_json_get(in->nodes.items[in->node_of_object[i]], "children"), i);
 }
+
+// Each instance becomes an object of its own, below the one that has the extension.
+static void add_instances(reader *in, uint32_t parent)
+{
+    const cJSON *node = in->nodes.items[in->node_of_object[parent]];
+    const cJSON *attributes =
+        trw_json_get(trw_glb_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
+    if (!attributes)
+        return;
+    trw_object instance = in->model->objects.items[parent];
+    instance.parent = parent;
+    instance.transform = TRW_NO_TRANSFORM;
+    in->model->objects.items[parent].mesh = TRW_NONE;
+    struct {
+        const char *key;
+        size_t width;
+        void *field;
+        const float *values;
+        size_t count;
+    } columns[] = {{"TRANSLATION", 3, .field = &instance.transform.translation},
+                   {"ROTATION", 4, .field = &instance.transform.rotation},
+                   {"SCALE", 3, .field = &instance.transform.scale}};
+    size_t count = 0;
+    for (size_t k = 0; k < TRW_COUNT(columns); k++) {
+        const cJSON *index = trw_json_get(attributes, columns[k].key);
+        if (index)
+            columns[k].values = trw_glb_read_float_array(in->task, &in->file, index,
+                                                         columns[k].width, &columns[k].count);
+        count = TRW_MAX(count, columns[k].count);
+    }
+    if (!trw_within_limit(in->task, TRW_LIMIT_MEMBERS, in->model->objects.count + count))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < TRW_COUNT(columns); k++) {
+            if (columns[k].values && i < columns[k].count)
+                memcpy(columns[k].field, columns[k].values + i * columns[k].width,
+                       columns[k].width * sizeof(float));
+        }
+        trw_normalize_transform(&instance.transform);
+        trw_append(in->task, &in->model->objects, instance);
+    }
+}
+
+// ---- Skins ----
 
 static void read_inverse_binds(reader *in, const cJSON *index, trw_skin *skin)
 {
@@ -170,27 +166,95 @@ static void read_skin(reader *in, const cJSON *json)
     trw_append(in->task, &in->model->skins, skin);
 }
 
-bool trw_glb_read(trw_task *task, trw_bytes glb, trw_model *model)
+// ---- Animations ----
+
+static bool has_text(const cJSON *object, const char *key, const char *wanted)
 {
-    reader in = {task, .model = model};
-    *model = (trw_model){0};
-    if (!trw_ok(task) || !trw_glb_open(task, glb, &in.file))
+    const char *text = trw_json_get_text(object, key);
+    return text && strcmp(text, wanted) == 0;
+}
+
+// A cubic spline has a tangent on either side of each value; those are left behind.
+static bool read_keys(reader *in, const cJSON *sampler, trw_channel *channel)
+{
+    trw_task *task = in->task;
+    size_t width = trw_channel_width(in->model, channel);
+    const uint32_t *order = channel->property == TRW_MORPH_WEIGHTS
+                                ? in->morph_orders[in->model->objects.items[channel->object].mesh]
+                                : NULL;
+    size_t parts = has_text(sampler, "interpolation", "CUBICSPLINE") ? 3 : 1;
+    channel->is_stepped = has_text(sampler, "interpolation", "STEP");
+    channel->times = trw_glb_read_float_array(task, &in->file, trw_json_get(sampler, "input"), 1,
+                                              &channel->key_count);
+    trw_task scratch = trw_task_begin(task);
+    trw_glb_array stored = {0};
+    if (trw_glb_read_array(&scratch, &in->file, trw_json_get(sampler, "output"), &stored) &&
+        stored.count * stored.width == (uint64_t)channel->key_count * parts * width)
+        channel->values = trw_allocate(task, channel->key_count, width * sizeof(float));
+    else
+        trw_set_failure(&scratch, TROWEL_BROKEN, "a channel lacks a value for each of its keys");
+    for (size_t key = 0; channel->values && key < channel->key_count; key++) {
+        for (size_t k = 0; k < width; k++)
+            channel->values[key * width + (order ? order[k] : k)] =
+                (float)stored.values[(key * parts + parts / 2) * width + k];
+    }
+    if (channel->values)
+        trw_normalize_channel(channel, width);
+    return trw_task_join(task, &scratch) && channel->key_count > 0;
+}
+
+static void read_animation(reader *in, const cJSON *json)
+{
+    static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
+    trw_animation animation = {.name = trw_glb_name(json)};
+    trw_glb_list samplers = trw_glb_list_of(in->task, json, "samplers");
+    trw_glb_list channels = trw_glb_list_of(in->task, json, "channels");
+    for (size_t i = 0; i < channels.count && trw_ok(in->task); i++) {
+        const cJSON *target = trw_json_get(channels.items[i], "target");
+        uint32_t node = index_at(in, target, "node", &in->nodes);
+        uint32_t sampler = index_at(in, channels.items[i], "sampler", &samplers);
+        trw_channel channel = {.object = node == TRW_NONE ? TRW_NONE : in->object_of_node[node]};
+        while (channel.property < TRW_MORPH_WEIGHTS &&
+               !has_text(target, "path", paths[channel.property]))
+            channel.property++;
+        if (!has_text(target, "path", paths[channel.property]))
+            trw_set_failure(in->task, TROWEL_REFUSED,
+                            "it animates something other than objects, bones and shape keys; "
+                            "delete those keys");
+        else if (channel.object != TRW_NONE && sampler != TRW_NONE &&
+                 trw_channel_width(in->model, &channel) > 0 &&
+                 read_keys(in, samplers.items[sampler], &channel))
+            trw_append(in->task, &animation.channels, channel);
+    }
+    if (trw_prefix_failure(in->task, "animation \"%s\"", animation.name))
+        trw_append(in->task, &in->model->animations, animation);
+}
+
+bool trw_glb_read(trw_task *task, trw_task *vertices, const trw_gltf_input *input, trw_gltf *gltf)
+{
+    reader in = {task, .model = &gltf->model};
+    *gltf = (trw_gltf){0};
+    if (!trw_ok(task) || !trw_glb_open(task, input, &in.file))
         return false;
     in.nodes = trw_glb_list_of(task, in.file.json, "nodes");
     in.meshes = trw_glb_list_of(task, in.file.json, "meshes");
     in.skins = trw_glb_list_of(task, in.file.json, "skins");
-    in.materials = trw_glb_list_of(task, in.file.json, "materials");
-    in.textures = trw_glb_list_of(task, in.file.json, "textures");
+    in.morph_orders = trw_new(task, const uint32_t *, in.meshes.count);
     in.object_of_node = trw_new(task, uint32_t, in.nodes.count);
     in.node_of_object = trw_new(task, uint32_t, in.nodes.count);
-    if (!in.object_of_node || !in.node_of_object)
+    if (!in.morph_orders || !in.object_of_node || !in.node_of_object)
         return false;
     memset(in.object_of_node, 0xFF, in.nodes.count * sizeof *in.object_of_node);
-    read_textures(&in);
-    read_materials(&in);
-    read_meshes(&in);
+    gltf->is_bound_in_world = trw_glb_is_made_by(&in.file, "Blender I/O");
+    trw_glb_read_materials(&in.file, in.model);
+    gltf->drops_weights = read_meshes(&in, vertices);
     read_scene(&in);
+    for (uint32_t i = 0, count = (uint32_t)in.model->objects.count; i < count; i++)
+        add_instances(&in, i);
     for (size_t i = 0; i < in.skins.count && trw_ok(task); i++)
         read_skin(&in, in.skins.items[i]);
+    trw_glb_list animations = trw_glb_list_of(task, in.file.json, "animations");
+    for (size_t i = 0; i < animations.count && trw_ok(task); i++)
+        read_animation(&in, animations.items[i]);
     return trw_ok(task);
 }

@@ -1,18 +1,22 @@
 #include "exchange/glb_mesh_in.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "asset/normalize.h"
+#include "exchange/glb_material_in.h"
 
 enum { MODE_POINTS = 0, MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
 enum { MAX_INFLUENCE_SETS = 16 };
 
-// Arrays pass through `scratch` on their way into the file's task.
+// Arrays pass through `scratch` on their way into `all->vertices`.
 typedef struct reading {
     trw_task *scratch;
     const trw_glb_file *file;
     const cJSON *attributes;
     trw_primitive *out;
+    trw_glb_meshes *all;
+    const uint32_t *morph_order;
 } reading;
 
 // False if there is no such attribute, too. Only a colour may lack its last number.
@@ -24,7 +28,8 @@ static bool read_attribute(const reading *part, const cJSON *attributes, const c
         return false;
     if (trw_glb_read_array(part->scratch, part->file, index, array) &&
         (array->count != part->out->vertex_count ||
-         (array->width != width && (strcmp(key, "COLOR_0") != 0 || array->width != 3))))
+         (array->width != width &&
+          (strncmp(key, "COLOR_", strlen("COLOR_")) != 0 || array->width != 3))))
         trw_set_failure(part->scratch, TROWEL_BROKEN,
                         "it is not %zu numbers for each of %zu vertices", width,
                         part->out->vertex_count);
@@ -42,12 +47,32 @@ static void narrow(const trw_glb_array *array, size_t width, void *floats)
 
 static void *read_floats(const reading *part, const char *key, size_t width)
 {
+    trw_task scratch = trw_task_begin(part->scratch);
+    reading own = *part;
+    own.scratch = &scratch;
     trw_glb_array array;
-    if (!read_attribute(part, part->attributes, key, width, &array))
-        return NULL;
-    float *floats = trw_new(part->file->task, float, (uint64_t)array.count *width);
-    narrow(&array, width, floats);
+    float *floats = NULL;
+    if (read_attribute(&own, part->attributes, key, width, &array)) {
+        floats = trw_allocate(part->all->vertices, array.count, width * sizeof *floats);
+        narrow(&array, width, floats);
+    }
+    trw_task_join(part->scratch, &scratch);
     return floats;
+}
+
+// The UVs as the material shows its textures with them.
+static trw_vec2 *read_uvs(const reading *part, uint32_t set)
+{
+    uint32_t material = part->out->material;
+    trw_uv_mapping mapping = trw_glb_uv_mapping(
+        part->scratch, material == TRW_NONE ? NULL : part->all->materials.items[material], set);
+    trw_vec2 *uvs =
+        read_floats(part, trw_format_text(part->scratch, "TEXCOORD_%u", mapping.set), 2);
+    for (size_t i = 0; uvs && i < part->out->vertex_count; i++) {
+        trw_vec3 stored = {uvs[i].x, uvs[i].y, 1};
+        uvs[i] = (trw_vec2){trw_dot(mapping.rows[0], stored), trw_dot(mapping.rows[1], stored)};
+    }
+    return uvs;
 }
 
 // Gives whether an influence had to go.
@@ -70,7 +95,6 @@ static void read_influences(const reading *part)
     trw_primitive *out = part->out;
     trw_glb_array joints;
     trw_glb_array weights;
-    bool drops_some = false;
     for (unsigned set = 0; set < MAX_INFLUENCE_SETS &&
                            read_attribute(part, part->attributes,
                                           trw_format_text(task, "JOINTS_%u", set), 4, &joints) &&
@@ -78,26 +102,23 @@ static void read_influences(const reading *part)
                                           trw_format_text(task, "WEIGHTS_%u", set), 4, &weights);
          set++) {
         if (set == 0)
-            out->influences = trw_new(part->file->task, trw_influences, out->vertex_count);
+            out->influences = trw_new(part->all->vertices, trw_influences, out->vertex_count);
         for (size_t i = 0; out->influences && i < 4 * out->vertex_count; i++)
-            drops_some |=
+            part->all->drops_weights |=
                 add_influence(&out->influences[i / 4], joints.values[i], (float)weights.values[i]);
     }
-    if (drops_some)
-        trw_warn(task, "some vertices follow more than %d bones; the strongest are kept",
-                 TRW_INFLUENCES);
 }
 
 static void read_morphs(const reading *part, const trw_glb_list *targets)
 {
     trw_primitive *out = part->out;
     if (targets->count)
-        out->morphs = trw_new(part->file->task, trw_vec3,
+        out->morphs = trw_new(part->all->vertices, trw_vec3,
                               trw_saturating_product(targets->count, out->vertex_count));
     trw_glb_array offsets;
     for (size_t i = 0; out->morphs && i < targets->count; i++) {
         if (read_attribute(part, targets->items[i], "POSITION", 3, &offsets))
-            narrow(&offsets, 3, out->morphs + i * out->vertex_count);
+            narrow(&offsets, 3, out->morphs + part->morph_order[i] * out->vertex_count);
     }
 }
 
@@ -111,6 +132,17 @@ static size_t corner_of(uint32_t mode, size_t t, size_t k)
     return 3 * t + k;
 }
 
+// Strips are joined by triangles with two corners in one place.
+static bool is_join(const trw_primitive *primitive, const uint32_t *corners)
+{
+    for (size_t k = 0; primitive->positions && k < 3; k++) {
+        if (trw_same_point(primitive->positions[corners[k]],
+                           primitive->positions[corners[(k + 1) % 3]]))
+            return true;
+    }
+    return false;
+}
+
 static void read_triangles(const reading *part, const cJSON *index, uint32_t mode)
 {
     trw_primitive *out = part->out;
@@ -118,7 +150,7 @@ static void read_triangles(const reading *part, const cJSON *index, uint32_t mod
     if (index && !trw_glb_read_array(part->scratch, part->file, index, &list))
         return;
     size_t triangles = mode == MODE_TRIANGLES ? list.count / 3 : TRW_MAX(list.count, 2) - 2;
-    out->indices = trw_new(part->file->task, uint32_t, 3 * (uint64_t)triangles);
+    out->indices = trw_new(part->all->vertices, uint32_t, 3 * (uint64_t)triangles);
     for (size_t i = 0; out->indices && i < 3 * triangles; i++) {
         size_t place = corner_of(mode, i / 3, i % 3);
         double vertex = list.values ? list.values[place] : (double)place;
@@ -128,6 +160,8 @@ static void read_triangles(const reading *part, const cJSON *index, uint32_t mod
             return;
         }
         out->indices[out->index_count++] = (uint32_t)vertex;
+        if (mode == MODE_STRIP && i % 3 == 2 && is_join(out, out->indices + out->index_count - 3))
+            out->index_count -= 3;
     }
 }
 
@@ -138,24 +172,27 @@ static uint32_t accessor_number(const reading *part, const cJSON *index, const c
                           : trw_glb_number(part->scratch, part->file->accessors.items[at], key, 0);
 }
 
-// Blender 3.4 looks the colours of face corners up by the numbers of vertices. Its importer makes
-// such colours, in bytes, and those come out in 16 bits.
-static bool has_scrambled_colors(const reading *part)
+static void read_colors(const reading *part)
 {
-    enum { GL_U16 = 5123 };
-    const char *maker = trw_json_get_text(trw_json_get(part->file->json, "asset"), "generator");
-    if (!maker || !strstr(maker, "Blender I/O v3.4.") ||
-        accessor_number(part, trw_json_get(part->attributes, "COLOR_0"), "componentType") != GL_U16)
-        return false;
-    trw_warn(part->scratch,
-             "Blender 3.4 scrambles vertex colours, so the game's are kept; to change them, use "
-             "another version, or convert the attribute to Vertex and Color");
-    return true;
+    enum { GL_U8 = 5121, GL_U16 = 5123 };
+    trw_primitive *out = part->out;
+    uint32_t type =
+        accessor_number(part, trw_json_get(part->attributes, "COLOR_0"), "componentType");
+    out->colors = read_floats(part, "COLOR_0", 4);
+    // Blender 3.4 looks the colours of face corners up by the numbers of vertices. Its importer
+    // makes such colours, in bytes, and those come out in 16 bits.
+    out->has_scrambled_colors =
+        type == GL_U16 && trw_glb_is_made_by(part->file, "Blender I/O v3.4.");
+    // From 4.2 on, it puts white bytes first if no material uses the colours.
+    bool is_filler = out->colors && type == GL_U8 && trw_json_get(part->attributes, "COLOR_1");
+    for (size_t i = 0; is_filler && i < out->vertex_count; i++)
+        is_filler = out->colors[i].x == 1 && out->colors[i].y == 1 && out->colors[i].z == 1;
+    if (is_filler)
+        out->colors = read_floats(part, "COLOR_1", 4);
 }
 
-// Lines, and primitives with no positions, stay empty.
-static void read_primitive(const reading *part, const cJSON *json, uint64_t *vertex_total,
-                           trw_mesh *mesh)
+// A primitive with no positions stays empty.
+static void read_primitive(const reading *part, const cJSON *json, trw_mesh *mesh)
 {
     trw_task *task = part->scratch;
     trw_primitive *out = part->out;
@@ -163,45 +200,83 @@ static void read_primitive(const reading *part, const cJSON *json, uint64_t *ver
     trw_glb_list targets = trw_glb_list_of(task, json, "targets");
     uint32_t mode = trw_glb_number(task, json, "mode", MODE_TRIANGLES);
     if (mode != MODE_POINTS && (mode < MODE_TRIANGLES || mode > MODE_FAN))
-        return;
+        trw_set_failure(task, TROWEL_REFUSED,
+                        "it has loose edges, which no game's mesh holds; delete them, or export "
+                        "with Loose Edges off");
     out->is_points = mode == MODE_POINTS;
     out->vertex_count = accessor_number(part, trw_json_get(part->attributes, "POSITION"), "count");
-    *vertex_total += TRW_MAX(out->vertex_count, accessor_number(part, indices, "count") / 6);
-    if (out->vertex_count == 0 || !trw_within_limit(task, TRW_LIMIT_VERTICES, *vertex_total))
+    part->all->vertex_total +=
+        TRW_MAX(out->vertex_count, accessor_number(part, indices, "count") / 6);
+    if (out->vertex_count == 0 ||
+        !trw_within_limit(task, TRW_LIMIT_VERTICES, part->all->vertex_total))
         return;
-    if (mesh->primitives.count && targets.count != mesh->morph_count)
+    if (targets.count != mesh->morph_count) {
         trw_set_failure(task, TROWEL_BROKEN, "its parts differ in their number of morph targets");
-    mesh->morph_count = targets.count;
+        return;
+    }
     out->positions = read_floats(part, "POSITION", 3);
     out->normals = read_floats(part, "NORMAL", 3);
     out->tangents = read_floats(part, "TANGENT", 4);
-    out->uvs[0] = read_floats(part, "TEXCOORD_0", 2);
-    out->uvs[1] = read_floats(part, "TEXCOORD_1", 2);
-    out->colors = has_scrambled_colors(part) ? NULL : read_floats(part, "COLOR_0", 4);
+    out->uvs[0] = read_uvs(part, 0);
+    out->uvs[1] = read_uvs(part, 1);
+    read_colors(part);
     read_influences(part);
     read_morphs(part, &targets);
     if (!out->is_points)
         read_triangles(part, indices, mode);
 }
 
-bool trw_glb_read_primitives(const trw_glb_file *file, const cJSON *json,
-                             const trw_glb_list *materials, uint64_t *vertex_total, trw_mesh *mesh)
+// A target with one of Trowel's names goes to that place, and the others fill the gaps.
+static uint32_t *find_morph_order(trw_task *task, const cJSON *json, uint32_t count)
+{
+    trw_glb_list names = trw_glb_list_of(task, trw_json_get(json, "extras"), "targetNames");
+    uint32_t *order = trw_new(task, uint32_t, count);
+    bool *is_taken = trw_new(task, bool, count);
+    if (!order || !is_taken)
+        return NULL;
+    size_t prefix = strlen(TRW_MORPH_NAME);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = i < names.count ? cJSON_GetStringValue(names.items[i]) : NULL;
+        uint64_t place = name && strncmp(name, TRW_MORPH_NAME, prefix) == 0
+                             ? strtoull(name + prefix, NULL, 10)
+                             : count;
+        order[i] = place < count && !is_taken[place] ? (uint32_t)place : TRW_NONE;
+        if (order[i] != TRW_NONE)
+            is_taken[place] = true;
+    }
+    for (uint32_t i = 0, gap = 0; i < count; i++) {
+        while (order[i] == TRW_NONE && is_taken[gap])
+            gap++;
+        if (order[i] == TRW_NONE)
+            order[i] = gap++;
+    }
+    return order;
+}
+
+const uint32_t *trw_glb_read_mesh(const trw_glb_file *file, const cJSON *json, trw_glb_meshes *all,
+                                  trw_mesh *mesh)
 {
     trw_task *task = file->task;
     trw_glb_list primitives = trw_glb_list_of(task, json, "primitives");
-    for (size_t i = 0; i < primitives.count; i++) {
+    if (primitives.count)
+        mesh->morph_count = trw_glb_list_of(task, primitives.items[0], "targets").count;
+    const uint32_t *order = find_morph_order(task, json, mesh->morph_count);
+    for (size_t i = 0; order && i < primitives.count; i++) {
         const cJSON *each = primitives.items[i];
-        trw_primitive out = {.material =
-                                 trw_glb_index(task, trw_json_get(each, "material"), materials)};
+        trw_primitive out = {
+            .material = trw_glb_index(task, trw_json_get(each, "material"), &all->materials)};
         trw_task scratch = trw_task_begin(task);
-        read_primitive(&(reading){&scratch, file, trw_json_get(each, "attributes"), &out}, each,
-                       vertex_total, mesh);
+        read_primitive(
+            &(reading){&scratch, file, trw_json_get(each, "attributes"), &out, all, order}, each,
+            mesh);
+        if (!trw_ok(all->vertices))
+            trw_set_failure(&scratch, all->vertices->status, "%s", all->vertices->message);
         if (!trw_task_join(task, &scratch))
-            return false;
+            return NULL;
         if (!trw_primitive_is_empty(&out)) {
-            trw_mend_vertices(&out, mesh->morph_count);
+            trw_normalize_vertices(&out, mesh->morph_count);
             trw_append(task, &mesh->primitives, out);
         }
     }
-    return trw_ok(task);
+    return order;
 }

@@ -6,9 +6,16 @@
 #include "asset/model.h"
 #include "exchange/glb_file.h"
 
-// The primitives of one mesh. *vertex_total counts over the file, against the limit.
-TRW_MUST_USE bool trw_glb_read_primitives(const trw_glb_file *file, const cJSON *json,
-                                          const trw_glb_list *materials, uint64_t *vertex_total,
-                                          trw_mesh *mesh);
+// What the meshes of a file share.
+typedef struct trw_glb_meshes {
+    trw_task *vertices; // takes the arrays
+    trw_glb_list materials;
+    uint64_t vertex_total; // against the limit
+    bool drops_weights;
+} trw_glb_meshes;
+
+// Gives, for each morph target of the file, its place in `mesh`. NULL on failure.
+TRW_MUST_USE const uint32_t *trw_glb_read_mesh(const trw_glb_file *file, const cJSON *json,
+                                               trw_glb_meshes *all, trw_mesh *mesh);
 
 #endif

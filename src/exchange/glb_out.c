@@ -207,6 +207,16 @@ static bool draws_something(const trw_mesh *mesh)
     return false;
 }
 
+static void put_morph_names(writer *out, uint32_t count)
+{
+    trw_json_open_object(out->json, "extras");
+    trw_json_open_array(out->json, "targetNames");
+    for (size_t i = 0; i < count; i++)
+        trw_json_text(out->json, NULL, trw_format_text(out->task, TRW_MORPH_NAME "%zu", i));
+    trw_json_close_array(out->json);
+    trw_json_close_object(out->json);
+}
+
 static void put_meshes(writer *out)
 {
     uint32_t count = 0;
@@ -217,6 +227,8 @@ static void put_meshes(writer *out)
         if (out->meshes[m] == TRW_NONE)
             continue;
         open_named(out->json, mesh->name, NULL);
+        if (mesh->morph_count)
+            put_morph_names(out, mesh->morph_count);
         trw_json_open_array(out->json, "primitives");
         for (size_t p = 0; p < mesh->primitives.count; p++) {
             if (!trw_primitive_is_empty(&mesh->primitives.items[p]))

@@ -25,12 +25,9 @@ static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_
     } else {
         edit.kind = TRW_EDIT_MODEL;
         edit.model.old = old.model;
-        size_t count = edit.model.old.meshes.count;
-        trw_mesh_change *changes = trw_new(task, trw_mesh_change, count);
-        for (size_t i = 0; changes && i < count; i++)
-            changes[i].what = TRW_NEW_POSITIONS;
         edit.model.fitted = edit.model.old;
-        edit.model.changes = changes;
+        for (uint32_t i = 0; i < old.model.meshes.count; i++)
+            trw_add_mesh_change(task, &edit.model, i, TRW_NEW_POSITIONS, NULL);
     }
     return trw_copy(task, &edit, sizeof edit);
 }

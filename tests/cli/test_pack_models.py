@@ -7,44 +7,8 @@ import numpy
 from PIL import Image
 
 from support import SAMPLES, rgba
-from support.packing import EditableGlb, PackTest, paint, triangles
-
-POST = SAMPLES / "extra/platinum/post_10337.wmb"
-ROBOT = SAMPLES / "demo/PL/digger.dat"
-ISLAND = SAMPLES / "demo/CRASH6/CRASH.BD"
-
-
-class ModelTest(PackTest):
-    def open(self, original=POST, name="*.glb"):
-        self.start(original)
-        self.glb = EditableGlb(next(self.work.rglob(name)))
-        self.json = self.glb.json
-        self.first = self.glb.primitives()[0]
-        self.node = next(node for node in self.json["nodes"] if "mesh" in node)
-        return self.glb
-
-    def pack(self, *options, status=0):
-        self.glb.save()
-        return super().pack(*options, status=status)
-
-    def come_back(self):
-        self.pack()
-        self.read_back()
-        return EditableGlb(self.folder / "again" / self.glb.path.relative_to(self.work))
-
-    def assertComesBack(self):
-        back = self.come_back()
-        self.assertEqual(triangles(back.path), triangles(self.glb.path))
-        return back
-
-    def lift(self, primitive, chosen=slice(None)):
-        places = self.glb.get(primitive, "POSITION")
-        places[chosen, 1] += 0.25
-        self.glb.set(primitive, "POSITION", places)
-
-    def add_node(self, node):
-        self.json["scenes"][0]["nodes"].append(len(self.json["nodes"]))
-        self.json["nodes"].append(node)
+from support.models import ISLAND, POST, ROBOT, ModelTest
+from support.packing import paint, triangles
 
 
 class SavedAgain(ModelTest):
@@ -56,11 +20,9 @@ class SavedAgain(ModelTest):
         self.glb.shuffle(numpy.random.default_rng(1))
         self.assertNoEdit()
 
-    def test_renamed(self):
+    def test_with_suffixes(self):
         for each in self.json["nodes"] + self.json["materials"]:
             each["name"] += ".001"
-        self.node["name"] = "Object"
-        self.assertNoEdit()
         self.json["meshes"][self.node["mesh"]]["name"] = "Mesh"
         self.assertNoEdit()
 
@@ -91,14 +53,17 @@ class SavedAgain(ModelTest):
         self.open(SAMPLES / "demo/KRI/DEMO.WAD", "BALL.BLS.glb")
         del self.node["mesh"]
         self.assertNoEdit()
-        self.assertIn("Loose Points", self.result.stderr)
 
-    def test_the_colours_of_blender_3_4_are_not_trusted(self):
+    def test_scrambled_colours_are_told_from_painted_ones(self):
         self.json["asset"]["generator"] = "Khronos glTF Blender I/O v3.4.50"
-        self.glb.set(self.first, "COLOR_0", self.glb.get(self.first, "COLOR_0").astype("<u2") * 0,
-                     normalized=True)
+        colours = self.glb.get(self.first, "COLOR_0")
+        scrambled = colours[self.glb.faces(self.first).ravel()[:len(colours)]]
+        scrambled = (scrambled * 65535).round().astype("<u2")
+        self.glb.set(self.first, "COLOR_0", scrambled, normalized=True)
         self.assertNoEdit()
-        self.assertIn("Blender 3.4 scrambles vertex colours", self.result.stderr)
+        scrambled[3] = (65535, 0, 0, 65535)
+        self.glb.set(self.first, "COLOR_0", scrambled, normalized=True)
+        self.assertRefused("painted vertex colours", "Blender 3.4")
 
 
 class Edited(ModelTest):
@@ -139,21 +104,21 @@ class Edited(ModelTest):
         self.assertSame(back.get(back.primitives()[0], "POSITION"), expected)
 
     def test_strips_and_fans(self):
-        for mode, faces in ((5, [[0, 1, 2], [1, 3, 2]]), (6, [[0, 1, 2], [0, 2, 3]])):
+        for mode, faces in ((5, [[8, 9, 15], [9, 16, 15]]), (6, [[8, 9, 15], [8, 15, 16]])):
             self.open().set_faces(self.first, faces)
             self.glb.save()
             expected = triangles(self.glb.path)
-            self.glb.set_faces(self.first, [0, 1, 2, 3])
+            self.glb.set_faces(self.first, [8, 9, 15, 16])
             self.first["mode"] = mode
             self.assertEqual(triangles(self.come_back().path), expected)
 
-    def test_a_fifth_weight_is_dropped(self):
+    def test_a_fifth_weight_is_dropped_only_when_asked(self):
         count = len(self.glb.get(self.first, "POSITION"))
         for number, joint, weights in ((0, 0, [0.1, 0.2, 0.2, 0.2]), (1, 1, [0.3, 0, 0, 0])):
             self.glb.set(self.first, f"JOINTS_{number}", numpy.full((count, 4), joint, "u1"))
             self.glb.set(self.first, f"WEIGHTS_{number}", numpy.array([weights] * count, "<f4"))
-        back = self.come_back()
-        self.assertIn("more than 4 bones", self.result.stderr)
+        self.assertRefused("more than 4 bones", "Limit Total")
+        back = self.come_back("--approximate")
         numpy.testing.assert_allclose(sorted(back.get(back.primitives()[0], "WEIGHTS_0")[0]),
                                       [0, 0, 1 / 3, 2 / 3], atol=0.004)
 
@@ -311,15 +276,35 @@ class SharedMeshes(ModelTest):
         node["mesh"] = len(self.json["meshes"]) - 1
         return self.json["meshes"][-1]["primitives"][0]
 
-    def test_a_moved_copy_is_left_out_with_a_warning(self):
+    def test_a_moved_copy_is_refused(self):
         self.copies[1]["translation"] = [100, 100, 100]
+        self.assertRefused("has moved", "--ignore placements")
+
+    def test_a_deleted_copy_is_refused(self):
+        del self.copies[1]["mesh"]
+        self.assertRefused(f"one of the {len(self.copies)} copies", "is deleted")
+
+    def test_a_single_user_copy_does_not_change_the_others(self):
+        own = self.make_single(self.copies[0])
         self.assertNoEdit()
-        self.assertIn("1 of the copies", self.result.stderr)
+        self.lift(own)
+        self.assertRefused("differs from the other copies")
+        self.pack("--ignore", "placements")
+        self.assertEqual(self.outputs(), [])
+
+    def test_single_user_copies_that_all_change_alike(self):
+        before = self.glb.get(self.make_single(self.copies[0]), "POSITION")
+        for node in self.copies:
+            self.lift(self.make_single(node))
+        back = self.come_back("--keep-collision")
+        mesh = back.json["meshes"][back.names("meshes").index(self.copies[0]["name"])]
+        numpy.testing.assert_allclose(back.get(mesh["primitives"][0], "POSITION"),
+                                      before + [0, 0.25, 0], atol=1e-5)
 
     def test_two_versions_of_one_mesh_conflict(self):
         self.lift(self.make_single(self.copies[0]))
         self.lift(self.make_single(self.copies[1]), 0)
-        self.assertRefused("are one mesh in the game")
+        self.assertRefused("differs from the other copies")
 
     def test_a_new_copy_is_refused(self):
         self.add_node({**self.copies[0], "name": self.copies[0]["name"] + ".009"})

@@ -65,8 +65,7 @@ class Remodel(TrowelTest):
             new = self.round_trip(EXTRA / name, raise_a_vertex)
             self.assertEqual(len(new), len(old))
             self.assertLess(sum(a != b for a, b in zip(old, new)), 4 + 2 * 24)
-            self.assertEqual(Wmb(new).box[1::3], (3.5, 3.5))
-            self.assertIn("post keeps its old shape in shadows", self.messages)
+            self.assertEqual(Wmb(new).box[1::3], (3.5625, 3.5625))  # with the shadow's vertex
 
     def test_every_attribute_changes_in_place(self):
         def change(arrays):
@@ -99,13 +98,13 @@ class Remodel(TrowelTest):
             self.glb_of(self.pack(original))
             assert_same_surface(corners_of(path), expected, 0.01)
 
-    def test_the_shadow_follows_new_faces_unless_it_was_converted_too(self):
+    def test_the_shadow_follows_new_faces(self):
         original = EXTRA / "post_10337.wmb"
         new = Wmb(self.round_trip(original, drop_a_triangle))
         self.assertEqual(new.lists[3], new.lists[0][:1])
         self.assertEqual(new.meshes, [[[0], [], [], [0], [0]], [[1], [], [], [], [1]]])
         new = Wmb(self.round_trip(original, drop_a_triangle, options=["--all-lods"]))
-        self.assertEqual(new.lists[3], Wmb(original.read_bytes()).lists[3])
+        self.assertEqual(new.lists[3], new.lists[0][:1])
 
     def test_vertices_that_were_left_alone_keep_their_bytes_in_a_new_batch(self):
         def vertices(model, group):
@@ -142,13 +141,13 @@ class Remodel(TrowelTest):
         new = Wmb(self.round_trip(EXTRA / "post_00107.wmb", change))
         self.assertEqual([batch[3] for batch in new.batches[3:]], [65535, 465])
 
-    def test_cutting_data_stays_and_new_faces_are_warned_of(self):
-        old = (EXTRA / "post_cuttable.wmb").read_bytes()
-        for change, warns in ((raise_a_vertex, False), (drop_a_triangle, True)):
-            new = self.round_trip(EXTRA / "post_cuttable.wmb", change)
-            self.assertEqual(new[0x6C:0x70] + new[len(old) - 72:len(old)],
-                             old[0x6C:0x70] + old[-72:])
-            self.assertEqual("cutting" in self.messages, warns)
+    def test_cutting_data_stays_and_new_faces_are_refused(self):
+        original = EXTRA / "post_cuttable.wmb"
+        old, new = original.read_bytes(), self.round_trip(original, raise_a_vertex)
+        self.assertEqual(new[0x6C:0x70] + new[-72:], old[0x6C:0x70] + old[-72:])
+        edit_mesh(self.glb_of(original), 0, drop_a_triangle)
+        self.assertFalse(self.pack(original, status=1).exists())
+        self.assertIn("cutting data", self.messages)
 
     def test_weights_that_the_format_cannot_hold_are_refused(self):
         original = self.write("a.wmb", chain_of(300))

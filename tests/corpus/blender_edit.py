@@ -49,6 +49,50 @@ def paint():
     image.pixels[:4] = (1, 0, 1, 1)
 
 
+def armature():
+    return next(each for each in bpy.data.objects if each.type == "ARMATURE")
+
+
+def scale_armature():
+    armature().scale *= 1.2
+
+
+def move_bone():
+    bpy.context.view_layer.objects.active = armature()
+    bpy.ops.object.mode_set(mode="EDIT")
+    armature().data.edit_bones["bone3"].head.z += 0.1
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def raise_keys():
+    curve = next(each for each in bpy.data.actions[0].fcurves if "location" in each.data_path)
+    for key in curve.keyframe_points:
+        key.co.y += 0.3
+
+
+def paint_vertices():
+    for corner in largest().data.color_attributes[0].data:
+        corner.color = (1, 0, 0, 1)
+
+
+def change_shader():
+    bpy.data.materials[0]["shader"] = "har00_sbxeX"
+
+
+def stretch_one_copy():
+    copy = max(meshes(), key=lambda each: each.data.users)
+    copy.data = copy.data.copy()
+    for vertex in copy.data.vertices:
+        vertex.co.z *= 1.5
+
+
+def reorder_shape_keys():
+    face = bpy.context.view_layer.objects.active = next(
+        each for each in meshes() if each.data.shape_keys)
+    face.active_shape_key_index = 2
+    bpy.ops.object.shape_key_move(type="UP")
+
+
 def main():
     words = sys.argv[sys.argv.index("--") + 1:]
     for source, target, edits in zip(words[::3], words[1::3], words[2::3]):
@@ -56,7 +100,7 @@ def main():
         bpy.ops.import_scene.gltf(filepath=source)
         for edit in edits.split(","):
             globals()[edit]()
-        bpy.ops.export_scene.gltf(filepath=target, export_animations=False)
+        bpy.ops.export_scene.gltf(filepath=target, export_extras=True)
 
 
 main()

@@ -1,7 +1,9 @@
 #include "fit/model/diff_mesh.h"
 
 #include <float.h>
+#include <string.h>
 
+#include "fit/model/colors.h"
 #include "fit/model/match_faces.h"
 #include "fit/model/points.h"
 #include "fit/model/vertex.h"
@@ -9,63 +11,81 @@
 // Blender cannot keep the normals of slivers and folds, so a few new ones are no edit.
 enum { CORNERS_PER_STRAY_NORMAL = 10 };
 
-typedef struct follower {
+typedef struct differ {
     trw_task *task;
     trw_task *scratch;
     const trw_mesh *mesh;
     trw_flat_mesh old;
     trw_flat_mesh *edited;
-    trw_face_pairing pairs;
-    trw_leeway leeway;
+    trw_face_matches pairs;
+    trw_tolerance tolerance;
     unsigned changes;
     bool *is_disturbed; // for each edited vertex: a face at it is new, has moved or has new UVs
-} follower;
+} differ;
 
-static size_t corner_count(const trw_flat_mesh *soup)
+static size_t corner_count(const trw_flat_mesh *flat)
 {
-    return 3 * soup->faces.count;
+    return 3 * flat->faces.count;
 }
 
 // ---- What has changed ----
 
-static bool is_all_opaque(const trw_flat_mesh *soup)
+static bool is_all_opaque(const trw_flat_mesh *flat)
 {
-    for (size_t i = 0; i < soup->vertices.count; i++) {
-        if (soup->vertices.items[i].has_color && soup->vertices.items[i].color.w < 1)
+    for (size_t i = 0; i < flat->vertices.count; i++) {
+        if (flat->vertices.items[i].has_color && flat->vertices.items[i].color.w < 1)
             return false;
     }
     return true;
 }
 
 // NULL for the corner of a new face.
-static const trw_soup_vertex *source_of(const follower *job, size_t corner)
+static const trw_flat_vertex *source_of(const differ *job, size_t corner)
 {
     uint32_t old = job->pairs.old_corners[corner];
-    return old == TRW_NONE ? NULL : &job->old.vertices.items[trw_soup_corner(&job->old, old)];
+    return old == TRW_NONE ? NULL : &job->old.vertices.items[trw_corner_vertex(&job->old, old)];
 }
 
-static unsigned changes_at(const follower *job, size_t corner)
+static unsigned changes_at(const differ *job, size_t corner)
 {
-    const trw_soup_vertex *old = source_of(job, corner);
-    trw_soup_vertex vertex = job->edited->vertices.items[trw_soup_corner(job->edited, corner)];
-    return old ? trw_settle_vertex(&vertex, old, &job->leeway) : TRW_NEW_FACES;
+    const trw_flat_vertex *old = source_of(job, corner);
+    trw_flat_vertex vertex = job->edited->vertices.items[trw_corner_vertex(job->edited, corner)];
+    return old ? trw_diff_vertex(&vertex, old, &job->tolerance) : TRW_NEW_FACES;
 }
 
-static void find_changes(follower *job)
+// For each place: a face with no area touches it, so Blender makes up the normals there.
+static bool *find_pinches(const differ *job)
 {
+    bool *is_pinched = trw_new(job->scratch, bool, job->pairs.place_count);
+    for (size_t f = 0; is_pinched && f < job->old.faces.count; f++) {
+        const trw_flat_face *face = &job->old.faces.items[f];
+        uint32_t at[3];
+        for (size_t k = 0; k < 3; k++)
+            at[k] = job->pairs.old_places[face->corners[k]];
+        if (!face->is_point && (at[0] == at[1] || at[1] == at[2] || at[0] == at[2]))
+            is_pinched[at[0]] = is_pinched[at[1]] = is_pinched[at[2]] = true;
+    }
+    return is_pinched;
+}
+
+static void find_changes(differ *job)
+{
+    const bool *is_pinched = find_pinches(job);
     size_t stray_normals = 0;
     size_t resting = 0;
-    for (size_t first = 0; first < corner_count(job->edited); first += 3) {
+    for (size_t first = 0; is_pinched && first < corner_count(job->edited); first += 3) {
         unsigned of_face = 0;
         size_t new_normals = 0;
         for (size_t k = 0; k < 3; k++) {
             unsigned changes = changes_at(job, first + k);
             of_face |= changes;
-            new_normals += (changes & TRW_NEW_NORMALS) != 0;
+            new_normals +=
+                changes & TRW_NEW_NORMALS &&
+                !is_pinched[job->pairs.new_places[trw_corner_vertex(job->edited, first + k)]];
         }
         bool has_moved = of_face & (TRW_NEW_POSITIONS | TRW_NEW_FACES);
         for (size_t k = 0; k < 3 && (has_moved || of_face & TRW_NEW_UVS); k++)
-            job->is_disturbed[trw_soup_corner(job->edited, first + k)] = true;
+            job->is_disturbed[trw_corner_vertex(job->edited, first + k)] = true;
         stray_normals += has_moved ? 0 : new_normals;
         resting += has_moved ? 0 : 3;
         job->changes |= of_face & ~(unsigned)TRW_NEW_NORMALS;
@@ -74,14 +94,14 @@ static void find_changes(follower *job)
     job->changes |= job->pairs.is_complete ? 0 : TRW_NEW_FACES;
 }
 
-static trw_soup_vertex settled_at(const follower *job, size_t corner)
+static trw_flat_vertex restored_at(const differ *job, size_t corner)
 {
-    uint32_t number = trw_soup_corner(job->edited, corner);
-    trw_soup_vertex vertex = job->edited->vertices.items[number];
-    const trw_soup_vertex *old = source_of(job, corner);
+    uint32_t number = trw_corner_vertex(job->edited, corner);
+    trw_flat_vertex vertex = job->edited->vertices.items[number];
+    const trw_flat_vertex *old = source_of(job, corner);
     if (!old)
         return vertex;
-    bool has_new_normal = trw_settle_vertex(&vertex, old, &job->leeway) & TRW_NEW_NORMALS;
+    bool has_new_normal = trw_diff_vertex(&vertex, old, &job->tolerance) & TRW_NEW_NORMALS;
     if (!job->is_disturbed[number] && !(has_new_normal && job->changes & TRW_NEW_NORMALS)) {
         vertex.normal = old->normal;
         vertex.tangent = old->tangent;
@@ -93,18 +113,18 @@ static trw_soup_vertex settled_at(const follower *job, size_t corner)
 // ---- In the old order ----
 
 // The editor's copies of each old vertex become one again. Gives the reason if they cannot.
-static const char *gather_copies(const follower *job, trw_soup_vertex *vertices, bool *is_set)
+static const char *gather_copies(const differ *job, trw_flat_vertex *vertices, bool *is_set)
 {
     size_t sharp = 0;
     for (size_t corner = 0; corner < corner_count(job->edited); corner++) {
         size_t at = (size_t)(source_of(job, corner) - job->old.vertices.items);
-        trw_soup_vertex vertex = settled_at(job, corner);
+        trw_flat_vertex vertex = restored_at(job, corner);
         if (!is_set[at])
             vertices[at] = vertex;
         is_set[at] = true;
         if (!job->old.vertices.items[at].has_normal)
             vertex.has_normal = false;
-        unsigned changes = trw_settle_vertex(&vertex, &vertices[at], &job->leeway);
+        unsigned changes = trw_diff_vertex(&vertex, &vertices[at], &job->tolerance);
         if (changes & TRW_NEW_POSITIONS)
             return "faces that shared a vertex have been pulled apart or joined differently";
         if (changes & job->changes & ~(unsigned)TRW_NEW_NORMALS)
@@ -117,7 +137,7 @@ static const char *gather_copies(const follower *job, trw_soup_vertex *vertices,
 }
 
 // A vertex that no face shows, as in the joints of a strip, moves with one that lay where it does.
-static void carry_unseen(const follower *job, trw_soup_vertex *vertices, const bool *is_set)
+static void move_unseen(const differ *job, trw_flat_vertex *vertices, const bool *is_set)
 {
     trw_map seen_at = {0};
     for (size_t i = 0; i < job->old.vertices.count; i++) {
@@ -135,17 +155,17 @@ static void carry_unseen(const follower *job, trw_soup_vertex *vertices, const b
     }
 }
 
-static const char *keep_topology(const follower *job, trw_mesh *fitted)
+static const char *keep_topology(const differ *job, trw_mesh *fitted)
 {
     trw_flat_mesh moved = job->old;
-    moved.vertices.items = trw_new(job->scratch, trw_soup_vertex, moved.vertices.count);
+    moved.vertices.items = trw_new(job->scratch, trw_flat_vertex, moved.vertices.count);
     bool *is_set = trw_new(job->scratch, bool, moved.vertices.count);
     const char *obstacle = is_set ? gather_copies(job, moved.vertices.items, is_set) : NULL;
     if (!is_set || obstacle)
         return obstacle;
-    carry_unseen(job, moved.vertices.items, is_set);
-    trw_soup_complete(job->scratch, &moved);
-    const trw_soup_vertex *next = moved.vertices.items;
+    move_unseen(job, moved.vertices.items, is_set);
+    trw_complete_normals(job->scratch, &moved);
+    const trw_flat_vertex *next = moved.vertices.items;
     for (size_t i = 0; i < job->mesh->primitives.count; i++) {
         trw_primitive primitive = job->mesh->primitives.items[i];
         if (!trw_primitive_is_empty(&primitive)) {
@@ -160,13 +180,13 @@ static const char *keep_topology(const follower *job, trw_mesh *fitted)
 
 // ---- With new faces ----
 
-static trw_vec4 mean_color(const trw_flat_mesh *soup)
+static trw_vec4 mean_color(const trw_flat_mesh *flat)
 {
     double sums[4] = {0};
     double count = 0;
-    for (size_t i = 0; i < soup->vertices.count; i++) {
-        trw_vec4 color = soup->vertices.items[i].color;
-        count += soup->vertices.items[i].has_color;
+    for (size_t i = 0; i < flat->vertices.count; i++) {
+        trw_vec4 color = flat->vertices.items[i].color;
+        count += flat->vertices.items[i].has_color;
         sums[0] += color.x;
         sums[1] += color.y;
         sums[2] += color.z;
@@ -177,13 +197,13 @@ static trw_vec4 mean_color(const trw_flat_mesh *soup)
                       (float)(sums[3] / count)};
 }
 
-static void color_from_neighbours(trw_flat_mesh *soup)
+static void color_from_neighbours(trw_flat_mesh *flat)
 {
-    for (size_t corner = 0; corner < corner_count(soup); corner++) {
-        trw_soup_vertex *vertex = &soup->vertices.items[trw_soup_corner(soup, corner)];
+    for (size_t corner = 0; corner < corner_count(flat); corner++) {
+        trw_flat_vertex *vertex = &flat->vertices.items[trw_corner_vertex(flat, corner)];
         for (size_t k = 0; k < 3 && !vertex->has_color; k++) {
-            const trw_soup_vertex *other =
-                &soup->vertices.items[soup->faces.items[corner / 3].corners[k]];
+            const trw_flat_vertex *other =
+                &flat->vertices.items[flat->faces.items[corner / 3].corners[k]];
             vertex->color = other->color;
             vertex->has_color = other->has_color;
         }
@@ -191,28 +211,28 @@ static void color_from_neighbours(trw_flat_mesh *soup)
 }
 
 // New vertices with no colour take a neighbour's, or else the mesh's usual one.
-static void settle_all(const follower *job)
+static void restore_all(const differ *job)
 {
-    trw_soup_vertex *vertices = job->edited->vertices.items;
-    bool *is_settled = trw_new(job->scratch, bool, job->edited->vertices.count);
-    for (size_t corner = 0; is_settled && corner < corner_count(job->edited); corner++) {
-        uint32_t number = trw_soup_corner(job->edited, corner);
-        if (!is_settled[number] && source_of(job, corner)) {
-            vertices[number] = settled_at(job, corner);
-            is_settled[number] = true;
+    trw_flat_vertex *vertices = job->edited->vertices.items;
+    bool *is_restored = trw_new(job->scratch, bool, job->edited->vertices.count);
+    for (size_t corner = 0; is_restored && corner < corner_count(job->edited); corner++) {
+        uint32_t number = trw_corner_vertex(job->edited, corner);
+        if (!is_restored[number] && source_of(job, corner)) {
+            vertices[number] = restored_at(job, corner);
+            is_restored[number] = true;
         }
     }
     color_from_neighbours(job->edited);
     trw_vec4 usual = mean_color(&job->old);
-    for (size_t i = 0; is_settled && i < job->edited->vertices.count; i++) {
+    for (size_t i = 0; is_restored && i < job->edited->vertices.count; i++) {
         if (!vertices[i].has_color)
             vertices[i].color = usual;
-        else if (!is_settled[i] && job->leeway.keeps_alpha)
+        else if (!is_restored[i] && job->tolerance.keeps_alpha)
             vertices[i].color.w = usual.w;
     }
 }
 
-static bool runs_backwards(const trw_soup_face *a, const trw_soup_face *b)
+static bool runs_backwards(const trw_flat_face *a, const trw_flat_face *b)
 {
     for (size_t k = 0; k < 3; k++) {
         if (a->corners[0] == b->corners[k] && a->corners[1] == b->corners[(k + 1) % 3])
@@ -222,17 +242,18 @@ static bool runs_backwards(const trw_soup_face *a, const trw_soup_face *b)
 }
 
 // Blender drops the second side of a face that has two on the same vertices.
-static void restore_backs(const follower *job)
+static void restore_backs(const differ *job)
 {
-    const trw_soup_face *faces = job->old.faces.items;
+    const trw_flat_face *faces = job->old.faces.items;
     for (size_t f = 0; f < job->old.faces.count; f++) {
-        uint32_t twin = job->pairs.twins[f];
-        if (twin == TRW_NONE || job->pairs.new_faces[f] != TRW_NONE ||
-            job->pairs.new_faces[twin] == TRW_NONE || !runs_backwards(&faces[f], &faces[twin]))
+        uint32_t duplicate = job->pairs.duplicates[f];
+        if (duplicate == TRW_NONE || job->pairs.new_faces[f] != TRW_NONE ||
+            job->pairs.new_faces[duplicate] == TRW_NONE ||
+            !runs_backwards(&faces[f], &faces[duplicate]))
             continue;
-        trw_soup_face front = job->edited->faces.items[job->pairs.new_faces[twin]];
+        trw_flat_face front = job->edited->faces.items[job->pairs.new_faces[duplicate]];
         trw_append(job->scratch, &job->edited->faces,
-                   (trw_soup_face){{front.corners[0], front.corners[2], front.corners[1]},
+                   (trw_flat_face){{front.corners[0], front.corners[2], front.corners[1]},
                                    .material = front.material});
     }
 }
@@ -240,12 +261,12 @@ static void restore_backs(const follower *job)
 // The faces of one material.
 typedef struct group {
     trw_primitive primitive;
-    TRW_LIST(trw_soup_vertex) vertices;
+    TRW_LIST(trw_flat_vertex) vertices;
     TRW_LIST(uint32_t) indices;
     trw_map numbers;
 } group;
 
-static trw_primitive pattern_for(const trw_mesh *mesh, const trw_soup_face *face)
+static trw_primitive pattern_for(const trw_mesh *mesh, const trw_flat_face *face)
 {
     const trw_primitive *best = NULL;
     for (size_t i = mesh->primitives.count; i-- > 0;) {
@@ -260,7 +281,7 @@ static trw_primitive pattern_for(const trw_mesh *mesh, const trw_soup_face *face
     return pattern;
 }
 
-static void add_to_group(const follower *job, group *into, const trw_soup_face *face)
+static void add_to_group(const differ *job, group *into, const trw_flat_face *face)
 {
     for (size_t k = 0; k < 3; k++) {
         size_t at =
@@ -273,15 +294,15 @@ static void add_to_group(const follower *job, group *into, const trw_soup_face *
     }
 }
 
-static void take_topology(const follower *job, trw_mesh *fitted)
+static void take_topology(const differ *job, trw_mesh *fitted)
 {
-    settle_all(job);
-    trw_soup_complete(job->scratch, job->edited);
+    restore_all(job);
+    trw_complete_normals(job->scratch, job->edited);
     restore_backs(job);
     TRW_LIST(group) groups = {0};
     trw_map by_material = {0};
     for (size_t f = 0; f < job->edited->faces.count; f++) {
-        const trw_soup_face *face = &job->edited->faces.items[f];
+        const trw_flat_face *face = &job->edited->faces.items[f];
         size_t at = trw_map_add(job->scratch, &by_material,
                                 2 * (uint64_t)face->material + face->is_point, groups.count);
         if (at >= groups.count)
@@ -300,7 +321,7 @@ static void take_topology(const follower *job, trw_mesh *fitted)
     }
 }
 
-static const char *describe_faces(const follower *job)
+static const char *describe_faces(const differ *job)
 {
     size_t count = job->edited->faces.count;
     if (count == 0)
@@ -311,33 +332,32 @@ static const char *describe_faces(const follower *job)
                            job->old.faces.count);
 }
 
-bool trw_follow_mesh(trw_task *task, trw_task *scratch, const trw_mesh *old, trw_flat_mesh *edited,
-                     trw_mesh *fitted, trw_mesh_change *change)
+trw_mesh_diff trw_diff_mesh(trw_task *task, trw_task *scratch, const trw_mesh *old,
+                            trw_flat_mesh *edited)
 {
     float reach;
     float extent = trw_mesh_extent(old, &reach);
-    follower job = {task, scratch, old, trw_soup_of(scratch, old), .edited = edited};
-    job.leeway = (trw_leeway){fmaxf(fminf(1e-5F * reach, 1e-4F * extent), FLT_MIN),
-                              old->morph_count, is_all_opaque(edited)};
+    differ job = {task, scratch, old, trw_flatten_mesh(scratch, old), .edited = edited};
+    if (!trw_check_colors(scratch, old->name, &job.old, edited))
+        return (trw_mesh_diff){0};
+    job.tolerance = (trw_tolerance){fmaxf(fminf(1e-5F * reach, 1e-4F * extent), FLT_MIN),
+                                    old->morph_count, is_all_opaque(edited)};
     job.is_disturbed = trw_new(scratch, bool, edited->vertices.count);
-    trw_face_pairing pairs;
+    trw_face_matches pairs;
     if (!job.is_disturbed ||
-        !trw_pair_faces(scratch, &job.old, edited, job.leeway.position, &pairs))
-        return false;
+        !trw_match_faces(scratch, &job.old, edited, job.tolerance.position, &pairs))
+        return (trw_mesh_diff){0};
     job.pairs = pairs;
-    if (job.old.has_points && !edited->has_points)
-        trw_warn(task, "its loose points are missing, and stay as they were; Blender exports them "
-                       "only with Loose Points on");
     find_changes(&job);
-    *change = (trw_mesh_change){.what = job.changes};
     if (!job.changes)
-        return true;
-    *fitted = (trw_mesh){old->name, .morph_count = old->morph_count};
-    change->new_topology =
-        job.pairs.is_complete ? keep_topology(&job, fitted) : describe_faces(&job);
-    if (change->new_topology) {
-        change->what |= TRW_NEW_FACES;
-        take_topology(&job, fitted);
+        return (trw_mesh_diff){0};
+    trw_mesh_diff found = {job.changes, .fitted = *old};
+    memset(&found.fitted.primitives, 0, sizeof found.fitted.primitives);
+    found.new_topology =
+        job.pairs.is_complete ? keep_topology(&job, &found.fitted) : describe_faces(&job);
+    if (found.new_topology) {
+        found.details |= TRW_NEW_FACES;
+        take_topology(&job, &found.fitted);
     }
-    return trw_ok(task) && trw_ok(scratch);
+    return found;
 }

@@ -3,13 +3,18 @@
 #ifndef TRW_FIT_MODEL_DIFF_MESH_H
 #define TRW_FIT_MODEL_DIFF_MESH_H
 
-#include "fit/model/fit_model.h"
+#include "fit/model/changes.h"
 #include "fit/model/flat_mesh.h"
 
+typedef struct trw_mesh_diff {
+    unsigned details; // 0 if nothing has changed, and on failure
+    const char *new_topology;
+    trw_mesh fitted;
+} trw_mesh_diff;
+
 // `edited` is in the old mesh's space, with the old model's materials and joints, and is used up.
-// `fitted` is set only if something has changed. It lives in `task`, and needs nothing of
-// `scratch`.
-TRW_MUST_USE bool trw_follow_mesh(trw_task *task, trw_task *scratch, const trw_mesh *old,
-                                  trw_flat_mesh *edited, trw_mesh *fitted, trw_mesh_change *change);
+// The result lives in `task`, and needs nothing of `scratch`.
+trw_mesh_diff trw_diff_mesh(trw_task *task, trw_task *scratch, const trw_mesh *old,
+                            trw_flat_mesh *edited);
 
 #endif

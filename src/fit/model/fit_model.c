@@ -1,200 +1,189 @@
 #include "fit/model/fit_model.h"
 
-#include <float.h>
+#include <string.h>
 
+#include "fit/model/diff_animations.h"
+#include "fit/model/diff_materials.h"
 #include "fit/model/diff_mesh.h"
-#include "fit/model/names.h"
-#include "fit/model/points.h"
+#include "fit/model/diff_objects.h"
 #include "fit/model/to_old_space.h"
 
-// The edited objects that stand for one old mesh.
-typedef struct troupe {
-    TRW_LIST(uint32_t) objects;
-    size_t old_count; // how many showed it before
-} troupe;
+typedef TRW_LIST(uint32_t) object_list;
 
-typedef struct remodeler {
+// The objects that show one old mesh.
+typedef struct mesh_users {
+    object_list old;
+    object_list edited;
+} mesh_users;
+
+typedef struct fitter {
     trw_task *task;
-    trw_cast cast;
-    trw_model *fitted;
-    trw_mesh_change *changes;
-    size_t *showings;  // for each edited mesh, how many objects show it
-    bool *is_followed; // likewise
-    size_t misplaced;  // copies of shared meshes that have moved or are gone
-} remodeler;
+    trw_model_edit *edit;
+    trw_object_matches matches;
+    size_t *user_counts; // for each edited mesh
+    size_t *compared_to; // likewise: the old mesh that it was last compared to, plus one
+} fitter;
 
-uint32_t *trw_match_materials(trw_task *task, const trw_model *old, const trw_model *edited)
+// What the objects, taken together, make of the mesh.
+static trw_mesh_diff diff(const fitter *job, size_t mesh, const uint32_t *objects, size_t count,
+                          bool may_move)
 {
-    trw_name_index names = {0};
-    for (uint32_t i = 0; i < old->materials.count; i++)
-        trw_index_name(task, &names, old->materials.items[i].name, i);
-    uint32_t *materials = trw_new(task, uint32_t, edited->materials.count);
-    for (size_t i = 0; materials && i < edited->materials.count; i++)
-        materials[i] = trw_look_up_name(&names, edited->materials.items[i].name);
-    return materials;
-}
-
-// Gives whether the objects, taken together, differ from the mesh.
-static bool follow(remodeler *job, size_t mesh, const uint32_t *objects, size_t count,
-                   bool may_move)
-{
-    const trw_mesh *old = &job->cast.old->meshes.items[mesh];
+    const trw_mesh *old = &job->edit->old.meshes.items[mesh];
     trw_task scratch = trw_task_begin(job->task);
-    trw_flat_mesh soup = {.morph_count = old->morph_count};
+    trw_flat_mesh flat = {.morph_count = old->morph_count};
     for (size_t i = 0; i < count && trw_ok(&scratch); i++) {
         trw_matrix movement;
-        bool has_moved = may_move && trw_find_movement(&job->cast, objects[i], &movement);
-        if (!trw_carry_object(&scratch, &job->cast, objects[i], has_moved ? &movement : NULL,
-                              &soup))
+        bool has_moved = may_move && trw_find_movement(&job->matches, objects[i], &movement);
+        if (!trw_to_old_space(&scratch, &job->matches, objects[i], has_moved ? &movement : NULL,
+                              &flat))
             break;
     }
-    trw_mesh_change change = {0};
-    if (trw_ok(&scratch) &&
-        trw_follow_mesh(job->task, &scratch, old, &soup, &job->fitted->meshes.items[mesh],
-                        &change) &&
-        change.what)
-        job->changes[mesh] = change;
-    return trw_task_join(job->task, &scratch) && change.what;
+    trw_mesh_diff found = {0};
+    if (trw_ok(&scratch))
+        found = trw_diff_mesh(job->task, &scratch, old, &flat);
+    return trw_task_join(job->task, &scratch) ? found : (trw_mesh_diff){0};
 }
 
-// The game stores a shared mesh once, so only one version of it can go back, and no placement.
-static void follow_shared(remodeler *job, size_t mesh, const troupe *all)
+static void take_diff(const fitter *job, uint32_t mesh, trw_mesh_diff found)
 {
-    const char *changed = NULL;
-    job->misplaced += all->old_count - TRW_MIN(all->objects.count, all->old_count);
-    for (size_t i = 0; i < all->objects.count && trw_ok(job->task); i++) {
-        uint32_t number = all->objects.items[i];
-        const trw_object *object = &job->cast.edited->objects.items[number];
-        if (job->cast.roles[number].is_extra)
-            trw_set_failure(
-                job->task, TROWEL_REFUSED,
-                "the object \"%s\" is new, and the mesh that it would join is shown %zu "
-                "times; edit that mesh itself",
-                object->name, all->old_count);
-        bool is_shared = job->showings[object->mesh] > 1;
+    if (!found.details)
+        return;
+    job->edit->fitted.meshes.items[mesh] = found.fitted;
+    trw_add_mesh_change(job->task, job->edit, mesh, found.details, found.new_topology);
+}
+
+// ---- Meshes that are shown many times ----
+
+static bool have_same_items(const void *a, const void *b, size_t size)
+{
+    return a && b ? memcmp(a, b, size) == 0 : a == b;
+}
+
+static bool is_same_diff(const trw_mesh_diff *first, const trw_mesh_diff *second)
+{
+    bool is_same = first->details == second->details &&
+                   first->fitted.primitives.count == second->fitted.primitives.count;
+    for (size_t p = 0; is_same && p < first->fitted.primitives.count; p++) {
+        const trw_primitive *a = &first->fitted.primitives.items[p];
+        const trw_primitive *b = &second->fitted.primitives.items[p];
+        size_t count = a->vertex_count;
+        is_same = a->material == b->material && count == b->vertex_count &&
+                  a->index_count == b->index_count &&
+                  have_same_items(a->indices, b->indices, a->index_count * sizeof *a->indices) &&
+                  have_same_items(a->positions, b->positions, count * sizeof *a->positions) &&
+                  have_same_items(a->normals, b->normals, count * sizeof *a->normals) &&
+                  have_same_items(a->uvs[0], b->uvs[0], count * sizeof *a->uvs[0]) &&
+                  have_same_items(a->uvs[1], b->uvs[1], count * sizeof *a->uvs[1]) &&
+                  have_same_items(a->colors, b->colors, count * sizeof *a->colors);
+    }
+    return is_same;
+}
+
+static void note_placement(const fitter *job, uint32_t object, const char *verb, size_t count)
+{
+    trw_object_match match = job->matches.of_object[object];
+    trw_add_change(job->task, job->edit, TRW_PLACEMENT_CHANGE,
+                   match.is_extra ? TRW_NONE : match.object, object,
+                   "the object \"%s\" %s, and its mesh is shown %zu times",
+                   job->edit->edited.objects.items[object].name, verb, count);
+}
+
+// The game stores such a mesh once, so it takes the version that most of the copies show.
+static void diff_shared(const fitter *job, uint32_t mesh, const mesh_users *users)
+{
+    size_t count = users->old.count;
+    trw_mesh_diff chosen = {0};
+    uint32_t chosen_object = TRW_NONE;
+    size_t chosen_votes = 0;
+    for (size_t i = 0; i < users->edited.count && trw_ok(job->task); i++) {
+        uint32_t object = users->edited.items[i];
+        uint32_t shown = job->edit->edited.objects.items[object].mesh;
+        bool is_shared = job->user_counts[shown] > 1;
         trw_matrix movement;
-        job->misplaced += is_shared && trw_find_movement(&job->cast, number, &movement);
-        if (job->is_followed[object->mesh] || !follow(job, mesh, &number, 1, !is_shared)) {
-            job->is_followed[object->mesh] = true;
+        if (job->matches.of_object[object].is_extra) {
+            note_placement(job, object, "is new", count);
             continue;
         }
-        if (changed)
-            trw_set_failure(job->task, TROWEL_REFUSED,
-                            "\"%s\" and \"%s\" are one mesh in the game, and each changes it in "
-                            "its own way",
-                            changed, object->name);
-        changed = object->name;
-        job->is_followed[object->mesh] = true;
+        if (is_shared && trw_find_movement(&job->matches, object, &movement))
+            note_placement(job, object, "has moved", count);
+        if (job->compared_to[shown] == mesh + 1)
+            continue;
+        job->compared_to[shown] = mesh + 1;
+        trw_mesh_diff own = diff(job, mesh, &object, 1, !is_shared);
+        size_t votes = 2 * job->user_counts[shown] + !own.details; // a tie goes to the unchanged
+        if (chosen_votes && !is_same_diff(&own, &chosen))
+            note_placement(job, votes > chosen_votes ? chosen_object : object,
+                           "now differs from the other copies", count);
+        if (votes > chosen_votes) {
+            chosen = own;
+            chosen_object = object;
+            chosen_votes = votes;
+        }
+    }
+    take_diff(job, mesh, chosen);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t old = users->old.items[i];
+        if (!job->matches.is_kept[old])
+            trw_add_change(job->task, job->edit, TRW_PLACEMENT_CHANGE, old, TRW_NONE,
+                           "one of the %zu copies of \"%s\" is deleted", count,
+                           trw_object_name(&job->edit->old, old));
     }
 }
 
-static bool gather_troupes(remodeler *job, troupe *troupes)
+// ---- The whole ----
+
+static bool gather_users(const fitter *job, mesh_users *users)
 {
-    const trw_cast *cast = &job->cast;
-    for (size_t i = 0; i < cast->old->objects.count; i++) {
-        if (trw_shows_mesh(cast->old, i))
-            troupes[cast->old->objects.items[i].mesh].old_count++;
-    }
+    const trw_model *old = &job->edit->old;
+    const trw_model *edited = &job->edit->edited;
     bool shows_any = false;
-    for (uint32_t i = 0; i < cast->edited->objects.count; i++) {
-        uint32_t role = cast->roles[i].object;
-        if (role == TRW_NONE)
+    bool shows_lower_detail = false;
+    for (uint32_t i = 0; i < edited->objects.count; i++) {
+        uint32_t match = job->matches.of_object[i].object;
+        if (match == TRW_NONE)
             continue;
         shows_any = true;
-        job->showings[cast->edited->objects.items[i].mesh]++;
-        trw_append(job->task, &troupes[cast->old->objects.items[role].mesh].objects, i);
+        shows_lower_detail |= old->objects.items[match].is_lower_detail;
+        job->user_counts[edited->objects.items[i].mesh]++;
+        trw_append(job->task, &users[old->objects.items[match].mesh].edited, i);
     }
-    for (size_t m = 0; !shows_any && m < cast->old->meshes.count; m++) {
-        if (trw_triangle_count(&cast->old->meshes.items[m]))
+    // A file with none of the lower levels of detail was written without them.
+    for (uint32_t i = 0; i < old->objects.count; i++) {
+        if (trw_shows_mesh(old, i) &&
+            (shows_lower_detail || !old->objects.items[i].is_lower_detail))
+            trw_append(job->task, &users[old->objects.items[i].mesh].old, i);
+    }
+    for (size_t m = 0; !shows_any && m < old->meshes.count; m++) {
+        if (trw_triangle_count(&old->meshes.items[m]))
             return trw_fail(job->task, TROWEL_REFUSED,
                             "it holds no mesh; export the whole scene, and not a selection");
     }
     return trw_ok(job->task);
 }
 
-bool trw_fit_model(trw_task *task, const trw_model *old, const trw_model *edited, trw_model *fitted,
-                   trw_mesh_change *changes)
+bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world)
 {
-    remodeler job = {task,
-                     {old, edited, .materials = trw_match_materials(task, old, edited)},
-                     fitted,
-                     .changes = changes};
-    job.showings = trw_new(task, size_t, edited->meshes.count);
-    job.is_followed = trw_new(task, bool, edited->meshes.count);
-    troupe *troupes = trw_new(task, troupe, old->meshes.count);
-    *fitted = *old;
-    fitted->meshes.items = trw_copy(task, old->meshes.items, old->meshes.count * sizeof(trw_mesh));
-    fitted->meshes.capacity = old->meshes.count;
-    if (!trw_ok(task) || !trw_cast_objects(task, &job.cast) || !gather_troupes(&job, troupes))
+    const trw_model *old = &edit->old;
+    fitter job = {task, edit,
+                  .matches = {old, &edit->edited, .is_bound_in_world = is_bound_in_world}};
+    job.matches.materials = trw_match_materials(task, old, &edit->edited);
+    job.user_counts = trw_new(task, size_t, edit->edited.meshes.count);
+    job.compared_to = trw_new(task, size_t, edit->edited.meshes.count);
+    mesh_users *users = trw_new(task, mesh_users, old->meshes.count);
+    edit->fitted = *old;
+    edit->fitted.meshes.items =
+        trw_copy(task, old->meshes.items, old->meshes.count * sizeof(trw_mesh));
+    edit->fitted.meshes.capacity = old->meshes.count;
+    if (!trw_ok(task) || !trw_match_objects(task, &job.matches) || !gather_users(&job, users))
         return false;
-    for (size_t m = 0; m < old->meshes.count && trw_ok(task); m++) {
-        const troupe *all = &troupes[m];
-        changes[m] = (trw_mesh_change){0};
-        if (all->old_count > 1 && all->objects.count)
-            follow_shared(&job, m, all);
-        else if (all->old_count)
-            follow(&job, m, all->objects.items, all->objects.count, true);
+    for (uint32_t m = 0; m < old->meshes.count && trw_ok(task); m++) {
+        if (users[m].old.count > 1 && users[m].edited.count)
+            diff_shared(&job, m, &users[m]);
+        else if (users[m].old.count)
+            take_diff(&job, m, diff(&job, m, users[m].edited.items, users[m].edited.count, true));
     }
-    if (job.misplaced)
-        trw_warn(task,
-                 "%zu of the copies of shared meshes were moved or deleted, which cannot go back",
-                 job.misplaced);
+    trw_diff_objects(task, edit, &job.matches);
+    trw_diff_materials(task, edit, job.matches.materials);
+    trw_diff_animations(task, edit, &job.matches);
     return trw_ok(task);
-}
-
-// ---- Reading back ----
-
-size_t trw_triangle_count(const trw_mesh *mesh)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < mesh->primitives.count; i++)
-        count += mesh->primitives.items[i].index_count / 3;
-    return count;
-}
-
-// The middle of a face, unless it is so thin that rounding may have done away with it.
-static bool find_middle(const trw_flat_mesh *soup, size_t face, float least, trw_vec3 *middle)
-{
-    const uint32_t *corners = soup->faces.items[face].corners;
-    bool is_broad = true;
-    *middle = (trw_vec3){0};
-    for (size_t k = 0; k < 3; k++) {
-        trw_vec3 position = soup->vertices.items[corners[k]].position;
-        *middle = trw_add(*middle, trw_scale(position, 1.0F / 3));
-        is_broad &= trw_gap(position, soup->vertices.items[corners[(k + 1) % 3]].position) >= least;
-    }
-    return is_broad;
-}
-
-static size_t count_missing(trw_task *task, const trw_flat_mesh *these, const trw_flat_mesh *among,
-                            float tolerance)
-{
-    trw_point_set middles = {task, .tolerance = tolerance};
-    trw_vec3 middle;
-    for (size_t f = 0; f < among->faces.count; f++) {
-        find_middle(among, f, 0, &middle);
-        trw_point_set_add(&middles, middle);
-    }
-    size_t missing = 0;
-    for (size_t f = 0; f < these->faces.count; f++)
-        missing += find_middle(these, f, tolerance, &middle) &&
-                   trw_point_set_find(&middles, middle, 2) == TRW_NONE;
-    return missing;
-}
-
-bool trw_require_same_surface(trw_task *task, const trw_mesh *wanted, const trw_mesh *stored)
-{
-    enum { COARSEST_STEPS = 128 }; // across a mesh, as with positions of one byte
-    trw_task scratch = trw_task_begin(task);
-    float reach;
-    float tolerance = fmaxf(trw_mesh_extent(wanted, &reach) / COARSEST_STEPS, FLT_MIN);
-    trw_flat_mesh first = trw_soup_of(&scratch, wanted);
-    trw_flat_mesh second = trw_soup_of(&scratch, stored);
-    size_t missing = count_missing(&scratch, &first, &second, tolerance);
-    size_t surplus = count_missing(&scratch, &second, &first, tolerance);
-    if (missing || surplus)
-        trw_set_failure(&scratch, TROWEL_REFUSED,
-                        "the mesh \"%s\" lacks %zu of the edit's triangles, and has %zu others",
-                        wanted->name ? wanted->name : "", missing, surplus);
-    return trw_task_join(task, &scratch);
 }

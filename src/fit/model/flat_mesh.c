@@ -4,14 +4,15 @@
 
 #include "fit/model/points.h"
 
-static trw_soup_vertex vertex_of(const trw_primitive *primitive, size_t i)
+static trw_flat_vertex vertex_of(const trw_primitive *primitive, size_t i)
 {
-    trw_soup_vertex vertex = {
+    trw_flat_vertex vertex = {
         .position = primitive->positions[i],
         .has_normal = primitive->normals,
         .has_tangent = primitive->tangents,
         .has_color = primitive->colors,
         .has_influences = primitive->influences,
+        .has_scrambled_color = primitive->has_scrambled_colors,
     };
     if (primitive->normals)
         vertex.normal = primitive->normals[i];
@@ -29,42 +30,42 @@ static trw_soup_vertex vertex_of(const trw_primitive *primitive, size_t i)
     return vertex;
 }
 
-bool trw_soup_add(trw_task *task, trw_flat_mesh *soup, const trw_primitive *primitive)
+bool trw_flat_mesh_add(trw_task *task, trw_flat_mesh *flat, const trw_primitive *primitive)
 {
     if (trw_primitive_is_empty(primitive))
         return trw_ok(task);
     size_t count = primitive->vertex_count;
-    uint32_t first = (uint32_t)soup->vertices.count;
+    uint32_t first = (uint32_t)flat->vertices.count;
     trw_vec3 *morphs =
-        primitive->morphs && soup->morph_count
-            ? trw_new(task, trw_vec3, trw_saturating_product(count, soup->morph_count))
+        primitive->morphs && flat->morph_count
+            ? trw_new(task, trw_vec3, trw_saturating_product(count, flat->morph_count))
             : NULL;
-    if (!trw_within_limit(task, TRW_LIMIT_VERTICES, first + TRW_MAX(count, soup->faces.count / 2)))
+    if (!trw_within_limit(task, TRW_LIMIT_VERTICES, first + TRW_MAX(count, flat->faces.count / 2)))
         return false;
     for (size_t i = 0; i < count; i++) {
-        trw_soup_vertex vertex = vertex_of(primitive, i);
+        trw_flat_vertex vertex = vertex_of(primitive, i);
         vertex.morphs = morphs;
-        for (size_t target = 0; morphs && target < soup->morph_count; target++)
+        for (size_t target = 0; morphs && target < flat->morph_count; target++)
             *morphs++ = primitive->morphs[target * count + i];
-        trw_append(task, &soup->vertices, vertex);
+        trw_append(task, &flat->vertices, vertex);
     }
-    soup->has_points |= primitive->is_points;
+    flat->has_points |= primitive->is_points;
     size_t face_count = primitive->is_points ? count : primitive->index_count / 3;
     for (uint32_t i = 0; i < face_count; i++) {
-        trw_soup_face face = {.material = primitive->material, .is_point = primitive->is_points};
+        trw_flat_face face = {.material = primitive->material, .is_point = primitive->is_points};
         for (size_t k = 0; k < 3; k++)
             face.corners[k] = first + (face.is_point ? i : primitive->indices[3 * (size_t)i + k]);
-        trw_append(task, &soup->faces, face);
+        trw_append(task, &flat->faces, face);
     }
     return trw_ok(task);
 }
 
-trw_flat_mesh trw_soup_of(trw_task *task, const trw_mesh *mesh)
+trw_flat_mesh trw_flatten_mesh(trw_task *task, const trw_mesh *mesh)
 {
-    trw_flat_mesh soup = {.morph_count = mesh->morph_count};
+    trw_flat_mesh flat = {.morph_count = mesh->morph_count};
     for (size_t i = 0; i < mesh->primitives.count; i++)
-        trw_soup_add(task, &soup, &mesh->primitives.items[i]);
-    return trw_ok(task) ? soup : (trw_flat_mesh){0};
+        trw_flat_mesh_add(task, &flat, &mesh->primitives.items[i]);
+    return trw_ok(task) ? flat : (trw_flat_mesh){0};
 }
 
 // An array of one field of the vertices, if `old` is one.
@@ -72,24 +73,24 @@ static void *column(trw_task *task, const void *old, const void *field, size_t s
 {
     uint8_t *items = old ? trw_allocate(task, count, size) : NULL;
     for (size_t i = 0; items && i < count; i++)
-        memcpy(items + i * size, (const uint8_t *)field + i * sizeof(trw_soup_vertex), size);
+        memcpy(items + i * size, (const uint8_t *)field + i * sizeof(trw_flat_vertex), size);
     return items;
 }
 
-bool trw_flat_mesh_to_primitive(trw_task *task, const trw_soup_vertex *vertices, size_t count,
+bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices, size_t count,
                                 uint32_t morph_count, trw_primitive *primitive)
 {
-#define POUR(array, field)                                                                         \
+#define COPY(array, field)                                                                         \
     primitive->array =                                                                             \
         column(task, primitive->array, &vertices->field, sizeof vertices->field, count)
-    POUR(positions, position);
-    POUR(normals, normal);
-    POUR(tangents, tangent);
-    POUR(uvs[0], uvs[0]);
-    POUR(uvs[1], uvs[1]);
-    POUR(colors, color);
-    POUR(influences, influences);
-#undef POUR
+    COPY(positions, position);
+    COPY(normals, normal);
+    COPY(tangents, tangent);
+    COPY(uvs[0], uvs[0]);
+    COPY(uvs[1], uvs[1]);
+    COPY(colors, color);
+    COPY(influences, influences);
+#undef COPY
     primitive->vertex_count = count;
     primitive->morphs =
         morph_count ? trw_new(task, trw_vec3, trw_saturating_product(count, morph_count)) : NULL;
@@ -109,11 +110,11 @@ typedef struct frame {
     trw_vec3 up;    // where V falls, as glTF's bitangent does
 } frame;
 
-static frame frame_of(const trw_flat_mesh *soup, const trw_soup_face *face)
+static frame frame_of(const trw_flat_mesh *flat, const trw_flat_face *face)
 {
-    const trw_soup_vertex *a = &soup->vertices.items[face->corners[0]];
-    const trw_soup_vertex *b = &soup->vertices.items[face->corners[1]];
-    const trw_soup_vertex *c = &soup->vertices.items[face->corners[2]];
+    const trw_flat_vertex *a = &flat->vertices.items[face->corners[0]];
+    const trw_flat_vertex *b = &flat->vertices.items[face->corners[1]];
+    const trw_flat_vertex *c = &flat->vertices.items[face->corners[2]];
     trw_vec3 ab = trw_subtract(b->position, a->position);
     trw_vec3 ac = trw_subtract(c->position, a->position);
     trw_vec2 to_b = {b->uvs[0].x - a->uvs[0].x, b->uvs[0].y - a->uvs[0].y};
@@ -134,19 +135,19 @@ static trw_vec4 tangent_of(trw_vec3 normal, const frame *sum)
                       trw_dot(trw_cross(normal, along), sum->up) < 0 ? -1.0F : 1.0F};
 }
 
-bool trw_soup_complete(trw_task *task, trw_flat_mesh *soup)
+bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat)
 {
-    frame *sums = trw_new(task, frame, soup->vertices.count);
-    for (size_t i = 0; sums && i < soup->faces.count; i++) {
-        frame own = frame_of(soup, &soup->faces.items[i]);
+    frame *sums = trw_new(task, frame, flat->vertices.count);
+    for (size_t i = 0; sums && i < flat->faces.count; i++) {
+        frame own = frame_of(flat, &flat->faces.items[i]);
         for (size_t k = 0; k < 3; k++) {
-            frame *sum = &sums[soup->faces.items[i].corners[k]];
+            frame *sum = &sums[flat->faces.items[i].corners[k]];
             *sum = (frame){trw_add(sum->normal, own.normal), trw_add(sum->right, own.right),
                            trw_add(sum->up, own.up)};
         }
     }
-    for (size_t i = 0; sums && i < soup->vertices.count; i++) {
-        trw_soup_vertex *vertex = &soup->vertices.items[i];
+    for (size_t i = 0; sums && i < flat->vertices.count; i++) {
+        trw_flat_vertex *vertex = &flat->vertices.items[i];
         if (!vertex->has_normal)
             vertex->normal = trw_normalize(sums[i].normal, (trw_vec3){0, 1, 0});
         if (!vertex->has_tangent)
@@ -157,17 +158,13 @@ bool trw_soup_complete(trw_task *task, trw_flat_mesh *soup)
 
 float trw_mesh_extent(const trw_mesh *mesh, float *reach)
 {
-    trw_vec3 low = {INFINITY, INFINITY, INFINITY};
-    trw_vec3 high = trw_scale(low, -1);
+    trw_box box = TRW_EMPTY_BOX;
     for (size_t p = 0; p < mesh->primitives.count; p++) {
         const trw_primitive *primitive = &mesh->primitives.items[p];
-        for (size_t i = 0; !trw_primitive_is_empty(primitive) && i < primitive->vertex_count; i++) {
-            trw_vec3 at = primitive->positions[i];
-            low = (trw_vec3){TRW_MIN(low.x, at.x), TRW_MIN(low.y, at.y), TRW_MIN(low.z, at.z)};
-            high = (trw_vec3){TRW_MAX(high.x, at.x), TRW_MAX(high.y, at.y), TRW_MAX(high.z, at.z)};
-        }
+        for (size_t i = 0; !trw_primitive_is_empty(primitive) && i < primitive->vertex_count; i++)
+            trw_extend_box(&box, primitive->positions[i]);
     }
-    bool is_empty = low.x > high.x;
-    *reach = is_empty ? 0 : fmaxf(trw_largest_part(low), trw_largest_part(high));
-    return is_empty ? 0 : trw_gap(low, high);
+    bool is_empty = box.low.x > box.high.x;
+    *reach = is_empty ? 0 : fmaxf(trw_largest_part(box.low), trw_largest_part(box.high));
+    return is_empty ? 0 : trw_gap(box.low, box.high);
 }

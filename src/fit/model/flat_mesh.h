@@ -5,7 +5,7 @@
 
 #include "asset/model.h"
 
-typedef struct trw_soup_vertex {
+typedef struct trw_flat_vertex {
     trw_vec3 position;
     trw_vec3 normal;
     trw_vec4 tangent;
@@ -14,33 +14,34 @@ typedef struct trw_soup_vertex {
     trw_influences influences;
     trw_vec3 *morphs; // one for each target, or NULL
     bool has_normal, has_tangent, has_uvs[TRW_UV_SETS], has_color, has_influences;
-} trw_soup_vertex;
+    bool has_scrambled_color;
+} trw_flat_vertex;
 
 // A point has the same vertex at all three corners.
-typedef struct trw_soup_face {
+typedef struct trw_flat_face {
     uint32_t corners[3];
     uint32_t material;
     bool is_point;
-} trw_soup_face;
+} trw_flat_face;
 
 typedef struct trw_flat_mesh {
     uint32_t morph_count;
     bool has_points;
-    TRW_LIST(trw_soup_vertex) vertices;
-    TRW_LIST(trw_soup_face) faces;
+    TRW_LIST(trw_flat_vertex) vertices;
+    TRW_LIST(trw_flat_face) faces;
 } trw_flat_mesh;
 
-// Appends all the primitive's vertices, in order. It has the soup's morph targets, or none.
-bool trw_soup_add(trw_task *task, trw_flat_mesh *soup, const trw_primitive *primitive);
+// Appends all the primitive's vertices, in order. It has the flat's morph targets, or none.
+bool trw_flat_mesh_add(trw_task *task, trw_flat_mesh *flat, const trw_primitive *primitive);
 // All zeros on failure.
-trw_flat_mesh trw_soup_of(trw_task *task, const trw_mesh *mesh);
+trw_flat_mesh trw_flatten_mesh(trw_task *task, const trw_mesh *mesh);
 
 // Gives `primitive` new arrays, of the kinds that it has now, with these vertices.
-bool trw_flat_mesh_to_primitive(trw_task *task, const trw_soup_vertex *vertices, size_t count,
+bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices, size_t count,
                                 uint32_t morph_count, trw_primitive *primitive);
 
 // Computes the normal and the tangent of each vertex that lacks them.
-bool trw_soup_complete(trw_task *task, trw_flat_mesh *soup);
+bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat);
 
 // The longest side of the box around the vertices. *reach is their largest coordinate.
 float trw_mesh_extent(const trw_mesh *mesh, float *reach);

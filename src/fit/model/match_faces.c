@@ -10,7 +10,7 @@ typedef struct matcher {
     trw_task *task;
     const trw_flat_mesh *old;
     const trw_flat_mesh *edited;
-    trw_face_pairing *pairs;
+    trw_face_matches *pairs;
 } matcher;
 
 static uint32_t *new_blanks(trw_task *task, size_t count)
@@ -43,7 +43,7 @@ static bool repeats_a_number(uint32_t a, uint32_t b, uint32_t c)
 
 // ---- What editors drop ----
 
-static void find_twins(const matcher *match)
+static void find_duplicates(const matcher *match)
 {
     trw_map seen = {0};
     for (size_t f = 0; f < match->old->faces.count; f++) {
@@ -51,7 +51,21 @@ static void find_twins(const matcher *match)
         const uint32_t set[] = {TRW_MIN(at[0], TRW_MIN(at[1], at[2])),
                                 TRW_MAX(at[0], TRW_MAX(at[1], at[2])), at[0] ^ at[1] ^ at[2]};
         size_t first = trw_map_add(match->task, &seen, trw_hash(set, sizeof set), f);
-        match->pairs->twins[f] = first == f ? TRW_NONE : (uint32_t)first;
+        match->pairs->duplicates[f] = first == f ? TRW_NONE : (uint32_t)first;
+    }
+}
+
+// Which of two such faces Blender keeps is chance, so the one that is gone becomes the duplicate.
+static void prefer_paired(const matcher *match)
+{
+    const trw_face_matches *pairs = match->pairs;
+    for (uint32_t f = 0; f < match->old->faces.count; f++) {
+        uint32_t first = pairs->duplicates[f];
+        if (first != TRW_NONE && pairs->new_faces[f] != TRW_NONE &&
+            pairs->new_faces[first] == TRW_NONE) {
+            pairs->duplicates[first] = f;
+            pairs->duplicates[f] = TRW_NONE;
+        }
     }
 }
 
@@ -60,12 +74,12 @@ static bool is_dropped_by_blender(const matcher *match, size_t face)
     const uint32_t *at = match->old->faces.items[face].corners;
     if (match->old->faces.items[face].is_point)
         return !match->edited->has_points;
-    return match->pairs->twins[face] != TRW_NONE || repeats_a_number(at[0], at[1], at[2]);
+    return match->pairs->duplicates[face] != TRW_NONE || repeats_a_number(at[0], at[1], at[2]);
 }
 
 static bool is_complete(const matcher *match)
 {
-    const trw_face_pairing *pairs = match->pairs;
+    const trw_face_matches *pairs = match->pairs;
     for (size_t f = 0; f < match->edited->faces.count; f++) {
         if (!is_paired(match, f))
             return false;
@@ -75,7 +89,7 @@ static bool is_complete(const matcher *match)
         const uint32_t *places = pairs->old_places;
         bool is_flat = (!match->old->faces.items[f].is_point || !match->edited->has_points) &&
                        repeats_a_number(places[at[0]], places[at[1]], places[at[2]]);
-        if (pairs->new_faces[f] == TRW_NONE && pairs->twins[f] == TRW_NONE && !is_flat)
+        if (pairs->new_faces[f] == TRW_NONE && pairs->duplicates[f] == TRW_NONE && !is_flat)
             return false;
     }
     return true;
@@ -84,7 +98,7 @@ static bool is_complete(const matcher *match)
 // ---- By numbers that the vertices share ----
 
 // The same for each turn of a face.
-static uint64_t key_of(const trw_soup_face *face, const uint32_t *numbers)
+static uint64_t key_of(const trw_flat_face *face, const uint32_t *numbers)
 {
     uint64_t key = 0;
     for (size_t k = 0; k < 3; k++) {
@@ -95,7 +109,7 @@ static uint64_t key_of(const trw_soup_face *face, const uint32_t *numbers)
     return key;
 }
 
-static float unlikeness(const trw_soup_vertex *a, const trw_soup_vertex *b)
+static float unlikeness(const trw_flat_vertex *a, const trw_flat_vertex *b)
 {
     float sum = a->has_normal && b->has_normal ? trw_gap(a->normal, b->normal) / 64 : 0;
     for (size_t set = 0; set < TRW_UV_SETS; set++)
@@ -113,8 +127,8 @@ static float cost_of(const matcher *match, numbering numbers, size_t new_face, s
 {
     float cost = 0;
     for (size_t k = 0; k < 3; k++) {
-        uint32_t old = trw_soup_corner(match->old, turned(old_corner, k));
-        uint32_t new = trw_soup_corner(match->edited, 3 * new_face + k);
+        uint32_t old = trw_corner_vertex(match->old, turned(old_corner, k));
+        uint32_t new = trw_corner_vertex(match->edited, 3 * new_face + k);
         if (numbers.old[old] != numbers.new[new])
             return INFINITY;
         cost += unlikeness(&match->old->vertices.items[old], &match->edited->vertices.items[new]);
@@ -170,11 +184,11 @@ static void pair_by_numbers(const matcher *match, numbering numbers, bool must_b
     }
 }
 
-static uint32_t *number_vertices(trw_point_set *set, const trw_flat_mesh *soup, bool by_uv)
+static uint32_t *number_vertices(trw_point_set *set, const trw_flat_mesh *flat, bool by_uv)
 {
-    uint32_t *numbers = trw_new(set->task, uint32_t, soup->vertices.count);
-    for (size_t i = 0; numbers && i < soup->vertices.count; i++) {
-        const trw_soup_vertex *vertex = &soup->vertices.items[i];
+    uint32_t *numbers = trw_new(set->task, uint32_t, flat->vertices.count);
+    for (size_t i = 0; numbers && i < flat->vertices.count; i++) {
+        const trw_flat_vertex *vertex = &flat->vertices.items[i];
         numbers[i] = trw_point_set_add(
             set, by_uv ? (trw_vec3){vertex->uvs[0].x, vertex->uvs[0].y, 0} : vertex->position);
     }
@@ -197,7 +211,7 @@ static bool pair_in_order(const matcher *match, bool skips_dropped)
         trw_map_set(match->task, &firsts, material, f);
     }
     for (size_t f = 0; f < match->edited->faces.count && trw_ok(match->task); f++) {
-        const trw_soup_face *face = &match->edited->faces.items[f];
+        const trw_flat_face *face = &match->edited->faces.items[f];
         uint32_t old = (uint32_t)trw_map_get(&firsts, face->material);
         if (old == TRW_NONE || match->old->faces.items[old].is_point != face->is_point)
             return false;
@@ -210,14 +224,14 @@ static bool pair_in_order(const matcher *match, bool skips_dropped)
 // In the right order no vertex goes to two places, and most that shared a place still do.
 static bool hangs_together(const matcher *match)
 {
-    const trw_face_pairing *pairs = match->pairs;
+    const trw_face_matches *pairs = match->pairs;
     uint32_t *of_vertex = new_blanks(match->task, match->old->vertices.count);
     uint32_t *of_place = new_blanks(match->task, pairs->place_count);
     size_t corner_count = 3 * match->edited->faces.count;
     size_t torn = 0;
     for (size_t corner = 0; of_vertex && of_place && corner < corner_count; corner++) {
-        uint32_t old = trw_soup_corner(match->old, pairs->old_corners[corner]);
-        uint32_t place = pairs->new_places[trw_soup_corner(match->edited, corner)];
+        uint32_t old = trw_corner_vertex(match->old, pairs->old_corners[corner]);
+        uint32_t place = pairs->new_places[trw_corner_vertex(match->edited, corner)];
         uint32_t *shared = &of_place[pairs->old_places[old]];
         if (of_vertex[old] != TRW_NONE && of_vertex[old] != place)
             return false;
@@ -229,7 +243,7 @@ static bool hangs_together(const matcher *match)
 
 static bool try_order(const matcher *match, bool skips_dropped)
 {
-    trw_face_pairing attempt = *match->pairs;
+    trw_face_matches attempt = *match->pairs;
     matcher trial = {match->task, match->old, match->edited, &attempt};
     attempt.old_corners = new_blanks(match->task, 3 * match->edited->faces.count);
     attempt.new_faces = new_blanks(match->task, match->old->faces.count);
@@ -241,14 +255,15 @@ static bool try_order(const matcher *match, bool skips_dropped)
 
 // ---- By neighbours ----
 
-static uint64_t edge_key(const trw_flat_mesh *soup, const uint32_t *places, size_t from, size_t to)
+static uint64_t edge_key(const trw_flat_mesh *flat, const uint32_t *places, size_t from, size_t to)
 {
-    return (uint64_t)places[trw_soup_corner(soup, from)] << 32 | places[trw_soup_corner(soup, to)];
+    return (uint64_t)places[trw_corner_vertex(flat, from)] << 32 |
+           places[trw_corner_vertex(flat, to)];
 }
 
 static void spread(const matcher *match)
 {
-    const trw_face_pairing *pairs = match->pairs;
+    const trw_face_matches *pairs = match->pairs;
     trw_map old_edges = {0};
     trw_map new_edges = {0};
     TRW_LIST(size_t) queue = {0};
@@ -282,21 +297,22 @@ static void spread(const matcher *match)
     }
 }
 
-bool trw_pair_faces(trw_task *task, const trw_flat_mesh *old, const trw_flat_mesh *edited,
-                    float tolerance, trw_face_pairing *pairing)
+bool trw_match_faces(trw_task *task, const trw_flat_mesh *old, const trw_flat_mesh *edited,
+                     float tolerance, trw_face_matches *pairing)
 {
     matcher match = {task, old, edited, pairing};
     trw_point_set places = {task, .tolerance = tolerance};
-    *pairing = (trw_face_pairing){.old_corners = new_blanks(task, 3 * edited->faces.count)};
+    *pairing = (trw_face_matches){.old_corners = new_blanks(task, 3 * edited->faces.count)};
     pairing->new_faces = new_blanks(task, old->faces.count);
-    pairing->twins = new_blanks(task, old->faces.count);
+    pairing->duplicates = new_blanks(task, old->faces.count);
     pairing->old_places = number_vertices(&places, old, false);
     pairing->new_places = number_vertices(&places, edited, false);
     pairing->place_count = places.points.count;
     if (!pairing->old_places || !pairing->new_places || !trw_ok(task))
         return false;
-    find_twins(&match);
+    find_duplicates(&match);
     pair_by_numbers(&match, (numbering){pairing->old_places, pairing->new_places}, false);
+    prefer_paired(&match);
     pairing->is_complete =
         is_complete(&match) || try_order(&match, false) || try_order(&match, true);
     if (pairing->is_complete)
@@ -309,6 +325,7 @@ bool trw_pair_faces(trw_task *task, const trw_flat_mesh *old, const trw_flat_mes
         return false;
     pair_by_numbers(&match, by_uv, true);
     spread(&match);
+    prefer_paired(&match);
     pairing->is_complete = is_complete(&match);
     return trw_ok(task);
 }

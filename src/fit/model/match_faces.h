@@ -8,28 +8,28 @@
 
 #include "fit/model/flat_mesh.h"
 
-typedef struct trw_face_pairing {
+typedef struct trw_face_matches {
     // For each corner of each edited face, the old corner, as 3 * face + k; or TRW_NONE.
     uint32_t *old_corners;
-    // For each old face: the edited one, and an earlier one on the same vertices; or TRW_NONE.
+    // For each old face: the edited one, and another one on the same vertices; or TRW_NONE.
     uint32_t *new_faces;
-    uint32_t *twins;
+    uint32_t *duplicates;
     // For each vertex, a number that those at the same place share, in either mesh.
     uint32_t *old_places;
     uint32_t *new_places;
     size_t place_count;
-    // No face is new, and none is gone but those that editors drop: twins, lines, and all the
+    // No face is new, and none is gone but those that editors drop: duplicates, lines, and all the
     // points.
     bool is_complete;
-} trw_face_pairing;
+} trw_face_matches;
 
-TRW_MUST_USE bool trw_pair_faces(trw_task *task, const trw_flat_mesh *old,
-                                 const trw_flat_mesh *edited, float tolerance,
-                                 trw_face_pairing *pairing);
+TRW_MUST_USE bool trw_match_faces(trw_task *task, const trw_flat_mesh *old,
+                                  const trw_flat_mesh *edited, float tolerance,
+                                  trw_face_matches *pairing);
 
-static inline uint32_t trw_soup_corner(const trw_flat_mesh *soup, size_t corner)
+static inline uint32_t trw_corner_vertex(const trw_flat_mesh *flat, size_t corner)
 {
-    return soup->faces.items[corner / 3].corners[corner % 3];
+    return flat->faces.items[corner / 3].corners[corner % 3];
 }
 
 #endif

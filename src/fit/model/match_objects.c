@@ -17,55 +17,48 @@ bool trw_shows_mesh(const trw_model *model, size_t object)
     return false;
 }
 
-// ---- Placements ----
-
-// Bones stand as they were bound, whatever pose the file shows. Blender imports them in that way.
-static trw_matrix local_matrix(const trw_object *object, const trw_matrix *own_inverse_bind,
-                               const trw_matrix *parent_inverse_bind)
+const char *trw_object_name(const trw_model *model, size_t object)
 {
-    trw_matrix bind;
-    if (own_inverse_bind && parent_inverse_bind && trw_matrix_invert(own_inverse_bind, &bind))
-        return trw_matrix_multiply(parent_inverse_bind, &bind);
-    return trw_matrix_from(object->transform);
+    const char *name = model->objects.items[object].name;
+    return name ? name : "";
 }
 
-static trw_matrix *find_placements(trw_task *task, const trw_model *model)
+// ---- By a name that only one old object has: bones, groups, and what is animated ----
+
+static void match_unique_names(trw_task *task, trw_object_matches *matches)
 {
-    size_t count = model->objects.count;
-    trw_matrix *worlds = trw_new(task, trw_matrix, count);
-    const trw_matrix **inverse_binds = trw_new(task, const trw_matrix *, count);
-    if (!worlds || !inverse_binds)
-        return NULL;
-    for (size_t s = 0; s < model->skins.count; s++) {
-        const trw_skin *skin = &model->skins.items[s];
-        for (size_t j = 0; j < skin->joint_count; j++)
-            inverse_binds[skin->joints[j]] = &skin->inverse_binds[j];
+    const trw_model *old = matches->old;
+    const trw_model *edited = matches->edited;
+    trw_name_index names = {0};
+    bool *is_closed = trw_new(task, bool, old->objects.count); // repeated, or taken
+    for (uint32_t i = 0; is_closed && i < old->objects.count; i++) {
+        trw_index_name(task, &names, old->objects.items[i].name, i);
+        uint32_t first = trw_look_up_name(&names, old->objects.items[i].name);
+        if (first < i)
+            is_closed[first] = true;
     }
-    for (size_t i = 0; i < count; i++) {
-        uint32_t parent = model->objects.items[i].parent;
-        worlds[i] = local_matrix(&model->objects.items[i], inverse_binds[i],
-                                 parent == TRW_NONE ? NULL : inverse_binds[parent]);
-        if (parent != TRW_NONE)
-            worlds[i] = trw_matrix_multiply(&worlds[parent], &worlds[i]);
+    // Names with no suffix choose first.
+    for (size_t turn = 0; is_closed && turn < 2 * edited->objects.count; turn++) {
+        size_t i = turn % edited->objects.count;
+        const char *name = edited->objects.items[i].name;
+        uint32_t found = trw_look_up_name(&names, name);
+        if (found == TRW_NONE || is_closed[found] ||
+            (turn == i && strcmp(name, trw_object_name(old, found)) != 0))
+            continue;
+        matches->counterparts[i] = found;
+        is_closed[found] = true;
     }
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = model->objects.items[i].skin;
-        const trw_skin *skin = index == TRW_NONE ? NULL : &model->skins.items[index];
-        if (skin && skin->joint_count)
-            worlds[i] = trw_matrix_multiply(&worlds[skin->joints[0]], skin->inverse_binds);
-    }
-    return worlds;
 }
 
-// ---- Roles ----
+// ---- Objects that show meshes ----
 
-typedef struct casting {
+typedef struct matcher {
     trw_task *task;
-    trw_cast *cast;
+    trw_object_matches *matches;
     bool *is_taken;
     uint32_t *firsts; // for the first old object of a name, the first that is not taken
     uint32_t *next;   // of the same name
-} casting;
+} matcher;
 
 static const char *name_of(const trw_model *model, size_t object, bool by_mesh)
 {
@@ -73,9 +66,9 @@ static const char *name_of(const trw_model *model, size_t object, bool by_mesh)
     return by_mesh ? model->meshes.items[each->mesh].name : each->name;
 }
 
-static trw_name_index chain_namesakes(const casting *job, bool by_mesh)
+static trw_name_index chain_namesakes(const matcher *job, bool by_mesh)
 {
-    const trw_model *old = job->cast->old;
+    const trw_model *old = job->matches->old;
     trw_name_index index = {0};
     for (uint32_t i = 0; i < old->objects.count; i++) {
         job->firsts[i] = TRW_NONE;
@@ -92,22 +85,22 @@ static trw_name_index chain_namesakes(const casting *job, bool by_mesh)
     return index;
 }
 
-static bool has_same_mesh_name(const trw_cast *cast, size_t object, size_t old)
+static bool has_same_mesh_name(const trw_object_matches *matches, size_t object, size_t old)
 {
-    const char *name = name_of(cast->old, old, true);
-    return name && strncmp(name, name_of(cast->edited, object, true), strlen(name)) == 0;
+    const char *name = name_of(matches->old, old, true);
+    return name && strncmp(name, name_of(matches->edited, object, true), strlen(name)) == 0;
 }
 
 // Of the objects with one name: one whose mesh has the right name too, and then the nearest.
-static void take_nearest(const casting *job, size_t object, uint32_t *link, double farthest)
+static void take_nearest(const matcher *job, size_t object, uint32_t *link, double farthest)
 {
-    const trw_cast *cast = job->cast;
+    const trw_object_matches *matches = job->matches;
     uint32_t *best = NULL;
     double least = INFINITY;
     for (size_t seen = 0; *link != TRW_NONE && seen < MAX_NAMESAKES && least > 0; seen++) {
-        double cost = trw_gap(trw_origin_of(&cast->old_placements[*link]),
-                              trw_origin_of(&cast->new_placements[object]));
-        cost += has_same_mesh_name(cast, object, *link) ? 0 : 1e9;
+        double cost = trw_gap(trw_origin_of(&matches->old_rest.placements[*link]),
+                              trw_origin_of(&matches->new_rest.placements[object]));
+        cost += has_same_mesh_name(matches, object, *link) ? 0 : 1e9;
         if (!best || cost < least) {
             best = link;
             least = cost;
@@ -115,38 +108,39 @@ static void take_nearest(const casting *job, size_t object, uint32_t *link, doub
         link = &job->next[*link];
     }
     if (best && least <= farthest) {
-        cast->roles[object] = (trw_object_match){.object = *best};
+        matches->of_object[object] = (trw_object_match){.object = *best};
         job->is_taken[*best] = true;
         *best = job->next[*best];
     }
 }
 
 // An object whose name is taken is a copy, and joins the mesh that it was copied from.
-static void cast_by_name(const casting *job, bool by_mesh)
+static void match_by_name(const matcher *job, bool by_mesh)
 {
-    const trw_model *edited = job->cast->edited;
+    const trw_model *edited = job->matches->edited;
     trw_name_index index = chain_namesakes(job, by_mesh);
     // Those that have not moved choose first.
     for (size_t turn = 0; turn < 2 * edited->objects.count && trw_ok(job->task); turn++) {
         size_t i = turn % edited->objects.count;
-        trw_object_match *role = &job->cast->roles[i];
-        if (role->object != TRW_NONE || !trw_shows_mesh(edited, i))
+        trw_object_match *match = &job->matches->of_object[i];
+        if (match->object != TRW_NONE || !trw_shows_mesh(edited, i))
             continue;
         uint32_t first = trw_look_up_name(&index, name_of(edited, i, by_mesh));
         float rounding =
-            1e-4F * (1 + trw_largest_part(trw_origin_of(&job->cast->new_placements[i])));
+            1e-4F * (1 + trw_largest_part(trw_origin_of(&job->matches->new_rest.placements[i])));
         if (first != TRW_NONE && turn != i)
-            *role = (trw_object_match){first, true};
+            *match = (trw_object_match){first, true};
         if (first != TRW_NONE)
             take_nearest(job, i, &job->firsts[first], turn == i ? rounding : INFINITY);
     }
 }
 
-static void index_materials(const casting *job, trw_map *users, bool are_taken)
+static void index_materials(const matcher *job, trw_map *users, bool are_taken)
 {
-    const trw_model *old = job->cast->old;
+    const trw_model *old = job->matches->old;
     for (size_t i = 0; i < old->objects.count; i++) {
-        if (job->is_taken[i] != are_taken || !trw_shows_mesh(old, i))
+        if (job->is_taken[i] != are_taken || !trw_shows_mesh(old, i) ||
+            old->objects.items[i].is_lower_detail)
             continue;
         const trw_mesh *mesh = &old->meshes.items[old->objects.items[i].mesh];
         for (size_t p = 0; p < mesh->primitives.count; p++)
@@ -155,19 +149,19 @@ static void index_materials(const casting *job, trw_map *users, bool are_taken)
 }
 
 // An object with an unknown name replaces a missing one with its material, or else joins one.
-static void cast_by_material(const casting *job)
+static void match_by_material(const matcher *job)
 {
-    const trw_cast *cast = job->cast;
+    const trw_object_matches *matches = job->matches;
     trw_map users = {0};
     index_materials(job, &users, false);
     index_materials(job, &users, true);
-    for (size_t i = 0; i < cast->edited->objects.count && trw_ok(job->task); i++) {
-        const trw_object *object = &cast->edited->objects.items[i];
-        if (cast->roles[i].object != TRW_NONE || !trw_shows_mesh(cast->edited, i))
+    for (size_t i = 0; i < matches->edited->objects.count && trw_ok(job->task); i++) {
+        const trw_object *object = &matches->edited->objects.items[i];
+        if (matches->of_object[i].object != TRW_NONE || !trw_shows_mesh(matches->edited, i))
             continue;
-        uint32_t material = cast->edited->meshes.items[object->mesh].primitives.items->material;
+        uint32_t material = matches->edited->meshes.items[object->mesh].primitives.items->material;
         size_t old =
-            trw_map_get(&users, material == TRW_NONE ? TRW_NONE : cast->materials[material]);
+            trw_map_get(&users, material == TRW_NONE ? TRW_NONE : matches->materials[material]);
         if (old == TRW_ABSENT) {
             trw_set_failure(job->task, TROWEL_REFUSED,
                             "the object \"%s\" is new, and has none of the model's materials; give "
@@ -175,25 +169,39 @@ static void cast_by_material(const casting *job)
                             object->name);
             return;
         }
-        cast->roles[i] = (trw_object_match){(uint32_t)old, job->is_taken[old]};
+        matches->of_object[i] = (trw_object_match){(uint32_t)old, job->is_taken[old]};
         job->is_taken[old] = true;
     }
 }
 
-bool trw_cast_objects(trw_task *task, trw_cast *cast)
+bool trw_match_objects(trw_task *task, trw_object_matches *matches)
 {
-    size_t count = cast->old->objects.count;
-    casting job = {task, cast, trw_new(task, bool, count), trw_new(task, uint32_t, count),
+    const trw_model *edited = matches->edited;
+    size_t count = matches->old->objects.count;
+    matches->is_kept = trw_new(task, bool, count);
+    matcher job = {task, matches, matches->is_kept, trw_new(task, uint32_t, count),
                    trw_new(task, uint32_t, count)};
-    cast->old_placements = find_placements(task, cast->old);
-    cast->new_placements = find_placements(task, cast->edited);
-    cast->roles = trw_new(task, trw_object_match, cast->edited->objects.count);
+    matches->of_object = trw_new(task, trw_object_match, edited->objects.count);
+    matches->counterparts = trw_new(task, uint32_t, edited->objects.count);
     if (!trw_ok(task))
         return false;
-    for (size_t i = 0; i < cast->edited->objects.count; i++)
-        cast->roles[i].object = TRW_NONE;
-    cast_by_name(&job, false);
-    cast_by_name(&job, true);
-    cast_by_material(&job);
+    for (size_t i = 0; i < edited->objects.count; i++)
+        matches->counterparts[i] = matches->of_object[i].object = TRW_NONE;
+    match_unique_names(task, matches);
+    matches->old_rest = trw_find_rest_pose(task, matches->old);
+    matches->new_rest = trw_find_edited_rest_pose(task, matches->old, edited, matches->counterparts,
+                                                  matches->is_bound_in_world);
+    if (!trw_ok(task))
+        return false;
+    match_by_name(&job, false);
+    match_by_name(&job, true);
+    match_by_material(&job);
+    for (size_t i = 0; i < edited->objects.count; i++) {
+        uint32_t *counterpart = &matches->counterparts[i];
+        if (trw_shows_mesh(edited, i))
+            *counterpart = matches->of_object[i].is_extra ? TRW_NONE : matches->of_object[i].object;
+        else if (*counterpart != TRW_NONE && !trw_shows_mesh(matches->old, *counterpart))
+            matches->is_kept[*counterpart] = true;
+    }
     return trw_ok(task);
 }

@@ -31,3 +31,14 @@ uint32_t trw_look_up_name(const trw_name_index *index, const char *name)
         found = trw_map_get(&index->cut, trw_hash(name, SURE_LENGTH));
     return found == TRW_ABSENT ? TRW_NONE : (uint32_t)found;
 }
+
+bool trw_is_same_name(const char *old, const char *edited)
+{
+    if (!old)
+        return false;
+    size_t length = strlen(old);
+    if (length >= SURE_LENGTH)
+        return strncmp(old, edited, SURE_LENGTH) == 0;
+    return strncmp(old, edited, length) == 0 &&
+           (!edited[length] || length_without_suffix(edited) == length);
+}

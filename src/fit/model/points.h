@@ -29,4 +29,26 @@ static inline float trw_gap(trw_vec3 a, trw_vec3 b)
     return trw_largest_part(trw_subtract(a, b));
 }
 
+typedef struct trw_box {
+    trw_vec3 low, high;
+} trw_box;
+
+#define TRW_EMPTY_BOX ((trw_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline void trw_extend_box(trw_box *box, trw_vec3 at)
+{
+    box->low =
+        (trw_vec3){TRW_MIN(box->low.x, at.x), TRW_MIN(box->low.y, at.y), TRW_MIN(box->low.z, at.z)};
+    box->high = (trw_vec3){TRW_MAX(box->high.x, at.x), TRW_MAX(box->high.y, at.y),
+                           TRW_MAX(box->high.z, at.z)};
+}
+
+// How far the point lies outside.
+static inline float trw_box_gap(trw_box box, trw_vec3 point)
+{
+    trw_box wider = box;
+    trw_extend_box(&wider, point);
+    return fmaxf(trw_gap(box.low, wider.low), trw_gap(box.high, wider.high));
+}
+
 #endif

@@ -6,47 +6,47 @@
 #include "fit/model/names.h"
 #include "fit/model/points.h"
 
-typedef struct carrier {
+typedef struct converter {
     trw_task *task;
-    const trw_cast *cast;
+    const trw_object_matches *matches;
     const trw_object *object;
-    const trw_object *role;
-    trw_flat_mesh *soup;
+    const trw_object *match;
+    trw_flat_mesh *flat;
     size_t first_vertex;
     size_t first_face;
-} carrier;
+} converter;
 
 // ---- Space ----
 
-bool trw_find_movement(const trw_cast *cast, size_t object, trw_matrix *movement)
+bool trw_find_movement(const trw_object_matches *matches, size_t object, trw_matrix *movement)
 {
-    uint32_t role = cast->roles[object].object;
+    uint32_t match = matches->of_object[object].object;
     trw_matrix back;
-    if (!trw_matrix_invert(&cast->old_placements[role], &back))
+    if (!trw_matrix_invert(&matches->old_rest.placements[match], &back))
         return false;
-    *movement = trw_matrix_multiply(&back, &cast->new_placements[object]);
+    *movement = trw_matrix_multiply(&back, &matches->new_rest.placements[object]);
     // An editor's rounding grows with the mesh, and with its distance from the world's origin.
     float reach;
-    trw_mesh_extent(&cast->old->meshes.items[cast->old->objects.items[role].mesh], &reach);
-    float leeway = 1e-4F * reach + 1e-5F * trw_largest_part(trw_origin_of(&back));
-    bool has_moved = trw_largest_part(trw_origin_of(movement)) > leeway;
+    trw_mesh_extent(&matches->old->meshes.items[matches->old->objects.items[match].mesh], &reach);
+    float tolerance = 1e-4F * reach + 1e-5F * trw_largest_part(trw_origin_of(&back));
+    bool has_moved = trw_largest_part(trw_origin_of(movement)) > tolerance;
     for (size_t i = 0; i < 12; i++)
         has_moved |= fabsf(movement->m[i] - (i % 5 ? 0.0F : 1.0F)) > 5e-4F;
     return has_moved;
 }
 
-static bool move_vertices(const carrier *job, const trw_matrix *movement)
+static bool move_vertices(const converter *job, const trw_matrix *movement)
 {
     trw_matrix linear = *movement;
     linear.m[12] = linear.m[13] = linear.m[14] = 0;
-    for (size_t i = job->first_vertex; i < job->soup->vertices.count; i++) {
-        trw_soup_vertex *vertex = &job->soup->vertices.items[i];
+    for (size_t i = job->first_vertex; i < job->flat->vertices.count; i++) {
+        trw_flat_vertex *vertex = &job->flat->vertices.items[i];
         vertex->position = trw_matrix_apply(movement, vertex->position);
         vertex->normal =
             trw_normalize(trw_matrix_turn_normal(movement, vertex->normal), vertex->normal);
         vertex->has_tangent = false;
         float sum = trw_length(vertex->position);
-        for (size_t k = 0; vertex->morphs && k < job->soup->morph_count; k++) {
+        for (size_t k = 0; vertex->morphs && k < job->flat->morph_count; k++) {
             vertex->morphs[k] = trw_matrix_apply(&linear, vertex->morphs[k]);
             sum += trw_length(vertex->morphs[k]);
         }
@@ -54,8 +54,8 @@ static bool move_vertices(const carrier *job, const trw_matrix *movement)
             return trw_fail(job->task, TROWEL_REFUSED, "it is too large for any format");
     }
     bool mirrors = trw_matrix_determinant(movement) < 0;
-    for (size_t i = job->first_face; mirrors && i < job->soup->faces.count; i++) {
-        uint32_t *corners = job->soup->faces.items[i].corners;
+    for (size_t i = job->first_face; mirrors && i < job->flat->faces.count; i++) {
+        uint32_t *corners = job->flat->faces.items[i].corners;
         memcpy(corners, (uint32_t[]){corners[0], corners[2], corners[1]}, 3 * sizeof *corners);
     }
     return true;
@@ -70,12 +70,12 @@ static bool have_one_name(const trw_model *model, uint32_t a, uint32_t b)
     return first && second && strcmp(first, second) == 0;
 }
 
-// Where the old mesh has a single material, a missing or unknown one can only mean that.
-static bool choose_material(const carrier *job, uint32_t *material)
+// Where the old mesh has a single material, faces with none, or with a new one, get that.
+static bool choose_material(const converter *job, uint32_t *material)
 {
-    const trw_model *old = job->cast->old;
-    const trw_mesh *mesh = &old->meshes.items[job->role->mesh];
-    uint32_t named = *material == TRW_NONE ? TRW_NONE : job->cast->materials[*material];
+    const trw_model *old = job->matches->old;
+    const trw_mesh *mesh = &old->meshes.items[job->match->mesh];
+    uint32_t named = *material == TRW_NONE ? TRW_NONE : job->matches->materials[*material];
     uint32_t namesake = named;
     bool has_one = true;
     for (size_t i = 0; i < mesh->primitives.count; i++) {
@@ -88,7 +88,7 @@ static bool choose_material(const carrier *job, uint32_t *material)
         has_one &= own == mesh->primitives.items->material;
     }
     const char *name =
-        *material == TRW_NONE ? NULL : job->cast->edited->materials.items[*material].name;
+        *material == TRW_NONE ? NULL : job->matches->edited->materials.items[*material].name;
     *material = named != TRW_NONE ? namesake : mesh->primitives.items->material;
     if (named == TRW_NONE && !has_one)
         return trw_fail(job->task, TROWEL_REFUSED,
@@ -96,69 +96,56 @@ static bool choose_material(const carrier *job, uint32_t *material)
                         name ? trw_format_text(job->task, "its material \"%s\" is new", name)
                              : "some faces have no material",
                         old->materials.count);
-    if (named == TRW_NONE && name)
-        trw_warn(job->task, "the material \"%s\" is new, so \"%s\" keeps its old one", name,
-                 job->object->name);
     return true;
 }
 
 // ---- Joints ----
 
-static bool refuse_joint(const carrier *job, const trw_skin *skin, size_t joint)
+static bool refuse_joint(const converter *job, const trw_skin *skin, size_t joint)
 {
     if (joint >= skin->joint_count)
         return trw_fail(job->task, TROWEL_BROKEN,
                         "a vertex follows joint %zu, and its skin has %zu", joint,
                         skin->joint_count);
-    const char *name = job->cast->edited->objects.items[skin->joints[joint]].name;
+    const char *name = job->matches->edited->objects.items[skin->joints[joint]].name;
     if (strcmp(name, "neutral_bone") == 0)
         return trw_fail(job->task, TROWEL_REFUSED,
                         "some vertices follow no bone; give each of them a weight");
     return trw_fail(job->task, TROWEL_REFUSED,
                     "vertices follow the bone \"%s\", which is new; the skeleton must keep to its "
                     "%zu bones, and their names",
-                    name, job->cast->old->skins.items[job->role->skin].joint_count);
+                    name, job->matches->old->skins.items[job->match->skin].joint_count);
 }
 
 // For each joint of the edited skin, the old one, or TRW_NONE. NULL on failure.
-static uint32_t *match_joints(const carrier *job, const trw_skin *skin)
+static uint32_t *match_joints(const converter *job, const trw_skin *skin)
 {
-    const trw_cast *cast = job->cast;
-    const trw_skin *old = &cast->old->skins.items[job->role->skin];
+    const trw_object_matches *matches = job->matches;
+    const trw_skin *old = &matches->old->skins.items[job->match->skin];
     trw_name_index names = {0};
     for (uint32_t j = 0; j < old->joint_count; j++)
-        trw_index_name(job->task, &names, cast->old->objects.items[old->joints[j]].name, j);
-    float reach;
-    trw_mesh_extent(&cast->old->meshes.items[job->role->mesh], &reach);
+        trw_index_name(job->task, &names, matches->old->objects.items[old->joints[j]].name, j);
     uint32_t *joints = trw_new(job->task, uint32_t, skin->joint_count);
-    bool has_moved = false;
-    for (size_t j = 0; joints && j < skin->joint_count; j++) {
-        joints[j] = trw_look_up_name(&names, cast->edited->objects.items[skin->joints[j]].name);
-        if (joints[j] == TRW_NONE)
-            continue;
-        trw_vec3 was = trw_origin_of(&cast->old_placements[old->joints[joints[j]]]);
-        has_moved |= trw_gap(was, trw_origin_of(&cast->new_placements[skin->joints[j]])) >
-                     1e-3F * (reach + trw_largest_part(was));
-    }
-    if (has_moved)
-        trw_warn(job->task, "bones have moved, but the game's skeleton is kept as it is");
+    for (size_t j = 0; joints && j < skin->joint_count; j++)
+        joints[j] = trw_look_up_name(&names, matches->edited->objects.items[skin->joints[j]].name);
     return joints;
 }
 
-static bool rebind_vertices(const carrier *job)
+static bool rebind_vertices(const converter *job)
 {
-    const trw_skin *skin =
-        job->object->skin == TRW_NONE ? NULL : &job->cast->edited->skins.items[job->object->skin];
-    bool is_skinned = job->role->skin != TRW_NONE;
+    const trw_skin *skin = job->object->skin == TRW_NONE
+                               ? NULL
+                               : &job->matches->edited->skins.items[job->object->skin];
+    bool is_skinned = job->match->skin != TRW_NONE;
     const uint32_t *joints = skin && is_skinned ? match_joints(job, skin) : NULL;
-    for (size_t i = job->first_vertex; i < job->soup->vertices.count; i++) {
-        trw_soup_vertex *vertex = &job->soup->vertices.items[i];
+    for (size_t i = job->first_vertex; i < job->flat->vertices.count; i++) {
+        trw_flat_vertex *vertex = &job->flat->vertices.items[i];
         vertex->has_influences &= is_skinned;
         if (is_skinned && (!joints || !vertex->has_influences))
             return trw_fail(job->task, TROWEL_REFUSED,
                             "it has no skin, and must follow the model's %zu bones; give it "
                             "weights, and export it with its armature and with skinning on",
-                            job->cast->old->skins.items[job->role->skin].joint_count);
+                            job->matches->old->skins.items[job->match->skin].joint_count);
         for (size_t k = 0; is_skinned && k < TRW_INFLUENCES && vertex->influences.weights[k] > 0;
              k++) {
             uint16_t *joint = &vertex->influences.joints[k];
@@ -170,25 +157,25 @@ static bool rebind_vertices(const carrier *job)
     return trw_ok(job->task);
 }
 
-bool trw_carry_object(trw_task *task, const trw_cast *cast, size_t object,
-                      const trw_matrix *movement, trw_flat_mesh *soup)
+bool trw_to_old_space(trw_task *task, const trw_object_matches *matches, size_t object,
+                      const trw_matrix *movement, trw_flat_mesh *flat)
 {
-    carrier job = {task,
-                   cast,
-                   &cast->edited->objects.items[object],
-                   &cast->old->objects.items[cast->roles[object].object],
-                   soup,
-                   soup->vertices.count,
-                   soup->faces.count};
-    const trw_mesh *mesh = &cast->edited->meshes.items[job.object->mesh];
-    if (mesh->morph_count && mesh->morph_count != soup->morph_count)
+    converter job = {task,
+                     matches,
+                     &matches->edited->objects.items[object],
+                     &matches->old->objects.items[matches->of_object[object].object],
+                     flat,
+                     flat->vertices.count,
+                     flat->faces.count};
+    const trw_mesh *mesh = &matches->edited->meshes.items[job.object->mesh];
+    if (mesh->morph_count && mesh->morph_count != flat->morph_count)
         trw_set_failure(task, TROWEL_REFUSED,
                         "it has %" PRIu32 " shape keys besides the basis, and must have %" PRIu32,
-                        mesh->morph_count, soup->morph_count);
+                        mesh->morph_count, flat->morph_count);
     for (size_t i = 0; i < mesh->primitives.count && trw_ok(task); i++) {
         trw_primitive primitive = mesh->primitives.items[i];
         if (choose_material(&job, &primitive.material))
-            trw_soup_add(task, soup, &primitive);
+            trw_flat_mesh_add(task, flat, &primitive);
     }
     if (trw_ok(task) && rebind_vertices(&job) && movement)
         move_vertices(&job, movement);

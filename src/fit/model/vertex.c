@@ -1,17 +1,17 @@
 #include "fit/model/vertex.h"
 
-#include "fit/model/fit_model.h"
+#include "fit/model/changes.h"
 #include "fit/model/points.h"
 
 // Blender packs a normal into two angles, and a colour into sRGB bytes or 16 bits.
-#define NORMAL_LEEWAY 0.02F
-#define UV_LEEWAY 2e-6F
-#define WEIGHT_LEEWAY 1e-3F
+#define NORMAL_TOLERANCE 0.02F
+#define UV_TOLERANCE 2e-6F
+#define WEIGHT_TOLERANCE 1e-3F
 
 static bool is_near_uv(trw_vec2 a, trw_vec2 b)
 {
-    return fabsf(a.x - b.x) <= UV_LEEWAY * (1 + fabsf(b.x)) &&
-           fabsf(a.y - b.y) <= UV_LEEWAY * (1 + fabsf(b.y));
+    return fabsf(a.x - b.x) <= UV_TOLERANCE * (1 + fabsf(b.x)) &&
+           fabsf(a.y - b.y) <= UV_TOLERANCE * (1 + fabsf(b.y));
 }
 
 // A little more than half a step of an sRGB byte, which grows with the root of the value.
@@ -31,14 +31,14 @@ static float weight_on(const trw_influences *vertex, uint16_t joint)
 static bool has_near_weights(const trw_influences *a, const trw_influences *b)
 {
     for (size_t k = 0; k < TRW_INFLUENCES; k++) {
-        if (fabsf(weight_on(a, a->joints[k]) - weight_on(b, a->joints[k])) > WEIGHT_LEEWAY ||
-            fabsf(weight_on(a, b->joints[k]) - weight_on(b, b->joints[k])) > WEIGHT_LEEWAY)
+        if (fabsf(weight_on(a, a->joints[k]) - weight_on(b, a->joints[k])) > WEIGHT_TOLERANCE ||
+            fabsf(weight_on(a, b->joints[k]) - weight_on(b, b->joints[k])) > WEIGHT_TOLERANCE)
             return false;
     }
     return true;
 }
 
-static bool settle_color(trw_soup_vertex *vertex, const trw_soup_vertex *old, bool keeps_alpha)
+static bool diff_color(trw_flat_vertex *vertex, const trw_flat_vertex *old, bool keeps_alpha)
 {
     trw_vec4 *new = &vertex->color;
     trw_vec4 was = old->color;
@@ -52,27 +52,27 @@ static bool settle_color(trw_soup_vertex *vertex, const trw_soup_vertex *old, bo
     return true;
 }
 
-static bool settle_morphs(trw_soup_vertex *vertex, const trw_soup_vertex *old,
-                          const trw_leeway *leeway)
+static bool diff_morphs(trw_flat_vertex *vertex, const trw_flat_vertex *old,
+                        const trw_tolerance *tolerance)
 {
-    for (size_t i = 0; vertex->morphs && i < leeway->morph_count; i++) {
-        if (trw_gap(vertex->morphs[i], old->morphs[i]) > 2 * leeway->position)
+    for (size_t i = 0; vertex->morphs && i < tolerance->morph_count; i++) {
+        if (trw_gap(vertex->morphs[i], old->morphs[i]) > 2 * tolerance->position)
             return false;
     }
     vertex->morphs = old->morphs;
     return true;
 }
 
-unsigned trw_settle_vertex(trw_soup_vertex *vertex, const trw_soup_vertex *old,
-                           const trw_leeway *leeway)
+unsigned trw_diff_vertex(trw_flat_vertex *vertex, const trw_flat_vertex *old,
+                         const trw_tolerance *tolerance)
 {
     unsigned changes = 0;
-    if (trw_gap(vertex->position, old->position) <= leeway->position)
+    if (trw_gap(vertex->position, old->position) <= tolerance->position)
         vertex->position = old->position;
     else
         changes |= TRW_NEW_POSITIONS;
     if (old->has_normal && vertex->has_normal) {
-        if (trw_gap(vertex->normal, old->normal) <= NORMAL_LEEWAY)
+        if (trw_gap(vertex->normal, old->normal) <= NORMAL_TOLERANCE)
             vertex->normal = old->normal;
         else
             changes |= TRW_NEW_NORMALS;
@@ -86,13 +86,13 @@ unsigned trw_settle_vertex(trw_soup_vertex *vertex, const trw_soup_vertex *old,
             changes |= TRW_NEW_UVS;
         vertex->has_uvs[set] = true;
     }
-    if (old->has_color && !settle_color(vertex, old, leeway->keeps_alpha))
+    if (old->has_color && !diff_color(vertex, old, tolerance->keeps_alpha))
         changes |= TRW_NEW_COLORS;
     if (!vertex->has_influences || has_near_weights(&vertex->influences, &old->influences))
         vertex->influences = old->influences;
     else
         changes |= TRW_NEW_WEIGHTS;
-    if (old->morphs && !settle_morphs(vertex, old, leeway))
+    if (old->morphs && !diff_morphs(vertex, old, tolerance))
         changes |= TRW_NEW_MORPHS;
     return changes;
 }

@@ -5,15 +5,15 @@
 
 #include "fit/model/flat_mesh.h"
 
-typedef struct trw_leeway {
+typedef struct trw_tolerance {
     float position;
     uint32_t morph_count;
     bool keeps_alpha; // the editor has dropped that of the vertex colours
-} trw_leeway;
+} trw_tolerance;
 
 // Gives `vertex` the old value of whatever it lacks or has nearly the same, except for a lacking
 // normal and the tangent. Returns the rest as TRW_NEW_ flags, of what the old one has.
-unsigned trw_settle_vertex(trw_soup_vertex *vertex, const trw_soup_vertex *old,
-                           const trw_leeway *leeway);
+unsigned trw_diff_vertex(trw_flat_vertex *vertex, const trw_flat_vertex *old,
+                         const trw_tolerance *tolerance);
 
 #endif

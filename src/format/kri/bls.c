@@ -77,6 +77,7 @@ bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model, 
     }
     trw_mesh mesh = {.name = trw_format_text(task, "%08" PRIx64, find->offset)};
     trw_object *object = trw_model_add_object(task, model, mesh.name, parent);
+    mesh.origin = find;
     if (!object || !trw_append(task, &mesh.primitives, points) ||
         !trw_append(task, &model->meshes, mesh))
         return false;
@@ -87,12 +88,17 @@ bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model, 
 // Editors keep no normals for loose points, so the old ones stay.
 static bool write_points(trw_task *task, const trw_find *find, trw_edit *edit)
 {
-    trw_mesh_change change = edit->model.changes[0];
-    const trw_mesh *edited = edit->model.fitted.meshes.items;
-    if (change.what & TRW_NEW_FACES)
+    size_t index = 0;
+    while (edit->model.old.meshes.items[index].origin != find)
+        index++;
+    const trw_model_change *change = trw_change_of_mesh(&edit->model, index);
+    const trw_mesh *edited = &edit->model.fitted.meshes.items[index];
+    if (!change)
+        return true;
+    if (change->details & TRW_NEW_FACES)
         return trw_fail(task, TROWEL_REFUSED, "the points of %s can only be moved, but %s",
-                        edited->name, change.new_topology);
-    if (!(change.what & TRW_NEW_POSITIONS))
+                        edited->name, change->new_topology);
+    if (!(change->details & TRW_NEW_POSITIONS))
         return true;
     const trw_primitive *points = edited->primitives.items;
     uint8_t *vertices = trw_allocate_raw(task, find->size);

@@ -212,31 +212,15 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     return true;
 }
 
-static size_t count_meshes(trw_task *task, const trw_find *find)
-{
-    trw_task scratch = trw_task_begin(task);
-    trw_model model = {0};
-    add_meshes(&scratch, find, &model, TRW_NONE);
-    return trw_task_join(task, &scratch) ? model.meshes.count : 0;
-}
-
-// A finder's writer expects a model of one find, so each is shown only its own meshes.
 static bool write_model(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     (void)file;
     const tagged_model *parts = edit->entry->data;
-    trw_edit own = *edit;
     for (size_t i = 0; i < parts->count; i++) {
         const trw_find *find = parts->items[i].find;
-        size_t count = own.model.old.meshes.count = own.model.fitted.meshes.count =
-            count_meshes(task, find);
-        if (!trw_ok(task) || !find->finder->write || !find->finder->write(task, find, &own))
+        if (!find->finder->write || !find->finder->write(task, find, edit))
             return false;
-        own.model.old.meshes.items += count;
-        own.model.fitted.meshes.items += count;
-        own.model.changes += count;
     }
-    edit->patches = own.patches;
     return true;
 }
 

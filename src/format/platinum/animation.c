@@ -5,7 +5,7 @@ enum { AXES = 3, PROPERTIES = 3, WIDEST = 4 };
 // A fiftieth of a millimetre, or about a four-hundredth of a degree.
 static const float TOLERANCE = 2e-5F;
 
-typedef const trw_track *axis_tracks[AXES];
+typedef const trw_mot_track *axis_tracks[AXES];
 
 // Room for one channel at every frame.
 typedef struct workbench {
@@ -15,7 +15,7 @@ typedef struct workbench {
     uint32_t *kept;
 } workbench;
 
-static size_t object_of(const trw_rig *rig, const trw_track *track)
+static size_t object_of(const trw_rig *rig, const trw_mot_track *track)
 {
     return trw_map_get(&rig->object_of_bone, (uint16_t)track->bone_id);
 }
@@ -23,7 +23,7 @@ static size_t object_of(const trw_rig *rig, const trw_track *track)
 bool trw_motion_fits(const trw_rig *rig, const trw_motion *motion)
 {
     for (size_t i = 0; i < motion->tracks.count; i++) {
-        const trw_track *track = &motion->tracks.items[i];
+        const trw_mot_track *track = &motion->tracks.items[i];
         if (track->bone_id != TRW_MOT_ROOT && object_of(rig, track) != TRW_ABSENT)
             return true;
     }
@@ -121,7 +121,7 @@ static void add_channel(trw_task *task, trw_rig *rig, const workbench *bench,
     if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, rig->sample_count * sizeof *bench->samples))
         return;
     for (size_t axis = 0; axis < AXES; axis++) {
-        trw_track resting = {.constant = rest[axis]};
+        trw_mot_track resting = {.constant = rest[axis]};
         trw_track_sample(tracks[axis] ? tracks[axis] : &resting, count, *bench->samples + axis,
                          WIDEST);
     }
@@ -178,7 +178,7 @@ bool trw_add_animation(trw_task *task, trw_rig *rig, const trw_motion *motion, c
     bool is_ready = tracks && times && bench.samples && bench.kept;
     bool has_tracks = false;
     for (size_t i = 0; is_ready && i < motion->tracks.count; i++) {
-        const trw_track *track = &motion->tracks.items[i];
+        const trw_mot_track *track = &motion->tracks.items[i];
         size_t object = object_of(rig, track);
         if (object != TRW_ABSENT)
             tracks[object * PROPERTIES + track->property][track->axis] = track;

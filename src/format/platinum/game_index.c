@@ -5,6 +5,12 @@
 #include "format/platinum/dat.h"
 #include "format/platinum/texture_set.h"
 
+// The formats of models are built on this index, so it knows them only by name.
+static bool is_named(const trw_format *format, const char *name)
+{
+    return format && strcmp(format->name, name) == 0;
+}
+
 enum { ROOM_NAME_LENGTH = 4 }; // as in "r100"
 
 // Where ids or names repeat, the first in the walk holds.
@@ -29,7 +35,7 @@ static size_t add_file(game_index *index, const trw_node *node)
 static void add_set(trw_task *task, game_index *index, const trw_node *node)
 {
     const trw_source *source = trw_node_bytes(task, node);
-    trw_texture_set set;
+    trw_wtb set;
     if (!source || !trw_read_texture_directory(task, node, source, &set) || !set.images_node)
         return;
     size_t position = add_file(index, node);
@@ -81,7 +87,7 @@ static void visit(game_index *index, const trw_node *node, const trw_format *con
     const trw_node *wta = is_wtp ? trw_find_same_stem(&task, node, "wta") : NULL;
     if (format == &trw_format_texture_set)
         add_set(&task, index, wta ? wta : node);
-    if (format == &trw_format_dat || format == &trw_format_wmb4)
+    if (format == &trw_format_dat || is_named(format, "platinum-wmb4"))
         add_file(index, node);
 
     // A DTT lists the same members as its DAT, which is where `convert` meets them.
@@ -168,7 +174,7 @@ static const trw_node *search(trw_task *task, const game_index *index, const cha
 static const trw_node *outermost(trw_task *task, const trw_node *file)
 {
     const trw_node *parent = trw_node_parent(file);
-    return trw_node_format(task, parent) == &trw_format_scr ? parent : file;
+    return is_named(trw_node_format(task, parent), "platinum-scr") ? parent : file;
 }
 
 const trw_node *trw_find_texture(trw_task *task, const trw_node *model, const trw_node *scene,

@@ -76,9 +76,9 @@ static const trw_node *find_prop(trw_task *task, const trw_node *room, const cha
     return model ? model : trw_find_in_game(task, room, wmb);
 }
 
-static void place_instances(trw_scene *stage, const trw_scene_model *actor, const prop_kind *kind)
+static void place_instances(trw_scene *scene, const trw_scene_model *shown, const prop_kind *kind)
 {
-    trw_reader table = trw_reader_for(stage->task, kind->instances);
+    trw_reader table = trw_reader_for(scene->task, kind->instances);
     for (size_t i = 0; trw_reader_left(&table) && trw_reader_ok(&table); i++) {
         trw_reader_label(&table, "instance", i);
         trw_transform transform = {.translation = trw_read_vec3(&table, "position")};
@@ -87,7 +87,7 @@ static void place_instances(trw_scene *stage, const trw_scene_model *actor, cons
         float turn = (float)trw_read_u8(&table, "turn") * 2 * TRW_PI / TURN_STEPS;
         transform.rotation = trw_quaternion_from_angles((trw_vec3){0, turn, 0});
         trw_read_unknown(&table, 11);
-        trw_stage_place(stage, actor, kind->name, transform);
+        trw_scene_place(scene, shown, kind->name, transform);
     }
 }
 
@@ -96,27 +96,27 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 {
     (void)entry;
     const room_layout *layout = file->state;
-    trw_scene stage = {task, &asset->model, .node = file->node};
-    trw_scene_model *actors = trw_new(task, trw_scene_model, layout->kinds.count);
+    trw_scene scene = {task, &asset->model, .node = file->node};
+    trw_scene_model *props = trw_new(task, trw_scene_model, layout->kinds.count);
     trw_map first_of_name = {0};
     trw_names missing = {0};
-    for (size_t i = 0; actors && i < layout->kinds.count && trw_ok(task); i++) {
+    for (size_t i = 0; props && i < layout->kinds.count && trw_ok(task); i++) {
         const prop_kind *kind = &layout->kinds.items[i];
         if (kind->instances.size == 0)
             continue;
         size_t first = trw_map_add(task, &first_of_name, trw_hash_ignoring_case(kind->name), i);
-        if (first == i && (actors[i].node = find_prop(task, file->node, kind->name)) != NULL) {
-            trw_stage_add_file(&stage, &actors[i], trw_node_bytes(task, actors[i].node));
+        if (first == i && (props[i].node = find_prop(task, file->node, kind->name)) != NULL) {
+            trw_scene_add_file(&scene, &props[i], trw_node_bytes(task, props[i].node));
             trw_prefix_failure(task, "prop %s is left out", kind->name);
             trw_warn_and_continue(task);
         } else if (first == i) {
             trw_append(task, &missing, kind->name);
         }
         if (trw_ok(task))
-            place_instances(&stage, &actors[first], kind);
+            place_instances(&scene, &props[first], kind);
     }
     trw_warn_of_missing(task, "prop", &missing);
-    return trw_stage_finish(&stage);
+    return trw_scene_finish(&scene);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

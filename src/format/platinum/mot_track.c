@@ -19,17 +19,17 @@ static const struct track_layout {
     {4, 2, 2}, {2, 1, 1}, {2, 1, 1}, {2, 2, 1},
 };
 
-static size_t numbers_of(const trw_track *track)
+static size_t numbers_of(const trw_mot_track *track)
 {
     return track->kind >= FIRST_CURVE ? KEY_NUMBERS : 1;
 }
 
-static size_t ranges_size(const trw_track *track)
+static size_t ranges_size(const trw_mot_track *track)
 {
     return 2 * numbers_of(track) * layouts[track->kind].range_size;
 }
 
-static size_t item_size(const trw_track *track)
+static size_t item_size(const trw_mot_track *track)
 {
     return layouts[track->kind].frame_size + numbers_of(track) * layouts[track->kind].number_size;
 }
@@ -39,7 +39,7 @@ static size_t item_size(const trw_track *track)
 static void read_track(trw_motion *motion, trw_reader *table)
 {
     uint64_t start = trw_reader_offset(table) - motion->file.base;
-    trw_track track = {.bone_id = trw_read_s16(table, "bone id")};
+    trw_mot_track track = {.bone_id = trw_read_s16(table, "bone id")};
     unsigned channel = trw_read_u8(table, "channel");
     track.kind = trw_read_u8(table, "kind");
     bool is_transform = channel < 6 || (channel >= FIRST_SCALE_CHANNEL && channel < 10);
@@ -105,12 +105,12 @@ static float short_float(uint32_t word)
     return word >> 15 ? -size : size;
 }
 
-static uint32_t number_at(const trw_track *track, size_t offset, size_t size)
+static uint32_t number_at(const trw_mot_track *track, size_t offset, size_t size)
 {
     return (uint32_t)trw_number_at(track->data.data + offset, size, track->data.big_endian);
 }
 
-static uint32_t frame_of(const trw_track *track, size_t index, uint32_t previous)
+static uint32_t frame_of(const trw_mot_track *track, size_t index, uint32_t previous)
 {
     size_t at = ranges_size(track) + index * item_size(track);
     if (track->kind < FIRST_CURVE)
@@ -121,7 +121,7 @@ static uint32_t frame_of(const trw_track *track, size_t index, uint32_t previous
     return track->kind == RELATIVE_FRAMES ? previous + frame : frame;
 }
 
-static key key_at(const trw_track *track, const float *ranges, size_t index, uint32_t previous)
+static key key_at(const trw_mot_track *track, const float *ranges, size_t index, uint32_t previous)
 {
     struct track_layout layout = layouts[track->kind];
     key read = {.frame = frame_of(track, index, previous)};
@@ -143,7 +143,7 @@ static float between(const key *a, const key *b, uint32_t frame)
            a->numbers[SLOPE_OUT] * t * (1 - t) * (1 - t) - b->numbers[SLOPE_IN] * t * t * (1 - t);
 }
 
-uint32_t trw_track_last_frame(const trw_track *track)
+uint32_t trw_track_last_frame(const trw_mot_track *track)
 {
     uint32_t last = 0;
     for (size_t i = 0; track->kind != CONSTANT && i < track->count; i++) {
@@ -153,7 +153,7 @@ uint32_t trw_track_last_frame(const trw_track *track)
     return last;
 }
 
-void trw_track_sample(const trw_track *track, size_t frame_count, float *out, size_t stride)
+void trw_track_sample(const trw_mot_track *track, size_t frame_count, float *out, size_t stride)
 {
     size_t size = layouts[track->kind].range_size;
     float ranges[2 * KEY_NUMBERS] = {0};

@@ -1,4 +1,4 @@
-// A stage gathers the meshes of WMB4 models into one glTF model, in which they share their
+// A scene gathers the meshes of WMB4 models into one glTF model, in which they share their
 // materials and textures: one character, or all the scenery or props of a room.
 
 #ifndef TRW_FORMAT_PLATINUM_SCENE_H
@@ -21,36 +21,36 @@ typedef struct trw_scene {
     trw_names missing_textures;
 } trw_scene;
 
-// A model to put on the stage.
+// A model to put on the scene.
 typedef struct trw_scene_model {
     const trw_wmb *wmb;
     const trw_node *node; // its file, beside which its textures are sought first
     const char *scenery_name;
     bool with_skin;
 
-    // Filled in: part number i is the stage's mesh first_mesh + i.
+    // Filled in: part number i is the scene's mesh first_mesh + i.
     trw_wmb_parts parts;
     uint32_t first_mesh;
-    uint32_t *materials; // for each of the model's, the stage's; TRW_NONE if nothing draws it
+    uint32_t *materials; // for each of the model's, the scene's; TRW_NONE if nothing draws it
 } trw_scene_model;
 
 // Adds the meshes, which no object shows yet. A failure leaves none of them behind.
-TRW_MUST_USE bool trw_stage_add(trw_scene *stage, trw_scene_model *actor);
+TRW_MUST_USE bool trw_scene_add(trw_scene *scene, trw_scene_model *shown);
 
 // The same for a model that is only seen at rest, given its bytes: NULL if the task has failed.
-// `actor->wmb` is not kept.
-bool trw_stage_add_file(trw_scene *stage, trw_scene_model *actor, const trw_source *source);
+// `shown->wmb` is not kept.
+bool trw_scene_add_file(trw_scene *scene, trw_scene_model *shown, const trw_source *source);
 
-// Adds an object for each of the actor's meshes.
-void trw_stage_show(trw_scene *stage, const trw_scene_model *actor, uint32_t parent, uint32_t skin,
+// Adds an object for each of the model's meshes.
+void trw_scene_show(trw_scene *scene, const trw_scene_model *shown, uint32_t parent, uint32_t skin,
                     trw_vec3 translation);
 
-// Adds one instance of an actor: an object with its meshes below it.
-void trw_stage_place(trw_scene *stage, const trw_scene_model *actor, const char *name,
+// Adds one instance of a model: an object with its meshes below it.
+void trw_scene_place(trw_scene *scene, const trw_scene_model *shown, const char *name,
                      trw_transform transform);
 
 // Warns of the textures that were not found. Gives whether the task is ok.
-bool trw_stage_finish(trw_scene *stage);
+bool trw_scene_finish(trw_scene *scene);
 
 // One warning for them all, if there are any. `what` is a noun in the singular.
 void trw_warn_of_missing(trw_task *task, const char *what, const trw_names *names);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "tree/edit.h"
 
@@ -49,7 +50,7 @@ static bool measure_models(trw_task *task, trw_scr *scr, uint64_t file_size)
     for (size_t i = 0; i < count; i++)
         starts[i] = i % 2 ? scr->models.items[i / 2].offset : scr->models.items[i / 2].entry_at;
     starts[count] = file_size;
-    qsort(starts, count + 1, sizeof *starts, compare_offsets);
+    trw_sort(starts, count + 1, sizeof *starts, compare_offsets);
     trw_map next = {0};
     trw_map first_at_offset = {0};
     for (size_t i = 0; i < count; i++)
@@ -114,23 +115,23 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 {
     (void)entry;
     const trw_scr *scr = file->state;
-    trw_scene stage = {task, &asset->model, .node = file->node};
-    trw_scene_model *actors = trw_new(task, trw_scene_model, scr->models.count);
-    for (size_t i = 0; actors && i < scr->models.count && trw_ok(task); i++) {
+    trw_scene scene = {task, &asset->model, .node = file->node};
+    trw_scene_model *shown = trw_new(task, trw_scene_model, scr->models.count);
+    for (size_t i = 0; shown && i < scr->models.count && trw_ok(task); i++) {
         const trw_scr_model *model = &scr->models.items[i];
         // The member's name, unlike the model's, is unique.
         const char *name = trw_stem(task, trw_node_name(file->entries.items[i].node));
         if (model->first == i) {
-            actors[i] = (trw_scene_model){.node = file->node, .scenery_name = name};
-            trw_stage_add_file(&stage, &actors[i],
+            shown[i] = (trw_scene_model){.node = file->node, .scenery_name = name};
+            trw_scene_add_file(&scene, &shown[i],
                                trw_slice(task, file->source, model->offset, model->size));
             trw_prefix_failure(task, "%s", name);
             trw_report_and_continue(task);
         }
         if (trw_ok(task))
-            trw_stage_place(&stage, &actors[model->first], name, model->transform);
+            trw_scene_place(&scene, &shown[model->first], name, model->transform);
     }
-    return trw_stage_finish(&stage);
+    return trw_scene_finish(&scene);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

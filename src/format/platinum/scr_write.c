@@ -20,6 +20,10 @@ bool trw_scr_write(trw_task *task, const trw_file *file, trw_edit *edit)
         contents[i] = bytes == old ? NULL : bytes;
         trw_prefix_failure(task, "%s", model->name);
     }
+    for (size_t i = 0; i < edit->model.old.meshes.count; i++) {
+        if (trw_has_new_shape(&edit->model, i))
+            edit->note = "the room's collision, which Trowel cannot read, keeps its old shape";
+    }
     edit->data = contents;
     return trw_ok(task);
 }

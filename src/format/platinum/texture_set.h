@@ -1,45 +1,11 @@
-// Texture sets. A WTB is a directory and then its images; a WTA is the directory alone, and the
-// WTP of the same name has the images.
+// The format of texture sets, and the way to their pictures.
 
 #ifndef TRW_FORMAT_PLATINUM_TEXTURE_SET_H
 #define TRW_FORMAT_PLATINUM_TEXTURE_SET_H
 
-#include "base/map.h"
-#include "format/dds/image.h"
-
-typedef struct trw_texture_row {
-    uint32_t offset;
-    uint32_t size; // 0 if there is no image
-    uint32_t id;
-} trw_texture_row;
-
-// The state of an open set. Each row is a member, whose entry's id is the row's number, and a
-// picture for each face, whose id is TRW_CUBE_FACES times that number, plus the face.
-typedef struct trw_texture_set {
-    const trw_node *directory_node; // NULL for a WTP alone
-    trw_reader header;
-    uint32_t version;
-    uint32_t offsets_at, sizes_at, records_at;
-    bool has_ids;
-    TRW_LIST(trw_texture_row) rows;
-
-    const trw_node *images_node; // NULL for a WTA alone
-    const trw_source *images;
-    trw_map entry_of_id;
-} trw_texture_set;
-
-// Reads the directory of a WTA or WTB, and finds the file with its images but does not open it.
-TRW_MUST_USE bool trw_read_texture_directory(trw_task *task, const trw_node *node,
-                                             const trw_source *source, trw_texture_set *set);
-
-TRW_MUST_USE bool trw_read_set_image(trw_task *task, const trw_texture_set *set, size_t row,
-                                     trw_image *image);
+#include "format/platinum/texture_set_layout.h"
 
 // The picture with this id, or NULL. A set that cannot be opened has none.
 const trw_node *trw_picture_in_set(trw_task *task, const trw_node *set, uint32_t id);
-
-// The hooks of trw_format.
-bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit);
-bool trw_texture_set_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits);
 
 #endif

@@ -3,14 +3,15 @@
 
 #include <inttypes.h>
 
-#include "format/platinum/texture_set.h"
+#include "format/platinum/texture_set_layout.h"
+#include "format/platinum/texture_set_write.h"
 #include "tree/slots.h"
 
 enum { DXGI_VERSION = 3, DXGI_RECORD_SIZE = 20 };
 
 bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    const trw_texture_set *set = file->state;
+    const trw_wtb *set = file->state;
     size_t row = (size_t)edit->entry->id / TRW_CUBE_FACES;
     trw_image image;
     return trw_read_set_image(task, set, row, &image) &&
@@ -19,8 +20,7 @@ bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit)
 }
 
 // From version 3 on, the directory repeats each image's format.
-static void note_format(trw_task *task, const trw_texture_set *set, trw_edit *edit,
-                        const trw_image *old)
+static void note_format(trw_task *task, const trw_wtb *set, trw_edit *edit, const trw_image *old)
 {
     static const uint8_t dxgi_formats[] = {[TRW_BC1] = 71, [TRW_BC2] = 74, [TRW_BC3] = 77};
     trw_image image;
@@ -35,7 +35,7 @@ static void note_format(trw_task *task, const trw_texture_set *set, trw_edit *ed
     }
 }
 
-static bool admit(trw_task *task, const trw_texture_set *set, trw_edit *edit)
+static bool admit(trw_task *task, const trw_wtb *set, trw_edit *edit)
 {
     trw_image old;
     bool is_sound = trw_read_set_image(task, set, (size_t)edit->entry->id, &old);
@@ -56,7 +56,7 @@ static bool admit(trw_task *task, const trw_texture_set *set, trw_edit *edit)
 
 bool trw_texture_set_rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
-    const trw_texture_set *set = file->state;
+    const trw_wtb *set = file->state;
     trw_slots slots = {set->images_node, NULL, 1, trw_new(task, trw_slot, set->rows.count),
                        set->rows.count};
     for (size_t i = 0; slots.items && i < slots.count; i++) {

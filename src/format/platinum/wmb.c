@@ -41,6 +41,7 @@ static bool add_bone(trw_task *task, const trw_wmb *wmb, trw_model *model, uint3
                                  is_top ? ROOT : objects[bone->parent]);
         if (!object)
             return false;
+        object->is_bone = true;
         object->transform.translation =
             is_top ? bone->position : trw_subtract(bone->position, bones[bone->parent].position);
         objects[chain[length]] = trw_last(model->objects);
@@ -93,21 +94,21 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
         trw_wmb_check(&wmb);
         trw_clear_failure(task);
     }
-    trw_scene stage = {task, &asset->model, .node = file->node};
-    trw_scene_model actor = {&wmb, file->node, .with_skin = trw_wmb_is_skinned(&wmb)};
-    uint32_t *joints = add_skeleton(task, &wmb, stage.model);
-    if (!joints || !trw_stage_add(&stage, &actor))
+    trw_scene scene = {task, &asset->model, .node = file->node};
+    trw_scene_model shown = {&wmb, file->node, .with_skin = trw_wmb_is_skinned(&wmb)};
+    uint32_t *joints = add_skeleton(task, &wmb, scene.model);
+    if (!joints || !trw_scene_add(&scene, &shown))
         return false;
-    if (actor.with_skin) {
-        add_skin(task, &wmb, stage.model, joints);
-        trw_stage_show(&stage, &actor, TRW_NONE, 0, (trw_vec3){0});
+    if (shown.with_skin) {
+        add_skin(task, &wmb, scene.model, joints);
+        trw_scene_show(&scene, &shown, TRW_NONE, 0, (trw_vec3){0});
     } else if (wmb.rigid_bone != TRW_NONE) {
-        trw_stage_show(&stage, &actor, joints[wmb.rigid_bone], TRW_NONE,
+        trw_scene_show(&scene, &shown, joints[wmb.rigid_bone], TRW_NONE,
                        trw_scale(wmb.bones.items[wmb.rigid_bone].position, -1));
     } else {
-        trw_stage_show(&stage, &actor, ROOT, TRW_NONE, (trw_vec3){0});
+        trw_scene_show(&scene, &shown, ROOT, TRW_NONE, (trw_vec3){0});
     }
-    return trw_stage_finish(&stage) && animate(task, &wmb, joints, file->node, stage.model);
+    return trw_scene_finish(&scene) && animate(task, &wmb, joints, file->node, scene.model);
 }
 
 static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
@@ -143,8 +144,9 @@ const trw_format trw_format_wmb4 = {
     .game = TRW_RISING,
     .extensions = "wmb",
     .evidence = TRW_EVIDENCE_GAME_FILES,
-    .caveat = "big-endian files and strips have met only stand-ins, and unskinned models only "
-              "other tools' files",
+    .caveat =
+        "big-endian files and strips were tested only on stand-ins, and unskinned models only on "
+        "other tools' files",
     .probe = probe,
     .open = open_model,
     .decode = decode,
@@ -179,7 +181,7 @@ const trw_format trw_format_wmb_other = {
     .game = "other PlatinumGames titles",
     .extensions = "wmb",
     .evidence = TRW_EVIDENCE_GAME_FILES,
-    .caveat = "WMB0 has met no file",
+    .caveat = "WMB0 was tested on no file",
     .role = TRW_NAMED_ONLY,
     .probe = probe_other,
     .open = refuse,

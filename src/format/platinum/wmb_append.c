@@ -49,41 +49,47 @@ static void put_words(trw_buffer *file, const uint32_t *words, size_t count)
         trw_put_u32(file, words[i]);
 }
 
-static void put_geometry(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
+static void put_geometry(const trw_wmb *wmb, const trw_wmb_appended *appended, trw_buffer *file)
 {
-    size_t count = annex->streams[TRW_WMB_MAIN].size / annex->format.strides[TRW_WMB_MAIN];
-    uint32_t main_at = put_block(file, trw_buffer_bytes(&annex->streams[TRW_WMB_MAIN]));
-    uint32_t extra_at = put_block(file, trw_buffer_bytes(&annex->streams[TRW_WMB_EXTRA]));
+    size_t count = appended->streams[TRW_WMB_MAIN].size / appended->format.strides[TRW_WMB_MAIN];
+    uint32_t main_at = put_block(file, trw_buffer_bytes(&appended->streams[TRW_WMB_MAIN]));
+    uint32_t extra_at = put_block(file, trw_buffer_bytes(&appended->streams[TRW_WMB_EXTRA]));
     // Only the room before the indices shows a colour that the flags leave out.
-    if (annex->format.color.exists && !(wmb->vertex_flags & TRW_WMB_COLORED))
+    if (appended->format.color.exists && !(wmb->vertex_flags & TRW_WMB_COLORED))
         trw_put_fill(file, 0, ALIGNMENT);
-    uint32_t indices_at = put_block(file, trw_buffer_bytes(&annex->indices));
+    uint32_t indices_at = put_block(file, trw_buffer_bytes(&appended->indices));
     extend_table(wmb, file, GROUPS, wmb->groups.count, TRW_WMB_GROUP_SIZE, 1);
-    const uint32_t group[] = {
-        main_at, extra_at, 0, 0, (uint32_t)count, indices_at, (uint32_t)(annex->indices.size / 2)};
+    const uint32_t group[] = {main_at,
+                              extra_at,
+                              0,
+                              0,
+                              (uint32_t)count,
+                              indices_at,
+                              (uint32_t)(appended->indices.size / 2)};
     put_words(file, group, TRW_COUNT(group));
 
-    extend_table(wmb, file, BATCHES, wmb->batches.count, TRW_WMB_BATCH_SIZE, annex->batches.count);
-    for (size_t i = 0; i < annex->batches.count; i++) {
-        const trw_wmb_batch *each = &annex->batches.items[i];
+    extend_table(wmb, file, BATCHES, wmb->batches.count, TRW_WMB_BATCH_SIZE,
+                 appended->batches.count);
+    for (size_t i = 0; i < appended->batches.count; i++) {
+        const trw_wmb_batch *each = &appended->batches.items[i];
         const uint32_t batch[] = {each->group, each->first_vertex, each->first_index,
                                   each->vertex_count, each->index_count};
         put_words(file, batch, TRW_COUNT(batch));
     }
 }
 
-static void put_bone_sets(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
+static void put_bone_sets(const trw_wmb *wmb, const trw_wmb_appended *appended, trw_buffer *file)
 {
-    size_t count = annex->bone_sets.count;
+    size_t count = appended->bone_sets.count;
     extend_table(wmb, file, BONE_SETS, wmb->bone_sets.count, TRW_WMB_BONE_SET_SIZE, count);
     size_t records = file->size;
     for (size_t i = 0; i < count; i++) {
         trw_put_u32(file, 0);
-        trw_put(file, (uint8_t[]){(uint8_t)annex->bone_sets.items[i].size, 0, 0, 0}, 4);
+        trw_put(file, (uint8_t[]){(uint8_t)appended->bone_sets.items[i].size, 0, 0, 0}, 4);
     }
     for (size_t i = 0; i < count; i++)
         trw_patch_u32(file, records + i * TRW_WMB_BONE_SET_SIZE,
-                      put_block(file, annex->bone_sets.items[i]));
+                      put_block(file, appended->bone_sets.items[i]));
 }
 
 // ---- Draws ----
@@ -102,14 +108,14 @@ static void put_mesh_list(const trw_wmb *wmb, trw_buffer *file, size_t mesh, siz
 }
 
 // A mesh's new draws stand where its first old one stood, since their order may matter.
-static trw_wmb_draws merge_draws(trw_task *task, const trw_wmb *wmb, const trw_wmb_appended *annex,
-                                 size_t list)
+static trw_wmb_draws merge_draws(trw_task *task, const trw_wmb *wmb,
+                                 const trw_wmb_appended *appended, size_t list)
 {
     trw_wmb_draws merged = {0};
     bool *is_done = trw_new(task, bool, wmb->mesh_names.count);
     for (size_t i = 0; is_done && i < wmb->lists[list].count; i++) {
         trw_wmb_draw old = wmb->lists[list].items[i];
-        const trw_wmb_draws *fresh = annex->draws[list] ? annex->draws[list][old.mesh] : NULL;
+        const trw_wmb_draws *fresh = appended->draws[list] ? appended->draws[list][old.mesh] : NULL;
         if (!fresh)
             trw_append(task, &merged, old);
         for (size_t k = 0; fresh && !is_done[old.mesh] && k < fresh->count; k++)
@@ -139,14 +145,14 @@ static void put_list(const trw_wmb *wmb, trw_buffer *file, size_t list, const tr
         put_mesh_list(wmb, file, mesh, list, &positions[mesh]);
 }
 
-static void put_draws(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
+static void put_draws(const trw_wmb *wmb, const trw_wmb_appended *appended, trw_buffer *file)
 {
     trw_task *task = file->task;
     numbers *materials = trw_new(task, numbers, wmb->mesh_names.count);
     trw_map listed = {0};
     for (size_t list = 0; materials && list < TRW_WMB_LISTS; list++) {
-        trw_wmb_draws draws = merge_draws(task, wmb, annex, list);
-        if (annex->draws[list])
+        trw_wmb_draws draws = merge_draws(task, wmb, appended, list);
+        if (appended->draws[list])
             put_list(wmb, file, list, &draws);
         for (size_t i = 0; i < draws.count; i++) {
             const trw_wmb_draw *draw = &draws.items[i];
@@ -159,19 +165,19 @@ static void put_draws(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buf
     for (size_t mesh = 0; materials && mesh < wmb->mesh_names.count; mesh++) {
         bool is_new = false;
         for (size_t list = 0; list < TRW_WMB_LISTS; list++)
-            is_new |= annex->draws[list] && annex->draws[list][mesh];
+            is_new |= appended->draws[list] && appended->draws[list][mesh];
         if (is_new)
             put_mesh_list(wmb, file, mesh, TRW_WMB_LISTS, &materials[mesh]);
     }
 }
 
-bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_appended *annex, trw_buffer *file)
+bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_appended *appended, trw_buffer *file)
 {
-    if (annex->batches.count)
-        put_geometry(wmb, annex, file);
-    if (annex->bone_sets.count)
-        put_bone_sets(wmb, annex, file);
-    put_draws(wmb, annex, file);
+    if (appended->batches.count)
+        put_geometry(wmb, appended, file);
+    if (appended->bone_sets.count)
+        put_bone_sets(wmb, appended, file);
+    put_draws(wmb, appended, file);
     return file->size <= UINT32_MAX ? trw_ok(file->task)
                                     : trw_fail(file->task, TROWEL_REFUSED,
                                                "it outgrows the 4 GiB that a model can have");

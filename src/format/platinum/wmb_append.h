@@ -22,7 +22,7 @@ typedef struct trw_wmb_appended {
 } trw_wmb_appended;
 
 // `file` holds the model's bytes.
-TRW_MUST_USE bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_appended *annex,
+TRW_MUST_USE bool trw_wmb_append(const trw_wmb *wmb, const trw_wmb_appended *appended,
                                  trw_buffer *file);
 
 // Measures the box of each mesh that `has_moved`, and that of the whole model.

@@ -17,12 +17,13 @@ static const char *part_name(trw_task *task, trw_map *taken, const char *name, s
     return earlier ? trw_format_text(task, "%s~%zu", plain, earlier + 1) : plain;
 }
 
-trw_wmb_parts trw_wmb_list_parts(trw_task *task, const trw_wmb *wmb, const char *scenery_name)
+trw_wmb_parts trw_wmb_list_parts(trw_task *task, const trw_wmb *wmb, bool all_lods,
+                                 const char *scenery_name)
 {
     trw_wmb_parts parts = {0};
     trw_map taken = {0};
     size_t mesh_count = wmb->mesh_names.count;
-    for (size_t list = 0; list < (task->options->all_lods ? TRW_WMB_LISTS : 1); list++) {
+    for (size_t list = 0; list < (all_lods ? TRW_WMB_LISTS : 1); list++) {
         const trw_wmb_draws *draws = &wmb->lists[list];
         trw_wmb_part *of_mesh = trw_new(task, trw_wmb_part, mesh_count);
         for (uint32_t i = 0; of_mesh && i < draws->count; i++)

@@ -18,9 +18,10 @@ typedef struct trw_wmb_part {
 
 typedef TRW_LIST(trw_wmb_part) trw_wmb_parts;
 
-// The parts of the visible list, and with --all-lods those of the others. Where `scenery_name` is
+// The parts of the visible list, and with `all_lods` those of the others. Where `scenery_name` is
 // given, it replaces the name that nearly all scenery meshes share.
-trw_wmb_parts trw_wmb_list_parts(trw_task *task, const trw_wmb *wmb, const char *scenery_name);
+trw_wmb_parts trw_wmb_list_parts(trw_task *task, const trw_wmb *wmb, bool all_lods,
+                                 const char *scenery_name);
 
 // Fills in all but the material. Joints are indices of bones; the one after the last is the root.
 TRW_MUST_USE bool trw_wmb_decode_draw(trw_task *task, const trw_wmb *wmb, const trw_wmb_draw *draw,

@@ -1,13 +1,13 @@
 // A mesh with new triangles gets new batches, bone sets and draws.
 
-#include "format/platinum/wmb_rework.h"
+#include "format/platinum/wmb_writer.h"
 
 // Where a new vertex is an old one, it starts from that one's bytes, which hold more than a GLB.
-typedef struct heritage {
+typedef struct old_vertices {
     TRW_LIST(trw_vertex) vertices;
     trw_map by_place;
     bool has_weightless;
-} heritage;
+} old_vertices;
 
 static uint64_t place_of(const trw_primitive *primitive, size_t vertex)
 {
@@ -16,10 +16,10 @@ static uint64_t place_of(const trw_primitive *primitive, size_t vertex)
            (primitive->normals ? trw_hash(&primitive->normals[vertex], sizeof(trw_vec3)) / 2 : 0);
 }
 
-static heritage survey_old(const trw_wmb_writer *work, const trw_edited_part *edited)
+static old_vertices index_old_vertices(const trw_wmb_writer *work, const trw_edited_part *edited)
 {
-    heritage found = {0};
-    const size_t *strides = work->annex.format.strides;
+    old_vertices found = {0};
+    const size_t *strides = work->appended.format.strides;
     for (size_t p = 0; p < edited->old->primitives.count; p++) {
         const trw_primitive *old = &edited->old->primitives.items[p];
         const size_t *old_strides = trw_old_format(work, trw_old_draw(work, edited, p))->strides;
@@ -38,7 +38,7 @@ static heritage survey_old(const trw_wmb_writer *work, const trw_edited_part *ed
 }
 
 static trw_wmb_weights *round_all_weights(const trw_wmb_writer *work,
-                                          const trw_primitive *primitive, const heritage *old)
+                                          const trw_primitive *primitive, const old_vertices *old)
 {
     trw_task *task = work->task;
     trw_wmb_weights *all = trw_new(task, trw_wmb_weights, primitive->vertex_count);
@@ -62,15 +62,15 @@ static trw_wmb_weights *round_all_weights(const trw_wmb_writer *work,
 }
 
 // Gives its place in the main stream, or NULL.
-static uint8_t *add_vertex(trw_wmb_writer *work, const trw_edited_part *edited, const heritage *old,
-                           trw_vertex vertex)
+static uint8_t *add_vertex(trw_wmb_writer *work, const trw_edited_part *edited,
+                           const old_vertices *old, trw_vertex vertex)
 {
     size_t known = trw_map_get(&old->by_place, place_of(vertex.primitive, vertex.index));
     trw_vertex before = known < old->vertices.count ? old->vertices.items[known] : (trw_vertex){0};
     uint8_t *streams[TRW_WMB_STREAMS] = {0};
     for (trw_wmb_stream stream = TRW_WMB_MAIN; stream < TRW_WMB_STREAMS; stream++) {
-        trw_buffer *buffer = &work->annex.streams[stream];
-        size_t stride = work->annex.format.strides[stream];
+        trw_buffer *buffer = &work->appended.streams[stream];
+        size_t stride = work->appended.format.strides[stream];
         if (before.primitive) {
             size_t number = (size_t)(before.primitive - edited->old->primitives.items);
             trw_put(buffer,
@@ -84,38 +84,39 @@ static uint8_t *add_vertex(trw_wmb_writer *work, const trw_edited_part *edited, 
             return NULL;
         streams[stream] = stride ? buffer->data + buffer->size - stride : NULL;
     }
-    trw_wmb_encode_vertex(&work->annex.format, vertex, before, streams);
+    trw_wmb_encode_vertex(&work->appended.format, vertex, before, streams);
     return streams[TRW_WMB_MAIN];
 }
 
 // A model is all lists or all strips. In the second kind, each triangle is a strip.
 static uint32_t add_batch(trw_wmb_writer *work, const trw_wmb_piece *piece)
 {
-    trw_wmb_appended *annex = &work->annex;
-    size_t first_index = annex->indices.size / 2;
+    trw_wmb_appended *appended = &work->appended;
+    size_t first_index = appended->indices.size / 2;
     for (size_t i = 0; i < piece->indices.count; i++) {
         if (work->wmb.has_strips && i > 0 && i % 3 == 0)
-            trw_put_u16(&annex->indices, TRW_WMB_END_OF_STRIP);
-        trw_put_u16(&annex->indices, piece->indices.items[i]);
+            trw_put_u16(&appended->indices, TRW_WMB_END_OF_STRIP);
+        trw_put_u16(&appended->indices, piece->indices.items[i]);
     }
-    size_t first_vertex = annex->streams[TRW_WMB_MAIN].size / annex->format.strides[TRW_WMB_MAIN];
-    trw_append(work->task, &annex->batches,
+    size_t first_vertex =
+        appended->streams[TRW_WMB_MAIN].size / appended->format.strides[TRW_WMB_MAIN];
+    trw_append(work->task, &appended->batches,
                (trw_wmb_batch){(uint32_t)work->wmb.groups.count, (uint32_t)first_vertex,
                                (uint32_t)first_index, (uint32_t)piece->vertices.count,
-                               (uint32_t)(annex->indices.size / 2 - first_index)});
-    return (uint32_t)(work->wmb.batches.count + annex->batches.count - 1);
+                               (uint32_t)(appended->indices.size / 2 - first_index)});
+    return (uint32_t)(work->wmb.batches.count + appended->batches.count - 1);
 }
 
 static uint16_t add_bone_set(trw_wmb_writer *work, trw_bytes set)
 {
-    size_t number = work->wmb.bone_sets.count + work->annex.bone_sets.count;
+    size_t number = work->wmb.bone_sets.count + work->appended.bone_sets.count;
     if (set.size == 0)
         return TRW_WMB_NO_SET;
     if (number >= TRW_WMB_NO_SET)
         trw_set_failure(work->task, TROWEL_REFUSED,
                         "it needs more than the %d bone sets that a model can have",
                         TRW_WMB_NO_SET);
-    trw_append(work->task, &work->annex.bone_sets, set);
+    trw_append(work->task, &work->appended.bone_sets, set);
     return (uint16_t)number;
 }
 
@@ -137,8 +138,9 @@ static trw_wmb_draw pattern_for(const trw_wmb_writer *work, const trw_edited_par
     return draw;
 }
 
-static void add_primitive(trw_wmb_writer *work, const trw_edited_part *edited, const heritage *old,
-                          const trw_primitive *primitive, trw_wmb_draws *draws)
+static void add_primitive(trw_wmb_writer *work, const trw_edited_part *edited,
+                          const old_vertices *old, const trw_primitive *primitive,
+                          trw_wmb_draws *draws)
 {
     if (primitive->is_points)
         trw_set_failure(work->task, TROWEL_REFUSED,
@@ -158,9 +160,9 @@ static void add_primitive(trw_wmb_writer *work, const trw_edited_part *edited, c
         for (size_t i = 0; i < piece->vertices.count; i++) {
             uint32_t vertex = piece->vertices.items[i];
             uint8_t *stored = add_vertex(work, edited, old, (trw_vertex){primitive, vertex});
-            if (stored && weights && work->annex.format.skin.exists)
+            if (stored && weights && work->appended.format.skin.exists)
                 trw_wmb_encode_weights(&weights[vertex], set,
-                                       stored + work->annex.format.skin.offset);
+                                       stored + work->appended.format.skin.offset);
         }
     }
 }
@@ -168,27 +170,27 @@ static void add_primitive(trw_wmb_writer *work, const trw_edited_part *edited, c
 // Gives the empty list that takes the place of a mesh's draws, or NULL.
 static trw_wmb_draws *replace_draws(trw_wmb_writer *work, size_t list, size_t mesh)
 {
-    if (!work->annex.draws[list])
-        work->annex.draws[list] =
+    if (!work->appended.draws[list])
+        work->appended.draws[list] =
             trw_new(work->task, const trw_wmb_draws *, work->wmb.mesh_names.count);
     trw_wmb_draws *draws = trw_new(work->task, trw_wmb_draws, 1);
-    if (draws && work->annex.draws[list])
-        work->annex.draws[list][mesh] = draws;
+    if (draws && work->appended.draws[list])
+        work->appended.draws[list][mesh] = draws;
     work->has_moved[mesh] = true;
     return draws;
 }
 
 void trw_rebatch_part(trw_wmb_writer *work, const trw_edited_part *edited)
 {
-    if (work->annex.batches.count == 0)
-        work->annex.format = *trw_old_format(work, trw_old_draw(work, edited, 0));
-    heritage old = survey_old(work, edited);
+    if (work->appended.batches.count == 0)
+        work->appended.format = *trw_old_format(work, trw_old_draw(work, edited, 0));
+    old_vertices old = index_old_vertices(work, edited);
     trw_wmb_draws *draws = replace_draws(work, edited->part->list, edited->part->mesh);
     for (size_t p = 0; draws && p < edited->mesh->primitives.count && trw_ok(work->task); p++)
         add_primitive(work, edited, &old, &edited->mesh->primitives.items[p], draws);
 }
 
-// ---- The lists that the user has not seen ----
+// ---- The lower levels of detail and the shadow, where the user has not edited them ----
 
 static uint64_t key_of(const trw_wmb_draw *draw)
 {
@@ -197,9 +199,9 @@ static uint64_t key_of(const trw_wmb_draw *draw)
 
 // A material that only they have shows something else, such
 // as the shadow of a head that is another model, and stays.
-void trw_follow_visible_list(trw_wmb_writer *work)
+void trw_reuse_visible_draws(trw_wmb_writer *work)
 {
-    const trw_wmb_draws **visible = work->annex.draws[0];
+    const trw_wmb_draws **visible = work->appended.draws[0];
     trw_map was_visible = {0};
     for (size_t i = 0; i < work->wmb.lists[0].count; i++)
         trw_map_set(work->task, &was_visible, key_of(&work->wmb.lists[0].items[i]), i);
@@ -208,7 +210,8 @@ void trw_follow_visible_list(trw_wmb_writer *work)
         for (size_t i = 0; fresh && i < work->wmb.lists[list].count; i++) {
             const trw_wmb_draw *draw = &work->wmb.lists[list].items[i];
             const trw_wmb_draws *model = visible[draw->mesh];
-            if (model && !fresh[draw->mesh]) {
+            if (model && !fresh[draw->mesh] && !work->is_edited[list][draw->mesh] &&
+                !(work->appended.draws[list] && work->appended.draws[list][draw->mesh])) {
                 fresh[draw->mesh] = replace_draws(work, list, draw->mesh);
                 for (size_t k = 0; fresh[draw->mesh] && k < model->count; k++)
                     trw_append(work->task, fresh[draw->mesh], model->items[k]);

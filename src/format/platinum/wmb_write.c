@@ -1,6 +1,7 @@
 #include "format/platinum/wmb_write.h"
 
-#include "format/platinum/wmb_rework.h"
+#include "fit/model/deformation.h"
+#include "format/platinum/wmb_writer.h"
 
 enum { SKIN_SIZE = 2 * TRW_INFLUENCES };
 
@@ -65,23 +66,65 @@ static void change_in_place(trw_wmb_writer *work, const trw_edited_part *edited)
     }
 }
 
-// ---- The whole ----
+// ---- Shadows and distant meshes follow the visible ones, unless the user has edited them ----
 
-static void warn_of_old_shape(const trw_wmb_writer *work)
+static void deform_draw(trw_wmb_writer *work, const trw_wmb_draw *draw,
+                        const trw_deformation *deformation)
 {
-    for (size_t list = 1; list < TRW_WMB_LISTS; list++) {
-        for (size_t i = 0; i < work->wmb.lists[list].count; i++) {
-            const trw_wmb_draw *draw = &work->wmb.lists[list].items[i];
-            bool is_new = work->annex.draws[list] && work->annex.draws[list][draw->mesh];
-            if (work->has_moved[draw->mesh] && !is_new && !work->visible_uses[draw->batch]) {
-                trw_warn(work->task,
-                         "%s keeps its old shape in shadows or from afar; convert with --all-lods "
-                         "to edit those meshes too",
-                         work->wmb.mesh_names.items[draw->mesh]);
-                return;
-            }
+    trw_task scratch = trw_task_begin(work->task);
+    trw_primitive old;
+    bool is_read = trw_wmb_decode_draw(&scratch, &work->wmb, draw, false, &old);
+    trw_primitive moved = old;
+    moved.positions = is_read ? trw_new(&scratch, trw_vec3, old.vertex_count) : NULL;
+    for (size_t i = 0; moved.positions && i < old.vertex_count; i++) {
+        uint8_t *const streams[] = {trw_old_vertex(work, draw->batch, i, TRW_WMB_MAIN),
+                                    trw_old_vertex(work, draw->batch, i, TRW_WMB_EXTRA)};
+        moved.positions[i] = trw_deform(deformation, old.positions[i]);
+        trw_wmb_encode_vertex(trw_old_format(work, draw), (trw_vertex){&moved, i},
+                              (trw_vertex){&old, i}, streams);
+    }
+    work->has_moved[draw->mesh] = true;
+    trw_task_join(work->task, &scratch);
+}
+
+// Each follows its own mesh, or the whole model if that mesh is not visible.
+static void deform_lower_lists(trw_wmb_writer *work, const trw_edited_part *parts, size_t count)
+{
+    trw_task scratch = trw_task_begin(work->task);
+    size_t whole = work->wmb.mesh_names.count;
+    trw_deformation *deformations = trw_new(&scratch, trw_deformation, whole + 1);
+    for (size_t i = 0; deformations && i < count; i++) {
+        const trw_edited_part *each = &parts[i];
+        const trw_mesh *moved = each->change && each->change->new_topology ? each->old : each->mesh;
+        if (each->part->list == 0) {
+            trw_add_to_deformation(&scratch, &deformations[each->part->mesh], each->old, moved);
+            trw_add_to_deformation(&scratch, &deformations[whole], each->old, moved);
         }
     }
+    for (size_t mesh = 0; deformations && mesh <= whole; mesh++)
+        trw_prepare_deformation(&deformations[mesh]);
+    for (size_t list = 1; deformations && list < TRW_WMB_LISTS; list++) {
+        for (size_t i = 0; i < work->wmb.lists[list].count && trw_ok(work->task); i++) {
+            const trw_wmb_draw *draw = &work->wmb.lists[list].items[i];
+            const trw_deformation *own =
+                &deformations[deformations[draw->mesh].points.count ? draw->mesh : whole];
+            if (own->has_moved && !work->visible_uses[draw->batch] &&
+                !work->is_edited[list][draw->mesh])
+                deform_draw(work, draw, own);
+        }
+    }
+    trw_task_join(work->task, &scratch);
+}
+
+// ---- The whole ----
+
+static bool has_lower_lists(const trw_model *model)
+{
+    for (size_t i = 0; i < model->meshes.count; i++) {
+        if (((const trw_wmb_part *)model->meshes.items[i].origin)->list > 0)
+            return true;
+    }
+    return false;
 }
 
 // Scenery leaves out a model that is damaged, and then the numbers of the meshes do not agree.
@@ -101,20 +144,18 @@ static bool note_draws(trw_wmb_writer *work, const trw_edited_part *edited)
 static const trw_source *finish(trw_wmb_writer *work)
 {
     bool any_has_moved = memchr(work->has_moved, true, work->wmb.mesh_names.count);
-    bool has_annex = false;
+    bool has_appended = false;
     for (size_t list = 0; list < TRW_WMB_LISTS; list++)
-        has_annex |= work->annex.draws[list] != NULL;
-    if (!work->task->options->all_lods) {
-        if (work->annex.draws[0])
-            trw_follow_visible_list(work);
-        warn_of_old_shape(work);
-    }
-    if (has_annex && work->wmb.cutting_at)
-        trw_warn(work->task,
-                 "the cutting data describes the old faces, so cutting this model in the game will "
-                 "go wrong; it lasts only while vertices are moved, and none added or removed");
+        has_appended |= work->appended.draws[list] != NULL;
+    if (work->appended.draws[0])
+        trw_reuse_visible_draws(work);
+    if (has_appended && work->wmb.cutting_at)
+        trw_set_failure(work->task, TROWEL_REFUSED,
+                        "its cutting data describes the old faces, so cutting this model in the "
+                        "game would go wrong; move its vertices, but keep its faces, seams and "
+                        "materials, and the bones that each part follows");
     if (!trw_ok(work->task) ||
-        (has_annex && !trw_wmb_append(&work->wmb, &work->annex, &work->file)) ||
+        (has_appended && !trw_wmb_append(&work->wmb, &work->appended, &work->file)) ||
         (any_has_moved && !trw_wmb_renew_boxes(&work->file, work->has_moved)))
         return NULL;
     return trw_memory_source(work->task, trw_buffer_bytes(&work->file));
@@ -126,35 +167,42 @@ const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const tr
     trw_wmb_writer work = {task, .edit = edit};
     if (!trw_wmb_read(task, source, &work.wmb))
         return NULL;
-    trw_wmb_parts parts = trw_wmb_list_parts(task, &work.wmb, NULL);
+    trw_wmb_parts parts =
+        trw_wmb_list_parts(task, &work.wmb, has_lower_lists(&edit->model.old), NULL);
     trw_edited_part *edited = trw_new(task, trw_edited_part, parts.count);
     work.visible_uses = trw_new(task, size_t, work.wmb.batches.count);
     work.has_moved = trw_new(task, bool, work.wmb.mesh_names.count);
-    if (!edited || !work.visible_uses || !work.has_moved)
+    for (size_t list = 0; list < TRW_WMB_LISTS; list++)
+        work.is_edited[list] = trw_new(task, bool, work.wmb.mesh_names.count);
+    if (!edited || !trw_ok(task))
         return NULL;
-    size_t first = *next_mesh;
     bool has_changes = false;
     for (size_t i = 0; i < parts.count; i++, ++*next_mesh) {
         if (*next_mesh < edit->model.old.meshes.count)
             edited[i] =
                 (trw_edited_part){&parts.items[i], &edit->model.old.meshes.items[*next_mesh],
-                                  &edit->model.fitted.meshes.items[*next_mesh]};
+                                  &edit->model.fitted.meshes.items[*next_mesh],
+                                  trw_change_of_mesh(&edit->model, *next_mesh)};
         if (!edited[i].part || !note_draws(&work, &edited[i])) {
             trw_set_failure(task, TROWEL_REFUSED,
                             "a damaged model was left out, so the others cannot go back");
             return NULL;
         }
-        has_changes |= edit->model.changes[*next_mesh].what != 0;
+        has_changes |= edited[i].change != NULL;
+        work.is_edited[parts.items[i].list][parts.items[i].mesh] =
+            trw_has_new_shape(&edit->model, *next_mesh);
     }
     if (!has_changes)
         return source;
 
     work.file = (trw_buffer){task, .big_endian = work.wmb.file.big_endian};
-    work.annex.indices = work.annex.streams[TRW_WMB_MAIN] = work.annex.streams[TRW_WMB_EXTRA] =
-        work.file;
+    work.appended.indices = work.appended.streams[TRW_WMB_MAIN] =
+        work.appended.streams[TRW_WMB_EXTRA] = work.file;
     trw_put(&work.file, work.wmb.file.data, work.wmb.file.size);
+    if (trw_ok(task))
+        deform_lower_lists(&work, edited, parts.count);
     for (size_t i = 0; i < parts.count && trw_ok(task); i++) {
-        if (edit->model.changes[first + i].what)
+        if (edited[i].change)
             (fits_in_place(&work, &edited[i]) ? change_in_place : trw_rebatch_part)(&work,
                                                                                     &edited[i]);
         trw_prefix_failure(task, "mesh %s", edited[i].old->name);

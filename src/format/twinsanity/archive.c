@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "format/twinsanity/fields.h"
 #include "tree/edit.h"
@@ -155,7 +156,7 @@ static trw_map find_sharers(trw_task *task, const archive *pair)
     record *sorted = trw_copy(task, pair->records.items, count * sizeof *sorted);
     if (!sorted)
         return sharers;
-    qsort(sorted, count, sizeof *sorted, by_offset);
+    trw_sort(sorted, count, sizeof *sorted, by_offset);
     uint64_t reach = 0;
     for (const record *each = sorted, *furthest = sorted; each < sorted + count; each++) {
         if (each->size > 0 && each->offset < reach) {

@@ -107,7 +107,7 @@ bool trw_twin_skip_if_broken(trw_twin_build *build, const trw_twin_item *item)
     trw_task *task = build->task;
     if (task->status != TROWEL_BROKEN && task->status != TROWEL_UNSUPPORTED)
         return trw_ok(task);
-    if (trw_twin_is_bare(item))
+    if (trw_twin_is_loose(item))
         return false;
     if (item->chunk == build->chunk)
         trw_prefix_failure(task, "%s", item->path);
@@ -158,7 +158,7 @@ static uint32_t make_material(trw_twin_build *build, const trw_twin_item *item)
         trw_twin_skip_if_broken(build, item) ? add_material(build, stored.name, item->id) : NULL;
     if (!material)
         return TRW_NONE;
-    trw_append(build->task, &build->paints, trw_twin_paint_of(&stored, item->id));
+    trw_append(build->task, &build->material_uses, trw_twin_material_use_of(&stored, item->id));
     uint32_t texture = trw_twin_translate_material(build->task, &stored, item->id, material);
     if (texture)
         material->color_texture = trw_twin_make_once(
@@ -168,7 +168,7 @@ static uint32_t make_material(trw_twin_build *build, const trw_twin_item *item)
 
 static uint32_t material_of(trw_twin_build *build, const trw_twin_item *from, uint32_t id)
 {
-    if (trw_twin_is_bare(from))
+    if (trw_twin_is_loose(from))
         return TRW_NONE;
     return trw_twin_make_once(build, trw_twin_find(build, from, TRW_TWIN_MATERIAL, id),
                               make_material);
@@ -206,7 +206,7 @@ static bool read_primitives(trw_twin_build *build, const trw_twin_item *item, tr
 
 static const char *name_of(trw_task *task, const trw_twin_item *item)
 {
-    if (trw_twin_is_bare(item))
+    if (trw_twin_is_loose(item))
         return trw_stem(task, item->chunk->file->name);
     return trw_format_text(task, "%s_%08" PRIx32, trw_extension(item->path), item->id);
 }
@@ -274,11 +274,11 @@ uint32_t trw_twin_add_object(trw_twin_build *build, const char *name, uint32_t p
 
 void trw_twin_note_box(trw_twin_build *build, trw_twin_box box)
 {
-    if (build->wants_boxes && box.mesh != TRW_NONE)
+    if (box.mesh != TRW_NONE)
         trw_append(build->task, &build->boxes, box);
 }
 
-// Statues and sheared copies leave behind the meshes that they were made from.
+// Rest poses and sheared copies leave behind the meshes that they were made from.
 bool trw_twin_finish(trw_twin_build *build)
 {
     trw_model *model = build->model;
@@ -293,7 +293,8 @@ bool trw_twin_finish(trw_twin_build *build)
         if (!is_shown[i])
             model->meshes.items[i].primitives.count = 0;
     }
-    return true;
+    model->origin = trw_copy(build->task, build, sizeof *build);
+    return model->origin != NULL;
 }
 
 static trw_matrix blend_of(const trw_influences *influences, const trw_matrix *matrices)

@@ -27,9 +27,8 @@ typedef struct trw_twin_build {
     trw_task *task;
     trw_model *model;
     const trw_twin_chunk *chunk;
-    TRW_LIST(trw_twin_origin) origins;      // one for each mesh
-    TRW_LIST(trw_twin_material_use) paints; // likewise, for each material
-    bool wants_boxes;
+    TRW_LIST(trw_twin_origin) origins;             // one for each mesh
+    TRW_LIST(trw_twin_material_use) material_uses; // likewise, for each material
     TRW_LIST(trw_twin_box) boxes;
 
     // The chunk's other half, and Default.rm2. Each is opened when it is first needed.
@@ -71,7 +70,7 @@ uint32_t trw_twin_mesh_of(trw_twin_build *build, const trw_twin_item *item);
 uint32_t trw_twin_add_object(trw_twin_build *build, const char *name, uint32_t parent,
                              uint32_t mesh, trw_transform transform);
 void trw_twin_note_box(trw_twin_build *build, trw_twin_box box);
-// Empties the meshes that no object shows.
+// Empties the meshes that no object shows, and leaves a copy of the build as the model's origin.
 TRW_MUST_USE bool trw_twin_finish(trw_twin_build *build);
 
 // A copy that stands still, without influences or morph targets. Each vertex goes through the

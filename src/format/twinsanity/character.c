@@ -1,4 +1,4 @@
-// An OGI as a model of its own, with its skeleton, or as a statue for a level.
+// An OGI as a model of its own, with its skeleton, or as a rest pose for a level.
 
 #include <inttypes.h>
 
@@ -95,6 +95,8 @@ static void add_skeleton(trw_twin_build *build, const char *name, const trw_twin
         trw_twin_add_object(build, trw_format_text(task, "exit_%" PRIu32, ogi->exits[i].id),
                             object_of_joint(ogi, ogi->exits[i].joint), TRW_NONE, transform);
     }
+    for (size_t i = 1; i < build->model->objects.count; i++)
+        build->model->objects.items[i].is_bone = true;
 }
 
 static uint32_t add_skinned(trw_twin_build *build, const trw_twin_ogi *ogi, uint32_t mesh)
@@ -147,15 +149,15 @@ void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *cha
     }
 }
 
-// ---- As a statue ----
+// ---- As a rest pose ----
 
-static void cast(trw_twin_build *build, trw_mesh *statue, uint32_t number,
-                 const trw_matrix *matrices)
+static void add_baked(trw_twin_build *build, trw_mesh *whole, uint32_t number,
+                      const trw_matrix *matrices)
 {
     const trw_mesh *mesh = number == TRW_NONE ? NULL : &build->model->meshes.items[number];
     for (size_t i = 0; mesh && i < mesh->primitives.count; i++) {
         trw_primitive still = trw_twin_bake(build->task, &mesh->primitives.items[i], matrices);
-        trw_append(build->task, &statue->primitives, still);
+        trw_append(build->task, &whole->primitives, still);
     }
 }
 
@@ -167,14 +169,14 @@ uint32_t trw_twin_bake_rest_pose(trw_twin_build *build, const trw_twin_item *ite
         trw_twin_skip_if_broken(build, item) ? rest_matrices(build->task, &ogi) : NULL;
     if (!matrices)
         return TRW_NONE;
-    trw_mesh statue = {0};
+    trw_mesh whole = {0};
     for (size_t i = 0; i < ogi.rigid_models.count; i++)
-        cast(build, &statue, rigid_part(build, item, &ogi, i),
-             &matrices[TRW_MIN(ogi.rigid_joints[i], ogi.joint_count)]);
+        add_baked(build, &whole, rigid_part(build, item, &ogi, i),
+                  &matrices[TRW_MIN(ogi.rigid_joints[i], ogi.joint_count)]);
     for (size_t i = 0; i < ogi.joint_count; i++)
         matrices[i] = trw_matrix_multiply(&matrices[i], &ogi.inverse_binds[i]);
-    cast(build, &statue, skin_of(build, item, &ogi, TRW_TWIN_SKIN), matrices);
-    cast(build, &statue, skin_of(build, item, &ogi, TRW_TWIN_BLEND_SKIN), matrices);
-    return statue.primitives.count ? trw_twin_add_mesh(build, statue, (trw_twin_origin){0})
-                                   : TRW_NONE;
+    add_baked(build, &whole, skin_of(build, item, &ogi, TRW_TWIN_SKIN), matrices);
+    add_baked(build, &whole, skin_of(build, item, &ogi, TRW_TWIN_BLEND_SKIN), matrices);
+    return whole.primitives.count ? trw_twin_add_mesh(build, whole, (trw_twin_origin){0})
+                                  : TRW_NONE;
 }

@@ -10,6 +10,7 @@
 #include "format/twinsanity/pictures.h"
 #include "format/twinsanity/scenery.h"
 #include "format/twinsanity/texture.h"
+#include "format/twinsanity/texture_copies.h"
 #include "format/twinsanity/write.h"
 #include "tree/edit.h"
 
@@ -39,14 +40,30 @@ static bool is_sm2(uint32_t ids)
     return ids >> SM2_GRAPHICS == 1;
 }
 
+// Frontend.bin has a chunk's magic and ids, but its entries are sounds.
+static bool starts_a_section(trw_task *task, const trw_source *source, const trw_reader *head,
+                             uint32_t id)
+{
+    size_t record = TRW_TWIN_SECTION_HEADER_SIZE;
+    while (record < head->size && trw_twin_peek(head, record + 2 * sizeof id) != id)
+        record += TRW_TWIN_RECORD_SIZE;
+    uint32_t offset = trw_twin_peek(head, record);
+    if (trw_twin_peek(head, record + sizeof id) == 0 || !trw_fits(offset, sizeof id, source->size))
+        return true; // it is empty, or the file is cut short
+    trw_reader magic = trw_reader_load(task, source, offset, sizeof id, "magic");
+    return trw_twin_is_section_magic(trw_twin_peek(&magic, 0));
+}
+
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
     // Super Monkey Ball Adventure has the same tree, with other things in it.
     if (!trw_twin_is_section_magic(trw_twin_peek(&file->head, 0)) ||
         trw_has_extension(file->name, "rm sm"))
         return TRW_NOT_MINE;
+    trw_reader head = file->head;
     uint32_t ids = read_root(&file->head);
-    if (trw_ok(task) && (is_sm2(ids) || ids >> RM2_GRAPHICS == 1))
+    if (trw_ok(task) && (is_sm2(ids) || ids >> RM2_GRAPHICS == 1) &&
+        starts_a_section(task, file->source, &head, is_sm2(ids) ? SM2_GRAPHICS : RM2_GRAPHICS))
         return TRW_CERTAIN;
     trw_clear_failure(task);
     return trw_has_extension(file->name, "rm2 sm2 rmx smx") ? TRW_LIKELY : TRW_NOT_MINE;
@@ -110,8 +127,8 @@ static void list_level(trw_task *task, trw_file *file, const trw_twin_chunk *chu
 }
 
 // Only game objects have names, and only they say which animation belongs to which OGI.
-static void cast_object(trw_task *task, const trw_twin_item *item, trw_twin_character *characters,
-                        trw_map *pairs)
+static void name_characters(trw_task *task, const trw_twin_item *item,
+                            trw_twin_character *characters, trw_map *pairs)
 {
     trw_task scratch = trw_task_begin(task);
     trw_reader bytes = trw_twin_load(&scratch, item);
@@ -164,7 +181,7 @@ static void list_objects(trw_task *task, trw_file *file, const trw_twin_chunk *c
     trw_map pairs = {0};
     for (size_t i = 0; characters && i < chunk->items.count; i++) {
         if (items[i].kind == TRW_TWIN_OBJECT && items[i].size > 0)
-            cast_object(task, &items[i], characters, &pairs);
+            name_characters(task, &items[i], characters, &pairs);
     }
     for (size_t i = 0; characters && i < chunk->items.count; i++) {
         if (items[i].kind == TRW_TWIN_OGI)
@@ -206,12 +223,9 @@ static bool open_chunk(trw_task *task, trw_file *file)
 
 // ---- Decoding ----
 
-bool trw_twin_build_entry(trw_twin_build *build, const trw_entry *entry)
+static bool build_entry(trw_twin_build *build, const trw_entry *entry)
 {
     switch ((trw_twin_subject)entry->id) {
-    case TRW_TWIN_AS_BARE:
-        trw_twin_add_bare(build);
-        break;
     case TRW_TWIN_AS_LEVEL:
         trw_twin_add_level(build, TRW_NONE);
         break;
@@ -237,7 +251,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     if (chunk->is_shared && !trw_twin_open_shared(task, file->node)) // levels may come later
         return false;
     if (entry->kind == TROWEL_MODEL)
-        return trw_twin_build_entry(&(trw_twin_build){task, &asset->model, .chunk = chunk}, entry);
+        return build_entry(&(trw_twin_build){task, &asset->model, .chunk = chunk}, entry);
     trw_reader bytes = trw_twin_load(task, entry->data);
     return trw_twin_decode_texture(&bytes, &asset->picture);
 }
@@ -248,6 +262,14 @@ static bool write_model(trw_task *task, const trw_file *file, trw_edit *edit)
         return trw_fail(task, TROWEL_REFUSED,
                         "joined chunks cannot be put back; edit the level of one chunk");
     return trw_twin_write_model(task, file, edit);
+}
+
+static bool find_copies(trw_task *task, const trw_file *file, const trw_entry *entry,
+                        trw_node_list *copies)
+{
+    const trw_twin_item *item = entry->data;
+    return entry->kind != TROWEL_PICTURE ||
+           trw_twin_find_texture_copies(task, file, item->id, copies);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
@@ -293,6 +315,7 @@ const trw_format trw_format_twinsanity_chunk = {
     .check = trw_twin_check_chunk,
     .writer = &(const trw_writer){.picture = trw_twin_write_picture,
                                   .model = write_model,
+                                  .find_copies = find_copies,
                                   .rebuild = trw_twin_rebuild_chunk,
                                   .stores = TRW_MESH_CHANGE},
 };

@@ -111,8 +111,11 @@ static void add_scenery(trw_twin_build *build, const trw_twin_item *item, uint32
         trw_twin_note_box(build,
                           (trw_twin_box){mesh, item, each->box_at, each->cell_at, each->matrix});
     }
+    size_t first = build->model->objects.count;
     if (build->task->options->all_lods)
         add_lower_lods(build, item, &scenery, parent);
+    for (size_t i = first; i < build->model->objects.count; i++)
+        build->model->objects.items[i].is_lower_detail = true;
 }
 
 // ---- Moving scenery ----
@@ -200,7 +203,7 @@ static uint32_t make_object(trw_twin_build *build, const trw_twin_item *item)
     uint32_t mesh = trw_twin_make_once(build, ogi, trw_twin_bake_rest_pose);
     if (mesh == TRW_NONE)
         return TRW_NONE;
-    // Objects that look alike share the statue's arrays, each under its own name.
+    // Objects that look alike share the rest pose's arrays, each under its own name.
     trw_mesh named = build->model->meshes.items[mesh];
     named.name = *object.name ? trw_printable(build->task, object.name)
                               : trw_format_text(build->task, "object_%04" PRIx32, item->id);

@@ -77,7 +77,7 @@ static bool open_item(trw_task *task, trw_file *file)
 }
 
 // Each part gets a material, so that it can be told from the others.
-void trw_twin_add_bare(trw_twin_build *build)
+static void add_item(trw_twin_build *build)
 {
     trw_task *task = build->task;
     uint32_t number = trw_twin_mesh_of(build, build->chunk->items.items);
@@ -98,8 +98,10 @@ void trw_twin_add_bare(trw_twin_build *build)
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
-    return trw_twin_build_entry(&(trw_twin_build){task, &asset->model, .chunk = file->state},
-                                entry);
+    (void)entry;
+    trw_twin_build build = {task, &asset->model, .chunk = file->state};
+    add_item(&build);
+    return trw_twin_finish(&build);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)

@@ -105,7 +105,7 @@ bool trw_twin_read_material(trw_reader *reader, trw_twin_material *material)
     return trw_reader_ok(reader);
 }
 
-trw_twin_material_use trw_twin_paint_of(const trw_twin_material *material, uint32_t id)
+trw_twin_material_use trw_twin_material_use_of(const trw_twin_material *material, uint32_t id)
 {
     return (trw_twin_material_use){id, material->shaders.count &&
                                            material->shaders.items->type == SKINNED};

@@ -33,7 +33,7 @@ typedef struct trw_twin_material_use {
 // Reads the retail or the demo layout, and stops at its end.
 bool trw_twin_read_material(trw_reader *reader, trw_twin_material *material);
 
-trw_twin_material_use trw_twin_paint_of(const trw_twin_material *material, uint32_t id);
+trw_twin_material_use trw_twin_material_use_of(const trw_twin_material *material, uint32_t id);
 
 // Fills in all of `out` but its name and texture, and gives that texture's id, or 0.
 uint32_t trw_twin_translate_material(trw_task *task, const trw_twin_material *material, uint32_t id,

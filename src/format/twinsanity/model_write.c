@@ -1,6 +1,7 @@
 // Each changed mesh of a model replaces the model, skin or blend skin item that it was made from.
 
 #include "format/twinsanity/boxes.h"
+#include "format/twinsanity/collision_check.h"
 #include "format/twinsanity/models.h"
 #include "format/twinsanity/reshape.h"
 #include "format/twinsanity/strips.h"
@@ -94,7 +95,7 @@ static void extend_user(writer *work, const trw_twin_item *user, const trw_twin_
 static bool extend_users(writer *work, const trw_twin_item *model, size_t old_count,
                          const additions *added)
 {
-    if (trw_twin_is_bare(model))
+    if (trw_twin_is_loose(model))
         return trw_fail(work->task, TROWEL_REFUSED,
                         "it needs more parts than its %zu, which only its chunk can give "
                         "materials; edit it there",
@@ -135,19 +136,20 @@ static bool can_write(const writer *work, const trw_twin_item *item, bool has_ne
     if (item->chunk != work->chunk)
         return trw_fail(task, TROWEL_REFUSED, "it is stored in %s; edit it there",
                         item->chunk->file->name);
-    if (trw_twin_is_bare(item) && item->kind != TRW_TWIN_MODEL && has_new_faces)
+    if (trw_twin_is_loose(item) && item->kind != TRW_TWIN_MODEL && has_new_faces)
         return trw_fail(task, TROWEL_REFUSED,
                         "a skin takes new faces only with its skeleton; edit its object's GLB");
     return true;
 }
 
-static bool write_mesh(writer *work, size_t number)
+static bool write_mesh(writer *work, const trw_model_change *change)
 {
+    size_t number = change->index;
     trw_task *task = work->task;
     const trw_edit *edit = work->edit;
     trw_twin_origin origin = work->build->origins.items[number];
     const trw_twin_item *item = origin.geometry;
-    bool has_new_faces = edit->model.changes[number].new_topology != NULL;
+    bool has_new_faces = change->new_topology != NULL;
     if (!can_write(work, item, has_new_faces))
         return false;
     trw_reader bytes = trw_twin_load(task, item);
@@ -161,8 +163,8 @@ static bool write_mesh(writer *work, size_t number)
     trw_twin_growth growth = {.before = trw_twin_extent_of(&geometry)};
     trw_mesh old = unbaked(task, &edit->model.old.meshes.items[number], origin.baked);
     trw_mesh new = unbaked(task, &edit->model.fitted.meshes.items[number], origin.baked);
-    if (!trw_ok(task) ||
-        !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces, work->build->paints.items))
+    if (!trw_ok(task) || !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces,
+                                           work->build->material_uses.items))
         return false;
     growth.after = trw_twin_extent_of(&geometry);
     work->growths[item - work->chunk->items.items] = trw_copy(task, &growth, sizeof growth);
@@ -177,24 +179,50 @@ static bool write_mesh(writer *work, size_t number)
             extend_users(work, item, old_count, &added));
 }
 
+// A LOD whose nearest mesh has a new shape shows that mesh from afar too, in place of those that
+// the user has not reshaped. `reshaped` has the ids of meshes.
+static void reuse_nearest_mesh(const writer *work, const trw_twin_item *lod,
+                               const trw_map *reshaped)
+{
+    trw_reader bytes = trw_twin_load(work->task, lod);
+    trw_twin_ids ids = trw_twin_read_lod(&bytes);
+    if (!trw_ok(work->task) || ids.count == 0 ||
+        trw_map_get(reshaped, trw_twin_id_at(ids, 0)) == TRW_ABSENT) {
+        trw_clear_failure(work->task); // a broken LOD shows nothing
+        return;
+    }
+    uint64_t ids_at = lod->offset + bytes.position - ids.count * sizeof(uint32_t);
+    for (size_t i = 1; i < ids.count; i++) {
+        if (trw_map_get(reshaped, trw_twin_id_at(ids, i)) == TRW_ABSENT)
+            trw_overwrite_number(work->task, work->edit, work->edit->file->node,
+                                 ids_at + i * sizeof(uint32_t), sizeof(uint32_t), false,
+                                 trw_twin_id_at(ids, 0));
+    }
+}
+
 bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_twin_chunk *chunk = file->state;
-    // The model is made again, to learn where its meshes came from. Its warnings have been given.
-    trw_task again = trw_task_begin(task);
-    trw_model model = {0};
-    trw_twin_build build = {&again, &model, chunk, .wants_boxes = true};
-    writer work = {task, edit, chunk, &build,
+    const trw_model_edit *model = &edit->model;
+    writer work = {task, edit, chunk, model->old.origin,
                    .growths = trw_new(task, const trw_twin_growth *, chunk->items.count)};
-    if (trw_twin_build_entry(&build, edit->entry) && work.growths) {
-        for (size_t i = 0; i < build.origins.count && trw_ok(task); i++) {
-            if (edit->model.changes[i].what && !write_mesh(&work, i))
-                trw_prefix_failure(task, "the mesh \"%s\"", edit->model.old.meshes.items[i].name);
-        }
-        if (trw_ok(task) && trw_twin_grow_boxes(task, edit, &build, work.growths))
-            edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);
+    trw_map reshaped = {0};
+    for (size_t i = 0; work.growths && i < model->changes.count; i++) {
+        const trw_model_change *change = &model->changes.items[i];
+        if (!write_mesh(&work, change))
+            return trw_prefix_failure(task, "the mesh \"%s\"",
+                                      model->old.meshes.items[change->index].name);
+        const trw_twin_item *user = work.build->origins.items[change->index].user;
+        if (user && trw_has_new_shape(model, change->index))
+            trw_map_set(task, &reshaped, user->id, i);
     }
-    again.notes = NULL;
-    again.note_count = 0;
-    return trw_task_join(task, &again);
+    for (size_t i = 0; reshaped.count && i < chunk->items.count && trw_ok(task); i++) {
+        if (chunk->items.items[i].kind == TRW_TWIN_LOD)
+            reuse_nearest_mesh(&work, &chunk->items.items[i], &reshaped);
+    }
+    if (work.growths &&
+        (edit->entry->id != TRW_TWIN_AS_LEVEL || trw_twin_check_collision(task, edit)) &&
+        trw_twin_grow_boxes(task, edit, work.build, work.growths))
+        edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);
+    return trw_ok(task);
 }

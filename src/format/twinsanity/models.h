@@ -15,19 +15,12 @@ typedef struct trw_twin_character {
 
 // A model entry's id. Its data is the item that it starts from, or the character.
 typedef enum trw_twin_subject {
-    TRW_TWIN_AS_BARE,
-    TRW_TWIN_AS_LEVEL,
+    TRW_TWIN_AS_LEVEL = 1,
     TRW_TWIN_AS_SKY,
     TRW_TWIN_AS_WORLD,
     TRW_TWIN_AS_COLLISION,
     TRW_TWIN_AS_CHARACTER,
 } trw_twin_subject;
-
-// Builds the model that an entry stands for.
-TRW_MUST_USE bool trw_twin_build_entry(trw_twin_build *build, const trw_entry *entry);
-
-// bare.c: a file that is one model, skin or blend skin.
-void trw_twin_add_bare(trw_twin_build *build);
 
 // level.c: the scenery, the moving scenery and the placed objects, each below an object of its own.
 void trw_twin_add_level(trw_twin_build *build, uint32_t parent);

@@ -1,5 +1,4 @@
-// Crash Twinsanity: textures outside the chunks. PTC is one with its material, PSM a row of PTCs,
-// and PSF a font made of them.
+// Crash Twinsanity: lists and decodes the pictures of any file: textures, and screens made of them.
 
 #ifndef TRW_FORMAT_TWINSANITY_PICTURES_H
 #define TRW_FORMAT_TWINSANITY_PICTURES_H

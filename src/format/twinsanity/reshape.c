@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
+#include "format/twinsanity/part.h"
 #include "format/twinsanity/strips.h"
 
 enum { MAX_JOINTS = 63 };
@@ -211,20 +212,20 @@ static bool take_faces(shaper *work, trw_twin_part *part, const trw_primitive *n
     return trw_twin_cut_strips(task, work->geometry, part);
 }
 
-static void add_part(shaper *work, const trw_primitive *new, trw_twin_material_use paint)
+static void add_part(shaper *work, const trw_primitive *new, trw_twin_material_use use)
 {
     bool is_skin = work->geometry->kind != TRW_TWIN_MODEL;
-    if (is_skin && !paint.is_for_skins)
+    if (is_skin && !use.is_for_skins)
         trw_set_failure(work->task, TROWEL_REFUSED,
                         "the material with the id %08" PRIx32 " is not made for skins, and would "
                         "hang the game; give those faces one that a skin has",
-                        paint.id);
-    else if (!is_skin && paint.is_for_skins)
+                        use.id);
+    else if (!is_skin && use.is_for_skins)
         trw_warn(work->task,
                  "the material with the id %08" PRIx32 " is made for skins, so the game may not "
                  "draw rigid faces with it",
-                 paint.id);
-    trw_twin_part part = {.material = paint.id};
+                 use.id);
+    trw_twin_part part = {.material = use.id};
     if (take_faces(work, &part, new))
         trw_append(work->task, &work->geometry->parts, part);
 }
@@ -258,7 +259,7 @@ static family *gather_families(shaper *work, const trw_mesh *old, trw_map *by_ma
 }
 
 static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new,
-                          const trw_twin_material_use *paints)
+                          const trw_twin_material_use *material_uses)
 {
     trw_task *task = work->task;
     trw_twin_geometry *geometry = work->geometry;
@@ -271,7 +272,7 @@ static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new
             return trw_fail(task, TROWEL_REFUSED, "it has %s",
                             primitive->is_points ? "loose points" : "faces with no material");
         if (at == TRW_ABSENT) {
-            add_part(work, primitive, paints[primitive->material]);
+            add_part(work, primitive, material_uses[primitive->material]);
         } else if (families[at].print == print_of(primitive, geometry->shape_count)) {
             families[at].is_kept = true;
         } else {
@@ -300,12 +301,13 @@ static unsigned joint_limit_of(const trw_twin_geometry *geometry)
 }
 
 bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
-                      const trw_mesh *new, bool has_new_faces, const trw_twin_material_use *paints)
+                      const trw_mesh *new, bool has_new_faces,
+                      const trw_twin_material_use *material_uses)
 {
     shaper work = {task, geometry, .joint_limit = joint_limit_of(geometry)};
     size_t shape_count = geometry->shape_count;
     if (has_new_faces)
-        replace_faces(&work, old, new, paints);
+        replace_faces(&work, old, new, material_uses);
     for (size_t i = 0; !has_new_faces && i < old->primitives.count && trw_ok(task); i++) {
         const trw_primitive *was = &old->primitives.items[i];
         const trw_primitive *now = &new->primitives.items[i];

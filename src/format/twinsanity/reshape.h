@@ -8,9 +8,9 @@
 
 // `old` has a primitive for each part. A part that changes loses its stored bytes, and has its
 // vertices in drawing order. If only vertices change, it keeps its strips and so its size. A
-// material that no part had gets a new one at the end, as `paints` has it.
+// material that no part had gets a new one at the end, as `material_uses` has it.
 TRW_MUST_USE bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
                                    const trw_mesh *new, bool has_new_faces,
-                                   const trw_twin_material_use *paints);
+                                   const trw_twin_material_use *material_uses);
 
 #endif

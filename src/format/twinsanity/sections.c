@@ -2,6 +2,7 @@
 // way to it. So the tree can be no deeper than the tables below, and cannot loop.
 
 #include "format/twinsanity/sections.h"
+#include "base/sort.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -176,7 +177,7 @@ static trw_twin_item *read_table(trw_task *task, const trw_twin_item *section, u
         entries[i].size = trw_read_u32(&table, "size");
         entries[i].id = trw_read_u32(&table, "id");
     }
-    qsort(entries, *count, sizeof *entries, by_offset);
+    trw_sort(entries, *count, sizeof *entries, by_offset);
     return trw_ok(task) ? entries : NULL;
 }
 

@@ -61,7 +61,7 @@ static inline bool trw_twin_is_geometry(trw_twin_kind kind)
 }
 
 // An item that is a file of its own has no path, and no others to refer to.
-static inline bool trw_twin_is_bare(const trw_twin_item *item)
+static inline bool trw_twin_is_loose(const trw_twin_item *item)
 {
     return !*item->path;
 }

@@ -3,6 +3,7 @@
 #include "format/twinsanity/strips.h"
 
 #include "format/twinsanity/packet.h"
+#include "format/twinsanity/part.h"
 
 enum { BATCH_SIZE = 38 };
 

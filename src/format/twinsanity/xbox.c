@@ -4,6 +4,7 @@
 
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/geometry.h"
+#include "format/twinsanity/part.h"
 
 enum {
     MODEL_VERTEX_SIZE = 28,

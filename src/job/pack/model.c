@@ -1,79 +1,138 @@
 #include "job/pack/model.h"
 
 #include "base/buffer.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "exchange/glb_in.h"
+#include "fit/model/match_objects.h"
+#include "fit/model/names.h"
+#include "fit/model/surface.h"
+#include "job/pack/model_textures.h"
+#include "tree/open.h"
 
-// Editors rename images freely, so each is known by the material that shows it.
-static void list_textures(trw_task *task, const trw_model_file *file, const trw_model *old,
-                          const trw_model *edited, trw_texture_copies *textures)
+// ---- Before the writer ----
+
+static const trw_source *open_beside(trw_task *task, const void *context, const char *path)
 {
-    const uint32_t *materials = trw_match_materials(task, old, edited);
-    trw_map seen = {0};
-    for (size_t i = 0; materials && i < edited->materials.count; i++) {
-        if (materials[i] == TRW_NONE)
-            continue;
-        const trw_material *was = &old->materials.items[materials[i]];
-        const trw_material *now = &edited->materials.items[i];
-        const uint32_t slots[][2] = {{was->color_texture, now->color_texture},
-                                     {was->normal_texture, now->normal_texture},
-                                     {was->occlusion_texture, now->occlusion_texture}};
-        for (size_t k = 0; k < TRW_COUNT(slots) && trw_ok(task); k++) {
-            if (slots[k][0] == TRW_NONE || slots[k][1] == TRW_NONE)
-                continue;
-            const trw_texture *texture = &old->textures.items[slots[k][0]];
-            const trw_texture *copy = &edited->textures.items[slots[k][1]];
-            const uint64_t key[] = {slots[k][0], (uintptr_t)copy->png.data};
-            size_t count = seen.count;
-            if (texture->picture &&
-                trw_map_add(task, &seen, trw_hash(key, sizeof key), count) == count)
-                trw_append(
-                    task, textures,
-                    (trw_texture_copy){texture->picture,
-                                       {file->origin, trw_memory_source(task, copy->png),
-                                        .is_opaque = file->is_opaque,
-                                        .hides_alpha = k > 0 || was->blend == TRW_BLEND_OPAQUE,
-                                        .inverts_green = texture->inverts_green}});
+    const trw_model_file *file = context;
+    return file->open_beside(task, file, path);
+}
+
+static bool has_new_objects(trw_task *task, const trw_model_edit *edit)
+{
+    trw_name_index names = {0};
+    size_t count = 0;
+    for (uint32_t i = 0; i < edit->old.objects.count; i++) {
+        trw_index_name(task, &names, edit->old.objects.items[i].name, i);
+        count += trw_shows_mesh(&edit->old, i);
+    }
+    for (size_t i = 0; i < edit->edited.objects.count; i++) {
+        if (trw_shows_mesh(&edit->edited, i) &&
+            (count-- == 0 ||
+             trw_look_up_name(&names, edit->edited.objects.items[i].name) == TRW_NONE))
+            return true;
+    }
+    return false;
+}
+
+static void end_task(void *task)
+{
+    trw_task_end(task);
+}
+
+// The file may have been written with --all-lods, whatever the record says. It does no harm if it
+// was not, since those meshes then count as unchanged.
+static void decode_all_lods(trw_task *task, trw_edit *edit)
+{
+    const trowel_options *given = task->options;
+    trowel_options options = *given;
+    options.all_lods = true;
+    trw_task *attempt = trw_new(task, trw_task, 1);
+    if (!attempt)
+        return;
+    *attempt = trw_task_begin(task);
+    attempt->options = &options;
+    trw_asset asset;
+    if (trw_file_decode(attempt, edit->file, edit->entry, &asset))
+        edit->model.old = asset.model;
+    attempt->options = given;
+    if (!trw_defer(task, end_task, attempt))
+        edit->model.old = (trw_model){0};
+}
+
+// Names the first change of each kind that the writer does not store.
+static bool refuse_unstored(trw_task *task, const trw_edit *edit)
+{
+    const trw_writer *writer = trw_asset_format(edit->file, edit->entry)->writer;
+    unsigned stores = writer ? writer->stores : 0;
+    trw_buffer changes = {.task = task};
+    trw_buffer options = {.task = task};
+    for (unsigned kind = 0; kind < TRW_CHANGE_KINDS; kind++) {
+        size_t count = 0;
+        for (size_t i = 0; i < edit->model.changes.count && !(stores >> kind & 1); i++) {
+            const trw_model_change *change = &edit->model.changes.items[i];
+            if (change->what >> kind & 1 && count++ == 0)
+                trw_put_format(&changes, "%s%s", changes.size ? "; " : "", change->text);
+        }
+        if (count > 1)
+            trw_put_format(&changes, " (and %zu more)", count - 1);
+        if (count)
+            trw_put_format(&options, " --ignore %s", trw_change_kind_names[kind]);
+    }
+    if (changes.size == 0)
+        return trw_ok(task);
+    return trw_fail(task, TROWEL_REFUSED,
+                    "%s. That cannot go back into this format: undo it, or leave it out with%s",
+                    trw_printable(task, trw_buffer_text(&changes)), trw_buffer_text(&options));
+}
+
+static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *file)
+{
+    trw_task vertices = trw_task_begin(task);
+    trw_gltf gltf;
+    if (trw_glb_read(task, &vertices, &(trw_gltf_input){file->bytes, open_beside, file}, &gltf)) {
+        edit->model.edited = gltf.model;
+        if (gltf.drops_weights && !(edit->flags & TROWEL_APPROXIMATE))
+            trw_set_failure(task, TROWEL_REFUSED,
+                            "some vertices follow more than %d bones; use Limit Total on the "
+                            "weights, or keep the strongest with --approximate",
+                            TRW_INFLUENCES);
+        if (!task->options->all_lods && has_new_objects(task, &edit->model))
+            decode_all_lods(task, edit);
+        if (trw_fit_model(task, &edit->model, gltf.is_bound_in_world)) {
+            for (size_t i = 0; i < gltf.model.meshes.count; i++)
+                gltf.model.meshes.items[i].primitives.count = 0;
         }
     }
+    return trw_task_join(task, &vertices);
 }
 
 bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *file,
                        trw_texture_copies *textures)
 {
-    const trw_model *old = &edit->model.old;
-    trw_model edited;
-    trw_bytes glb = {trw_source_load(task, file->bytes, 0, file->bytes->size),
-                     (size_t)file->bytes->size};
-    trw_mesh_change *changes = trw_new(task, trw_mesh_change, old->meshes.count);
-    if (!glb.data || !changes || !trw_glb_read(task, glb, &edited) ||
-        !trw_fit_model(task, old, &edited, &edit->model.fitted, changes))
+    if (!read_and_fit(task, edit, file))
         return false;
-    edit->model.changes = changes;
-    for (size_t i = 0; i < edited.textures.count; i++) {
-        const trw_texture *image = &edited.textures.items[i];
-        file->note_image(task, file, image->name ? image->name : "", image->png);
-    }
-    list_textures(task, file, old, &edited, textures);
-    unsigned what = 0;
-    for (size_t i = 0; i < old->meshes.count; i++)
-        what |= changes[i].what;
-    return what && trw_ok(task);
+    trw_match_textures(task, &edit->model, file, textures);
+    unsigned ignored = 0;
+    for (unsigned kind = 0; kind < TRW_CHANGE_KINDS; kind++)
+        ignored |= (unsigned)trw_is_ignored(task, trw_change_kind_names[kind]) << kind;
+    trw_drop_changes(task, &edit->model, ignored);
+    return refuse_unstored(task, edit) && edit->model.changes.count > 0;
 }
 
+// ---- After it ----
+
 static const char *describe_mesh(trw_task *task, const trw_mesh *old, const trw_mesh *stored,
-                                 unsigned what)
+                                 unsigned details)
 {
     static const char *const kinds[] = {"positions", "normals", "UVs",
                                         "colours",   "weights", "morphs"};
     trw_buffer text = {.task = task};
     trw_put_format(&text, "mesh \"%s\"", old->name ? old->name : "");
-    if (what & TRW_NEW_FACES)
+    if (details & TRW_NEW_FACES)
         trw_put_format(&text, ", %zu triangles, from %zu", trw_triangle_count(stored),
                        trw_triangle_count(old));
-    for (size_t i = 0; i < TRW_COUNT(kinds) && !(what & TRW_NEW_FACES); i++) {
-        if (what >> i & 1)
+    for (size_t i = 0; i < TRW_COUNT(kinds) && !(details & TRW_NEW_FACES); i++) {
+        if (details >> i & 1)
             trw_put_format(&text, ", new %s", kinds[i]);
     }
     return trw_printable(task, trw_buffer_text(&text));
@@ -84,27 +143,37 @@ static bool have_same_name(const trw_mesh *a, const trw_mesh *b)
     return !a->name || !b->name || strcmp(a->name, b->name) == 0;
 }
 
-// A format may no longer list a mesh that was deleted.
+// Meshes keep their order, but a format may no longer list one that was deleted, and `stored` may
+// have been read without the lower levels of detail.
 bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *stored,
                       trw_change_lines *lines)
 {
     static const trw_mesh deleted = {0};
-    size_t gone = 0;
-    for (size_t m = 0; m < edit->model.fitted.meshes.count && trw_ok(task); m++) {
-        const trw_mesh *wanted = &edit->model.fitted.meshes.items[m];
-        const trw_mesh *mesh =
-            m - gone < stored->meshes.count ? &stored->meshes.items[m - gone] : &deleted;
-        if (edit->model.changes[m].what && wanted->primitives.count == 0 &&
-            stored->meshes.count + gone < edit->model.fitted.meshes.count &&
-            (mesh == &deleted || !have_same_name(mesh, wanted) || trw_triangle_count(mesh))) {
-            mesh = &deleted;
-            gone++;
-        }
-        if (edit->model.changes[m].what && trw_require_same_surface(task, wanted, mesh))
+    const trw_model *fitted = &edit->model.fitted;
+    bool *is_lower_detail = trw_new(task, bool, fitted->meshes.count);
+    for (size_t i = 0; is_lower_detail && i < fitted->objects.count; i++) {
+        const trw_object *object = &fitted->objects.items[i];
+        if (object->mesh != TRW_NONE && object->is_lower_detail)
+            is_lower_detail[object->mesh] = true;
+    }
+    size_t next = 0;
+    for (size_t m = 0; is_lower_detail && m < fitted->meshes.count && trw_ok(task); m++) {
+        const trw_mesh *wanted = &fitted->meshes.items[m];
+        const trw_model_change *change = trw_change_of_mesh(&edit->model, m);
+        const trw_mesh *mesh = next < stored->meshes.count ? &stored->meshes.items[next] : &deleted;
+        bool is_deleted = change && wanted->primitives.count == 0;
+        bool may_be_unlisted = stored->meshes.count - next < fitted->meshes.count - m &&
+                               (is_deleted || is_lower_detail[m]);
+        if (may_be_unlisted && (mesh == &deleted || !have_same_name(mesh, wanted) ||
+                                (is_deleted && trw_triangle_count(mesh))))
+            mesh = wanted;
+        else
+            next += mesh != &deleted;
+        if (change && (mesh == wanted || trw_require_same_surface(task, wanted, mesh)))
             trw_append(task, lines,
                        (trowel_change){edit->origin,
                                        .text = describe_mesh(task, &edit->model.old.meshes.items[m],
-                                                             mesh, edit->model.changes[m].what)});
+                                                             mesh, change->details)});
     }
     return trw_ok(task);
 }

@@ -216,9 +216,12 @@ bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model
 {
     const trw_found_meshes *found = find->data;
     size_t vertex_count = 0;
+    size_t first = model->meshes.count;
     for (size_t i = 0;
          i < found->chains.count && trw_within_limit(task, TRW_LIMIT_VERTICES, vertex_count); i++)
         vertex_count += add_chain(task, find, i, model, parent);
+    for (size_t i = first; i < model->meshes.count; i++)
+        model->meshes.items[i].origin = find;
     return trw_ok(task) && trw_within_limit(task, TRW_LIMIT_VERTICES, vertex_count);
 }
 

@@ -118,13 +118,13 @@ static bool move_in_array(mover *work, const trw_batch_view *view, uint8_t index
     return trw_ok(work->task);
 }
 
-static bool is_only_moved(trw_task *task, trw_mesh_change change)
+static bool is_only_moved(trw_task *task, const trw_model_change *change)
 {
     // An editor works out new normals for moved vertices, which is no edit of the user's.
     unsigned others =
-        change.what &
-        ~(change.what & TRW_NEW_POSITIONS ? (unsigned)TRW_NEW_POSITIONS | TRW_NEW_NORMALS : 0);
-    const char *reason = others & TRW_NEW_FACES     ? change.new_topology
+        change->details &
+        ~(change->details & TRW_NEW_POSITIONS ? (unsigned)TRW_NEW_POSITIONS | TRW_NEW_NORMALS : 0);
+    const char *reason = others & TRW_NEW_FACES     ? change->new_topology
                          : others & TRW_NEW_UVS     ? "its UVs have changed"
                          : others & TRW_NEW_COLORS  ? "its colours have changed"
                          : others & TRW_NEW_NORMALS ? "its normals have changed"
@@ -133,11 +133,12 @@ static bool is_only_moved(trw_task *task, trw_mesh_change change)
                                    "a scanned mesh takes only moved vertices, but %s", reason);
 }
 
-static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit, size_t index)
+static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit,
+                        const trw_model_change *change, size_t chain)
 {
-    const trw_mesh *old = &edit->model.old.meshes.items[index];
-    const trw_mesh *new = &edit->model.fitted.meshes.items[index];
-    if (!is_only_moved(task, edit->model.changes[index]))
+    const trw_mesh *old = &edit->model.old.meshes.items[change->index];
+    const trw_mesh *new = &edit->model.fitted.meshes.items[change->index];
+    if (!is_only_moved(task, change))
         return false;
     trw_task scratch = trw_task_begin(task);
     mover work = {task, edit, .source = find->source};
@@ -147,7 +148,7 @@ static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit, si
             add_move(&work, &scratch,
                      (move){from->positions[i], new->primitives.items[p].positions[i]});
     }
-    trw_chain_reader *reader = trw_read_chain(&scratch, find, index);
+    trw_chain_reader *reader = trw_read_chain(&scratch, find, chain);
     while (reader && trw_ok(task) && trw_next_batch(reader)) {
         const trw_cell *cells = reader->rule->reading.position.cells;
         for (uint8_t i = 0; i < reader->view.batch->array_count; i++) {
@@ -160,9 +161,14 @@ static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit, si
 
 bool trw_write_meshes(trw_task *task, const trw_find *find, trw_edit *edit)
 {
-    for (size_t i = 0; i < edit->model.old.meshes.count; i++) {
-        if (edit->model.changes[i].what && !write_chain(task, find, edit, i))
-            return trw_prefix_failure(task, "mesh %s", edit->model.old.meshes.items[i].name);
+    for (size_t i = 0, chain = 0; i < edit->model.old.meshes.count; i++) {
+        const trw_mesh *mesh = &edit->model.old.meshes.items[i];
+        if (mesh->origin != find)
+            continue;
+        const trw_model_change *change = trw_change_of_mesh(&edit->model, i);
+        if (change && !write_chain(task, find, edit, change, chain))
+            return trw_prefix_failure(task, "mesh %s", mesh->name);
+        chain++;
     }
     return true;
 }

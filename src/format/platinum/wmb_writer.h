@@ -1,7 +1,7 @@
 // One WMB4 model while edits go into it.
 
-#ifndef TRW_FORMAT_PLATINUM_WMB_REWORK_H
-#define TRW_FORMAT_PLATINUM_WMB_REWORK_H
+#ifndef TRW_FORMAT_PLATINUM_WMB_WRITER_H
+#define TRW_FORMAT_PLATINUM_WMB_WRITER_H
 
 #include "base/map.h"
 #include "format/platinum/wmb_append.h"
@@ -13,6 +13,7 @@ typedef struct trw_edited_part {
     const trw_wmb_part *part;
     const trw_mesh *old;
     const trw_mesh *mesh;
+    const trw_model_change *change; // or NULL
 } trw_edited_part;
 
 typedef struct trw_wmb_writer {
@@ -20,10 +21,11 @@ typedef struct trw_wmb_writer {
     const trw_edit *edit;
     trw_wmb wmb;
     trw_buffer file;
-    trw_wmb_appended annex;
-    trw_map stored_materials; // by the edit's numbers
-    size_t *visible_uses;     // of each batch
-    bool *has_moved;          // for each mesh
+    trw_wmb_appended appended;
+    trw_map stored_materials;       // by the edit's numbers
+    size_t *visible_uses;           // of each batch
+    bool *has_moved;                // for each mesh
+    bool *is_edited[TRW_WMB_LISTS]; // likewise: the user has reshaped it in that list
 } trw_wmb_writer;
 
 static inline const trw_wmb_draw *trw_old_draw(const trw_wmb_writer *work,
@@ -48,10 +50,10 @@ static inline const trw_wmb_vertex_format *trw_old_format(const trw_wmb_writer *
     return &work->wmb.groups.items[work->wmb.batches.items[draw->batch].group].format;
 }
 
-// Puts a part's triangles into new batches in the annex, in place of its old draws.
+// Puts a part's triangles into new batches in the appended, in place of its old draws.
 void trw_rebatch_part(trw_wmb_writer *work, const trw_edited_part *edited);
 
 // Has the lower levels of detail and the shadow draw those new batches too.
-void trw_follow_visible_list(trw_wmb_writer *work);
+void trw_reuse_visible_draws(trw_wmb_writer *work);
 
 #endif

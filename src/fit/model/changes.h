@@ -1,0 +1,66 @@
+// What the user did to a model, as a list of changes.
+
+#ifndef TRW_FIT_MODEL_CHANGES_H
+#define TRW_FIT_MODEL_CHANGES_H
+
+#include "asset/model.h"
+#include "base/map.h"
+
+// As bits, for a writer's `stores`. Each says what a change's indices count.
+typedef enum trw_change_kind {
+    TRW_MESH_CHANGE = 1,       // meshes
+    TRW_PLACEMENT_CHANGE = 2,  // objects that show a mesh which others show too
+    TRW_BONE_CHANGE = 4,       // objects
+    TRW_MATERIAL_CHANGE = 8,   // materials
+    TRW_ANIMATION_CHANGE = 16, // animations
+    TRW_PROPERTY_CHANGE = 32,  // objects; a material's custom properties are a change to it
+    TRW_NAME_CHANGE = 64,      // objects
+} trw_change_kind;
+
+// For --ignore, in the order of the bits.
+enum { TRW_CHANGE_KINDS = 7 };
+extern const char *const trw_change_kind_names[TRW_CHANGE_KINDS];
+
+// What was done to a mesh.
+enum {
+    TRW_NEW_POSITIONS = 1,
+    TRW_NEW_NORMALS = 2,
+    TRW_NEW_UVS = 4,
+    TRW_NEW_COLORS = 8,
+    TRW_NEW_WEIGHTS = 16,
+    TRW_NEW_MORPHS = 32,
+    TRW_NEW_FACES = 64,
+};
+
+typedef struct trw_model_change {
+    trw_change_kind what;
+    uint32_t index;        // in the old model; TRW_NONE for what is new
+    uint32_t edited_index; // in the edited one; TRW_NONE for what is gone, and for a mesh
+    const char *text;      // for a refusal: "the bone \"bone3\" has moved"
+
+    unsigned details;         // of a mesh: TRW_NEW_ bits
+    const char *new_topology; // with TRW_NEW_FACES, for a refusal: "it has 14 triangles, not 12"
+} trw_model_change;
+
+// A model, and what the user made of it.
+typedef struct trw_model_edit {
+    trw_model old;    // as `decode` gives it
+    trw_model edited; // as the user's file has it, but for its vertices
+    trw_model fitted; // the old one, with the user's primitives in each changed mesh
+    TRW_LIST(trw_model_change) changes;
+    trw_map change_of_mesh;
+} trw_model_edit;
+
+void trw_add_change(trw_task *task, trw_model_edit *edit, trw_change_kind what, uint32_t index,
+                    uint32_t edited_index, const char *format, ...) TRW_PRINTF(6, 7);
+void trw_add_mesh_change(trw_task *task, trw_model_edit *edit, uint32_t mesh, unsigned details,
+                         const char *new_topology);
+// Takes the changes of these kinds out of the edit.
+void trw_drop_changes(trw_task *task, trw_model_edit *edit, unsigned kinds);
+
+// NULL if that mesh is as it was.
+const trw_model_change *trw_change_of_mesh(const trw_model_edit *edit, size_t mesh);
+// Whether its vertices or faces differ, and not only their looks.
+bool trw_has_new_shape(const trw_model_edit *edit, size_t mesh);
+
+#endif

@@ -1,0 +1,63 @@
+#include "fit/model/diff_materials.h"
+
+#include "fit/model/names.h"
+#include "fit/model/properties.h"
+
+#define TOLERANCE 1e-3F
+
+uint32_t *trw_match_materials(trw_task *task, const trw_model *old, const trw_model *edited)
+{
+    trw_name_index names = {0};
+    for (uint32_t i = 0; i < old->materials.count; i++)
+        trw_index_name(task, &names, old->materials.items[i].name, i);
+    uint32_t *materials = trw_new(task, uint32_t, edited->materials.count);
+    for (size_t i = 0; materials && i < edited->materials.count; i++)
+        materials[i] = trw_look_up_name(&names, edited->materials.items[i].name);
+    return materials;
+}
+
+static bool differ(float a, float b)
+{
+    return fabsf(a - b) > TOLERANCE;
+}
+
+static const char *find_changed_setting(const trw_material *old, const trw_material *now)
+{
+    // From 4.2 on, Blender takes the mode from the nodes, and with no texture there may be none.
+    bool may_lose_mode = now->color_texture == TRW_NONE && old->blend != TRW_BLEND_OPAQUE;
+    bool has_alpha = old->blend != TRW_BLEND_OPAQUE && now->blend != TRW_BLEND_OPAQUE;
+    if (differ(old->color.x, now->color.x) || differ(old->color.y, now->color.y) ||
+        differ(old->color.z, now->color.z) || (has_alpha && differ(old->color.w, now->color.w)))
+        return "tint";
+    if (old->blend != now->blend && !may_lose_mode)
+        return "alpha mode";
+    if (old->blend == TRW_BLEND_MASK && now->blend == TRW_BLEND_MASK &&
+        differ(old->alpha_cutoff, now->alpha_cutoff))
+        return "alpha cutoff";
+    if (old->is_double_sided != now->is_double_sided)
+        return "backface culling";
+    if (old->is_unlit != now->is_unlit)
+        return "way to be lit";
+    return now->other_setting;
+}
+
+void trw_diff_materials(trw_task *task, trw_model_edit *edit, const uint32_t *matches)
+{
+    const trw_model *edited = &edit->edited;
+    for (uint32_t i = 0; i < edited->materials.count; i++) {
+        const trw_material *now = &edited->materials.items[i];
+        if (matches[i] == TRW_NONE) {
+            trw_add_change(task, edit, TRW_MATERIAL_CHANGE, TRW_NONE, i,
+                           "the material \"%s\" is new", now->name);
+            continue;
+        }
+        const trw_material *old = &edit->old.materials.items[matches[i]];
+        const char *setting = find_changed_setting(old, now);
+        const char *property = trw_find_changed_property(task, old->extras, now->extras);
+        if (property)
+            setting = trw_format_text(task, "value for the custom property \"%s\"", property);
+        if (setting)
+            trw_add_change(task, edit, TRW_MATERIAL_CHANGE, matches[i], i,
+                           "the material \"%s\" has a new %s", now->name, setting);
+    }
+}

@@ -1,0 +1,12 @@
+// Compares custom properties, which glTF calls extras.
+
+#ifndef TRW_FIT_MODEL_PROPERTIES_H
+#define TRW_FIT_MODEL_PROPERTIES_H
+
+#include "base/task.h"
+
+// The name of a property that is new or has another value, or NULL. Editors drop properties, so one
+// that is absent has not changed. Each text is a JSON object, or NULL.
+const char *trw_find_changed_property(trw_task *task, const char *old, const char *edited);
+
+#endif

@@ -1,0 +1,40 @@
+"""What Blender does to a model is no edit, and what the user does in it is never dropped."""
+
+import shutil
+import subprocess
+
+from support import ROOT, SAMPLES, TROWEL, TrowelTest
+from support.models import ISLAND, POST, ROBOT
+
+SITUATIONS = [
+    (ROBOT, "*.glb", "resave", "nothing to pack"),
+    (POST, "*.glb", "resave", "nothing to pack"),
+    (SAMPLES / "extra/platinum/console_props.ly2", "*.glb", "resave", "nothing to pack"),
+    (ISLAND, "level.glb", "resave", "nothing to pack"),
+    (ISLAND, "MOLE.glb", "reorder_shape_keys", "nothing to pack"),
+    (ROBOT, "*.glb", "scale_armature", "--ignore bones"),
+    (ROBOT, "*.glb", "move_bone", 'the bone "bone3" has moved'),
+    (ROBOT, "*.glb", "raise_keys", "changes the location"),
+    (ROBOT, "*.glb", "change_shader", 'the custom property "shader"'),
+    (ISLAND, "level.glb", "stretch_one_copy", "differs from the other copies"),
+    (ISLAND, "MOLE.glb", "paint_vertices", "painted vertex colours|new colours"),
+]
+
+
+class Situations(TrowelTest):
+    def test_each(self):
+        jobs = []
+        for number, (original, name, edit, _) in enumerate(SITUATIONS):
+            self.trowel("convert", original, "-o", number)
+            jobs += [next((self.folder / str(number)).rglob(name))] * 2 + [edit]
+        subprocess.run(["blender", "--background", "--factory-startup", "--python-exit-code", "1",
+                        "--python", ROOT / "tests/corpus/blender_edit.py", "--", *jobs],
+                       check=True, capture_output=True)
+        for number, (original, name, edit, words) in enumerate(SITUATIONS):
+            with self.subTest(original=original.name, name=name, edit=edit):
+                shutil.rmtree(self.out, ignore_errors=True)
+                result = subprocess.run(
+                    [TROWEL, "pack", original, self.folder / str(number), "-o", self.out],
+                    capture_output=True, encoding="utf-8")
+                self.assertRegex(result.stdout + result.stderr, words)
+                self.assertLessEqual(result.stderr.count("warning:"), 1)
