@@ -53,7 +53,7 @@ static unsigned changes_at(const differ *job, size_t corner)
     return old ? trw_diff_vertex(&vertex, old, &job->tolerance) : TRW_NEW_FACES;
 }
 
-// For each place: a face with no area touches it, so Blender makes up the normals there.
+// For each place: a face has two corners there, so Blender makes up the normals of the faces at it.
 static bool *find_pinches(const differ *job)
 {
     bool *is_pinched = trw_new(job->scratch, bool, job->pairs.place_count);
@@ -62,8 +62,8 @@ static bool *find_pinches(const differ *job)
         uint32_t at[3];
         for (size_t k = 0; k < 3; k++)
             at[k] = job->pairs.old_places[face->corners[k]];
-        if (!face->is_point && (at[0] == at[1] || at[1] == at[2] || at[0] == at[2]))
-            is_pinched[at[0]] = is_pinched[at[1]] = is_pinched[at[2]] = true;
+        for (size_t k = 0; k < 3 && !face->is_point; k++)
+            is_pinched[at[k]] |= at[k] == at[(k + 1) % 3];
     }
     return is_pinched;
 }
@@ -76,18 +76,19 @@ static void find_changes(differ *job)
     for (size_t first = 0; is_pinched && first < corner_count(job->edited); first += 3) {
         unsigned of_face = 0;
         size_t new_normals = 0;
+        bool is_made_up = false;
         for (size_t k = 0; k < 3; k++) {
             unsigned changes = changes_at(job, first + k);
             of_face |= changes;
-            new_normals +=
-                changes & TRW_NEW_NORMALS &&
-                !is_pinched[job->pairs.new_places[trw_corner_vertex(job->edited, first + k)]];
+            new_normals += (changes & TRW_NEW_NORMALS) != 0;
+            is_made_up |=
+                is_pinched[job->pairs.new_places[trw_corner_vertex(job->edited, first + k)]];
         }
         bool has_moved = of_face & (TRW_NEW_POSITIONS | TRW_NEW_FACES);
         for (size_t k = 0; k < 3 && (has_moved || of_face & TRW_NEW_UVS); k++)
             job->is_disturbed[trw_corner_vertex(job->edited, first + k)] = true;
-        stray_normals += has_moved ? 0 : new_normals;
-        resting += has_moved ? 0 : 3;
+        stray_normals += has_moved || is_made_up ? 0 : new_normals;
+        resting += has_moved || is_made_up ? 0 : 3;
         job->changes |= of_face & ~(unsigned)TRW_NEW_NORMALS;
     }
     job->changes |= stray_normals * CORNERS_PER_STRAY_NORMAL > resting ? TRW_NEW_NORMALS : 0;
@@ -169,8 +170,8 @@ static const char *keep_topology(const differ *job, trw_mesh *fitted)
     for (size_t i = 0; i < job->mesh->primitives.count; i++) {
         trw_primitive primitive = job->mesh->primitives.items[i];
         if (!trw_primitive_is_empty(&primitive)) {
-            trw_flat_mesh_to_primitive(job->task, next, primitive.vertex_count, moved.morph_count,
-                                       &primitive);
+            trw_flat_mesh_to_primitive(job->task, next, NULL, primitive.vertex_count,
+                                       moved.morph_count, &primitive);
             next += primitive.vertex_count;
         }
         trw_append(job->task, &fitted->primitives, primitive);
@@ -258,14 +259,6 @@ static void restore_backs(const differ *job)
     }
 }
 
-// The faces of one material.
-typedef struct group {
-    trw_primitive primitive;
-    TRW_LIST(trw_flat_vertex) vertices;
-    TRW_LIST(uint32_t) indices;
-    trw_map numbers;
-} group;
-
 static trw_primitive pattern_for(const trw_mesh *mesh, const trw_flat_face *face)
 {
     const trw_primitive *best = NULL;
@@ -281,17 +274,29 @@ static trw_primitive pattern_for(const trw_mesh *mesh, const trw_flat_face *face
     return pattern;
 }
 
-static void add_to_group(const differ *job, group *into, const trw_flat_face *face)
+typedef TRW_LIST(uint32_t) number_list;
+
+// Makes a primitive of these faces. `numbers` has room for each vertex, and is all zeros before
+// and after.
+static trw_primitive gather_faces(const differ *job, const number_list *faces, uint32_t *numbers)
 {
-    for (size_t k = 0; k < 3; k++) {
-        size_t at =
-            trw_map_add(job->scratch, &into->numbers, face->corners[k], into->vertices.count);
-        if (at == into->vertices.count)
-            trw_append(job->scratch, &into->vertices,
-                       job->edited->vertices.items[face->corners[k]]);
-        if (!face->is_point)
-            trw_append(job->task, &into->indices, (uint32_t)at);
+    const trw_flat_face *all = job->edited->faces.items;
+    trw_primitive primitive = pattern_for(job->mesh, &all[faces->items[0]]);
+    primitive.index_count = primitive.is_points ? 0 : 3 * faces->count;
+    primitive.indices = trw_new(job->task, uint32_t, primitive.index_count);
+    number_list used = {0};
+    for (size_t i = 0; primitive.indices && i < 3 * faces->count; i++) {
+        uint32_t vertex = all[faces->items[i / 3]].corners[i % 3];
+        if (!numbers[vertex] && trw_append(job->scratch, &used, vertex))
+            numbers[vertex] = (uint32_t)used.count;
+        if (!primitive.is_points)
+            primitive.indices[i] = numbers[vertex] - 1;
     }
+    for (size_t i = 0; i < used.count; i++)
+        numbers[used.items[i]] = 0;
+    trw_flat_mesh_to_primitive(job->task, job->edited->vertices.items, used.items, used.count,
+                               job->old.morph_count, &primitive);
+    return primitive;
 }
 
 static void take_topology(const differ *job, trw_mesh *fitted)
@@ -299,25 +304,21 @@ static void take_topology(const differ *job, trw_mesh *fitted)
     restore_all(job);
     trw_complete_normals(job->scratch, job->edited);
     restore_backs(job);
-    TRW_LIST(group) groups = {0};
+    TRW_LIST(number_list) groups = {0};
     trw_map by_material = {0};
-    for (size_t f = 0; f < job->edited->faces.count; f++) {
+    for (uint32_t f = 0; f < job->edited->faces.count; f++) {
         const trw_flat_face *face = &job->edited->faces.items[f];
         size_t at = trw_map_add(job->scratch, &by_material,
                                 2 * (uint64_t)face->material + face->is_point, groups.count);
         if (at >= groups.count)
-            trw_append(job->scratch, &groups, (group){.primitive = pattern_for(job->mesh, face)});
-        if (!trw_ok(job->scratch))
+            trw_append(job->scratch, &groups, (number_list){0});
+        if (at >= groups.count || !trw_append(job->scratch, &groups.items[at], f))
             return;
-        add_to_group(job, &groups.items[at], face);
     }
-    for (size_t i = 0; i < groups.count && trw_ok(job->scratch); i++) {
-        group *each = &groups.items[i];
-        each->primitive.indices = each->indices.items;
-        each->primitive.index_count = each->indices.count;
-        trw_flat_mesh_to_primitive(job->task, each->vertices.items, each->vertices.count,
-                                   job->old.morph_count, &each->primitive);
-        trw_append(job->task, &fitted->primitives, each->primitive);
+    uint32_t *numbers = trw_new(job->scratch, uint32_t, job->edited->vertices.count);
+    for (size_t i = 0; numbers && i < groups.count; i++) {
+        trw_primitive primitive = gather_faces(job, &groups.items[i], numbers);
+        trw_append(job->task, &fitted->primitives, primitive);
     }
 }
 

@@ -69,20 +69,23 @@ trw_flat_mesh trw_flatten_mesh(trw_task *task, const trw_mesh *mesh)
 }
 
 // An array of one field of the vertices, if `old` is one.
-static void *column(trw_task *task, const void *old, const void *field, size_t size, size_t count)
+static void *column(trw_task *task, const void *old, const void *field, size_t size,
+                    const uint32_t *chosen, size_t count)
 {
     uint8_t *items = old ? trw_allocate(task, count, size) : NULL;
     for (size_t i = 0; items && i < count; i++)
-        memcpy(items + i * size, (const uint8_t *)field + i * sizeof(trw_flat_vertex), size);
+        memcpy(items + i * size,
+               (const uint8_t *)field + (chosen ? chosen[i] : i) * sizeof(trw_flat_vertex), size);
     return items;
 }
 
-bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices, size_t count,
-                                uint32_t morph_count, trw_primitive *primitive)
+bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices,
+                                const uint32_t *chosen, size_t count, uint32_t morph_count,
+                                trw_primitive *primitive)
 {
 #define COPY(array, field)                                                                         \
     primitive->array =                                                                             \
-        column(task, primitive->array, &vertices->field, sizeof vertices->field, count)
+        column(task, primitive->array, &vertices->field, sizeof vertices->field, chosen, count)
     COPY(positions, position);
     COPY(normals, normal);
     COPY(tangents, tangent);
@@ -95,8 +98,9 @@ bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices,
     primitive->morphs =
         morph_count ? trw_new(task, trw_vec3, trw_saturating_product(count, morph_count)) : NULL;
     for (size_t i = 0; primitive->morphs && i < count; i++) {
-        for (size_t target = 0; vertices[i].morphs && target < morph_count; target++)
-            primitive->morphs[target * count + i] = vertices[i].morphs[target];
+        const trw_vec3 *offsets = vertices[chosen ? chosen[i] : i].morphs;
+        for (size_t target = 0; offsets && target < morph_count; target++)
+            primitive->morphs[target * count + i] = offsets[target];
     }
     return trw_ok(task);
 }
@@ -137,7 +141,8 @@ static trw_vec4 tangent_of(trw_vec3 normal, const frame *sum)
 
 bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat)
 {
-    frame *sums = trw_new(task, frame, flat->vertices.count);
+    trw_task scratch = trw_task_begin(task);
+    frame *sums = trw_new(&scratch, frame, flat->vertices.count);
     for (size_t i = 0; sums && i < flat->faces.count; i++) {
         frame own = frame_of(flat, &flat->faces.items[i]);
         for (size_t k = 0; k < 3; k++) {
@@ -153,7 +158,7 @@ bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat)
         if (!vertex->has_tangent)
             vertex->tangent = tangent_of(vertex->normal, &sums[i]);
     }
-    return trw_ok(task);
+    return trw_task_join(task, &scratch);
 }
 
 float trw_mesh_extent(const trw_mesh *mesh, float *reach)

@@ -36,9 +36,11 @@ bool trw_flat_mesh_add(trw_task *task, trw_flat_mesh *flat, const trw_primitive 
 // All zeros on failure.
 trw_flat_mesh trw_flatten_mesh(trw_task *task, const trw_mesh *mesh);
 
-// Gives `primitive` new arrays, of the kinds that it has now, with these vertices.
-bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices, size_t count,
-                                uint32_t morph_count, trw_primitive *primitive);
+// Gives `primitive` new arrays, of the kinds that it has now, with the vertices that `chosen`
+// lists, or with the first ones if that is NULL.
+bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices,
+                                const uint32_t *chosen, size_t count, uint32_t morph_count,
+                                trw_primitive *primitive);
 
 // Computes the normal and the tangent of each vertex that lacks them.
 bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat);

@@ -45,14 +45,16 @@ static bool repeats_a_number(uint32_t a, uint32_t b, uint32_t c)
 
 static void find_duplicates(const matcher *match)
 {
+    trw_task scratch = trw_task_begin(match->task);
     trw_map seen = {0};
     for (size_t f = 0; f < match->old->faces.count; f++) {
         const uint32_t *at = match->old->faces.items[f].corners;
         const uint32_t set[] = {TRW_MIN(at[0], TRW_MIN(at[1], at[2])),
                                 TRW_MAX(at[0], TRW_MAX(at[1], at[2])), at[0] ^ at[1] ^ at[2]};
-        size_t first = trw_map_add(match->task, &seen, trw_hash(set, sizeof set), f);
+        size_t first = trw_map_add(&scratch, &seen, trw_hash(set, sizeof set), f);
         match->pairs->duplicates[f] = first == f ? TRW_NONE : (uint32_t)first;
     }
+    trw_task_join(match->task, &scratch);
 }
 
 // Which of two such faces Blender keeps is chance, so the one that is gone becomes the duplicate.
@@ -121,6 +123,7 @@ static float unlikeness(const trw_flat_vertex *a, const trw_flat_vertex *b)
 typedef struct numbering {
     const uint32_t *old;
     const uint32_t *new;
+    size_t count;
 } numbering;
 
 static float cost_of(const matcher *match, numbering numbers, size_t new_face, size_t old_corner)
@@ -162,37 +165,51 @@ static void pair_with_best(const matcher *match, numbering numbers, size_t new_f
 
 static void pair_by_numbers(const matcher *match, numbering numbers, bool must_be_unique)
 {
+    trw_task scratch = trw_task_begin(match->task);
     size_t count = match->old->faces.count;
-    uint32_t *firsts = new_blanks(match->task, count);
-    uint32_t *next = new_blanks(match->task, count);
+    uint32_t *firsts = new_blanks(&scratch, count);
+    uint32_t *next = new_blanks(&scratch, count);
     trw_map chains = {0};
-    for (size_t f = count; f-- > 0 && trw_ok(match->task);) {
+    for (size_t f = count; f-- > 0 && trw_ok(&scratch);) {
         if (match->pairs->new_faces[f] != TRW_NONE)
             continue;
         size_t chain =
-            trw_map_add(match->task, &chains, key_of(&match->old->faces.items[f], numbers.old), f);
+            trw_map_add(&scratch, &chains, key_of(&match->old->faces.items[f], numbers.old), f);
         if (chain != TRW_ABSENT) {
             next[f] = firsts[chain];
             firsts[chain] = (uint32_t)f;
         }
     }
-    for (size_t f = 0; f < match->edited->faces.count && trw_ok(match->task); f++) {
+    for (size_t f = 0; f < match->edited->faces.count && trw_ok(&scratch); f++) {
         size_t chain = trw_map_get(&chains, key_of(&match->edited->faces.items[f], numbers.new));
         if (!is_paired(match, f) && chain != TRW_ABSENT &&
             (!must_be_unique || firsts[chain] == chain))
             pair_with_best(match, numbers, f, &firsts[chain], next);
     }
+    trw_task_join(match->task, &scratch);
 }
 
-static uint32_t *number_vertices(trw_point_set *set, const trw_flat_mesh *flat, bool by_uv)
+static uint32_t *number_vertices(trw_task *task, trw_point_set *set, const trw_flat_mesh *flat,
+                                 bool by_uv)
 {
-    uint32_t *numbers = trw_new(set->task, uint32_t, flat->vertices.count);
+    uint32_t *numbers = trw_new(task, uint32_t, flat->vertices.count);
     for (size_t i = 0; numbers && i < flat->vertices.count; i++) {
         const trw_flat_vertex *vertex = &flat->vertices.items[i];
         numbers[i] = trw_point_set_add(
             set, by_uv ? (trw_vec3){vertex->uvs[0].x, vertex->uvs[0].y, 0} : vertex->position);
     }
     return numbers;
+}
+
+// By their positions or their UVs. False on failure.
+static bool number_both(const matcher *match, bool by_uv, float tolerance, numbering *numbers)
+{
+    trw_task scratch = trw_task_begin(match->task);
+    trw_point_set set = {&scratch, .tolerance = tolerance};
+    numbers->old = number_vertices(match->task, &set, match->old, by_uv);
+    numbers->new = number_vertices(match->task, &set, match->edited, by_uv);
+    numbers->count = set.points.count;
+    return trw_task_join(match->task, &scratch) && numbers->old && numbers->new;
 }
 
 // ---- By order ----
@@ -243,87 +260,118 @@ static bool hangs_together(const matcher *match)
 
 static bool try_order(const matcher *match, bool skips_dropped)
 {
+    trw_task scratch = trw_task_begin(match->task);
+    size_t corner_count = 3 * match->edited->faces.count;
     trw_face_matches attempt = *match->pairs;
-    matcher trial = {match->task, match->old, match->edited, &attempt};
-    attempt.old_corners = new_blanks(match->task, 3 * match->edited->faces.count);
-    attempt.new_faces = new_blanks(match->task, match->old->faces.count);
-    if (!trw_ok(match->task) || !pair_in_order(&trial, skips_dropped) || !hangs_together(&trial))
-        return false;
-    *match->pairs = attempt;
-    return true;
+    matcher trial = {&scratch, match->old, match->edited, &attempt};
+    attempt.old_corners = new_blanks(&scratch, corner_count);
+    attempt.new_faces = new_blanks(&scratch, match->old->faces.count);
+    bool is_right = attempt.old_corners && attempt.new_faces &&
+                    pair_in_order(&trial, skips_dropped) && hangs_together(&trial);
+    if (is_right) {
+        memcpy(match->pairs->old_corners, attempt.old_corners, corner_count * sizeof(uint32_t));
+        memcpy(match->pairs->new_faces, attempt.new_faces,
+               match->old->faces.count * sizeof(uint32_t));
+    }
+    return trw_task_join(match->task, &scratch) && is_right;
 }
 
 // ---- By neighbours ----
 
-static uint64_t edge_key(const trw_flat_mesh *flat, const uint32_t *places, size_t from, size_t to)
+// A hash table of edges, each known by the corner that it starts at. It is a quarter of the size of
+// a trw_map, which would be the largest thing in memory.
+typedef struct edge_table {
+    const trw_flat_mesh *flat;
+    const uint32_t *places;
+    uint32_t *slots;
+    size_t size;
+} edge_table;
+
+static uint64_t edge_key(const edge_table *table, size_t from, size_t to)
 {
-    return (uint64_t)places[trw_corner_vertex(flat, from)] << 32 |
-           places[trw_corner_vertex(flat, to)];
+    return (uint64_t)table->places[trw_corner_vertex(table->flat, from)] << 32 |
+           table->places[trw_corner_vertex(table->flat, to)];
+}
+
+// It holds the edge, or else TRW_NONE.
+static uint32_t *slot_of(const edge_table *table, size_t from, size_t to)
+{
+    uint64_t key = edge_key(table, from, to);
+    size_t at = (size_t)(trw_hash(&key, sizeof key) % table->size);
+    while (table->slots[at] != TRW_NONE &&
+           edge_key(table, table->slots[at], turned(table->slots[at], 1)) != key)
+        at = (at + 1) % table->size;
+    return &table->slots[at];
+}
+
+static edge_table new_edge_table(trw_task *task, const trw_flat_mesh *flat, const uint32_t *places)
+{
+    size_t size = 5 * flat->faces.count + 1;
+    return (edge_table){flat, places, new_blanks(task, size), size};
+}
+
+static void add_edge(const edge_table *table, uint32_t corner)
+{
+    uint32_t *slot = slot_of(table, corner, turned(corner, 1));
+    *slot = TRW_MIN(*slot, corner);
 }
 
 static void spread(const matcher *match)
 {
     const trw_face_matches *pairs = match->pairs;
-    trw_map old_edges = {0};
-    trw_map new_edges = {0};
-    TRW_LIST(size_t) queue = {0};
-    for (size_t c = 0; c < 3 * match->old->faces.count; c++) {
+    trw_task scratch = trw_task_begin(match->task);
+    edge_table old_edges = new_edge_table(&scratch, match->old, pairs->old_places);
+    edge_table new_edges = new_edge_table(&scratch, match->edited, pairs->new_places);
+    TRW_LIST(uint32_t) queue = {0};
+    for (uint32_t c = 0; old_edges.slots && c < 3 * match->old->faces.count; c++) {
         if (pairs->new_faces[c / 3] == TRW_NONE)
-            trw_map_add(match->task, &old_edges,
-                        edge_key(match->old, pairs->old_places, c, turned(c, 1)), c);
+            add_edge(&old_edges, c);
     }
-    for (size_t c = 0; c < 3 * match->edited->faces.count; c++) {
+    for (uint32_t c = 0; old_edges.slots && new_edges.slots && c < 3 * match->edited->faces.count;
+         c++) {
         if (is_paired(match, c / 3))
-            trw_append(match->task, &queue, c);
+            trw_append(&scratch, &queue, c);
         else
-            trw_map_add(match->task, &new_edges,
-                        edge_key(match->edited, pairs->new_places, c, turned(c, 1)), c);
+            add_edge(&new_edges, c);
     }
     for (size_t i = 0; i < queue.count; i++) {
         size_t c = queue.items[i];
         size_t was = pairs->old_corners[c];
-        size_t new =
-            trw_map_get(&new_edges, edge_key(match->edited, pairs->new_places, turned(c, 1), c));
-        size_t old =
-            trw_map_get(&old_edges, edge_key(match->old, pairs->old_places, turned(was, 1), was));
-        if (new == TRW_ABSENT || old == TRW_ABSENT || is_paired(match, new / 3) ||
+        uint32_t new = *slot_of(&new_edges, turned(c, 1), c);
+        uint32_t old = *slot_of(&old_edges, turned(was, 1), was);
+        if (new == TRW_NONE || old == TRW_NONE || is_paired(match, new / 3) ||
             pairs->new_faces[old / 3] != TRW_NONE ||
             match->old->faces.items[old / 3].material !=
                 match->edited->faces.items[new / 3].material)
             continue;
         pair(match, new, old);
-        trw_append(match->task, &queue, turned(new, 1));
-        trw_append(match->task, &queue, turned(new, 2));
+        trw_append(&scratch, &queue, turned(new, 1));
+        trw_append(&scratch, &queue, turned(new, 2));
     }
+    trw_task_join(match->task, &scratch);
 }
 
 bool trw_match_faces(trw_task *task, const trw_flat_mesh *old, const trw_flat_mesh *edited,
                      float tolerance, trw_face_matches *pairing)
 {
     matcher match = {task, old, edited, pairing};
-    trw_point_set places = {task, .tolerance = tolerance};
     *pairing = (trw_face_matches){.old_corners = new_blanks(task, 3 * edited->faces.count)};
     pairing->new_faces = new_blanks(task, old->faces.count);
     pairing->duplicates = new_blanks(task, old->faces.count);
-    pairing->old_places = number_vertices(&places, old, false);
-    pairing->new_places = number_vertices(&places, edited, false);
-    pairing->place_count = places.points.count;
-    if (!pairing->old_places || !pairing->new_places || !trw_ok(task))
+    numbering numbers;
+    if (!number_both(&match, false, tolerance, &numbers))
         return false;
+    pairing->old_places = numbers.old;
+    pairing->new_places = numbers.new;
+    pairing->place_count = numbers.count;
     find_duplicates(&match);
-    pair_by_numbers(&match, (numbering){pairing->old_places, pairing->new_places}, false);
+    pair_by_numbers(&match, numbers, false);
     prefer_paired(&match);
     pairing->is_complete =
         is_complete(&match) || try_order(&match, false) || try_order(&match, true);
-    if (pairing->is_complete)
+    if (pairing->is_complete || !number_both(&match, true, 1e-5F, &numbers))
         return trw_ok(task);
-
-    trw_point_set uvs = {task, .tolerance = 1e-5F};
-    numbering by_uv = {.old = number_vertices(&uvs, old, true)};
-    by_uv.new = number_vertices(&uvs, edited, true);
-    if (!by_uv.old || !by_uv.new || !trw_ok(task))
-        return false;
-    pair_by_numbers(&match, by_uv, true);
+    pair_by_numbers(&match, numbers, true);
     spread(&match);
     prefer_paired(&match);
     pairing->is_complete = is_complete(&match);

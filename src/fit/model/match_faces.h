@@ -15,8 +15,8 @@ typedef struct trw_face_matches {
     uint32_t *new_faces;
     uint32_t *duplicates;
     // For each vertex, a number that those at the same place share, in either mesh.
-    uint32_t *old_places;
-    uint32_t *new_places;
+    const uint32_t *old_places;
+    const uint32_t *new_places;
     size_t place_count;
     // No face is new, and none is gone but those that editors drop: duplicates, lines, and all the
     // points.

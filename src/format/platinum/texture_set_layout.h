@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "format/dds/image.h"
+#include "format/platinum/platinum.h"
 
 typedef struct trw_texture_row {
     uint32_t offset;

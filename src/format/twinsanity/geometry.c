@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/twinsanity/fields.h"
+#include "format/twinsanity/part.h"
 
 enum { MIN_PART_SIZE = 8, MIN_PIECE_SIZE = 20, MAX_SHAPES = 255, OFFSET_SIZE = 4 };
 
@@ -73,12 +74,6 @@ static void read_blend_part(trw_reader *reader, trw_twin_geometry *geometry, trw
             part->factor = trw_twin_point_at(own_factor);
         read_shapes(reader, geometry->shape_count, part, first);
     }
-}
-
-bool trw_twin_is_packet_part(const trw_reader *reader, trw_twin_kind kind)
-{
-    size_t words_before = kind == TRW_TWIN_MODEL ? 2 : kind == TRW_TWIN_SKIN ? 3 : 4;
-    return trw_twin_peek(reader, words_before * sizeof(uint32_t)) >> 16 == TRW_TWIN_PACKET_KIND;
 }
 
 bool trw_twin_read_part(trw_reader *reader, trw_twin_geometry *geometry, uint32_t index,

@@ -92,7 +92,6 @@ static inline bool trw_twin_is_sliver(const trw_twin_vertex *a, const trw_twin_v
 // ---- For the two consoles' readers ----
 
 bool trw_twin_read_packet(trw_reader *packet, trw_twin_geometry *geometry, trw_twin_part *part);
-bool trw_twin_is_packet_part(const trw_reader *reader, trw_twin_kind kind);
 bool trw_twin_is_xbox_part(const trw_reader *reader, const trw_twin_geometry *geometry);
 bool trw_twin_read_xbox_part(trw_reader *reader, const trw_twin_geometry *geometry,
                              trw_twin_part *part);

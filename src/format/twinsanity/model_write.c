@@ -163,8 +163,9 @@ static bool write_mesh(writer *work, const trw_model_change *change)
     trw_twin_growth growth = {.before = trw_twin_extent_of(&geometry)};
     trw_mesh old = unbaked(task, &edit->model.old.meshes.items[number], origin.baked);
     trw_mesh new = unbaked(task, &edit->model.fitted.meshes.items[number], origin.baked);
-    if (!trw_ok(task) || !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces,
-                                           work->build->material_uses.items))
+    if (!trw_ok(task) ||
+        !trw_twin_reshape(task, &geometry, &old, &new, has_new_faces,
+                          edit->flags & TROWEL_APPROXIMATE, work->build->material_uses.items))
         return false;
     growth.after = trw_twin_extent_of(&geometry);
     work->growths[item - work->chunk->items.items] = trw_copy(task, &growth, sizeof growth);

@@ -1,5 +1,7 @@
 #include "format/twinsanity/part.h"
 
+#include "format/twinsanity/fields.h"
+
 trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part, size_t count,
                                        uint32_t shape_count)
 {
@@ -15,4 +17,10 @@ trw_twin_vertex *trw_twin_add_vertices(trw_task *task, trw_twin_part *part, size
     part->vertices.count = total;
     part->offsets.count = total * shape_count;
     return added;
+}
+
+bool trw_twin_is_packet_part(const trw_reader *reader, trw_twin_kind kind)
+{
+    size_t words_before = kind == TRW_TWIN_MODEL ? 2 : kind == TRW_TWIN_SKIN ? 3 : 4;
+    return trw_twin_peek(reader, words_before * sizeof(uint32_t)) >> 16 == TRW_TWIN_PACKET_KIND;
 }

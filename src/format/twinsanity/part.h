@@ -21,4 +21,7 @@ static inline void trw_twin_add_triangle(trw_twin_part *part, size_t a, size_t b
     part->corners.count += 3;
 }
 
+// Whether a part of the PlayStation 2's starts here.
+bool trw_twin_is_packet_part(const trw_reader *reader, trw_twin_kind kind);
+
 #endif

@@ -110,7 +110,7 @@ static uint64_t vertex_print(const trw_primitive *primitive, size_t at, size_t s
 }
 
 // A sum over directed edges: the same for the same triangles, in any order and from any corner.
-static uint64_t print_of(const trw_primitive *primitive, size_t shape_count)
+static uint64_t hash_of(const trw_primitive *primitive, size_t shape_count)
 {
     uint64_t sum = 0;
     for (size_t first = 0; first < primitive->index_count; first += 3) {
@@ -200,8 +200,8 @@ static bool take_faces(shaper *work, trw_twin_part *part, const trw_primitive *n
     if (!vertices || !trw_reserve(task, &part->corners, new->index_count))
         return false;
     for (size_t i = 0; i < new->vertex_count; i++) {
-        size_t twin = trw_map_get(&old_at, key_of(new->positions[i]));
-        vertices[i] = twin < was.vertices.count ? was.vertices.items[twin] : usual;
+        size_t same = trw_map_get(&old_at, key_of(new->positions[i]));
+        vertices[i] = same < was.vertices.count ? was.vertices.items[same] : usual;
         vertices[i].normal = (trw_vec3){0};
         take_vertex(work, part, i, NULL, new, i);
     }
@@ -238,24 +238,24 @@ static bool clear(shaper *work, trw_twin_part *part)
 }
 
 // The parts of one material, whose faces an editor gives back as one primitive.
-typedef struct family {
+typedef struct material_parts {
     size_t first;
-    uint64_t print;
+    uint64_t hash;
     bool is_kept, is_replaced;
-} family;
+} material_parts;
 
-static family *gather_families(shaper *work, const trw_mesh *old, trw_map *by_material)
+static material_parts *group_by_material(shaper *work, const trw_mesh *old, trw_map *by_material)
 {
-    family *families = trw_new(work->task, family, old->primitives.count);
-    for (size_t i = 0; families && i < old->primitives.count; i++) {
+    material_parts *groups = trw_new(work->task, material_parts, old->primitives.count);
+    for (size_t i = 0; groups && i < old->primitives.count; i++) {
         const trw_primitive *primitive = &old->primitives.items[i];
         size_t first = trw_map_add(work->task, by_material, primitive->material, i);
         if (first == TRW_ABSENT)
             return NULL;
-        families[i].first = first;
-        families[first].print += print_of(primitive, work->geometry->shape_count);
+        groups[i].first = first;
+        groups[first].hash += hash_of(primitive, work->geometry->shape_count);
     }
-    return families;
+    return groups;
 }
 
 static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new,
@@ -264,8 +264,8 @@ static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new
     trw_task *task = work->task;
     trw_twin_geometry *geometry = work->geometry;
     trw_map by_material = {0};
-    family *families = gather_families(work, old, &by_material);
-    for (size_t i = 0; families && i < new->primitives.count &&trw_ok(task); i++) {
+    material_parts *groups = group_by_material(work, old, &by_material);
+    for (size_t i = 0; groups && i < new->primitives.count &&trw_ok(task); i++) {
         const trw_primitive *primitive = &new->primitives.items[i];
         size_t at = trw_map_get(&by_material, primitive->material);
         if (primitive->is_points || (at == TRW_ABSENT && primitive->material == TRW_NONE))
@@ -273,15 +273,15 @@ static bool replace_faces(shaper *work, const trw_mesh *old, const trw_mesh *new
                             primitive->is_points ? "loose points" : "faces with no material");
         if (at == TRW_ABSENT) {
             add_part(work, primitive, material_uses[primitive->material]);
-        } else if (families[at].print == print_of(primitive, geometry->shape_count)) {
-            families[at].is_kept = true;
+        } else if (groups[at].hash == hash_of(primitive, geometry->shape_count)) {
+            groups[at].is_kept = true;
         } else {
-            families[at].is_replaced = take_faces(work, &geometry->parts.items[at], primitive);
+            groups[at].is_replaced = take_faces(work, &geometry->parts.items[at], primitive);
         }
     }
-    for (size_t i = 0; families && i < old->primitives.count && trw_ok(task); i++) {
+    for (size_t i = 0; groups && i < old->primitives.count && trw_ok(task); i++) {
         trw_twin_part *part = &geometry->parts.items[i];
-        if (!families[families[i].first].is_kept && !families[i].is_replaced && part->corners.count)
+        if (!groups[groups[i].first].is_kept && !groups[i].is_replaced && part->corners.count)
             clear(work, part);
     }
     return trw_ok(task);
@@ -301,7 +301,7 @@ static unsigned joint_limit_of(const trw_twin_geometry *geometry)
 }
 
 bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
-                      const trw_mesh *new, bool has_new_faces,
+                      const trw_mesh *new, bool has_new_faces, bool may_drop_weights,
                       const trw_twin_material_use *material_uses)
 {
     shaper work = {task, geometry, .joint_limit = joint_limit_of(geometry)};
@@ -311,11 +311,13 @@ bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mes
     for (size_t i = 0; !has_new_faces && i < old->primitives.count && trw_ok(task); i++) {
         const trw_primitive *was = &old->primitives.items[i];
         const trw_primitive *now = &new->primitives.items[i];
-        if (print_of(was, shape_count) != print_of(now, shape_count))
+        if (hash_of(was, shape_count) != hash_of(now, shape_count))
             move_vertices(&work, &geometry->parts.items[i], was, now);
     }
-    if (work.overweighted)
-        trw_warn(task, "%s: %zu vertices follow four bones, and keep the three strongest",
-                 old->name, work.overweighted);
+    if (work.overweighted && !may_drop_weights)
+        trw_set_failure(task, TROWEL_REFUSED,
+                        "%zu vertices follow four bones, and the game takes three; use Limit Total "
+                        "on the weights, or keep the strongest with --approximate",
+                        work.overweighted);
     return trw_ok(task) && trw_twin_fit_grid(task, geometry);
 }

@@ -10,7 +10,7 @@
 // vertices in drawing order. If only vertices change, it keeps its strips and so its size. A
 // material that no part had gets a new one at the end, as `material_uses` has it.
 TRW_MUST_USE bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
-                                   const trw_mesh *new, bool has_new_faces,
+                                   const trw_mesh *new, bool has_new_faces, bool may_drop_weights,
                                    const trw_twin_material_use *material_uses);
 
 #endif

@@ -5,7 +5,7 @@
 #include "format/twinsanity/packet.h"
 #include "format/twinsanity/part.h"
 
-enum { BATCH_SIZE = 38 };
+enum { BATCH_SIZE = 38, MAX_VALENCE = 64 };
 
 typedef struct strip {
     size_t length;
@@ -16,7 +16,8 @@ typedef struct strip {
 typedef struct cutter {
     const uint32_t *corners;
     bool is_skin;
-    trw_map edges; // from one vertex to another: the corner that it starts at
+    uint32_t *firsts; // for each vertex, its first corner plus one, or 0
+    uint32_t *nexts;  // for each corner, the next of its vertex, likewise
     bool *is_taken;
     size_t filled; // of the current batch
 } cutter;
@@ -26,9 +27,15 @@ static size_t next_corner(size_t corner)
     return corner % 3 == 2 ? corner - 2 : corner + 1;
 }
 
-static uint64_t edge_key(uint32_t from, uint32_t to)
+// The corner at which the edge starts, or TRW_ABSENT.
+static size_t find_edge(const cutter *work, uint32_t from, uint32_t to)
 {
-    return (uint64_t)from << 32 | to;
+    uint32_t link = work->firsts[from];
+    for (size_t seen = 0; link && seen < MAX_VALENCE; seen++, link = work->nexts[link - 1]) {
+        if (work->corners[next_corner(link - 1)] == to)
+            return link - 1;
+    }
+    return TRW_ABSENT;
 }
 
 static bool is_turned(const cutter *work, size_t step)
@@ -42,7 +49,7 @@ static void mark(const cutter *work, const strip *run, bool is_taken)
         work->is_taken[run->triangles[i]] = is_taken;
 }
 
-static strip follow(const cutter *work, size_t corner)
+static strip grow_strip(const cutter *work, size_t corner)
 {
     strip run = {.length = 2};
     run.vertices[is_turned(work, 2)] = work->corners[corner];
@@ -53,8 +60,8 @@ static strip follow(const cutter *work, size_t corner)
         run.triangles[run.length] = corner / 3;
         run.vertices[run.length++] = work->corners[next_corner(next_corner(corner))];
         bool turns = is_turned(work, run.length);
-        corner = trw_map_get(&work->edges, edge_key(run.vertices[run.length - 2 + turns],
-                                                    run.vertices[run.length - 1 - turns]));
+        corner = find_edge(work, run.vertices[run.length - 2 + turns],
+                           run.vertices[run.length - 1 - turns]);
     }
     mark(work, &run, false);
     return run;
@@ -64,7 +71,7 @@ static strip longest_from(const cutter *work, size_t triangle)
 {
     strip best = {0};
     for (size_t side = 0; side < 3; side++) {
-        strip run = follow(work, 3 * triangle + side);
+        strip run = grow_strip(work, 3 * triangle + side);
         if (run.length > best.length)
             best = run;
     }
@@ -117,10 +124,13 @@ bool trw_twin_cut_strips(trw_task *task, const trw_twin_geometry *geometry, trw_
 
     trw_task scratch = trw_task_begin(task);
     cutter work = {from.corners.items, geometry->kind != TRW_TWIN_MODEL,
-                   .is_taken = trw_new(&scratch, bool, from.corners.count / 3)};
-    for (size_t i = 0; i < from.corners.count; i++)
-        trw_map_add(&scratch, &work.edges, edge_key(work.corners[i], work.corners[next_corner(i)]),
-                    i);
+                   .firsts = trw_new(&scratch, uint32_t, from.vertices.count)};
+    work.nexts = trw_new(&scratch, uint32_t, from.corners.count);
+    work.is_taken = trw_new(&scratch, bool, from.corners.count / 3);
+    for (size_t i = from.corners.count; work.firsts && work.nexts && i-- > 0;) {
+        work.nexts[i] = work.firsts[work.corners[i]];
+        work.firsts[work.corners[i]] = (uint32_t)i + 1;
+    }
     for (size_t i = 0; i < from.corners.count / 3 && trw_ok(&scratch) && trw_ok(task); i++) {
         if (work.is_taken[i])
             continue;

@@ -6,7 +6,6 @@
 #include "fit/model/match_objects.h"
 #include "fit/model/names.h"
 #include "fit/model/surface.h"
-#include "job/pack/model_textures.h"
 #include "tree/open.h"
 
 // ---- Before the writer ----
@@ -111,7 +110,8 @@ bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *fil
 {
     if (!read_and_fit(task, edit, file))
         return false;
-    trw_match_textures(task, &edit->model, file, textures);
+    trw_match_textures(task, &edit->model,
+                       &(trw_picture_file){file->origin, .is_opaque = file->is_opaque}, textures);
     unsigned ignored = 0;
     for (unsigned kind = 0; kind < TRW_CHANGE_KINDS; kind++)
         ignored |= (unsigned)trw_is_ignored(task, trw_change_kind_names[kind]) << kind;

@@ -3,7 +3,7 @@
 #ifndef TRW_JOB_PACK_MODEL_H
 #define TRW_JOB_PACK_MODEL_H
 
-#include "job/pack/picture.h"
+#include "job/pack/model_textures.h"
 
 typedef struct trw_model_file {
     const char *origin; // the user's file: a .glb or a .gltf
@@ -18,14 +18,6 @@ typedef struct trw_model_file {
     void (*note_image)(trw_task *task, const struct trw_model_file *file, const char *name,
                        trw_bytes bytes);
 } trw_model_file;
-
-// One of the game's pictures, as the user's model holds it.
-typedef struct trw_texture_copy {
-    const trw_node *picture;
-    trw_picture_file file;
-} trw_texture_copy;
-
-typedef TRW_LIST(trw_texture_copy) trw_texture_copies;
 
 // Reads the file, compares it with edit->model.old, and fills in the rest of edit->model. Refuses
 // the changes that the writer does not store. Gives whether there is any change for the writer.

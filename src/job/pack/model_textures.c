@@ -18,7 +18,7 @@ static uint32_t texture_in(const trw_material *material, size_t slot)
 typedef struct matcher {
     trw_task *task;
     trw_model_edit *edit;
-    const trw_model_file *file;
+    const trw_picture_file *file;
     trw_texture_copies *copies;
     const uint32_t *materials;
     trw_name_index names;       // of the old textures
@@ -95,7 +95,7 @@ static void match_material(const matcher *job, uint32_t index, bool with_old_nam
 
 // Editors rename images freely, so each is known by the material that shows it. Where materials
 // disagree, as a copy with a new image does, the image that has kept its name is the game's.
-void trw_match_textures(trw_task *task, trw_model_edit *edit, const trw_model_file *file,
+void trw_match_textures(trw_task *task, trw_model_edit *edit, const trw_picture_file *file,
                         trw_texture_copies *copies)
 {
     matcher job = {task,
