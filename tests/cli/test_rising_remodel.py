@@ -103,7 +103,8 @@ class Remodel(TrowelTest):
         new = Wmb(self.round_trip(original, drop_a_triangle))
         self.assertEqual(new.lists[3], new.lists[0][:1])
         self.assertEqual(new.meshes, [[[0], [], [], [0], [0]], [[1], [], [], [], [1]]])
-        new = Wmb(self.round_trip(original, drop_a_triangle, options=["--all-lods"]))
+        edit_mesh(self.glb_of(original, "--all-lods"), 0, drop_a_triangle)
+        new = Wmb(self.pack(original).read_bytes())
         self.assertEqual(new.lists[3], new.lists[0][:1])
 
     def test_vertices_that_were_left_alone_keep_their_bytes_in_a_new_batch(self):

@@ -293,13 +293,13 @@ class Models(PackTest):
         self.assertEqual(batches_of(self.changes()[11, SKINS, 0x7D040001], True), [[3]])
         self.assertEqual(Glb(self.read_back() / MOLE).names("meshes"), glb.names("meshes")[:1])
 
-    def test_a_fourth_influence_is_dropped_with_a_warning(self):
+    def test_a_fourth_influence_is_dropped_only_when_asked(self):
         def spread(arrays):
             arrays["JOINTS_0"][:], arrays["WEIGHTS_0"][:] = [1, 2, 3, 4], [0.2, 0.1, 0.3, 0.4]
 
         edit_mesh(self.start(EXTRA / "pal/cove.rm2") / MOLE, 2, spread)
-        self.pack()
-        self.assertIn("keep the three strongest", self.result.stderr)
+        self.assertRefused("the game takes three", "Limit Total")
+        self.pack("--approximate")
         again = EditableGlb(self.read_back() / MOLE)
         self.assertSame(again.get(again.primitives()[2], "JOINTS_0")[0], [4, 3, 1, 0])
         numpy.testing.assert_allclose(again.get(again.primitives()[2], "WEIGHTS_0")[0],
