@@ -1,8 +1,11 @@
 """Random edits of every kind to every sample model: `pack` refuses, or the mod shows just that."""
 
+import shutil
+import subprocess
+
 import numpy
 
-from support import SAMPLES
+from support import SAMPLES, TROWEL
 from support.models import ISLAND, ROBOT, ModelTest
 from support.packing import EditableGlb
 
@@ -48,9 +51,9 @@ def move_an_object(chance, glb):
 
 
 def copy_an_object(chance, glb):
-    glb.json["scenes"][0]["nodes"].append(len(glb.json["nodes"]))
     node = pick(chance, [each for each in shown(glb) if "skin" not in each])
     if node:
+        glb.json["scenes"][0]["nodes"].append(len(glb.json["nodes"]))
         glb.json["nodes"].append({"name": node["name"] + ".001", "mesh": node["mesh"],
                                   "translation": list(chance.uniform(3, 4, 3))})
     return node
@@ -135,8 +138,13 @@ class RandomEdits(ModelTest):
         self.glb, before = EditableGlb(path), EditableGlb(path)
         if not edit(chance, self.glb):
             return False
-        self.pack("--keep-collision", status=(0, 1))
-        if self.result.returncode == 1:
+        self.glb.save()
+        shutil.rmtree(self.out, ignore_errors=True)
+        command = [TROWEL, "pack", self.original, self.work, "-o", self.out, "--keep-collision"]
+        result = subprocess.run(command, capture_output=True, encoding="utf-8")
+        if result.returncode != 0:
+            self.assertEqual(result.returncode, 1)
+            self.assertIn(path.name, result.stderr)
             self.assertEqual(self.outputs(), [])
             return False
         self.assertIn(edit, GEOMETRY)
