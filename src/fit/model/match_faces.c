@@ -238,6 +238,40 @@ static bool pair_in_order(const matcher *match, bool skips_dropped)
     return trw_ok(match->task) && is_complete(match);
 }
 
+// Within each material, counts the places that the used vertices go through. An editor's copies of
+// a vertex follow each other, so they share a number.
+static uint32_t *number_runs(trw_task *task, const trw_flat_mesh *flat, const uint32_t *places)
+{
+    uint32_t *numbers = trw_new(task, uint32_t, flat->vertices.count);
+    uint32_t *faces = new_blanks(task, flat->vertices.count);
+    for (uint32_t corner = 0; faces && corner < 3 * flat->faces.count; corner++)
+        faces[trw_corner_vertex(flat, corner)] = corner / 3;
+    trw_map latest = {0};
+    for (size_t i = 0; numbers && faces && i < flat->vertices.count; i++) {
+        if (faces[i] == TRW_NONE)
+            continue;
+        uint32_t material = flat->faces.items[faces[i]].material;
+        size_t before = trw_map_get(&latest, material);
+        numbers[i] = before == TRW_ABSENT ? 0 : numbers[before] + (places[before] != places[i]);
+        trw_map_set(task, &latest, material, i);
+    }
+    return numbers;
+}
+
+// It keeps the order of vertices too, which holds where it has dropped faces at random.
+static bool pair_by_vertex_order(const matcher *match)
+{
+    numbering runs = {.old = number_runs(match->task, match->old, match->pairs->old_places)};
+    runs.new = number_runs(match->task, match->edited, match->pairs->new_places);
+    match->pairs->duplicates =
+        trw_copy(match->task, match->pairs->duplicates, match->old->faces.count * sizeof(uint32_t));
+    if (!runs.old || !runs.new || !match->pairs->duplicates)
+        return false;
+    pair_by_numbers(match, runs, false);
+    prefer_paired(match);
+    return trw_ok(match->task) && is_complete(match);
+}
+
 // In the right order no vertex goes to two places, and most that shared a place still do.
 static bool hangs_together(const matcher *match)
 {
@@ -258,7 +292,9 @@ static bool hangs_together(const matcher *match)
     return trw_ok(match->task) && 4 * torn <= corner_count;
 }
 
-static bool try_order(const matcher *match, bool skips_dropped)
+typedef enum order { OF_ALL_FACES, OF_KEPT_FACES, OF_VERTICES } order;
+
+static bool try_order(const matcher *match, order kind)
 {
     trw_task scratch = trw_task_begin(match->task);
     size_t corner_count = 3 * match->edited->faces.count;
@@ -267,7 +303,9 @@ static bool try_order(const matcher *match, bool skips_dropped)
     attempt.old_corners = new_blanks(&scratch, corner_count);
     attempt.new_faces = new_blanks(&scratch, match->old->faces.count);
     bool is_right = attempt.old_corners && attempt.new_faces &&
-                    pair_in_order(&trial, skips_dropped) && hangs_together(&trial);
+                    (kind == OF_VERTICES ? pair_by_vertex_order(&trial)
+                                         : pair_in_order(&trial, kind == OF_KEPT_FACES)) &&
+                    hangs_together(&trial);
     if (is_right) {
         memcpy(match->pairs->old_corners, attempt.old_corners, corner_count * sizeof(uint32_t));
         memcpy(match->pairs->new_faces, attempt.new_faces,
@@ -367,8 +405,8 @@ bool trw_match_faces(trw_task *task, const trw_flat_mesh *old, const trw_flat_me
     find_duplicates(&match);
     pair_by_numbers(&match, numbers, false);
     prefer_paired(&match);
-    pairing->is_complete =
-        is_complete(&match) || try_order(&match, false) || try_order(&match, true);
+    pairing->is_complete = is_complete(&match) || try_order(&match, OF_ALL_FACES) ||
+                           try_order(&match, OF_KEPT_FACES) || try_order(&match, OF_VERTICES);
     if (pairing->is_complete || !number_both(&match, true, 1e-5F, &numbers))
         return trw_ok(task);
     pair_by_numbers(&match, numbers, true);

@@ -110,6 +110,10 @@ bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *fil
 {
     if (!read_and_fit(task, edit, file))
         return false;
+    for (size_t i = 0; i < edit->model.edited.textures.count; i++) {
+        const trw_texture *image = &edit->model.edited.textures.items[i];
+        file->note_image(task, file, image->name, image->png);
+    }
     trw_match_textures(task, &edit->model,
                        &(trw_picture_file){file->origin, .is_opaque = file->is_opaque}, textures);
     unsigned ignored = 0;
