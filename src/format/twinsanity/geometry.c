@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "format/twinsanity/fields.h"
-#include "format/twinsanity/part.h"
 
 enum { MIN_PART_SIZE = 8, MIN_PIECE_SIZE = 20, MAX_SHAPES = 255, OFFSET_SIZE = 4 };
 

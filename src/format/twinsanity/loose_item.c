@@ -5,7 +5,6 @@
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/geometry.h"
 #include "format/twinsanity/models.h"
-#include "format/twinsanity/part.h"
 #include "format/twinsanity/write.h"
 #include "tree/edit.h"
 

@@ -5,7 +5,6 @@
 #include "codec/vif.h"
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/geometry.h"
-#include "format/twinsanity/part.h"
 
 // What has been unpacked for one batch.
 typedef struct batch {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
-#include "format/twinsanity/part.h"
 #include "format/twinsanity/strips.h"
 
 enum { MAX_JOINTS = 63 };

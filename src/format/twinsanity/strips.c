@@ -3,7 +3,6 @@
 #include "format/twinsanity/strips.h"
 
 #include "format/twinsanity/packet.h"
-#include "format/twinsanity/part.h"
 
 enum { BATCH_SIZE = 38, MAX_VALENCE = 64 };
 

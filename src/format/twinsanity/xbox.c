@@ -4,7 +4,6 @@
 
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/geometry.h"
-#include "format/twinsanity/part.h"
 
 enum {
     MODEL_VERTEX_SIZE = 28,
