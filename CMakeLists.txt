@@ -75,7 +75,6 @@ if(TROWEL_PROGRAM)
   file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
   add_executable(trowel ${program_sources})
   target_link_libraries(trowel PRIVATE trowel_viewer trowel_static)
-  target_compile_definitions(trowel PRIVATE _GNU_SOURCE)
 endif()
 
 add_subdirectory(packaging)

@@ -54,7 +54,11 @@ static const char *tidy_start(trw_task *task, const char *path, size_t length)
 
 const char *trw_path_tidy(trw_task *task, const char *path)
 {
-    return tidy_start(task, path, strlen(path));
+    const char *tidy = tidy_start(task, path, strlen(path));
+    // With "/name" after it, "/" would be a server, and "C:" the top of its drive.
+    bool is_bare_drive = trw_path_drive_length(tidy) == 2 && !tidy[2];
+    bool needs_dot = is_bare_drive || (TRW_ON_WINDOWS && strcmp(tidy, "/") == 0);
+    return needs_dot ? trw_format_text(task, "%s.", tidy) : tidy;
 }
 
 const char *trw_path_folder(trw_task *task, const char *path)

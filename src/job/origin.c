@@ -130,8 +130,7 @@ void trw_find_earlier_edits(trw_task *task, const trowel *session, const trw_nam
     for (const trw_node *folder = input->node->parent; folder && trw_ok(task);
          folder = folder->parent) {
         const char *path = trw_node_full_path(task, folder);
-        if (trw_disk_look(task, trw_format_text(task, "%s/" TRW_RECORD_NAME, path)).kind ==
-            TRW_DISK_FILE) {
+        if (trw_disk_look(task, trw_path_join(task, path, TRW_RECORD_NAME)).kind == TRW_DISK_FILE) {
             trw_record record;
             if (!trw_record_load(task, path, &record))
                 trw_clear_failure(task);

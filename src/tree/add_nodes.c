@@ -16,7 +16,9 @@ trw_tree *trw_tree_create(trw_task *task, const trw_registry *registry)
     if (!tree || !root)
         return NULL;
     *root = (trw_node){.tree = tree, .name = "_", .disk_name = ""};
-    root->identity = trw_disk_look(task, "/").identity;
+    // On Windows the root is no folder: its children are the drives and shares that were reached.
+    root->is_listed = TRW_ON_WINDOWS;
+    root->identity = TRW_ON_WINDOWS ? 0 : trw_disk_look(task, "/").identity;
     *tree = (trw_tree){registry, task, .lock = TRW_LOCK_INIT, .task = trw_task_begin(task),
                        .root = root};
     return trw_defer(task, end_tree, tree) ? tree : NULL;
@@ -106,15 +108,19 @@ const trw_node *trw_node_at_disk_path(trw_task *task, trw_tree *tree, const char
 {
     const trw_node *node = tree->root;
     trw_lock_acquire(&tree->lock);
-    for (const char *rest = path + strspn(path, "/"); *rest && node && trw_ok(task);) {
-        size_t length = strcspn(rest, "/");
+    size_t drive = trw_path_drive_length(path);
+    for (const char *rest = drive ? path : path + strspn(path, "/");
+         *rest && node && trw_ok(task);) {
+        bool is_drive = drive && rest == path;
+        size_t length = is_drive ? drive : strcspn(rest, "/");
         const char *name = trw_copy_text(task, rest, length);
-        const char *safe_name = trw_file_name(task, name);
+        const char *safe_name = trw_file_name(task, is_drive ? trw_base_name(name) : name);
         rest += length;
         const trw_node *child = disk_child(node, name, safe_name);
         if (!child) {
             trw_disk_item item =
-                trw_disk_look(task, trw_format_text(task, "%.*s", (int)(rest - path), path));
+                trw_disk_look(task, trw_format_text(task, "%.*s%s", (int)(rest - path), path,
+                                                    is_drive ? "/" : ""));
             item.name = name;
             child = add_disk_child(trw_writable(node), safe_name, item);
         }

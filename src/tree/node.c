@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/path.h"
 #include "base/text.h"
 
 const char *trw_node_name(const trw_node *node)
@@ -105,7 +106,10 @@ const char *trw_node_full_path(trw_task *task, const trw_node *node)
         path[length] = '/';
         memcpy(path + length + 1, own_name(each), size);
     }
-    return path ? path : "/";
+    if (!path)
+        return "/";
+    size_t drive = trw_path_drive_length(path + 1);
+    return !drive ? path : path[1 + drive] ? path + 1 : trw_format_text(task, "%s/", path + 1);
 }
 
 const trw_node *trw_node_on_disk(const trw_node *node)

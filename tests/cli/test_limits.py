@@ -15,8 +15,9 @@ KIB, MIB = 1 << 10, 1 << 20
 
 
 def cap():
-    # A sanitizer reserves terabytes of address space, and is several times as slow.
-    if not IS_SANITIZED:
+    # A sanitizer reserves terabytes of address space, and is several times as slow. Wine
+    # reserves gigabytes.
+    if not IS_SANITIZED and "TROWEL_EXE" not in os.environ:
         resource.setrlimit(resource.RLIMIT_AS, (768 * MIB,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (60 if IS_SANITIZED else 10,) * 2)
 
