@@ -10,6 +10,7 @@ typedef struct writer {
     const trw_ps2_storage *storage;
     const trw_picture *fitted;
     uint8_t *colors;
+    uint8_t *largest;   // the pixels of level 0
     trw_picture stored; // as the file has it, with alpha not widened
 } writer;
 
@@ -121,7 +122,7 @@ static bool put_indices(trw_task *task, const trw_ps2_texture *texture, const tr
 static bool write_level(const writer *out, unsigned level, const trw_ps2_texture *texture)
 {
     trw_ps2_data data = {NULL, out->colors};
-    uint8_t *pixels = trw_ps2_load(out->task, out->storage->levels[level]);
+    uint8_t *pixels = level ? trw_ps2_load(out->task, out->storage->levels[level]) : out->largest;
     trw_picture before = out->edit->picture.old;
     trw_picture after = *out->fitted;
     data.pixels = pixels;
@@ -149,7 +150,8 @@ static bool unpack_old(writer *out)
     const trw_ps2_storage *storage = out->storage;
     out->colors = trw_ps2_load(out->task, storage->colors);
     if (storage->level_count > 0) {
-        trw_ps2_data data = {trw_ps2_load(out->task, storage->levels[0]), out->colors};
+        out->largest = trw_ps2_load(out->task, storage->levels[0]);
+        trw_ps2_data data = {out->largest, out->colors};
         return trw_ok(out->task) &&
                trw_ps2_unpack(out->task, &storage->texture, data, &out->stored);
     }

@@ -45,6 +45,19 @@ static bool read_jpeg(trw_task *task, trw_bytes bytes, const trw_picture *old,
     return trw_task_join(task, &scratch);
 }
 
+static bool read_file(trw_task *task, const trw_picture *old, const trw_picture_file *file,
+                      trw_png *read, bool *is_jpeg)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_bytes bytes = {trw_source_load(&scratch, file->bytes, 0, file->bytes->size),
+                       (size_t)file->bytes->size};
+    *is_jpeg = bytes.data && trw_is_jpeg(bytes);
+    bool is_read =
+        bytes.data && (*is_jpeg ? read_jpeg(task, bytes, old, file, &read->picture)
+                                : trw_read_png_like(task, bytes, old, file->palette, read));
+    return trw_task_join(task, &scratch) && is_read;
+}
+
 // ImageMagick adds its background colour to the end of a palette.
 static void drop_background(trw_png *png)
 {
@@ -71,14 +84,9 @@ static bool is_opaque(const trw_picture *picture)
 bool trw_compare_picture(trw_task *task, trw_picture_edit *edit, const trw_picture_file *file)
 {
     const trw_picture *old = &edit->old;
-    trw_bytes bytes = {trw_source_load(task, file->bytes, 0, file->bytes->size),
-                       (size_t)file->bytes->size};
     trw_png read = {0};
-    if (!bytes.data)
-        return false;
-    bool is_jpeg = trw_is_jpeg(bytes);
-    if (is_jpeg ? !read_jpeg(task, bytes, old, file, &read.picture)
-                : !trw_read_png_like(task, bytes, old, file->palette, &read))
+    bool is_jpeg = false;
+    if (!read_file(task, old, file, &read, &is_jpeg))
         return false;
     drop_background(&read);
     trw_edited_png png = {file->origin, read.picture, .palette = file->palette};
