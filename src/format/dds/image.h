@@ -4,7 +4,7 @@
 #define TRW_FORMAT_DDS_IMAGE_H
 
 #include "codec/bcn.h"
-#include "format/platinum/platinum.h"
+#include "tree/format.h"
 
 enum { TRW_CHANNELS = 4, TRW_CUBE_FACES = 6, TRW_XBOX_RECORD_SIZE = 52 };
 enum { TRW_MAX_LAYERS = 2048, TRW_MAX_IMAGE_PICTURES = TRW_MAX_LAYERS * TRW_CUBE_FACES };

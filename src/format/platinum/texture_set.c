@@ -62,7 +62,7 @@ static bool list_row(trw_task *task, trw_file *file, trw_wtb *set, size_t index)
                                     : trw_format_text(task, "%03zu", index);
     if (set->has_ids)
         trw_map_add(task, &set->entry_of_id, row->id, file->entries.count);
-    trw_add_image_pictures(task, file, &image, name, index * TRW_CUBE_FACES);
+    trw_add_image_pictures(task, file, &image, name, index * TRW_MAX_IMAGE_PICTURES);
     trw_entry *member =
         trw_add_member(task, file, trw_format_text(task, "%s.%s", name, extensions[image.kind]),
                        row->offset, row->size);
@@ -116,8 +116,10 @@ static bool open_set(trw_task *task, trw_file *file)
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     trw_image image;
-    return trw_read_set_image(task, file->state, (size_t)entry->id / TRW_CUBE_FACES, &image) &&
-           trw_image_decode(task, &image, (uint32_t)(entry->id % TRW_CUBE_FACES), &asset->picture);
+    return trw_read_set_image(task, file->state, (size_t)entry->id / TRW_MAX_IMAGE_PICTURES,
+                              &image) &&
+           trw_image_decode(task, &image, (uint32_t)(entry->id % TRW_MAX_IMAGE_PICTURES),
+                            &asset->picture);
 }
 
 const trw_node *trw_picture_in_set(trw_task *task, const trw_node *set, uint32_t id)

@@ -15,7 +15,8 @@ typedef struct trw_texture_row {
 } trw_texture_row;
 
 // The state of an open set. Each row is a member, whose entry's id is the row's number, and a
-// picture for each face, whose id is TRW_CUBE_FACES times that number, plus the face.
+// picture for each face or slice, whose id is TRW_MAX_IMAGE_PICTURES times that number plus its
+// own.
 typedef struct trw_wtb {
     const trw_node *directory_node; // NULL for a WTP alone
     trw_reader header;

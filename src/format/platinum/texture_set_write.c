@@ -12,10 +12,10 @@ enum { DXGI_VERSION = 3, DXGI_RECORD_SIZE = 20 };
 bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_wtb *set = file->state;
-    size_t row = (size_t)edit->entry->id / TRW_CUBE_FACES;
+    size_t row = (size_t)edit->entry->id / TRW_MAX_IMAGE_PICTURES;
     trw_image image;
     return trw_read_set_image(task, set, row, &image) &&
-           trw_image_write(task, edit, &image, (uint32_t)(edit->entry->id % TRW_CUBE_FACES),
+           trw_image_write(task, edit, &image, (uint32_t)(edit->entry->id % TRW_MAX_IMAGE_PICTURES),
                            set->images_node, set->rows.items[row].offset);
 }
 
