@@ -73,12 +73,16 @@ typedef struct trw_entry {
     const trw_format *format;
 
     // Members
-    const char *former_name;  // in an earlier release, whose folders of edits still use it; or NULL
     const trw_source *source; // where it lies: the file, or a companion
     uint64_t offset;
     uint64_t size;          // as stored
     bool is_packed;         // its bytes come from the format's `unpack`
     uint64_t unpacked_size; // if packed
+
+    // If an earlier release named or extracted the member otherwise. Its folders of edits still
+    // pack.
+    const char *former_name;
+    trw_range former_bytes;
 
     // Pictures, where listing tells
     uint32_t width;

@@ -79,6 +79,14 @@ class Tracks(PackTest):
                     self.assertEqual((self.out / name).read_bytes(),
                                      content.replace(ONE, ONE[::-1]))
 
+    def test_audio_that_an_earlier_release_extracted_wrongly_is_no_edit(self):
+        sheet, images = DISCS["one bin"]
+        members = self.extract(sheet, images)
+        (self.work / "trowel.json").unlink()
+        (members / "ONE.DA").write_bytes(images["game.bin"][190 * RAW:194 * RAW])
+        (members / "TWO.DA").write_bytes(b"")
+        self.assertNoEdit()
+
     def test_audio_follows_a_data_track_that_grows(self):
         for kind, (sheet, images) in DISCS.items():
             with self.subTest(kind):

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/map.h"
-#include "base/sort.h"
 #include "base/text.h"
 #include "format/disc/iso_record.h"
 
@@ -26,6 +25,8 @@ typedef struct listing {
     const trw_data_track *track;
     uint64_t base;
     trw_sector_runs owned;
+    trw_sector_runs units;        // of interleaved files
+    trw_sector_runs former_units; // the same, as if they had no gaps
     trw_map directory_sectors;
     trw_disc_member member; // gathered from one record or several
     uint64_t sectors_left;  // to look at, so that records which overlap cannot multiply the work
@@ -97,10 +98,12 @@ static bool gather_extents(listing *list, const trw_iso_record *file)
     trw_task *task = list->task;
     const trw_track_table *tracks = list->disc->tracks;
     uint64_t count = trw_sectors_for(file->size);
+    if (count)
+        trw_append(task, is_interleaved(file) ? &list->former_units : &list->owned,
+                   (trw_sector_run){file->sector, count});
     if (file->xa_attributes & XA_AUDIO_TRACK) {
         list->member.is_audio = true;
         list->disc->lists_audio |= count > 0;
-        own(list, file->sector, file->size);
         return trw_append(task, &list->member.extents, trw_audio_at(tracks, file->sector, count));
     }
     uint64_t first = file->sector;
@@ -115,7 +118,10 @@ static bool gather_extents(listing *list, const trw_iso_record *file)
         trw_range extent = {view, (first + distance_to(file, i)) * part,
                             TRW_MIN(unit * part, size - i * part)};
         trw_append(task, &list->member.extents, extent);
-        own(list, file->sector + distance_to(file, i), TRW_MIN(unit, count - i) * SECTOR);
+        if (is_interleaved(file) && count)
+            trw_append(
+                task, &list->units,
+                (trw_sector_run){file->sector + distance_to(file, i), TRW_MIN(unit, count - i)});
         if (extent.size && !trw_fits(extent.offset, extent.size, view->size)) {
             list->cut_count++;
             break;
@@ -153,6 +159,18 @@ static trw_entry *add_member(listing *list, const char *path, bool may_be_resize
     return entry;
 }
 
+// Earlier releases read every file as one run, at its address in the first image.
+static trw_range former_bytes(const trw_data_track *track, const trw_iso_record *file)
+{
+    if (!(file->xa_attributes & XA_AUDIO_TRACK))
+        return (trw_range){track->data, file->sector * SECTOR, file->size};
+    trw_range sound = {track->raw, file->sector * TRW_CD_RAW_SIZE,
+                       trw_sectors_for(file->size) * TRW_CD_RAW_SIZE};
+    return track->raw && trw_fits(sound.offset, sound.size, track->raw->size)
+               ? sound
+               : (trw_range){.source = track->data};
+}
+
 static const char *as_second_namesake(trw_task *task, const char *path)
 {
     const char *stem = trw_stem(task, path);
@@ -169,12 +187,18 @@ static void add_file(listing *list, const char *prefix, const trw_iso_record *fi
     bool follows_fork = list->fork && strcmp(list->fork, path) == 0;
     list->fork = file->flags & TRW_ISO_IS_ASSOCIATED ? path : NULL;
     path = list->fork ? trw_format_text(task, "%s.rsrc", path) : path;
+    bool is_joined = list->member.extents.count > 1 && !is_interleaved(file);
     list->member.sector = file->sector;
     list->member.size = file->size;
     trw_entry *member = add_member(list, path, !is_interleaved(file));
     if (member) {
-        if (follows_fork)
+        if (follows_fork && list->file->entries.count > 1) {
             member->former_name = as_second_namesake(task, path);
+            member->former_bytes =
+                (trw_range){member[-1].source, member[-1].offset, member[-1].size};
+        } else if (member->source != list->track->data && !is_joined) {
+            member->former_bytes = former_bytes(list->track, file);
+        }
         member->id = file->offset;
         member->format = is_stream ? &trw_format_cd_stream : NULL;
     } else if (task->status == TROWEL_BROKEN) {
@@ -307,34 +331,31 @@ static bool list_volume(listing *list, uint64_t start, uint64_t base, const char
     return trw_ok(task);
 }
 
-static int compare_runs(const void *a, const void *b)
+static trw_sector_runs unowned_with(const listing *list, const trw_sector_runs *units)
 {
-    uint64_t first = ((const trw_sector_run *)a)->first;
-    uint64_t second = ((const trw_sector_run *)b)->first;
-    return (first > second) - (first < second);
+    trw_sector_runs taken = {0};
+    for (size_t i = 0; i < list->owned.count + units->count; i++)
+        trw_append(list->task, &taken,
+                   i < units->count ? units->items[i] : list->owned.items[i - units->count]);
+    return trw_other_sectors(list->task, list->track, &taken);
 }
 
-// Some games keep most of their data outside the directories.
 static bool add_unowned_sectors(listing *list)
 {
     trw_task *task = list->task;
-    trw_disc *disc = list->disc;
-    own(list, list->track->sector_count, SECTOR);
-    if (!trw_ok(task))
-        return false;
-    trw_sort(list->owned.items, list->owned.count, sizeof *list->owned.items, compare_runs);
-    uint64_t next = 0;
-    for (const trw_sector_run *run = list->owned.items; next < list->track->sector_count; run++) {
-        if (run->first > next) {
-            trw_sector_run gap = {next, run->first - next};
-            trw_append(task, &disc->unowned, gap);
-            trw_append(task, &list->member.extents,
-                       (trw_range){list->track->data, gap.first * SECTOR, gap.count * SECTOR});
-        }
-        next = TRW_MAX(next, run->first + run->count);
-    }
-    return disc->unowned.count ? add_member(list, "unowned-sectors.bin", false) != NULL
-                               : trw_ok(task);
+    trw_sector_runs runs = list->disc->unowned = unowned_with(list, &list->units);
+    if (runs.count == 0)
+        return trw_ok(task);
+    list->member.extents.items = trw_data_of_runs(task, list->track, &runs);
+    list->member.extents.count = runs.count;
+    trw_entry *member = add_member(list, "unowned-sectors.bin", false);
+    if (!member || list->units.count == 0)
+        return trw_ok(task);
+    runs = unowned_with(list, &list->former_units);
+    const trw_range *ranges = trw_data_of_runs(task, list->track, &runs);
+    const trw_source *former = ranges && runs.count ? trw_join(task, ranges, runs.count) : NULL;
+    member->former_bytes = (trw_range){former, 0, former ? former->size : 0};
+    return trw_ok(task);
 }
 
 // A volume's size may count the tracks that follow it.

@@ -3,14 +3,8 @@
 #ifndef TRW_FORMAT_DISC_ISO9660_H
 #define TRW_FORMAT_DISC_ISO9660_H
 
+#include "format/disc/sector_runs.h"
 #include "format/disc/track_table.h"
-
-typedef struct trw_sector_run {
-    uint64_t first;
-    uint64_t count;
-} trw_sector_run;
-
-typedef TRW_LIST(trw_sector_run) trw_sector_runs;
 
 // Sectors count from the start of the data track.
 typedef struct trw_volume {

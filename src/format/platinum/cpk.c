@@ -159,6 +159,15 @@ static void warn_if_cut_short(trw_task *task, const trw_file *file, const trw_cp
         trw_warn(task, "its contents run past its end; the file may be cut short");
 }
 
+// Earlier releases counted from the end of a padded header.
+static void note_former_bytes(trw_file *file, uint64_t shift)
+{
+    for (size_t i = 0; i < file->entries.count && shift; i++) {
+        trw_entry *member = &file->entries.items[i];
+        member->former_bytes = (trw_range){file->source, member->offset + shift, member->size};
+    }
+}
+
 static bool open_archive(trw_task *task, trw_file *file)
 {
     trw_cpk *cpk = trw_new(task, trw_cpk, 1);
@@ -174,14 +183,15 @@ static bool open_archive(trw_task *task, trw_file *file)
     if (!names_at && !ids_at)
         return trw_fail(task, TROWEL_BROKEN, "the header leads to no table of files");
     // A large alignment pads the header, but named files still count from where it would end.
-    cpk->origin = names_at && (names_at < content_at || !content_at) ? names_at : content_at;
-    cpk->origin = names_at ? TRW_MIN(cpk->origin, HEADER_SIZE) : cpk->origin;
+    uint64_t start = names_at && (names_at < content_at || !content_at) ? names_at : content_at;
+    cpk->origin = names_at ? TRW_MIN(start, HEADER_SIZE) : start;
     if (!read_chunk(task, file->source, names_at ? names_at : ids_at, names_at ? "TOC " : "ITOC",
                     &cpk->files) ||
         !trw_within_limit(task, TRW_LIMIT_MEMBERS, cpk->files.row_count))
         return false;
     if (cpk->has_names ? list_by_name(task, file, cpk) : list_by_id(task, file, cpk))
         warn_if_cut_short(task, file, cpk);
+    note_former_bytes(file, start - cpk->origin);
     return trw_ok(task);
 }
 

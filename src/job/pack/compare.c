@@ -50,12 +50,25 @@ static bool admit(trw_task *task, trw_pack *job, trw_found_edit *found)
     return trw_ok(task);
 }
 
+// Releases that kept no record of members extracted a few of them wrongly. That is no edit.
+static bool has_former_bytes(trw_task *task, const trw_user_file *file)
+{
+    const trw_node *container = file->recorded ? NULL : file->node->container;
+    const trw_file *open = container ? trw_node_open(task, container) : NULL;
+    trw_range former = open ? open->entries.items[file->node->entry].former_bytes : (trw_range){0};
+    if (!former.source || !trw_fits(former.offset, former.size, former.source->size))
+        return false;
+    const trw_source *bytes = trw_slice(task, former.source, former.offset, former.size);
+    return bytes && trw_same_bytes(task, bytes, file->bytes);
+}
+
 static void compare_member(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
     const trw_source *old = trw_node_bytes(task, file->node);
     trw_found_edit found = {TRW_EDIT_MEMBER, file->session, file->node,
                             file->origin,    file->bytes,   .file = file};
-    if (old && !trw_same_bytes(task, old, file->bytes) && admit(task, job, &found))
+    if (old && !trw_same_bytes(task, old, file->bytes) && !has_former_bytes(task, file) &&
+        admit(task, job, &found))
         add_edit(task, job, found);
 }
 

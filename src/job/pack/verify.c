@@ -118,10 +118,9 @@ static uint64_t hash_in(trw_task *task, const trowel *session, const trw_node *n
     return hash;
 }
 
-static void verify_edit(trw_task *task, trw_pack *job, const trw_found_edit *found, read_back *back)
+static void verify_edit(trw_task *task, trw_pack *job, const trw_found_edit *found,
+                        const trw_node *node, read_back *back)
 {
-    const trowel *result = trw_pack_result_of(job, found->session);
-    const trw_node *node = trw_same_node_in(task, job, result, found->node);
     const char *new_name = found->kind == TRW_EDIT_NEW_PICTURE ? found->file->new_name : NULL;
     if (node && new_name)
         node = trw_follow_path(task, node, new_name);
@@ -156,7 +155,8 @@ static void verify(void *context, size_t index)
         return;
     const trowel *result = trw_pack_result_of(job, found->session);
     trw_task reading = trw_task_begin(&result->task);
-    verify_edit(&reading, job, found, &all->results[index]);
+    const trw_node *node = trw_same_node_in(&reading, job, result, found->node);
+    verify_edit(&reading, job, found, node, &all->results[index]);
     trw_task task = trw_task_begin(&result->task);
     if (!trw_ok(&reading) && !strstr(reading.message, found->origin))
         trw_prefix_failure(&reading, "%s %s", found->origin,
@@ -167,6 +167,8 @@ static void verify(void *context, size_t index)
         trw_set_failure(&task, reading.status, "%s", reading.message);
     trw_copy_system_notes(&task, &reading);
     trw_task_end(&reading);
+    if (node && found->kind != TRW_EDIT_NEW_PICTURE)
+        trw_pack_forget(&task, node);
     trw_pack_report(job, &task, found->node);
     trw_task_end(&task);
 }
