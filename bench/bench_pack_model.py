@@ -1,6 +1,7 @@
 """A GLB of 200,000 triangles takes the place of a character's body, and of a prop."""
 
 import json
+import shutil
 import struct
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ SAMPLES = Path(TROWEL).parent / "sample-files"
 COLUMNS, ROWS = 400, 250
 
 
-def put_tube(path: Path) -> None:
+def put_tube(path: Path, height: float = 1.5) -> None:
     """Replaces the first mesh's triangles."""
     data = path.read_bytes()
     size = struct.unpack_from("<I", data, 12)[0]
@@ -30,11 +31,12 @@ def put_tube(path: Path) -> None:
             "type": f"VEC{rows.shape[1]}" if rows.ndim > 1 else "SCALAR"})
         return len(glb["accessors"]) - 1
 
-    v, u = (each.ravel() for each in numpy.mgrid[0:1:(ROWS + 1) * 1j, 0:1:(COLUMNS + 1) * 1j])
+    v, u = (each.ravel() for each in numpy.indices((ROWS + 1, COLUMNS + 1)))
+    v, u = v / ROWS, u / COLUMNS
     normals = numpy.stack([numpy.cos(6 * u), 0 * u, numpy.sin(6 * u)], axis=1)
     first = numpy.flatnonzero((u < 1) & (v < 1))[:, None]
     corners = first + [0, COLUMNS + 1, 1, 1, COLUMNS + 1, COLUMNS + 2]
-    attributes = {"POSITION": add(normals / 3 + numpy.outer(v, [0, 1.5, 0]), "<f4"),
+    attributes = {"POSITION": add(normals / 3 + numpy.outer(v, [0, height, 0]), "<f4"),
                   "NORMAL": add(normals, "<f4"),
                   "TEXCOORD_0": add(numpy.stack([u, v], axis=1), "<f4")}
     if "skins" in glb:
@@ -59,3 +61,8 @@ def run(scratch: Path) -> None:
         put_tube(next(work.rglob(name)))
         cost = measure_into(out, "pack", SAMPLES / original, work, runs=1)
         report(f"200,000 triangles, {game}: peak memory", cost.peak_mib, "MiB", at_most=100)
+        mod = shutil.copytree(out, scratch / game) / Path(original).name
+        run_once([TROWEL, "convert", mod, "--quiet", "-o", emptied(work)])
+        put_tube(next(work.rglob(name)), height=1.6)
+        cost = measure_into(out, "pack", mod, work, runs=1)
+        report("the same, over as many: peak memory", cost.peak_mib, "MiB", at_most=100)

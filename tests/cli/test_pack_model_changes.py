@@ -184,6 +184,14 @@ class Exporters(RobotTest):
             self.glb.set(each, "COLOR_0", white, normalized=True)
         self.assertNoEdit()
 
+    def test_uvs_or_colours_on_a_mesh_that_has_none(self):
+        for name, width, words in (("TEXCOORD_0", 2, "has UVs"), ("COLOR_0", 4, "vertex colours")):
+            self.open(ISLAND, "collision.glb")
+            self.assertNotIn(name, self.first["attributes"])
+            count = len(self.glb.get(self.first, "POSITION"))
+            self.glb.set(self.first, name, numpy.full((count, width), 0.5, "<f4"))
+            self.assertRefused(words)
+
     def test_instances(self):
         self.open(SAMPLES / "extra/twinsanity/bare/hat.model")
         faces = numpy.array(triangles(self.glb.path))

@@ -39,6 +39,15 @@ static bool is_all_opaque(const trw_flat_mesh *flat)
     return true;
 }
 
+static bool has_uvs(const trw_flat_mesh *flat)
+{
+    for (size_t i = 0; i < flat->vertices.count; i++) {
+        if (flat->vertices.items[i].has_uvs[0])
+            return true;
+    }
+    return false;
+}
+
 // NULL for the corner of a new face.
 static const trw_flat_vertex *source_of(const differ *job, size_t corner)
 {
@@ -140,19 +149,20 @@ static const char *gather_copies(const differ *job, trw_flat_vertex *vertices, b
 // A vertex that no face shows, as in the joints of a strip, moves with one that lay where it does.
 static void move_unseen(const differ *job, trw_flat_vertex *vertices, const bool *is_set)
 {
-    trw_map seen_at = {0};
-    for (size_t i = 0; i < job->old.vertices.count; i++) {
+    uint32_t *seen_at =
+        trw_new(job->scratch, uint32_t, job->pairs.place_count); // a vertex, plus one
+    for (size_t i = job->old.vertices.count; seen_at && i-- > 0;) {
         if (is_set[i])
-            trw_map_add(job->scratch, &seen_at, job->pairs.old_places[i], i);
+            seen_at[job->pairs.old_places[i]] = (uint32_t)i + 1;
     }
-    for (size_t i = 0; i < job->old.vertices.count; i++) {
-        size_t other = trw_map_get(&seen_at, job->pairs.old_places[i]);
+    for (size_t i = 0; seen_at && i < job->old.vertices.count; i++) {
+        uint32_t seen = seen_at[job->pairs.old_places[i]];
         if (is_set[i])
             continue;
         vertices[i] = job->old.vertices.items[i];
-        if (other != TRW_ABSENT &&
-            !trw_same_point(vertices[other].position, job->old.vertices.items[other].position))
-            vertices[i].position = vertices[other].position;
+        if (seen && !trw_same_point(vertices[seen - 1].position,
+                                    job->old.vertices.items[seen - 1].position))
+            vertices[i].position = vertices[seen - 1].position;
     }
 }
 
@@ -349,6 +359,12 @@ trw_mesh_diff trw_diff_mesh(trw_task *task, trw_task *scratch, const trw_mesh *o
         !trw_match_faces(scratch, &job.old, edited, job.tolerance.position, &pairs))
         return (trw_mesh_diff){0};
     job.pairs = pairs;
+    if (pairs.is_complete && has_uvs(edited) && !has_uvs(&job.old)) {
+        trw_set_failure(scratch, TROWEL_REFUSED,
+                        "the mesh \"%s\" has UVs, and the game's has none; remove the UV map",
+                        old->name ? old->name : "");
+        return (trw_mesh_diff){0};
+    }
     find_changes(&job);
     if (!job.changes)
         return (trw_mesh_diff){0};

@@ -180,6 +180,21 @@ static bool write_mesh(writer *work, const trw_model_change *change)
             extend_users(work, item, old_count, &added));
 }
 
+// The game stores their vertices once, as it does those of a mesh's copies.
+static void note_meshes_of_same_item(const writer *work)
+{
+    const trw_model_edit *model = &work->edit->model;
+    for (size_t i = 0; i < model->old.meshes.count && !work->edit->note; i++) {
+        const trw_mesh *mesh = &model->old.meshes.items[i];
+        uintptr_t item = (uintptr_t)work->build->origins.items[i].geometry;
+        if (mesh->primitives.count && !trw_change_of_mesh(model, i) &&
+            trw_map_get(&work->by_item, item) != TRW_ABSENT)
+            work->edit->note = trw_format_text(
+                work->task, "the mesh \"%s\" is the same item in the game, and changes too",
+                mesh->name);
+    }
+}
+
 // A LOD whose nearest mesh has a new shape shows that mesh from afar too, in place of those that
 // the user has not reshaped. `reshaped` has the ids of meshes.
 static void reuse_nearest_mesh(const writer *work, const trw_twin_item *lod,
@@ -225,5 +240,6 @@ bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
         (edit->entry->id != TRW_TWIN_AS_LEVEL || trw_twin_check_collision(task, edit)) &&
         trw_twin_grow_boxes(task, edit, work.build, work.growths))
         edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);
+    note_meshes_of_same_item(&work);
     return trw_ok(task);
 }

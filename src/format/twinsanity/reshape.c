@@ -95,7 +95,7 @@ static uint64_t fold(uint64_t hash, const void *array, size_t index, size_t size
     return trw_hash(both, sizeof both);
 }
 
-static uint64_t vertex_print(const trw_primitive *primitive, size_t at, size_t shape_count)
+static uint64_t vertex_hash(const trw_primitive *primitive, size_t at, size_t shape_count)
 {
     uint64_t hash = fold(0, primitive->positions, at, sizeof(trw_vec3));
     hash = fold(hash, primitive->normals, at, sizeof(trw_vec3));
@@ -115,7 +115,7 @@ static uint64_t hash_of(const trw_primitive *primitive, size_t shape_count)
     for (size_t first = 0; first < primitive->index_count; first += 3) {
         uint64_t corners[4];
         for (size_t k = 0; k < 3; k++)
-            corners[k] = vertex_print(primitive, primitive->indices[first + k], shape_count);
+            corners[k] = vertex_hash(primitive, primitive->indices[first + k], shape_count);
         corners[3] = corners[0];
         for (size_t k = 0; k < 3; k++)
             sum += trw_hash(corners + k, 2 * sizeof *corners);
@@ -142,17 +142,19 @@ static bool move_vertices(shaper *work, trw_twin_part *part, const trw_primitive
 {
     trw_task *task = work->task;
     size_t count = part->vertices.count;
-    const trw_twin_vertex *before = trw_copy(task, part->vertices.items, count * sizeof *before);
-    bool *is_shown = trw_new(task, bool, count);
+    trw_task scratch = trw_task_begin(task);
+    const trw_twin_vertex *before =
+        trw_copy(&scratch, part->vertices.items, count * sizeof *before);
+    bool *is_shown = trw_new(&scratch, bool, count);
     trw_map shown_at = {0};
     if (!before || !is_shown)
-        return false;
+        return trw_task_join(task, &scratch);
     for (size_t i = 0; i < part->corners.count; i++) {
         size_t vertex = part->corners.items[i];
         if (!is_shown[vertex])
             take_vertex(work, part, vertex, old, new, new->indices[i]);
         is_shown[vertex] = true;
-        trw_map_add(task, &shown_at, key_of(before[vertex].position), vertex);
+        trw_map_add(&scratch, &shown_at, key_of(before[vertex].position), vertex);
     }
     for (size_t i = 0; i < count; i++) {
         size_t leader = is_shown[i] ? i : trw_map_get(&shown_at, key_of(before[i].position));
@@ -160,8 +162,9 @@ static bool move_vertices(shaper *work, trw_twin_part *part, const trw_primitive
             part->vertices.items[i].position = part->vertices.items[leader].position;
     }
     part->stored = (trw_bytes){0};
-    return has_opened_a_joint(before, part) ? trw_twin_cut_strips(task, work->geometry, part)
-                                            : trw_ok(task);
+    bool needs_new_strips = has_opened_a_joint(before, part);
+    return trw_task_join(task, &scratch) &&
+           (!needs_new_strips || trw_twin_cut_strips(task, work->geometry, part));
 }
 
 // ---- New faces ----

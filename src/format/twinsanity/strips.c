@@ -130,7 +130,9 @@ bool trw_twin_cut_strips(trw_task *task, const trw_twin_geometry *geometry, trw_
         work.nexts[i] = work.firsts[work.corners[i]];
         work.firsts[work.corners[i]] = (uint32_t)i + 1;
     }
-    for (size_t i = 0; i < from.corners.count / 3 && trw_ok(&scratch) && trw_ok(task); i++) {
+    for (size_t i = 0;
+         work.firsts && work.nexts && work.is_taken && i < from.corners.count / 3 && trw_ok(task);
+         i++) {
         if (work.is_taken[i])
             continue;
         strip run = longest_from(&work, i);
