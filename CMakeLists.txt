@@ -52,6 +52,8 @@ endif()
 include(packaging/needs.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+# The arithmetic of stb_image overflows on a damaged JPEG, which only spoils its pixels.
+set_source_files_properties(src/exchange/jpeg_in.c PROPERTIES COMPILE_OPTIONS -fwrapv)
 # With its inner names, for the program and the tests. packaging/ makes the public libraries of it.
 add_library(trowel_static STATIC ${library_sources})
 target_include_directories(trowel_static PUBLIC include src)
