@@ -57,6 +57,7 @@
     FORMAT(lemmings_object) \
     FORMAT(lemmings_database) /* before the exports, which it holds */ \
     FORMAT(array_export) \
+    FORMAT(grf) \
     FORMAT(nitrofs) \
     /* Anything else */ \
     FORMAT(vram_dump) \

@@ -90,7 +90,7 @@ class Grit(PackTest):
                 + part(b"PAL ", self.PALETTE))
         return b"RIFF" + struct.pack("<I", len(body)) + body
 
-    def later_a_grf_is_read_and_grows(self):
+    def test_a_grf_is_read_and_grows(self):
         png = self.start(self.write("a.grf", self.grf(b"\x11" * 32, [0, 0])))
         png = png.with_suffix(".grf.png")
         self.assertSame(rgba(png), numpy.full((8, 16, 4), [255, 0, 0, 255]))
