@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/os/process.h"
 #include "console.h"
 
 static void on_change(void *user, const trowel_change *change)
@@ -38,6 +39,7 @@ static void on_fact(void *user, const char *name, const char *value)
 
 static int run(invocation *call)
 {
+    trw_return_large_buffers();
     bool is_dry = has_option(call, "dry-run");
     const char *folder = is_dry ? option_text(call, "output") : required_text(call, "output");
     unsigned flags = (has_option(call, "patch") ? TROWEL_PATCH : 0U) |

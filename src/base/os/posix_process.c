@@ -36,6 +36,14 @@ trw_strings trw_process_begin(trw_task *task, int count, char **arguments)
     return (trw_strings){.items = (const char **)arguments, .count = (size_t)count};
 }
 
+void trw_return_large_buffers(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+}
+
 bool trw_has_own_window(void)
 {
     return false;

@@ -9,6 +9,10 @@
 // they are. Standard error may need a flush afterwards.
 trw_strings trw_process_begin(trw_task *task, int count, char **arguments);
 
+// From now on, large buffers go back to the system as they are freed. This is for work that moves
+// from thread to thread, each of which would otherwise keep its own.
+void trw_return_large_buffers(void);
+
 // Whether it was started by a double click or a drop, in a window that closes when it ends.
 bool trw_has_own_window(void);
 bool trw_errors_go_to_terminal(void);

@@ -101,6 +101,11 @@ trw_strings trw_process_begin(trw_task *task, int count, char **arguments)
     return words;
 }
 
+void trw_return_large_buffers(void)
+{
+    // The system's heap does so by itself.
+}
+
 bool trw_has_own_window(void)
 {
     DWORD sharers[2];

@@ -44,8 +44,8 @@ static bool replace(writer *work, const trw_twin_item *item, trw_bytes bytes)
 }
 
 // The old parts keep their places, since meshes give materials by place.
-static trw_bytes encode(trw_task *task, const trw_twin_geometry *geometry, size_t old_count,
-                        additions *added)
+static trw_buffer encode(trw_task *task, const trw_twin_geometry *geometry, size_t old_count,
+                         additions *added)
 {
     trw_buffer out = {.task = task};
     trw_buffer later = {.task = task};
@@ -65,7 +65,7 @@ static trw_bytes encode(trw_task *task, const trw_twin_geometry *geometry, size_
     }
     trw_put(&out, later.data, later.size);
     trw_patch_u32(&out, 0, (uint32_t)(old_count + added->count));
-    return trw_buffer_bytes(&out);
+    return out;
 }
 
 static void extend_user(writer *work, const trw_twin_item *user, const trw_twin_item *model,
@@ -171,9 +171,7 @@ static bool write_mesh(writer *work, const trw_model_change *change)
     work->growths[item - work->chunk->items.items] = trw_copy(task, &growth, sizeof growth);
 
     additions added = {0};
-    trw_bytes parts = encode(task, &geometry, old_count, &added);
-    trw_buffer out = {.task = task};
-    trw_put(&out, parts.data, parts.size);
+    trw_buffer out = encode(task, &geometry, old_count, &added);
     trw_put(&out, bytes.data + bytes.position, trw_reader_left(&bytes));
     return trw_ok(task) && replace(work, item, trw_buffer_bytes(&out)) &&
            (item->kind != TRW_TWIN_MODEL || added.count == 0 ||
