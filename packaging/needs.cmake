@@ -3,7 +3,7 @@ add_library(trowel_needs INTERFACE)
 
 if(TROWEL_LIBRARIES)
   set(CIVETWEB_INCLUDE_DIR ${TROWEL_LIBRARIES}/include)
-  set(CIVETWEB_LIBRARY ${TROWEL_LIBRARIES}/lib/liblibraries.a)
+  set(CIVETWEB_LIBRARY trowel_needs)
   set(TROWEL_LIBRARY_LICENSES ${TROWEL_LIBRARIES}/licenses.txt)
   target_include_directories(trowel_needs SYSTEM INTERFACE ${TROWEL_LIBRARIES}/include)
   target_link_libraries(trowel_needs INTERFACE ${TROWEL_LIBRARIES}/lib/liblibraries.a)
@@ -16,8 +16,8 @@ else()
 endif()
 
 if(WIN32)
-  target_link_libraries(trowel_needs INTERFACE ole32 shell32)
-  list(APPEND CIVETWEB_LIBRARY ws2_32 winpthread) # the second for clock_gettime alone
+  target_link_libraries(trowel_needs INTERFACE ole32 shell32 ws2_32
+                        winpthread) # for civetweb's clock_gettime alone
 elseif(NOT EMSCRIPTEN)
   find_package(Threads REQUIRED)
   target_link_libraries(trowel_needs INTERFACE Threads::Threads m)
