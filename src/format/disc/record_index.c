@@ -16,7 +16,7 @@ const char *trw_iso_spelling(trw_task *task, const char *folder, trw_bytes name,
     if (length)
         path[length++] = '/';
     for (size_t i = 0; i + width <= name.size; i += width) {
-        char letter = width == 1 || name.data[i] == 0 ? (char)name.data[i + width - 1] : '_';
+        char letter = (char)(width == 1 || name.data[i] == 0 ? name.data[i + width - 1] : '_');
         if (letter == ';')
             break;
         letter = trw_lower(letter);
