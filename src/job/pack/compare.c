@@ -166,15 +166,22 @@ static void merge(trw_pack *job, trw_found_edit *first, const trw_found_edit *se
     trw_call_end_task(job->call, &task, "");
 }
 
-static void gather(trw_pack *job, trw_found_edits *gathered, trw_map *by_key, trw_found_edit *found)
+typedef struct gathering {
+    trw_pack *job;
+    trw_task *task;
+    trw_map by_key; // to places in job->edits
+} gathering;
+
+static void gather(gathering *all, trw_found_edit *found)
 {
-    size_t at = gathered->count;
+    trw_pack *job = all->job;
+    size_t at = job->edits.count;
     if (found->kind != TRW_EDIT_NEW_PICTURE)
-        at = trw_map_add(job->task, by_key, trw_node_key(found->node), at);
-    if (at == gathered->count)
-        trw_append(job->task, gathered, found);
+        at = trw_map_add(all->task, &all->by_key, trw_node_key(found->node), at);
+    if (at == job->edits.count)
+        trw_append(job->task, &job->edits, found);
     else if (at != TRW_ABSENT)
-        merge(job, gathered->items[at], found);
+        merge(job, job->edits.items[at], found);
 }
 
 // ---- Copies that the game takes for one picture ----
@@ -216,9 +223,9 @@ static trw_node_list identical_copies(trw_task *task, const trw_node *picture)
     return copies;
 }
 
-static void gather_copies(trw_pack *job, trw_found_edits *gathered, trw_map *by_key,
-                          const trw_found_edit *found)
+static void gather_copies(gathering *all, const trw_found_edit *found)
 {
+    trw_pack *job = all->job;
     trw_task task = trw_task_begin(&found->session->task);
     trw_node_list copies = identical_copies(&task, found->node);
     for (size_t i = 0; i < copies.count && trw_ok(&task); i++) {
@@ -228,7 +235,7 @@ static void gather_copies(trw_pack *job, trw_found_edits *gathered, trw_map *by_
         copy->node = copies.items[i];
         memset(&copy->pictures, 0, sizeof copy->pictures);
         add_pictures(job->task, copy, found);
-        gather(job, gathered, by_key, copy);
+        gather(all, copy);
     }
     trw_pack_report(job, &task, found->node);
     trw_task_end(&task);
@@ -241,14 +248,15 @@ bool trw_pack_compare(trw_pack *job)
         return false;
     trw_found_edits found = job->edits;
     trw_sort(found.items, found.count, sizeof *found.items, compare_edits);
-    trw_map by_key = {0};
+    trw_task scratch = trw_task_begin(job->task);
+    gathering all = {job, .task = &scratch};
     job->edits = (trw_found_edits){0};
     for (size_t i = 0; i < found.count; i++)
-        gather(job, &job->edits, &by_key, found.items[i]);
+        gather(&all, found.items[i]);
     size_t count = trw_is_ignored(job->task, "texture-copies") ? 0 : job->edits.count;
     for (size_t i = 0; i < count && trw_ok(job->task); i++) {
         if (job->edits.items[i]->kind == TRW_EDIT_PICTURE)
-            gather_copies(job, &job->edits, &by_key, job->edits.items[i]);
+            gather_copies(&all, job->edits.items[i]);
     }
-    return trw_ok(job->task);
+    return trw_task_join(job->task, &scratch);
 }

@@ -56,13 +56,20 @@ static bool open_folder(trw_pack *job)
             trw_map_set(task, &job->own_files,
                         key_of(mod->files.items[i].file, mod->files.items[i].hash), i);
     }
-    for (size_t i = 0; i < job->user_files.count; i++)
-        trw_map_set(task, &job->user_file_by_identity, job->user_files.items[i].identity, i);
     return trw_ok(task);
 }
 
+// This is seldom asked, so the map is made only then.
+static bool is_among_edits(trw_pack *job, uint64_t identity)
+{
+    trw_map *known = &job->user_file_by_identity;
+    for (size_t i = known->count ? job->user_files.count : 0; i < job->user_files.count; i++)
+        trw_map_set(job->task, known, job->user_files.items[i].identity, i);
+    return trw_map_get(known, identity) != TRW_ABSENT;
+}
+
 // Fails if the file may not be replaced or removed. `wanted` is what it would become, or NULL.
-static uint64_t require_own(trw_task *task, const trw_pack *job, const char *name,
+static uint64_t require_own(trw_task *task, trw_pack *job, const char *name,
                             const trw_disk_item *there, const trw_source *wanted)
 {
     const char *path = path_of(task, job, name);
@@ -76,7 +83,7 @@ static uint64_t require_own(trw_task *task, const trw_pack *job, const char *nam
     uint64_t hash = trw_hash_source(task, old);
     if (!old || trw_map_get(&job->own_files, key_of(name, hash)) != TRW_ABSENT)
         return hash;
-    if (trw_map_get(&job->user_file_by_identity, there->identity) != TRW_ABSENT)
+    if (is_among_edits(job, there->identity))
         return trw_fail(
             task, TROWEL_BAD_REQUEST,
             "%s is among your edits, which are never overwritten; choose another folder", path);

@@ -113,8 +113,8 @@ static uint64_t hash_in(trw_task *task, const trowel *session, const trw_node *n
 {
     trw_task own = trw_task_begin(&session->task);
     uint64_t hash = trw_hash_game_file(&own, trw_game_file_of(node));
-    trw_pack_forget(&own, node);
     trw_task_join(task, &own);
+    trw_pack_forget(&session->task, node);
     return hash;
 }
 

@@ -6,10 +6,10 @@
 #include "job/pack/trees.h"
 #include "tree/open.h"
 
-// Beyond either, copying a file's patches costs more than keeping its task, of which there can
-// then be only a few.
+// A file's task is kept only where that costs less than copying its patches: where they are large,
+// and the task holds few edits. There can be only a few such files.
 #define MAX_COPIED_BYTES (32 * TRW_MIB)
-enum { MAX_COPIED_PATCHES = 4096 };
+enum { COPIED_BYTES_PER_EDIT = 64 << 10 };
 
 typedef struct file_writer {
     trw_pack *job;
@@ -197,12 +197,11 @@ static void rebuild(file_writer *writer, trw_written_file *written)
 static bool is_worth_copying(const file_writer *writer)
 {
     uint64_t size = 0;
-    size_t count = 0;
     for (size_t e = 0; e < writer->found->count; e++) {
-        for (size_t i = writer->kept_counts[e]; i < writer->edits[e].patches.count; i++, count++)
+        for (size_t i = writer->kept_counts[e]; i < writer->edits[e].patches.count; i++)
             size += writer->edits[e].patches.items[i].patch.content->size;
     }
-    return size <= MAX_COPIED_BYTES && count <= MAX_COPIED_PATCHES;
+    return size <= MAX_COPIED_BYTES + (uint64_t)COPIED_BYTES_PER_EDIT * writer->found->count;
 }
 
 // Gives whether the writer's task is still needed.
