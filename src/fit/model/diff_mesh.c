@@ -175,7 +175,7 @@ static const char *keep_topology(const differ *job, trw_mesh *fitted)
     if (!is_set || obstacle)
         return obstacle;
     move_unseen(job, moved.vertices.items, is_set);
-    trw_complete_normals(job->scratch, &moved);
+    trw_complete_normals(job->scratch, &moved, job->mesh);
     const trw_flat_vertex *next = moved.vertices.items;
     for (size_t i = 0; i < job->mesh->primitives.count; i++) {
         trw_primitive primitive = job->mesh->primitives.items[i];
@@ -312,7 +312,7 @@ static trw_primitive gather_faces(const differ *job, const number_list *faces, u
 static void take_topology(const differ *job, trw_mesh *fitted)
 {
     restore_all(job);
-    trw_complete_normals(job->scratch, job->edited);
+    trw_complete_normals(job->scratch, job->edited, job->mesh);
     restore_backs(job);
     TRW_LIST(number_list) groups = {0};
     trw_map by_material = {0};

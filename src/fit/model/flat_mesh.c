@@ -139,8 +139,15 @@ static trw_vec4 tangent_of(trw_vec3 normal, const frame *sum)
                       trw_dot(trw_cross(normal, along), sum->up) < 0 ? -1.0F : 1.0F};
 }
 
-bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat)
+bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat, const trw_mesh *pattern)
 {
+    bool is_needed = false;
+    for (size_t p = 0; p < pattern->primitives.count; p++)
+        is_needed |= pattern->primitives.items[p].tangents != NULL;
+    for (size_t i = 0; i < flat->vertices.count; i++)
+        is_needed |= !flat->vertices.items[i].has_normal;
+    if (!is_needed)
+        return trw_ok(task);
     trw_task scratch = trw_task_begin(task);
     frame *sums = trw_new(&scratch, frame, flat->vertices.count);
     for (size_t i = 0; sums && i < flat->faces.count; i++) {

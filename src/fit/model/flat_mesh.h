@@ -42,8 +42,9 @@ bool trw_flat_mesh_to_primitive(trw_task *task, const trw_flat_vertex *vertices,
                                 const uint32_t *chosen, size_t count, uint32_t morph_count,
                                 trw_primitive *primitive);
 
-// Computes the normal and the tangent of each vertex that lacks them.
-bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat);
+// Computes the normal and the tangent of each vertex that lacks them. Tangents may be left out
+// if `pattern` has none.
+bool trw_complete_normals(trw_task *task, trw_flat_mesh *flat, const trw_mesh *pattern);
 
 // The longest side of the box around the vertices. *reach is their largest coordinate.
 float trw_mesh_extent(const trw_mesh *mesh, float *reach);
