@@ -74,6 +74,14 @@ class Palettes(PictureTest):
         save_png(png, changed[[[1, 2, 3, 3]]].reshape(1, 4, 4), 6)
         self.assertRefused("changes the palette")
 
+    def test_a_levels_palette_goes_back_through_its_terrain(self):
+        old = nds.level(nds.solid((0, 0, 9, 9), 5), nds.solid((20, 0, 29, 9), 6))
+        png = self.start(self.write("a.lds", old)) / "terrain.png"
+        colours = rgba(png)
+        colours[:10, :10] = WHITE
+        save_png(png, colours, 6)
+        self.assertEqual(self.packed(), old[:0x1EAA] + b"\xff\x7f" + old[0x1EAC:])
+
     def test_paint_keeps_the_blending_bit(self):
         old = [BLENDS | RED, GREEN, BLUE]
         paint(self.picture(four_bit(old + [CLEAR] * 13, [0, 0, 0, 1, 1, 2, 2, 2])),

@@ -85,7 +85,7 @@ class Fitting(PictureTest):
         self.assertEqual(self.packed(), tim(2, block(2, 1, cells(CLEAR, 0x7FFF))))
 
     def test_a_wrong_size_is_refused(self):
-        Image.new("RGB", (8, 2)).save(self.picture(SMALL))
+        Image.new("RGB", (8, 2)).save(self.picture(SMALL + bytes(4096)))
         self.assertRefused("a.tim.png is 8x2 pixels", "must stay 4x1")
 
     def test_a_broken_png_is_refused(self):

@@ -110,9 +110,9 @@ class Pictures(PackTest):
 
     def test_a_wrong_size_is_refused(self):
         self.fresh("convert", EXTRA / "dx10.dds")
-        Image.new("RGB", (16, 8)).save(self.out / "dx10.dds.png")
+        Image.new("RGB", (18, 8)).save(self.out / "dx10.dds.png")
         self.assertFalse(self.pack(EXTRA / "dx10.dds", status=1).exists())
-        self.assertRegex(self.messages, "dx10.dds.*8x8")
+        self.assertRegex(self.messages, "dx10.dds.*multiples of 4")
 
 
 class Members(PackTest):

@@ -157,13 +157,33 @@ static bool merges_holes(const trw_picture *old, const trw_edited_png *png)
     return false;
 }
 
+// A picture of another size is taken for the old one, scaled.
+static bool scale(trw_task *task, const trw_picture *old, const trw_edited_png *png,
+                  trw_picture *scaled)
+{
+    if (!trw_picture_make_direct(task, scaled, png->picture.width, png->picture.height))
+        return false;
+    for (uint64_t y = 0; y < scaled->height; y++) {
+        size_t row = (size_t)((2 * y + 1) * old->height / scaled->height / 2) * old->width;
+        for (uint64_t x = 0; x < scaled->width; x++)
+            scaled->colors[y * scaled->width + x] = trw_color_at(
+                old, png->palette, row + (size_t)((2 * x + 1) * old->width / scaled->width / 2));
+    }
+    return true;
+}
+
 bool trw_restore_alpha(trw_task *task, const trw_picture *old, trw_edited_png *png,
                        trw_alpha_history history)
 {
     bool are_indexed = old->indices && png->picture.indices;
-    if ((are_indexed && !merges_holes(old, png) && restore_by_index(old, png)) ||
-        !trw_same_size(old, &png->picture))
+    if (are_indexed && !merges_holes(old, png) && restore_by_index(old, png))
         return true;
+    trw_picture scaled;
+    if (!trw_same_size(old, &png->picture)) {
+        if (!scale(task, old, png, &scaled))
+            return false;
+        old = &scaled;
+    }
     restorer job = {old, .png = png};
     if (history.may_be_flattened)
         find_background(&job);

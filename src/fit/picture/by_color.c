@@ -162,7 +162,8 @@ static size_t find_entry(const fitting *job, size_t pixel, trw_color *lacking)
     trw_color color = job->rules->nearest(painted);
     bool may_switch = false;
     if (job->blends) {
-        bool has_bit = trw_can_blend(trw_palette_of(job->old, job->png->palette)[old_entry]);
+        bool has_bit = job->has_old_size &&
+                       trw_can_blend(trw_palette_of(job->old, job->png->palette)[old_entry]);
         may_switch = !has_bit || (job->may_switch_blend && trw_same_color(color, painted));
         color = with_blending(color, has_bit ? job->blends[old_entry] : job->usually_blends);
     }

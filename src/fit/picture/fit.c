@@ -71,7 +71,10 @@ static bool fit_indexed(trw_task *task, const trw_picture *old, const trw_edited
 {
     trw_palette_survey survey = trw_survey_palette(old, png);
     int unstorable = find_unstorable(old, png, rules, &survey);
-    if (survey.has_old_indices && unstorable < 0) {
+    // At another size, nothing tells an edited palette from one that an editor made anew.
+    bool is_doubtful =
+        survey.changed_count > survey.unused_changed_count && !trw_same_size(old, fitted);
+    if (survey.has_old_indices && unstorable < 0 && !is_doubtful) {
         trw_fit_by_index(old, png, &survey, rules, fitted);
         return true;
     }

@@ -208,7 +208,11 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 
 static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    return trw_image_write(task, edit, file->state, (uint32_t)edit->entry->id, file->node, 0);
+    const trw_image *image = file->state;
+    const trw_source *resized = NULL;
+    uint64_t size = TRW_MIN(image->data_at + image->face_size, file->source->size);
+    return trw_image_write(task, edit, image, (uint32_t)edit->entry->id, file->node, 0, &resized) &&
+           (!resized || trw_splice(task, edit, file->node, 0, size, resized));
 }
 
 static bool refresh(trw_task *task, const trw_file *before, trw_edit *edit)

@@ -87,9 +87,10 @@ bool trw_add_image_pictures(trw_task *task, trw_file *file, const trw_image *ima
 TRW_MUST_USE bool trw_image_decode(trw_task *task, const trw_image *image, uint32_t number,
                                    trw_picture *picture);
 
-// Puts an edited picture into an image that lies at `offset` in `node`.
+// Puts an edited picture into an image that lies at `offset` in `node`. A DDS of one picture may
+// change its size, unless `resized` is NULL: that then gets the new file, for the caller to store.
 bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,
-                     const trw_node *node, uint64_t offset);
+                     const trw_node *node, uint64_t offset, const trw_source **resized);
 // A volume's smaller levels mix its slices, so a `refresh` hook draws them once all are stored.
 bool trw_refresh_volume(trw_task *task, trw_edit *edit, const trw_image *before,
                         const trw_image *after);

@@ -224,11 +224,55 @@ static bool can_redraw_levels(const trw_edit *edit, const trw_image *image)
            (!image->palette_at && edit->file->format->writer->refresh);
 }
 
+// A chain of levels that went down to one pixel still does.
+static const trw_source *resize(trw_task *task, const trw_image *image, const trw_picture *picture)
+{
+    enum { FLAGS_AT = 8, HEIGHT_AT = 12, WIDTH_AT = 16, PITCH_AT = 20, LEVEL_COUNT_AT = 28 };
+    enum { HAS_ROW_PITCH = 0x8, LONGEST_SIDE = 16384 };
+    if (TRW_MAX(picture->width, picture->height) > LONGEST_SIDE ||
+        (image->is_compressed && (picture->width | picture->height) % TRW_BCN_SIDE)) {
+        trw_set_failure(task, TROWEL_REFUSED, "Direct3D takes only sides %sup to %d",
+                        image->is_compressed ? "that are multiples of 4, " : "", LONGEST_SIDE);
+        return NULL;
+    }
+    trw_image new = *image;
+    bool is_whole_chain =
+        image->level_count > 1 && TRW_MAX(image->width, image->height) >> image->level_count == 0;
+    trw_image_set_size(&(trw_reader){.task = task}, &new, picture->width, picture->height,
+                       is_whole_chain ? UINT32_MAX : image->level_count);
+    uint64_t size = trw_level_offset(&new, new.level_count);
+    uint8_t *file = trw_new(task, uint8_t, new.data_at + size);
+    level top = {*picture, trw_new(task, bool, trw_pixel_count(picture))};
+    if (!file || !top.is_touched ||
+        !trw_source_read(task, image->source, 0, file, (size_t) new.data_at))
+        return NULL;
+    memset(top.is_touched, true, trw_pixel_count(picture));
+    trw_set_le32(file + HEIGHT_AT, new.height);
+    trw_set_le32(file + WIDTH_AT, new.width);
+    uint64_t pitch = trw_le32(file + FLAGS_AT) & HAS_ROW_PITCH
+                         ? (uint64_t)trw_image_units(&new, new.width) * new.unit_size
+                         : trw_slice_size(&new, 0);
+    if (trw_le32(file + PITCH_AT))
+        trw_set_le32(file + PITCH_AT, (uint32_t)pitch);
+    if (image->level_count > 1)
+        trw_set_le32(file + LEVEL_COUNT_AT, new.level_count);
+    return encode_levels(task, &new, top, file + new.data_at, (size_t)size)
+               ? trw_memory_source(task, (trw_bytes){file, (size_t)(new.data_at + size)})
+               : NULL;
+}
+
 bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,
-                     const trw_node *node, uint64_t offset)
+                     const trw_node *node, uint64_t offset, const trw_source **resized)
 {
     const trw_picture *old = &edit->picture.old;
-    const trw_picture *picture = trw_fit_edit(task, edit, rules_for(image));
+    trw_picture_rules rules = rules_for(image);
+    rules.may_resize = resized && image->kind == TRW_IMAGE_DDS && !image->palette_at &&
+                       trw_image_picture_count(image) == 1 && !image->cube_faces;
+    const trw_picture *picture = trw_fit_edit(task, edit, rules);
+    if (picture && resized && !trw_same_size(old, picture)) {
+        *resized = resize(task, image, picture);
+        return *resized != NULL;
+    }
     if (!picture || (!can_redraw_levels(edit, image) &&
                      !trw_accept_old_mips(task, &edit->picture, edit->flags)))
         return false;

@@ -9,7 +9,7 @@
 // What an entry is, unless it is an embedded texture.
 enum { TERRAIN = 1, WHOLE_LEVEL, THUMBNAIL };
 
-enum { SIGNATURE_AT = 8 };
+enum { SIGNATURE_AT = 8, PALETTE_AT = 0x1EA0 };
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
@@ -123,13 +123,38 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     trw_add_fact(task, facts, "pieces", "%zu", level->piece_count);
 }
 
+static bool refuse_view(trw_task *task)
+{
+    return trw_fail(task, TROWEL_REFUSED,
+                    "this picture is drawn from pieces, and only the palette of terrain.png can go "
+                    "back; edit the textures of the level or of its archive instead");
+}
+
+// The terrain has the level's own indices, so its palette is the level's.
+static bool write_palette(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const trw_level *level = file->state;
+    const trw_picture *old = &edit->picture.old;
+    const trw_picture *new =
+        trw_fit_edit(task, edit, (trw_picture_rules){trw_nearest_555, .has_clear_zero = true});
+    if (!new)
+        return false;
+    if (memcmp(old->indices, new->indices, trw_pixel_count(old)) != 0)
+        return refuse_view(task);
+    uint8_t words[TRW_MAX_COLORS * sizeof(uint16_t)];
+    memcpy(words, level->embedded.palette, sizeof words);
+    for (size_t i = 1; i < TRW_MAX_COLORS; i++) {
+        uint8_t *word = words + i * sizeof(uint16_t);
+        trw_set_le16(word, (trw_le16(word) & 0x8000) | trw_color_to_555(new->palettes[i]));
+    }
+    return trw_overwrite(task, edit, file->node, PALETTE_AT, (trw_bytes){words, sizeof words}, 16);
+}
+
 static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    if (!edit->entry->data)
-        return trw_fail(task, TROWEL_REFUSED,
-                        "this picture is drawn from pieces, and cannot go back; edit the "
-                        "textures of the level or of its archive instead");
-    return trw_write_record(task, file, edit, false);
+    if (edit->entry->data)
+        return trw_write_record(task, file, edit, false);
+    return edit->entry->id == TERRAIN ? write_palette(task, file, edit) : refuse_view(task);
 }
 
 static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)

@@ -62,7 +62,7 @@ bool trw_update_offsets(trw_task *task, const trw_edits *edits, uint64_t table_a
     for (size_t i = 0; i < edits->count; i++) {
         const trw_texels *texels = edits->items[i]->data;
         const trw_entry *entry = edits->items[i]->entry;
-        has_moved |= texels->width != entry->width || texels->height != entry->height;
+        has_moved |= texels && (texels->width != entry->width || texels->height != entry->height);
     }
     const trw_shifts *shifts = has_moved ? trw_find_shifts(task, edits, edit->file->node) : NULL;
     for (size_t i = 0; shifts && i < count; i++) {

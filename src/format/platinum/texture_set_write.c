@@ -14,9 +14,14 @@ bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit)
     const trw_wtb *set = file->state;
     size_t row = (size_t)edit->entry->id / TRW_MAX_IMAGE_PICTURES;
     trw_image image;
-    return trw_read_set_image(task, set, row, &image) &&
-           trw_image_write(task, edit, &image, (uint32_t)(edit->entry->id % TRW_MAX_IMAGE_PICTURES),
-                           set->images_node, set->rows.items[row].offset);
+    const trw_source *resized = NULL; // which `rebuild` gives its room
+    bool is_written =
+        trw_read_set_image(task, set, row, &image) &&
+        trw_image_write(task, edit, &image, (uint32_t)(edit->entry->id % TRW_MAX_IMAGE_PICTURES),
+                        set->images_node, set->rows.items[row].offset,
+                        set->directory_node ? &resized : NULL);
+    edit->data = resized;
+    return is_written;
 }
 
 // From version 3 on, the directory repeats each image's format.
@@ -65,10 +70,14 @@ bool trw_texture_set_rebuild(trw_task *task, const trw_file *file, const trw_edi
     }
     for (size_t i = 0; slots.items && i < edits->count; i++) {
         trw_edit *edit = edits->items[i];
-        if (edit->kind == TRW_EDIT_MEMBER && admit(task, set, edit)) {
-            slots.items[edit->entry->id].content = edit->member.bytes;
-            slots.edit = slots.items[edit->entry->id].edit = edit;
-        }
+        bool is_member = edit->kind == TRW_EDIT_MEMBER;
+        if (is_member ? !admit(task, set, edit) : !edit->data)
+            continue;
+        trw_slot *slot = &slots.items[edit->entry->id / (is_member ? 1 : TRW_MAX_IMAGE_PICTURES)];
+        if (slot->edit)
+            return trw_refuse_conflict(task, slot->edit->origin, edit->origin, "the whole texture");
+        slot->content = is_member ? edit->member.bytes : edit->data;
+        slots.edit = slot->edit = edit;
     }
     if (slots.edit && trw_fill_slots(task, &slots) && set->directory_node)
         trw_write_slot_tables(task, &slots, set->directory_node, set->offsets_at, set->sizes_at,

@@ -13,4 +13,7 @@ TRW_MUST_USE bool *trw_ps1_read_blending(trw_task *task, const trw_picture *old,
 void trw_ps1_encode_palettes(uint8_t *cells, const trw_color *colors, const bool *blends,
                              size_t count);
 
+// Prepares new cells for trw_ps1_encode_colors, so that they blend if most of the old ones do.
+void trw_ps1_fill_like(uint8_t *cells, size_t count, const uint8_t *old, size_t old_count);
+
 #endif

@@ -82,7 +82,7 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     trw_tim tim;
     const trw_file *palettes = join_halves(task, file, &tim);
-    return trw_tim_write(task, edit, &tim, palettes->node);
+    return trw_tim_write(task, edit, &tim, palettes->node, trw_tim_ends_file(&tim, file->source));
 }
 
 // What cannot be read is left to the frame, which refuses it.

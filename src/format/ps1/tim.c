@@ -97,7 +97,9 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const tim_chain *chain = file->state;
-    return trw_tim_write(task, edit, &chain->items[edit->entry->id], file->node);
+    const trw_tim *tim = &chain->items[edit->entry->id];
+    return trw_tim_write(task, edit, tim, file->node,
+                         chain->count == 1 && trw_tim_ends_file(tim, file->source));
 }
 
 // What cannot be read is left to the frame, which refuses it.

@@ -62,7 +62,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_find *find, t
 
 static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 {
-    return trw_tim_write(task, edit, find->data, edit->file->node);
+    return trw_tim_write(task, edit, find->data, edit->file->node, false);
 }
 
 const trw_finder trw_finder_tim = {

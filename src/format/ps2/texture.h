@@ -82,12 +82,14 @@ typedef struct trw_ps2_storage {
     trw_ps2_ranges levels[TRW_PS2_MAX_LEVELS]; // each has room for its pixels
     size_t level_count;                        // with none, the picture shows the colours
     trw_ps2_ranges colors;
+    trw_bytes *resized; // gets the pixels of a picture of another size; NULL refuses that
 } trw_ps2_storage;
 
 // A copy of them. NULL if there are none, or on failure.
 uint8_t *trw_ps2_load(trw_task *task, trw_ps2_ranges ranges);
 
-// Stores the pixels and colours that the edit changes, and redraws the mip levels above them.
+// Stores the pixels and colours that the edit changes, and redraws the mip levels above them. At
+// another size it stores only the colours.
 TRW_MUST_USE bool trw_ps2_write(trw_task *task, trw_edit *edit, const trw_ps2_storage *storage);
 
 #endif

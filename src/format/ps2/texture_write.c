@@ -63,7 +63,8 @@ static trw_picture_rules rules_for(const writer *out)
     const trw_ps2_texture *texture = &out->storage->texture;
     bool is_indexed = trw_gs_palette_size(texture->format) > 0;
     trw_picture_rules rules = {.color_count = texture->palettes.count,
-                               .has_fixed_palette = is_indexed && texture->palettes.count == 0};
+                               .has_fixed_palette = is_indexed && texture->palettes.count == 0,
+                               .may_resize = out->storage->resized != NULL};
     if (rules.has_fixed_palette)
         return rules;
     unsigned bits = trw_gs_bits(is_indexed ? texture->palettes.format : texture->format);
@@ -145,6 +146,29 @@ static bool write_level(const writer *out, unsigned level, const trw_ps2_texture
     return store(out, out->storage->levels[level], pixels, texture->format);
 }
 
+static bool encode_resized(const writer *out)
+{
+    const trw_picture *picture = out->fitted;
+    trw_ps2_texture texture = out->storage->texture;
+    texture.width = picture->width;
+    texture.height = picture->height;
+    const char *needs = trw_gs_swizzle_needs(texture.swizzle, texture.width, texture.height);
+    if (needs)
+        return trw_fail(out->task, TROWEL_REFUSED, "it is swizzled, so its size must be %s", needs);
+    size_t size = (size_t)trw_ps2_pixels_size(&texture);
+    uint8_t *pixels = trw_new(out->task, uint8_t, size);
+    if (!pixels)
+        return false;
+    *out->storage->resized = (trw_bytes){pixels, size};
+    if (picture->indices)
+        return put_indices(out->task, &texture, picture, pixels);
+    bool is_half = has_half_alpha(&out->stored, 0);
+    for (size_t i = 0; i < trw_pixel_count(picture); i++)
+        put_color(pixels + i * trw_gs_bits(texture.format) / 8, texture.format, picture->colors[i],
+                  is_half);
+    return true;
+}
+
 static bool unpack_old(writer *out)
 {
     const trw_ps2_storage *storage = out->storage;
@@ -165,6 +189,8 @@ bool trw_ps2_write(trw_task *task, trw_edit *edit, const trw_ps2_storage *storag
 {
     writer out = {task, edit, .storage = storage};
     out.fitted = unpack_old(&out) ? trw_fit_edit(task, edit, rules_for(&out)) : NULL;
+    if (out.fitted && !trw_same_size(out.fitted, &edit->picture.old))
+        return encode_resized(&out) && (!out.colors || write_colors(&out));
     trw_ps2_texture texture = storage->texture;
     for (unsigned level = 0; out.fitted && level < storage->level_count; level++) {
         if (!write_level(&out, level, &texture))

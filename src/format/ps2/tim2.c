@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "format/ps1/vram_places.h"
-#include "format/ps2/tim2_layout.h"
+#include "format/ps2/tim2_write.h"
 #include "scan/trailing.h"
 #include "tree/edit.h"
 
-enum { SECTOR_SIZE = 2048, FIRST_PRIVATE_VERSION = 0x80, TEX0_AT = 24 };
+enum { SECTOR_SIZE = 2048, FIRST_PRIVATE_VERSION = 0x80 };
 
 typedef struct tim2_file {
     trw_tim2_header header; // the first
@@ -107,25 +107,11 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 
 static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    (void)file;
-    return trw_tim2_write(task, edit, edit->entry->data);
-}
-
-// The bits of TEX0 that are addresses: TBP0 for the pixels, and CBP and CSA for the palette.
-static void keep_places(trw_task *task, const trw_edit *edit, const trw_tim2_picture *old,
-                        const trw_tim2_picture *new, trw_patches *patches)
-{
-    const uint64_t places = 0x3FFFULL | 0x3FFFULL << 37 | 0x1FULL << 56;
-    uint8_t *field = trw_new(task, uint8_t, sizeof new->tex0);
-    if (!field || !((old->tex0 ^ new->tex0) & places))
-        return;
-    uint64_t tex0 = (new->tex0 & ~places) | (old->tex0 & places);
-    trw_set_le32(field, (uint32_t)tex0);
-    trw_set_le32(field + 4, (uint32_t)(tex0 >> 32));
-    trw_append(
-        task, patches,
-        (trw_patch){edit->origin, new->start + TEX0_AT, sizeof new->tex0,
-                    .content = trw_memory_source(task, (trw_bytes){field, sizeof new->tex0})});
+    // The game may know where whatever follows starts.
+    const tim2_file *found = file->state;
+    bool is_alone = found->pictures.count == found->header.picture_count &&
+                    trw_align_up(found->end, SECTOR_SIZE) >= file->source->size;
+    return trw_tim2_write(task, edit, edit->entry->data, is_alone ? &found->header : NULL);
 }
 
 // What cannot be read is left to the frame, which refuses it.
@@ -137,7 +123,8 @@ static bool admit(trw_task *task, const trw_file *old, trw_edit *edit)
     if (!read_file(task, edit->member.bytes, &after) && !trw_clear_damage(task))
         return false;
     for (size_t i = 0; i < TRW_MIN(before->pictures.count, after.pictures.count); i++)
-        keep_places(task, edit, &before->pictures.items[i], &after.pictures.items[i], &patches);
+        trw_tim2_keep_places(task, edit, &before->pictures.items[i], &after.pictures.items[i],
+                             &patches);
     return trw_restore_vram_places(task, old, edit, &patches);
 }
 

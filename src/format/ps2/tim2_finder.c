@@ -1,6 +1,6 @@
 // TIM2 files among unknown bytes. Each of their pictures is a find.
 
-#include "format/ps2/tim2_layout.h"
+#include "format/ps2/tim2_write.h"
 #include "scan/finder.h"
 
 enum { MAGIC = 'T' | 'I' << 8 | 'M' << 16 | '2' << 24 };
@@ -54,7 +54,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_find *find, t
 
 static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
 {
-    return trw_tim2_write(task, edit, find->data);
+    return trw_tim2_write(task, edit, find->data, NULL);
 }
 
 const trw_finder trw_finder_tim2 = {

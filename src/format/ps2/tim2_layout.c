@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "tree/edit.h"
 #include "tree/palette.h"
 
 enum {
@@ -147,9 +146,8 @@ static const uint8_t *load(trw_task *task, const trw_source *source, uint64_t of
     return trw_read_array(&bytes, size, 1, name);
 }
 
-// Loads level 0 and the palettes. `texture` gets the swizzle that the pixels turn out to have.
-static bool load_picture(trw_task *task, const trw_source *source, const trw_tim2_picture *picture,
-                         trw_ps2_texture *texture, trw_ps2_data *data)
+bool trw_tim2_load(trw_task *task, const trw_source *source, const trw_tim2_picture *picture,
+                   trw_ps2_texture *texture, trw_ps2_data *data)
 {
     *texture = picture->texture;
     if (picture->level_count == 0)
@@ -179,7 +177,7 @@ bool trw_tim2_decode(trw_task *task, const trw_file *file, const trw_tim2_pictur
 {
     trw_ps2_texture texture;
     trw_ps2_data data;
-    if (!load_picture(task, file->source, picture, &texture, &data))
+    if (!trw_tim2_load(task, file->source, picture, &texture, &data))
         return false;
     if (picture->level_count == 0)
         return show_palettes(task, picture, data.colors, out);
@@ -194,34 +192,6 @@ bool trw_tim2_decode(trw_task *task, const trw_file *file, const trw_tim2_pictur
     return trw_ps2_decode(task, &texture, data, out) &&
            (!out->indices || texture.palettes.count > 0 ||
             trw_supply_palettes(task, file, out, "it has no palette"));
-}
-
-// Levels that the header places outside the image are no levels.
-static void list_levels(const trw_source *source, const trw_tim2_picture *picture,
-                        trw_range *ranges, trw_ps2_storage *storage)
-{
-    trw_ps2_texture level = storage->texture;
-    for (uint32_t i = 0; i < picture->level_count; i++, level = trw_ps2_next_level(level)) {
-        uint64_t size = trw_ps2_pixels_size(&level);
-        bool overlaps = i > 0 && picture->levels[i] < ranges[i - 1].offset + ranges[i - 1].size;
-        if (overlaps || !trw_fits(picture->levels[i], size, picture->colors))
-            break;
-        ranges[i] = (trw_range){source, picture->levels[i], size};
-        storage->levels[storage->level_count++] = (trw_ps2_ranges){&ranges[i], 1};
-    }
-}
-
-bool trw_tim2_write(trw_task *task, trw_edit *edit, const trw_tim2_picture *picture)
-{
-    const trw_source *source = edit->file->source;
-    trw_range levels[TRW_PS2_MAX_LEVELS];
-    trw_range colors = {source, picture->colors, trw_ps2_colors_size(picture->texture.palettes)};
-    trw_ps2_storage storage = {.colors = {&colors, colors.size > 0}};
-    trw_ps2_data data;
-    if (!load_picture(task, source, picture, &storage.texture, &data))
-        return false;
-    list_levels(source, picture, levels, &storage);
-    return trw_ps2_write(task, edit, &storage);
 }
 
 const char *trw_tim2_summary(trw_task *task, const trw_tim2_picture *picture)

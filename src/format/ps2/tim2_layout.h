@@ -42,8 +42,10 @@ static inline uint64_t trw_tim2_content_end(const trw_tim2_picture *picture)
 TRW_MUST_USE bool trw_tim2_decode(trw_task *task, const trw_file *file,
                                   const trw_tim2_picture *picture, trw_picture *out);
 
-// Replaces pixels and colours, redraws the mip levels where they change, and keeps all else.
-TRW_MUST_USE bool trw_tim2_write(trw_task *task, trw_edit *edit, const trw_tim2_picture *picture);
+// Loads level 0 and the palettes. `texture` gets the swizzle that the pixels turn out to have.
+TRW_MUST_USE bool trw_tim2_load(trw_task *task, const trw_source *source,
+                                const trw_tim2_picture *picture, trw_ps2_texture *texture,
+                                trw_ps2_data *data);
 
 const char *trw_tim2_summary(trw_task *task, const trw_tim2_picture *picture);
 // What its maker wrote in the user space, or "".
