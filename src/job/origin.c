@@ -38,7 +38,10 @@ uint64_t trw_hash_game_file(trw_task *task, const trw_node *file)
     const trw_source *data = data_beside(&scratch, file);
     if (data)
         hash = trw_hash_pair(hash, trw_hash_source(&scratch, data));
-    return trw_task_join(task, &scratch) ? (trw_writable(file)->hash = hash) : 0;
+    if (!trw_task_join(task, &scratch))
+        return 0;
+    trw_writable(file)->hash = hash;
+    return hash;
 }
 
 static uint64_t hash_at(trw_task *task, const trowel *session, const char *path, bool is_alone)

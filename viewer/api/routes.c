@@ -3,17 +3,11 @@
 #include <string.h>
 
 #include "api/start.h"
+#include "base/path.h"
 #include "job/convert.h"
 #include "job/open_session.h"
 
 enum { MAX_READ = 16 << 20, MAX_SHARDS = 1 << 16, COLOR_COUNT = 256, LIFE_SIZE = 256 };
-
-// Whose shells the page writes its commands for.
-#ifdef _WIN32
-#define SYSTEM_NAME "windows"
-#else
-#define SYSTEM_NAME "posix"
-#endif
 
 typedef struct request {
     const game_slot *slot;
@@ -47,7 +41,7 @@ static void serve_about(const request *asked)
     trw_json_text(json, "version", trowel_version());
     lines_put_exact_text(json, "input", game->session ? game->input : "");
     trw_json_bool(json, "can_open", can_open_games(asked->slot));
-    trw_json_text(json, "system", SYSTEM_NAME);
+    trw_json_text(json, "system", TRW_ON_WINDOWS ? "windows" : "posix");
     lines_end(&out->lines);
     for (size_t i = 0; i < game->words.count; i++) {
         lines_put_exact_text(lines_begin(&out->lines, "option"), "text", game->words.items[i]);

@@ -48,6 +48,7 @@ export interface DiskItem {
 export interface Output { type: "output"; file: string; kind: Kind; size: number; data: Uint8Array }
 export type Line =
   | About | DiskItem | Entry | Message | Field | Find | Output | Reading
+  | { type: "skipped"; path: string; reason: string }
   | { type: "format"; name: string; read: boolean }
   | { type: "fact"; name: string; value: string }
   | { type: "progress"; share: number }

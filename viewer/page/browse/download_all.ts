@@ -5,7 +5,7 @@ import { makeZip } from "client-zip";
 import { getLines, type Line, transport } from "../api";
 import type { Item } from "../catalog";
 import { type Job, readAsBlob } from "../job";
-import { clamp } from "../text";
+import { clamp, messageOf } from "../text";
 
 const RECORD_NAME = "trowel.json";
 const SHARD_BYTES = 4 << 20;
@@ -20,6 +20,17 @@ function bytesIn(item: Item): number {
   return Math.max(item.entry?.size ?? 0, item.children.reduce((sum, child) => sum + bytesIn(child), 0));
 }
 
+/** A worker that crashes costs only its shard. */
+async function convertShard({ path }: Item, shard: number, shards: number,
+                            { signal }: Job): Promise<[number, Line[]]> {
+  try {
+    return [shard, await getLines("convert", { path, shard, shards }, { signal })];
+  } catch (failure) {
+    signal.throwIfAborted();
+    return [shard, [{ type: "error", path, text: `some files are missing. ${messageOf(failure)}` }]];
+  }
+}
+
 /** Gives each shard's lines as it ends. The next starts only when one has been taken. */
 async function* convertShards(scope: Item, job: Job): AsyncGenerator<Line[]> {
   const assets = scope.gather((item) => Boolean(item.asset)).length;
@@ -27,11 +38,8 @@ async function* convertShards(scope: Item, job: Job): AsyncGenerator<Line[]> {
   const shards = clamp(Math.ceil(needed), 2 * transport.parallel, MAX_SHARDS);
   const underWay = new Map<number, Promise<[number, Line[]]>>();
   for (let next = 0, done = 0; done < shards; done++) {
-    for (; next < shards && underWay.size < transport.parallel; next++) {
-      const shard = next;
-      underWay.set(shard, getLines("convert", { path: scope.path, shard, shards }, { signal: job.signal })
-        .then((lines) => [shard, lines]));
-    }
+    for (; next < shards && underWay.size < transport.parallel; next++)
+      underWay.set(next, convertShard(scope, next, shards, job));
     const [shard, lines] = await Promise.race(underWay.values());
     underWay.delete(shard);
     job.setProgress((done + 1) / shards);
@@ -39,18 +47,27 @@ async function* convertShards(scope: Item, job: Job): AsyncGenerator<Line[]> {
   }
 }
 
-/** Each shard has a record of its own files. */
-function joinRecords(records: RecordFile[]): string {
-  const outputs = records.flatMap(({ runs }) => runs[0].outputs).sort((a, b) => a.file < b.file ? -1 : 1);
-  return `${JSON.stringify({ ...records[0], runs: [{ ...records[0]?.runs[0], outputs }] }, null, 1)}\n`;
+function sortedBy<T>(items: T[], key: keyof T): T[] {
+  return items.sort((a, b) => a[key] < b[key] ? -1 : 1);
+}
+
+/** Each shard that made files has a record of them. Two shards may skip the same file. */
+function joinRecords(records: RecordFile[], reasons: Map<string, string>): string {
+  const outputs = sortedBy(records.flatMap(({ runs }) => runs[0].outputs), "file");
+  const skipped = sortedBy([...reasons].map(([path, reason]) => ({ path, reason })), "path");
+  const [first] = records;
+  return `${JSON.stringify({ ...first, runs: [{ ...first?.runs[0], outputs }], skipped }, null, 1)}\n`;
 }
 
 async function* convertAll(scope: Item, job: Job): AsyncGenerator<ZipMember> {
   const records: RecordFile[] = [];
+  const reasons = new Map<string, string>();
   for await (const lines of convertShards(scope, job)) {
     for (const line of lines) {
       if (line.type === "warning" || line.type === "error")
         job.report(line);
+      else if (line.type === "skipped")
+        reasons.set(line.path, line.reason);
       else if (line.type === "output" && line.kind === "file")
         records.push(JSON.parse(new TextDecoder().decode(line.data)) as RecordFile);
       else if (line.type === "output")
@@ -59,7 +76,7 @@ async function* convertAll(scope: Item, job: Job): AsyncGenerator<ZipMember> {
   }
   if (records.length === 0)
     throw new Error(`No picture or model came out of ${scope.name}.`);
-  yield { name: RECORD_NAME, input: joinRecords(records) };
+  yield { name: RECORD_NAME, input: joinRecords(records, reasons) };
 }
 
 export function zipAll(scope: Item, job: Job): Promise<Blob> {

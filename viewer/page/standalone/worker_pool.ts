@@ -15,6 +15,11 @@ const CANCEL_DELAY = 1000;
 const LARGE_MEMORY = 384 << 20;
 const IDLE_DELAY = 10_000;
 
+/** Each worker would unpack a copy of its own into memory. */
+function isLargeArchive([path, { size }]: [string, Blob]): boolean {
+  return /\.(7z|rar)(\.\d+)?$/i.test(path) && size > LARGE_MEMORY / 8;
+}
+
 /** One call, and its answer as `fetch` would give it. */
 class Exchange {
   readonly response: Promise<Response>;
@@ -64,17 +69,19 @@ interface Runner {
 
 export class WorkerPool implements Transport {
   readonly parallel = clamp(navigator.hardwareConcurrency, 1, 6);
-  readonly lostText = "The browser ran out of memory for this. The trowel program can use more.";
+  readonly lostText = "The work stopped, perhaps for want of memory. The trowel program can use more.";
   /** The one that was used last comes first, as its caches are the most likely to help. */
   private runners: Runner[] = [];
   private waiting: Exchange[] = [];
   private history: ToWorker[] = [];
+  private hasLargeArchive = false;
 
   constructor(private readonly script: string, private readonly library: WebAssembly.Module) {}
 
   /** These are the whole disk from now on. */
   setFiles(files: GameFiles): void {
-    for (const runner of this.runners.filter(({ told }) => told > 0))
+    this.hasLargeArchive = [...files].some(isLargeArchive);
+    for (const runner of this.runners.filter(({ told }) => told > 0 || this.hasLargeArchive))
       this.end(runner);
     this.history = [{ type: "files", files }];
   }
@@ -109,7 +116,7 @@ export class WorkerPool implements Transport {
 
   private dispatch(): void {
     while (this.waiting[0]) {
-      const hasRoom = this.runners.length < this.parallel + SPARE_WORKERS;
+      const hasRoom = this.runners.length < (this.hasLargeArchive ? 0 : this.parallel) + SPARE_WORKERS;
       const runner = this.runners.find(({ exchange }) => !exchange) ?? (hasRoom && this.start());
       if (!runner)
         return;
@@ -146,7 +153,7 @@ export class WorkerPool implements Transport {
     }
     runner.exchange = undefined;
     clearTimeout(runner.timer);
-    if (message.memory > LARGE_MEMORY)
+    if (message.memory > LARGE_MEMORY && !this.hasLargeArchive)
       this.endAfter(runner, IDLE_DELAY);
     this.runners = [runner, ...this.runners.filter((each) => each !== runner)];
     this.dispatch();
