@@ -16,7 +16,7 @@ else()
 endif()
 
 if(WIN32)
-  target_link_libraries(trowel_needs INTERFACE ole32 shell32 ws2_32
+  target_link_libraries(trowel_needs INTERFACE ntdll ole32 shell32 ws2_32
                         winpthread) # for civetweb's clock_gettime alone
 elseif(NOT EMSCRIPTEN)
   find_package(Threads REQUIRED)

@@ -3,8 +3,7 @@
 import os
 import pty
 import subprocess
-import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from support import SAMPLES, TROWEL, TrowelTest
@@ -15,13 +14,6 @@ from support.ps1 import SMALL
 DEVICES = Path(os.environ["WINEPREFIX"]) / "dosdevices"
 EXE = "Z:" + os.environ["TROWEL_EXE"].replace("/", "\\")
 NAME = "Ñandú 地図 🗺"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 class WindowsTest(TrowelTest):
@@ -95,12 +87,20 @@ class Paths(WindowsTest):
 
 
 class Sharing(WindowsTest):
+    @contextmanager
+    def holding(self, path):
+        program = self.folder / "hold.exe"
+        subprocess.run(["x86_64-w64-mingw32-gcc", Path(__file__).with_name("hold.c"), "-o",
+                        program], check=True)
+        with subprocess.Popen(["wine", program, path], stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as holder:
+            holder.stdout.readline()
+            yield
+
     def test_a_file_that_another_program_holds(self):
         self.write("a.tim", SMALL)
         held = self.write("out/a.tim.png", "")
-        with subprocess.Popen(["wine", "cmd", "/c", "cmd >> a.tim.png"], cwd=self.out,
-                              stdin=subprocess.PIPE):
-            wait_until(lambda: held.stat().st_size)
+        with self.holding(held):
             result = self.convert("a.tim", "--force", status=1)
         self.assertIn("a.tim.png: another program has it open", result.stderr)
         self.assertEqual(self.outputs(), ["a.tim.png"])

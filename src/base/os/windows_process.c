@@ -15,6 +15,7 @@
 // These need windows.h first.
 #include <objbase.h>
 #include <shellapi.h>
+#include <winternl.h>
 
 static UINT old_code_page; // 0 if it was not changed
 static _Atomic bool catches_interrupts;
@@ -108,8 +109,13 @@ void trw_return_large_buffers(void)
 
 bool trw_has_own_window(void)
 {
+    // Started from a terminal of Unix, Wine too gives it a console of its own, but no parent.
+    PROCESS_BASIC_INFORMATION process = {0};
+    NtQueryInformationProcess(GetCurrentProcess(), ProcessBasicInformation, &process,
+                              sizeof process, NULL);
     DWORD sharers[2];
-    return GetConsoleProcessList(sharers, TRW_COUNT(sharers)) == 1 && GetConsoleWindow() &&
+    return process.InheritedFromUniqueProcessId &&
+           GetConsoleProcessList(sharers, TRW_COUNT(sharers)) == 1 && GetConsoleWindow() &&
            is_console(STD_OUTPUT_HANDLE);
 }
 
