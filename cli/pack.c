@@ -30,10 +30,14 @@ static void on_fact(void *user, const char *name, const char *value)
 {
     console *out = user;
     console_hide_bar(out);
-    if (strcmp(name, "removed") == 0)
+    if (strcmp(name, "unchanged") == 0)
+        fprintf(stderr,
+                "trowel: nothing in %s differs from the original, so there is nothing to pack\n",
+                value);
+    else if (strcmp(name, "removed") == 0)
         printf("%s %s, of an earlier run\n",
                has_option(out->call, "dry-run") ? "Would remove" : "Removed", value);
-    else
+    else if (strcmp(name, "plain") == 0)
         puts(value);
 }
 
@@ -81,7 +85,7 @@ const command pack_command = {
             {"output", 'o', "DIR", "The folder that gets the changed files"},
             {"patch", 0, NULL, "Write xdelta patches instead"},
             {"grow", 0, NULL, "Let a file that no longer fits move to the end of its disc"},
-            {"approximate", 0, NULL, "Accept colours that come out far from what you painted"},
+            {"approximate", 0, NULL, "Accept colours and weights that can be stored only roughly"},
             {"keep-collision", 0, NULL, "Accept that faces move and their collision does not"},
             {"dry-run", 0, NULL, "List the changes, and write nothing"},
             {0},

@@ -8,9 +8,9 @@
 
 static void write_file(trw_task *task, const char *folder, const char *name, trw_bytes bytes)
 {
-    trw_temp_file *draft = trw_temp_file_begin(task, trw_format_text(task, "%s/%s", folder, name));
-    if (!draft || !trw_temp_file_write(task, draft, bytes.data, bytes.size) ||
-        !trw_temp_file_publish(task, draft))
+    trw_temp_file *temp = trw_temp_file_begin(task, trw_format_text(task, "%s/%s", folder, name));
+    if (!temp || !trw_temp_file_write(task, temp, bytes.data, bytes.size) ||
+        !trw_temp_file_publish(task, temp))
         trw_prefix_failure(task, "%s", name);
 }
 

@@ -2,7 +2,7 @@
 
 #include "art.h"
 
-uint32_t studio_add_item(studio *work, int list, trw_bytes bytes)
+uint32_t chunk_add_item(chunk_builder *work, int list, trw_bytes bytes)
 {
     twin_entries *entries = &work->graphics[list];
     uint32_t id = 0x7D000001 + ((uint32_t)list << 16) + (uint32_t)entries->count;
@@ -27,7 +27,7 @@ static trw_picture painted(trw_task *task, paint texture)
     return picture;
 }
 
-uint32_t studio_add_material(studio *work, twin_material material, paint texture)
+uint32_t chunk_add_material(chunk_builder *work, twin_material material, paint texture)
 {
     const twin_entries *textures = &work->graphics[TEXTURES];
     if (work->is_tiny)
@@ -35,10 +35,9 @@ uint32_t studio_add_material(studio *work, twin_material material, paint texture
     if (textures->count > 0 && (work->is_tiny || !texture.shade))
         material.texture = textures->items[textures->count - 1].id;
     else
-        material.texture = studio_add_item(
+        material.texture = chunk_add_item(
             work, TEXTURES, twin_texture(work->task, work->edition, painted(work->task, texture)));
-    return studio_add_item(work, MATERIALS,
-                           twin_material_item(work->task, work->edition, material));
+    return chunk_add_item(work, MATERIALS, twin_material_item(work->task, work->edition, material));
 }
 
 // ---- Shapes ----
@@ -53,8 +52,8 @@ static trw_vec3 normal_at(const shape *form, float u, float v,
     return trw_normalize(trw_cross(down, right), (trw_vec3){0, 1, 0});
 }
 
-twin_sheet *studio_add_sheet(studio *work, const shape *form, size_t columns, size_t rows,
-                             twin_vertex (*at)(const shape *form, float u, float v))
+twin_sheet *chunk_add_sheet(chunk_builder *work, const shape *form, size_t columns, size_t rows,
+                            twin_vertex (*at)(const shape *form, float u, float v))
 {
     if (work->is_tiny) {
         columns = TRW_MIN(columns, 4);
@@ -95,9 +94,9 @@ static twin_vertex limb_at(const shape *form, float u, float v)
                          .share = form->joints[0] == form->joints[1] || share == 1 ? 0 : share};
 }
 
-twin_sheet *studio_add_limb(studio *work, shape form, size_t steps)
+twin_sheet *chunk_add_limb(chunk_builder *work, shape form, size_t steps)
 {
-    return studio_add_sheet(work, &form, steps + 1, steps + 1, limb_at);
+    return chunk_add_sheet(work, &form, steps + 1, steps + 1, limb_at);
 }
 
 static twin_vertex panel_at(const shape *form, float u, float v)
@@ -107,12 +106,12 @@ static twin_vertex panel_at(const shape *form, float u, float v)
                          .color = form->color};
 }
 
-void studio_add_panel(studio *work, shape form)
+void chunk_add_panel(chunk_builder *work, shape form)
 {
-    studio_add_sheet(work, &form, 2, 2, panel_at);
+    chunk_add_sheet(work, &form, 2, 2, panel_at);
 }
 
-void studio_add_box(studio *work, uint32_t material, trw_vec3 low, trw_vec3 high)
+void chunk_add_box(chunk_builder *work, uint32_t material, trw_vec3 low, trw_vec3 high)
 {
     // The top left, bottom left and top right of each face, as bits for a high X, Y and Z.
     static const uint8_t faces[][3] = {{6, 4, 7}, {7, 5, 3}, {3, 1, 2},
@@ -123,7 +122,7 @@ void studio_add_box(studio *work, uint32_t material, trw_vec3 low, trw_vec3 high
             at[i] =
                 (trw_vec3){(faces[face][i] & 1 ? high : low).x, (faces[face][i] & 2 ? high : low).y,
                            (faces[face][i] & 4 ? high : low).z};
-        studio_add_panel(
+        chunk_add_panel(
             work,
             (shape){
                 material, {255, 255, 255, 255}, at[0], at[1], .side = trw_subtract(at[2], at[0])});
@@ -139,7 +138,7 @@ static void shine_on(twin_vertex *vertex)
     vertex->color = art_mix(vertex->color, shade, 0.36F * (0.75F - light));
 }
 
-twin_placement studio_take(studio *work, twin_geometry kind)
+twin_placement studio_take(chunk_builder *work, twin_geometry kind)
 {
     static const int lists[] = {MODELS, MODELS, SKINS, BLEND_SKINS};
     twin_placement taken = {.matrix = trw_matrix_from(TRW_NO_TRANSFORM)};
@@ -159,15 +158,15 @@ twin_placement studio_take(studio *work, twin_geometry kind)
     trw_buffer user = {.task = work->task};
     trw_put_u64(&user, kind == TWIN_SCENERY ? 0x104 : 0x101);
     taken.id =
-        studio_add_item(work, lists[kind],
-                        twin_geometry_item(work->task, work->edition, kind, &work->sheets, &user));
+        chunk_add_item(work, lists[kind],
+                       twin_geometry_item(work->task, work->edition, kind, &work->sheets, &user));
     work->sheets = (twin_sheets){0};
     if (kind >= TWIN_SKIN)
         return taken;
     trw_patch_u32(&user, 4, (uint32_t)(user.size - 8) / 4);
     trw_put_u32(&user, taken.id);
-    taken.id = studio_add_item(work, kind == TWIN_SCENERY ? MESHES : RIGID_MODELS,
-                               trw_buffer_bytes(&user));
+    taken.id =
+        chunk_add_item(work, kind == TWIN_SCENERY ? MESHES : RIGID_MODELS, trw_buffer_bytes(&user));
     return taken;
 }
 
@@ -177,7 +176,7 @@ static twin_entry section_of(trw_task *task, uint32_t id, const twin_entries *en
     return (twin_entry){id, twin_section(task, entries->items, entries->count, is_graphics)};
 }
 
-trw_bytes studio_graphics(studio *work)
+trw_bytes studio_graphics(chunk_builder *work)
 {
     twin_entry lists[LISTS];
     for (uint32_t i = 0; i < LISTS; i++)
@@ -185,7 +184,7 @@ trw_bytes studio_graphics(studio *work)
     return twin_section(work->task, lists, LISTS, false);
 }
 
-trw_bytes studio_rm2(studio *work, const twin_entries *instances, trw_bytes collision)
+trw_bytes studio_rm2(chunk_builder *work, const twin_entries *instances, trw_bytes collision)
 {
     trw_task *task = work->task;
     trw_buffer sounds = {.task = task}; // no entries, and their samples after the table

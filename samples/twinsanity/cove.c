@@ -60,7 +60,7 @@ static float cloud_shade(float x, float y)
     return 0.6F * y + 2.2F * y * fmaxf(art_noise(4 * x, 7 * y, 4, 8) - 0.5F, 0);
 }
 
-static materials add_materials(studio *work)
+static materials add_materials(chunk_builder *work)
 {
     // clang-format off
     static const paint paints[] = {
@@ -79,7 +79,7 @@ static materials add_materials(studio *work)
     // clang-format on
     uint32_t ids[TRW_COUNT(kinds)];
     for (size_t i = 0; i < TRW_COUNT(kinds); i++)
-        ids[i] = studio_add_material(work, kinds[i], paints[i]);
+        ids[i] = chunk_add_material(work, kinds[i], paints[i]);
     return (materials){ids[0], ids[1], ids[2], ids[3], ids[4], ids[5]};
 }
 
@@ -143,10 +143,10 @@ static twin_vertex frond_at(const shape *form, float u, float v)
     return (twin_vertex){at, .uv = {u, v}, .color = WHITE};
 }
 
-static twin_placement make_palm(studio *work, const materials *with, size_t steps)
+static twin_placement make_palm(chunk_builder *work, const materials *with, size_t steps)
 {
     trw_vec3 top = {0.8F, 3.8F, 0};
-    studio_add_limb(
+    chunk_add_limb(
         work,
         (shape){with->wood, WHITE, {0, -0.3F, 0}, top, 0.24F, 14, 0.5F, .side = {-0.3F, 0, 0}},
         steps);
@@ -154,12 +154,12 @@ static twin_placement make_palm(studio *work, const materials *with, size_t step
         float angle = 0.9F * (float)i;
         shape frond = {with->leaf, .from = top,
                        .to = {2.2F * sinf(angle), -0.15F * (float)(i % 3), 2.2F * cosf(angle)}};
-        studio_add_sheet(work, &frond, 3, steps / 2 + 2, frond_at);
+        chunk_add_sheet(work, &frond, 3, steps / 2 + 2, frond_at);
     }
     return studio_take(work, TWIN_SCENERY);
 }
 
-static twin_placement make_palm_lod(studio *work, const materials *with)
+static twin_placement make_palm_lod(chunk_builder *work, const materials *with)
 {
     twin_placement palm = make_palm(work, with, 8);
     trw_buffer lod = {.task = work->task};
@@ -169,36 +169,35 @@ static twin_placement make_palm_lod(studio *work, const materials *with)
         trw_put_u32(&lod, i == 0 ? 0 : i == 2 ? 1600 : 40000);
     trw_put_u32(&lod, palm.id);
     trw_put_u32(&lod, make_palm(work, with, 4).id);
-    palm.id = studio_add_item(work, LODS, trw_buffer_bytes(&lod));
+    palm.id = chunk_add_item(work, LODS, trw_buffer_bytes(&lod));
     palm.is_lod = true;
     return palm;
 }
 
-static twin_placement make_sign(studio *work, const materials *with)
+static twin_placement make_sign(chunk_builder *work, const materials *with)
 {
-    studio_add_panel(
+    chunk_add_panel(
         work, (shape){with->sign, WHITE, {-2, 2.5F, 0.16F}, {-2, 1.5F, 0.16F}, .side = {4, 0, 0}});
-    studio_add_box(work, with->wood, (trw_vec3){-2.05F, 1.45F, 0}, (trw_vec3){2.05F, 2.55F, 0.14F});
+    chunk_add_box(work, with->wood, (trw_vec3){-2.05F, 1.45F, 0}, (trw_vec3){2.05F, 2.55F, 0.14F});
     for (int side = -1; side <= 1 && !work->is_tiny; side += 2)
-        studio_add_box(work, with->wood, (trw_vec3){1.4F * (float)side - 0.1F, -0.5F, -0.2F},
-                       (trw_vec3){1.4F * (float)side + 0.1F, 2.7F, 0});
+        chunk_add_box(work, with->wood, (trw_vec3){1.4F * (float)side - 0.1F, -0.5F, -0.2F},
+                      (trw_vec3){1.4F * (float)side + 0.1F, 2.7F, 0});
     return studio_take(work, TWIN_SCENERY);
 }
 
-static twin_placement make_pier(studio *work, const materials *with)
+static twin_placement make_pier(chunk_builder *work, const materials *with)
 {
-    studio_add_box(work, with->wood, (trw_vec3){-0.8F, 0.42F, -0.8F},
-                   (trw_vec3){0.8F, 0.56F, 0.8F});
+    chunk_add_box(work, with->wood, (trw_vec3){-0.8F, 0.42F, -0.8F}, (trw_vec3){0.8F, 0.56F, 0.8F});
     for (int side = -1; side <= 1 && !work->is_tiny; side += 2) {
         float x = 0.8F * (float)side;
-        studio_add_limb(work,
-                        (shape){with->wood,
-                                WHITE,
-                                {x, 0.9F, 0.7F},
-                                {x, -1.4F, 0.7F},
-                                .radius = 0.11F,
-                                .squareness = 20},
-                        6);
+        chunk_add_limb(work,
+                       (shape){with->wood,
+                               WHITE,
+                               {x, 0.9F, 0.7F},
+                               {x, -1.4F, 0.7F},
+                               .radius = 0.11F,
+                               .squareness = 20},
+                       6);
     }
     return studio_take(work, TWIN_SCENERY);
 }
@@ -210,15 +209,15 @@ static twin_vertex sail_at(const shape *form, float u, float v)
                          .color = v > 0.7F && v < 0.9F ? form->color : (trw_color)WHITE};
 }
 
-static twin_placement make_boat(studio *work, const materials *with)
+static twin_placement make_boat(chunk_builder *work, const materials *with)
 {
     shape hull = {
         with->ground, {232, 72, 56, 255}, {0, 0.12F, -1.2F}, {0, 0.2F, 1.4F}, .radius = 0.65F, 3,
         0.5F,         .flatness = 0.45F};
-    studio_add_limb(work, hull, 10);
-    studio_add_sheet(work, &hull, 4, 7, sail_at);
-    studio_add_box(work, with->wood, (trw_vec3){-0.04F, 0.2F, 0.33F},
-                   (trw_vec3){0.04F, 2.6F, 0.41F});
+    chunk_add_limb(work, hull, 10);
+    chunk_add_sheet(work, &hull, 4, 7, sail_at);
+    chunk_add_box(work, with->wood, (trw_vec3){-0.04F, 0.2F, 0.33F},
+                  (trw_vec3){0.04F, 2.6F, 0.41F});
     return studio_take(work, TWIN_SCENERY);
 }
 
@@ -240,14 +239,14 @@ static void stand(trw_task *task, placement_list *list, twin_placement thing, tr
     trw_append(task, list, thing);
 }
 
-static placement_list make_scenery(studio *work, const materials *with)
+static placement_list make_scenery(chunk_builder *work, const materials *with)
 {
     static const trw_vec2 palms[] = {{-5.2F, 0.8F},  {3.2F, -3.8F}, {5.6F, -1},
                                      {-2.4F, -3.2F}, {-5.6F, -3},   {0.8F, -5.6F}};
     trw_task *task = work->task;
     placement_list list = {0};
-    studio_add_sheet(work, &(shape){.material = with->ground}, 49, 26, ground_at);
-    studio_add_sheet(work, &(shape){.material = with->sea}, 49, 9, sea_at);
+    chunk_add_sheet(work, &(shape){.material = with->ground}, 49, 26, ground_at);
+    chunk_add_sheet(work, &(shape){.material = with->sea}, 49, 9, sea_at);
     stand(task, &list, studio_take(work, TWIN_SCENERY), (trw_vec3){0}, 0, 1);
     stand(task, &list, make_sign(work, with), on_ground(-1.2F, 1.6F), 0.3F, 1);
     twin_placement pier = make_pier(work, with);
@@ -263,19 +262,20 @@ static placement_list make_scenery(studio *work, const materials *with)
     return list;
 }
 
-static trw_bytes make_sm2(studio work, const char *path, const char *neighbour, float distance)
+static trw_bytes make_sm2(chunk_builder work, const char *path, const char *neighbour,
+                          float distance)
 {
     trw_task *task = work.task;
     materials with = add_materials(&work);
     placement_list scenery = make_scenery(&work, &with);
     twin_placement boat = make_boat(&work, &with);
-    studio_add_sheet(&work, &(shape){with.sky, .color = WHITE}, 25, 7, sky_at);
+    chunk_add_sheet(&work, &(shape){with.sky, .color = WHITE}, 25, 7, sky_at);
     uint32_t dome = studio_take(&work, TWIN_SCENERY).id;
     trw_buffer sky = {.task = task};
     trw_put_u32(&sky, 0x5000);
     trw_put_u32(&sky, 1);
     trw_put_u32(&sky, dome);
-    uint32_t sky_id = studio_add_item(&work, SKIES, trw_buffer_bytes(&sky));
+    uint32_t sky_id = chunk_add_item(&work, SKIES, trw_buffer_bytes(&sky));
     static const uint8_t no_links[4];
     const twin_entry root[] = {
         {6, studio_graphics(&work)},
@@ -288,7 +288,7 @@ static trw_bytes make_sm2(studio work, const char *path, const char *neighbour, 
     return twin_section(task, root, TRW_COUNT(root), false);
 }
 
-static trw_bytes make_rm2(studio work)
+static trw_bytes make_rm2(chunk_builder work)
 {
     trw_task *task = work.task;
     add_mole(&work);
@@ -301,17 +301,17 @@ static trw_bytes make_rm2(studio work)
     trw_append(task, &instances,
                (twin_entry){2, twin_instance(task, CRATE, on_ground(4.7F, 1), 0.5F)});
     trw_append(task, &instances, (twin_entry){3, twin_instance(task, CRATE, stacked, 0.8F)});
-    const twin_sheet *ground = studio_add_sheet(&work, &(shape){0}, 17, 9, ground_at);
+    const twin_sheet *ground = chunk_add_sheet(&work, &(shape){0}, 17, 9, ground_at);
     return ground ? studio_rm2(&work, &instances, twin_collision(task, ground, 0.4F))
                   : (trw_bytes){0};
 }
 
-static char console_letter(const studio *style)
+static char console_letter(const chunk_builder *style)
 {
     return style->edition == TWIN_XBOX ? 'x' : '2';
 }
 
-void add_cove(studio style, sample_list *list, const char *path, const char *neighbour,
+void add_cove(chunk_builder style, sample_list *list, const char *path, const char *neighbour,
               float distance)
 {
     trw_task *task = style.task;
@@ -332,14 +332,14 @@ static float crate_shade(float x, float y)
     return 0.7F * plank_shade(x, y);
 }
 
-void add_default(studio style, sample_list *list, const char *folder)
+void add_default(chunk_builder style, sample_list *list, const char *folder)
 {
     trw_task *task = style.task;
     paint boards = {
         64, 64, {{96, 52, 24, 255}, {208, 136, 56, 255}, {252, 200, 112, 255}}, crate_shade};
     uint32_t wood =
-        studio_add_material(&style, (twin_material){"crate", .shader = TWIN_LIT}, boards);
-    studio_add_box(&style, wood, (trw_vec3){-0.5F, 0, -0.5F}, (trw_vec3){0.5F, 1, 0.5F});
+        chunk_add_material(&style, (twin_material){"crate", .shader = TWIN_LIT}, boards);
+    chunk_add_box(&style, wood, (trw_vec3){-0.5F, 0, -0.5F}, (trw_vec3){0.5F, 1, 0.5F});
     twin_placement crate = studio_take(&style, TWIN_PROP);
     twin_rig rig = {&(twin_joint){.parent = 0xFF},      1, (const uint8_t[]){0}, &crate.id, 1,
                     .box = {crate.box[0], crate.box[1]}};

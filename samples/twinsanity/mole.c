@@ -63,12 +63,12 @@ static float fur_shade(float x, float y)
     return art_noise(16 * x, 4 * y, 4, 31);
 }
 
-static void add_shapes(studio *work, const shape *shapes, size_t count, uint32_t material)
+static void add_shapes(chunk_builder *work, const shape *shapes, size_t count, uint32_t material)
 {
     for (size_t i = 0; i < (work->is_tiny ? 1 : count); i++) {
         shape form = shapes[i];
         form.material = material;
-        studio_add_limb(work, form, form.radius > 0.2F ? 14 : 8);
+        chunk_add_limb(work, form, form.radius > 0.2F ? 14 : 8);
     }
 }
 
@@ -116,14 +116,14 @@ static twin_pose waddle(unsigned joint, float phase)
     }
 }
 
-void add_mole(studio *work)
+void add_mole(chunk_builder *work)
 {
     trw_task *task = work->task;
     paint strands = {64, 64, {{170, 160, 165, 255}, {240, 236, 236, 255}, WHITE}, fur_shade};
     uint32_t fur =
-        studio_add_material(work, (twin_material){"fur", .shader = TWIN_SKINNED}, strands);
+        chunk_add_material(work, (twin_material){"fur", .shader = TWIN_SKINNED}, strands);
     uint32_t gear =
-        studio_add_material(work, (twin_material){"gear", TWIN_LIT, .is_glossy = true}, (paint){0});
+        chunk_add_material(work, (twin_material){"gear", TWIN_LIT, .is_glossy = true}, (paint){0});
     uint32_t rigid_models[2];
     twin_rig rig = {joints,
                     TRW_COUNT(joints),

@@ -31,7 +31,7 @@ static trw_picture direct_bricks(trw_task *task)
     return direct;
 }
 
-static void add_pictures(studio style, sample_list *list, const char *folder)
+static void add_pictures(chunk_builder style, sample_list *list, const char *folder)
 {
     trw_task *task = style.task;
     trw_buffer icons = {.task = task};
@@ -48,7 +48,7 @@ static void add_pictures(studio style, sample_list *list, const char *folder)
     add_sample(task, list, trw_format_text(task, "%s/font.psf", folder), trw_buffer_bytes(&font));
 }
 
-static void add_bare_items(studio work, sample_list *list)
+static void add_bare_items(chunk_builder work, sample_list *list)
 {
     static const char *const names[] = {[TEXTURES] = "fur.texture",
                                         [MODELS] = "hat.model",
@@ -64,7 +64,7 @@ static void add_bare_items(studio work, sample_list *list)
 
 static void add_demo(trw_task *task, sample_list *list)
 {
-    studio style = {.task = task};
+    chunk_builder style = {.task = task};
     sample_list members = {0};
     add_default(style, &members, "Startup");
     add_cove(style, &members, "Levels/Island/cove", NULL, 0);
@@ -78,14 +78,14 @@ void add_twinsanity_samples(trw_task *task, sample_set *samples)
                                           "twinsanity/xbox"};
     add_demo(task, &samples->demo);
     for (twin_edition edition = TWIN_PAL; edition <= TWIN_XBOX; edition++) {
-        studio style = {task, edition, .is_tiny = true};
+        chunk_builder style = {task, edition, .is_tiny = true};
         const char *folder = folders[edition];
         add_default(style, &samples->extra, folder);
         add_cove(style, &samples->extra, trw_format_text(task, "%s/cove", folder), NULL, 0);
         if (edition == TWIN_PAL || edition == TWIN_XBOX)
             add_pictures(style, &samples->extra, folder);
     }
-    studio style = {task, .is_tiny = true};
+    chunk_builder style = {task, .is_tiny = true};
     add_bare_items(style, &samples->extra);
 
     sample_list members = {0};

@@ -80,7 +80,9 @@ void trw_bcn_decode_row(trw_bcn kind, const uint8_t *blocks, size_t count, trw_c
 
 void trw_bcn_decode(trw_bcn kind, const uint8_t *blocks, trw_picture *picture)
 {
-    trw_bcn_row_decoder *decode_row = trw_bcn_fastest(kind);
+    trw_bcn_row_decoder *decode_row = trw_bcn_vector_decoder(kind);
+    if (!decode_row)
+        decode_row = trw_bcn_decode_row;
     size_t width = picture->width;
     size_t block_size = trw_bcn_block_size(kind);
     for (size_t y = 0; y < picture->height; y += TRW_BCN_SIDE) {

@@ -31,7 +31,7 @@ void trw_bcn_update(trw_bcn kind, const trw_color *colors, uint8_t *block);
 typedef void trw_bcn_row_decoder(trw_bcn kind, const uint8_t *blocks, size_t count, trw_color *out,
                                  size_t stride);
 
-trw_bcn_row_decoder trw_bcn_decode_row;             // in plain C
-trw_bcn_row_decoder *trw_bcn_fastest(trw_bcn kind); // for this processor
+trw_bcn_row_decoder trw_bcn_decode_row;                    // in plain C
+trw_bcn_row_decoder *trw_bcn_vector_decoder(trw_bcn kind); // or NULL, on this processor
 
 #endif

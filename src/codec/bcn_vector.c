@@ -117,17 +117,17 @@ TRW_VECTOR_CODE static void decode_with_vectors(trw_bcn kind, const uint8_t *blo
         decode_row(false, blocks, count, out, stride);
 }
 
-trw_bcn_row_decoder *trw_bcn_fastest(trw_bcn kind)
+trw_bcn_row_decoder *trw_bcn_vector_decoder(trw_bcn kind)
 {
-    return kind != TRW_BC2 && trw_can_run_vector_code() ? decode_with_vectors : trw_bcn_decode_row;
+    return kind != TRW_BC2 && trw_can_run_vector_code() ? decode_with_vectors : NULL;
 }
 
 #else
 
-trw_bcn_row_decoder *trw_bcn_fastest(trw_bcn kind)
+trw_bcn_row_decoder *trw_bcn_vector_decoder(trw_bcn kind)
 {
     (void)kind;
-    return trw_bcn_decode_row;
+    return NULL;
 }
 
 #endif

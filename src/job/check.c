@@ -35,12 +35,12 @@ static void add_tally(trowel_tally *sum, const trowel_tally *more)
 }
 
 // Takes the task's notes and failure, so that the walk does not report each one.
-static void sum_up(inspection *job, trw_task *task, const trw_named_node *place, trowel_tally tally)
+static void sum_up(inspection *job, trw_task *task, const trw_named_node *named, trowel_tally tally)
 {
-    const trw_node *file = trw_is_asset(place->node) ? place->node->container : place->node;
+    const trw_node *file = trw_is_asset(named->node) ? named->node->container : named->node;
     const trw_format *format = file->format;
     trowel_problem problem = {
-        .format = format ? format->name : NULL, .path = place->path, .count = 1};
+        .format = format ? format->name : NULL, .path = named->path, .count = 1};
     trw_report_and_continue(task);
     trw_lock_acquire(&job->lock);
     for (const trw_note *note = task->notes; note; note = note->next) {
@@ -57,8 +57,7 @@ static void sum_up(inspection *job, trw_task *task, const trw_named_node *place,
     }
     add_tally(&job->tallies[index_of(format)], &tally);
     trw_lock_release(&job->lock);
-    task->notes = NULL;
-    task->note_count = 0;
+    trw_drop_notes(task);
 }
 
 // A model may be cut into other strips and batches than the game's tools chose.
@@ -100,7 +99,7 @@ static void inspect_file(trw_task *task, const trw_file *file, trowel_tally *tal
 
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     trowel_tally tally = {0};
     const trw_file *file = NULL;
     unsigned wanted = trw_seek_assets(task, visit, &file);
@@ -115,7 +114,7 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
         inspect_file(task, file, &tally);
     if (file || trw_is_asset(node))
         try_writer(task, node, &tally);
-    sum_up(walk->context, task, &visit->place, tally);
+    sum_up(walk->context, task, &visit->named, tally);
     return wanted;
 }
 

@@ -42,7 +42,7 @@ static void write_asset(trw_task *task, conversion *job, const trw_named_node *a
 static const char *why_it_gives_nothing(trw_task *task, const trw_visit *visit,
                                         const trw_file *file)
 {
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     if (node->kind != TROWEL_FILE || (node->owner && visit->depth > 0) ||
         (file && file->entries.count))
         return NULL;
@@ -66,11 +66,11 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
         job->has_met_a_part = true;
     if (!visit->is_selected)
         return wanted;
-    if (trw_is_asset(visit->place.node))
-        write_asset(task, job, &visit->place);
+    if (trw_is_asset(visit->named.node))
+        write_asset(task, job, &visit->named);
     const char *reason = trw_ok(task) ? why_it_gives_nothing(task, visit, file) : task->message;
     if (reason)
-        trw_work_skip(task, &job->work, visit->place.path, reason);
+        trw_work_skip(task, &job->work, visit->named.path, reason);
     return wanted;
 }
 

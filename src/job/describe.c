@@ -128,10 +128,10 @@ static void tell_fields(trw_task *task, trw_call *call, const trw_node *node)
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     const unsigned *flags = walk->context;
-    trw_tell_entry(task, walk->call, &visit->place, 0);
-    tell_facts(task, walk->call, visit->place.node);
+    trw_tell_entry(task, walk->call, &visit->named, 0);
+    tell_facts(task, walk->call, visit->named.node);
     if (*flags & TROWEL_FIELDS)
-        tell_fields(task, walk->call, visit->place.node);
+        tell_fields(task, walk->call, visit->named.node);
     return 0;
 }
 

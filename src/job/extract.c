@@ -40,7 +40,7 @@ static bool is_part_of_a_container(trw_task *task, const trw_node *node)
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     extraction *job = walk->context;
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     if (node->kind == TROWEL_FOLDER)
         return TRW_MEMBERS;
     if (node->kind != TROWEL_FILE) {
@@ -58,7 +58,7 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
             return 0;
     }
     if (visit->is_selected)
-        trw_work_write(task, &job->work, &visit->place, visit->place.path,
+        trw_work_write(task, &job->work, &visit->named, visit->named.path,
                        trw_node_bytes(task, node));
     return 0;
 }

@@ -8,16 +8,16 @@
 #include "tree/open.h"
 #include "tree/registry.h"
 
-void trw_tell_entry(trw_task *task, trw_call *call, const trw_named_node *place, unsigned depth)
+void trw_tell_entry(trw_task *task, trw_call *call, const trw_named_node *named, unsigned depth)
 {
-    const trw_node *node = place->node;
+    const trw_node *node = named->node;
     const trw_node *owner = node->owner;
     trw_task attempt = trw_task_begin(task); // whoever opens the file says why it cannot be read
     const trw_format *format = trw_ok(task) ? trw_node_recognise(&attempt, node) : NULL;
     trw_clear_failure(&attempt);
     trw_task_join(task, &attempt);
     trowel_entry entry = {
-        .path = place->path,
+        .path = named->path,
         .name = node->name,
         .kind = node->kind,
         .format = format ? format->name : NULL,
@@ -45,7 +45,7 @@ static void recognise_one(void *context, size_t index)
 
 static bool is_entered(trw_task *task, const trw_visit *visit, bool is_recursive)
 {
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     if (visit->depth > 0 && (!is_recursive || node->owner))
         return false;
     if (node->kind != TROWEL_FILE)
@@ -60,13 +60,13 @@ static bool is_entered(trw_task *task, const trw_visit *visit, bool is_recursive
 
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     const bool *is_recursive = walk->context;
     if (visit->depth > 0)
-        trw_tell_entry(task, walk->call, &visit->place, visit->depth - 1);
+        trw_tell_entry(task, walk->call, &visit->named, visit->depth - 1);
     if (!is_entered(task, visit, *is_recursive)) {
         if (visit->depth == 0 && trw_ok(task))
-            trw_tell_entry(task, walk->call, &visit->place, 0);
+            trw_tell_entry(task, walk->call, &visit->named, 0);
         return 0;
     }
     // Entries are told in order, but recognising them need not be.

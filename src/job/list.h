@@ -5,6 +5,6 @@
 
 #include "job/call.h"
 
-void trw_tell_entry(trw_task *task, trw_call *call, const trw_named_node *place, unsigned depth);
+void trw_tell_entry(trw_task *task, trw_call *call, const trw_named_node *named, unsigned depth);
 
 #endif

@@ -161,7 +161,7 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
     *outcome = judge(&scratch, folder, path, file);
     if (*outcome == TROWEL_KEPT && trw_ok(&scratch))
         trw_warn(&scratch, "%s has other content, perhaps your edit, and is left alone%s", path,
-                 file->own_hash || folder->is_single ? "; --force overwrites it" : "");
+                 folder->is_single ? "; --force overwrites it" : "");
     trw_temp_file *temp = *outcome == TROWEL_WRITTEN ? trw_temp_file_begin(&scratch, path) : NULL;
     bool is_done =
         *outcome != TROWEL_WRITTEN || (temp && trw_temp_file_copy(&scratch, temp, file->content) &&
@@ -175,7 +175,7 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
     return trw_task_join(task, &scratch);
 }
 
-bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *place,
+bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *named,
                        const char *path, trowel_kind kind, trw_bytes bytes)
 {
     if (!path) {
@@ -187,7 +187,7 @@ bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *pla
         return trw_fail(task, TROWEL_BAD_REQUEST, "the output needs a file's name, not \"%s\"",
                         path);
     trw_output_folder folder = {call, trw_path_folder(task, path), .is_single = true};
-    trw_output_file file = {name, place->path, kind, .content = trw_memory_source(task, bytes)};
+    trw_output_file file = {name, named->path, kind, .content = trw_memory_source(task, bytes)};
     trowel_outcome outcome;
     return file.content && trw_output_write(task, &folder, &file, &outcome);
 }

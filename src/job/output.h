@@ -44,9 +44,9 @@ typedef struct trw_output_file {
 TRW_MUST_USE bool trw_output_write(trw_task *task, trw_output_folder *folder,
                                    const trw_output_file *file, trowel_outcome *outcome);
 
-// For calls that make one file of `place`: writes it to `path`, or gives the listener its bytes if
+// For calls that make one file of `named`: writes it to `path`, or gives the listener its bytes if
 // that is NULL.
-bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *place,
+bool trw_output_single(trw_task *task, trw_call *call, const trw_named_node *named,
                        const char *path, trowel_kind kind, trw_bytes bytes);
 
 #endif

@@ -171,11 +171,11 @@ trowel_status trowel_raw(trowel *session, const char *path, const trowel_raw_lay
 {
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
-    const trw_named_node *place = trw_find_named_node(&task, session, path);
+    const trw_named_node *named = trw_find_named_node(&task, session, path);
     trw_bytes png;
     const trw_node *palette = trw_find_palette(&task, session, layout->palette);
-    if (place && trw_ok(&task) &&
-        make_png(&task, (request){place->node, palette, .layout = layout}, &png))
-        trw_output_single(&task, &call, place, file, TROWEL_PICTURE, png);
-    return trw_call_end_task(&call, &task, place ? place->path : path);
+    if (named && trw_ok(&task) &&
+        make_png(&task, (request){named->node, palette, .layout = layout}, &png))
+        trw_output_single(&task, &call, named, file, TROWEL_PICTURE, png);
+    return trw_call_end_task(&call, &task, named ? named->path : path);
 }

@@ -49,7 +49,7 @@ static void tell_readings(trw_task *task, const trw_walk *walk, const char *path
     trw_task_join(task, &scratch);
 }
 
-static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_node *place,
+static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_node *named,
                        const trw_file *file, const trw_node *only)
 {
     scan_job *job = walk->context;
@@ -59,7 +59,7 @@ static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_nod
             find->entry == TRW_ABSENT ? NULL : file->entries.items[find->entry].node;
         if (only && node != only)
             continue;
-        const char *path = node && !only ? trw_name_child(task, place, node).path : place->path;
+        const char *path = node && !only ? trw_name_child(task, named, node).path : named->path;
         trowel_find told = {path,       find->kind,    find->offset,
                             find->size, find->reading, find->confidence};
         trw_tell(walk->call, find, &told);
@@ -87,7 +87,7 @@ static void tell_unread(trw_task *task, const trw_walk *walk, const char *path,
 
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     const trw_file *file = NULL;
     unsigned wanted = 0;
     if (trw_is_asset(node))
@@ -95,10 +95,10 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
     else
         wanted = trw_seek_assets(task, visit, &file) & TRW_MEMBERS;
     if (file && file->scan)
-        tell_finds(task, walk, &visit->place, file, trw_is_asset(node) ? node : NULL);
+        tell_finds(task, walk, &visit->named, file, trw_is_asset(node) ? node : NULL);
     if (file && file->scan && !trw_is_asset(node) &&
         ((scan_job *)walk->context)->flags & TROWEL_READINGS)
-        tell_unread(task, walk, visit->place.path, file->scan);
+        tell_unread(task, walk, visit->named.path, file->scan);
     return wanted;
 }
 
@@ -109,13 +109,13 @@ trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, con
     trw_task task = trw_call_task(&call);
     scan_job job = {flags, .task = &task};
     trw_walk walk = {&call, visit_node, &job, .is_in_order = true};
-    trw_named_nodes places = trw_find_named_nodes(&task, session, path);
-    trw_walk_from(&walk, places);
+    trw_named_nodes starts = trw_find_named_nodes(&task, session, path);
+    trw_walk_from(&walk, starts);
     if (flags & TROWEL_RECIPE && job.find_count > 0 && !call.is_cancelled) {
         trw_buffer json = {.task = &task};
         trw_put_recipe(&json, &job.recipe);
         if (trw_ok(&task))
-            trw_output_single(&task, &call, places.items, file, TROWEL_FILE,
+            trw_output_single(&task, &call, starts.items, file, TROWEL_FILE,
                               trw_buffer_bytes(&json));
     }
     if (job.find_count == 0 && call.status == TROWEL_OK)

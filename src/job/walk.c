@@ -15,7 +15,7 @@ enum { MIN_WEIGHT = 16384 };
 // A node that waits for its visit.
 typedef struct step {
     const trw_node *node;
-    const trw_visit *above;      // NULL for a starting place
+    const trw_visit *above;      // NULL for a starting node
     const trw_named_node *start; // which has this
     unsigned wanted;
     double offset, share; // its stretch of the walk, which runs from 0 to 1
@@ -23,7 +23,7 @@ typedef struct step {
     bool is_visited;
 } step;
 
-// The children of a visit, or the starting places.
+// The children of a visit, or the starting nodes.
 typedef struct level {
     const trw_walk *walk;
     TRW_LIST(step) steps;
@@ -91,12 +91,12 @@ static void report(const trw_walk *walk, trw_task *task, const trw_visit *visit)
         if (!trw_ok(task) && trw_clear_failure(task))
             trw_warn(task, "%s", task->message);
     }
-    trw_call_report(walk->call, task, visit->place.path);
+    trw_call_report(walk->call, task, visit->named.path);
 }
 
 static void add_children(trw_task *task, level *below, const trw_visit *visit, unsigned wanted)
 {
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     // A file stays open while its entries are walked.
     if (node->kind == TROWEL_FILE ? !trw_node_open(task, node)
                                   : node->disk_name && !trw_list_disk_folder(task, node))
@@ -112,13 +112,13 @@ static void add_children(trw_task *task, level *below, const trw_visit *visit, u
 }
 
 static bool is_selected(trw_task *task, const trw_walk *walk, const trw_visit *above,
-                        const trw_named_node *place)
+                        const trw_named_node *named)
 {
     if (!walk->obeys_only || (above && above->is_selected))
         return true;
-    if (trw_only_selects(task, place->path))
+    if (trw_only_selects(task, named->path))
         return true;
-    return trw_is_asset(place->node) && trw_only_selects(task, trw_output_name(task, place, 0));
+    return trw_is_asset(named->node) && trw_only_selects(task, trw_output_name(task, named, 0));
 }
 
 // Adds the steps that follow from it to `below`.
@@ -126,11 +126,11 @@ static void visit_node(trw_task *task, step own, level *below)
 {
     const trw_walk *walk = below->walk;
     trw_visit visit = {
-        .place = own.above ? trw_name_child(task, &own.above->place, own.node) : *own.start,
+        .named = own.above ? trw_name_child(task, &own.above->named, own.node) : *own.start,
         .depth = own.above ? own.above->depth + 1 : 0,
         .wanted = own.wanted,
     };
-    visit.is_selected = is_selected(task, walk, own.above, &visit.place);
+    visit.is_selected = is_selected(task, walk, own.above, &visit.named);
 
     unsigned wanted = trw_ok(task) ? walk->visit(task, walk, &visit) : 0;
     size_t first = below->steps.count;
@@ -211,13 +211,13 @@ static void take_step(void *context, size_t index)
         trw_node_forget(task.cache, own->node);
 }
 
-void trw_walk_from(const trw_walk *walk, trw_named_nodes places)
+void trw_walk_from(const trw_walk *walk, trw_named_nodes starts)
 {
     trw_task task = trw_call_task(walk->call);
     level top = {.walk = walk};
-    for (size_t i = 0; i < places.count; i++)
+    for (size_t i = 0; i < starts.count; i++)
         trw_append(&task, &top.steps,
-                   (step){places.items[i].node, .start = &places.items[i],
+                   (step){starts.items[i].node, .start = &starts.items[i],
                           .wanted = TRW_MEMBERS | TRW_ASSETS});
     trw_call_report(walk->call, &task, "");
     share_out(&top, 0, 0, 1);
@@ -235,13 +235,13 @@ const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node)
 
 static bool is_worth_scanning(trw_task *task, const trw_visit *visit)
 {
-    return !task->options->no_scan && visit->place.node->size > 0 &&
+    return !task->options->no_scan && visit->named.node->size > 0 &&
            (visit->is_selected || trw_only_may_select_finds(task));
 }
 
 unsigned trw_seek_assets(trw_task *task, const trw_visit *visit, const trw_file **file)
 {
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     *file = NULL;
     if (node->kind != TROWEL_FILE)
         return node->kind == TROWEL_FOLDER ? visit->wanted : 0;

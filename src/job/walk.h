@@ -1,4 +1,4 @@
-// Walks the tree below some places, on the thread pool. A failure costs only its own node.
+// Walks the tree below some nodes, on the thread pool. A failure costs only its own node.
 
 #ifndef TRW_JOB_WALK_H
 #define TRW_JOB_WALK_H
@@ -9,8 +9,8 @@
 enum { TRW_MEMBERS = 1, TRW_ASSETS = 2 };
 
 typedef struct trw_visit {
-    trw_named_node place;
-    unsigned depth;   // 0 for the places that the walk starts at
+    trw_named_node named;
+    unsigned depth;   // 0 for the nodes that the walk starts at
     unsigned wanted;  // what was asked of the parent: a folder answers with this to go on
     bool is_selected; // by --only, itself or through something above it
 } trw_visit;
@@ -34,7 +34,7 @@ typedef struct trw_walk {
     trw_shard shard;
 } trw_walk;
 
-void trw_walk_from(const trw_walk *walk, trw_named_nodes places);
+void trw_walk_from(const trw_walk *walk, trw_named_nodes starts);
 
 // As trw_node_open, and hands on the warnings that opening gave.
 TRW_MUST_USE const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node);

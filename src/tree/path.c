@@ -97,11 +97,10 @@ const trw_node *trw_find_below(trw_task *task, const trw_node *start, const char
             !(format && format->role == TRW_SCANNED) && trw_node_children(&attempt, node).count;
         node = may_enter ? child_named(&attempt, node, name) : NULL;
     }
-    trw_copy_system_notes(task, &attempt);
-    trw_task_end(&attempt);
-    if (attempt.status == TROWEL_NO_MEMORY)
-        trw_set_failure(task, attempt.status, "%s", attempt.message);
-    return trw_ok(&attempt) ? node : NULL;
+    if (!trw_ok(&attempt))
+        node = NULL;
+    trw_clear_failure(&attempt); // whoever is asked for that file reports it
+    return trw_task_abandon(task, &attempt) ? node : NULL;
 }
 
 const trw_node *trw_find_same_stem(trw_task *task, const trw_node *node, const char *extension)

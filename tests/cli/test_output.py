@@ -44,7 +44,7 @@ class Output(TrowelTest):
         self.convert(self.source)
         recorded = self.runs()
         self.picture.write_bytes(b"my edit")
-        self.assertIn("--force", self.convert(self.source, "--opaque").stderr)
+        self.assertIn("left alone", self.convert(self.source, "--opaque").stderr)
         self.assertEqual(self.picture.read_bytes(), b"my edit")
         self.assertEqual(self.runs(), recorded)
         self.convert(self.source, "--force")

@@ -39,7 +39,8 @@ static void the_vector_code_agrees_with_the_plain(void **state)
         trw_color plain[TRW_BCN_PIXELS];
         trw_color fast[TRW_BCN_PIXELS];
         decode_block(kind, block, plain);
-        trw_bcn_fastest(kind)(kind, block, 1, fast, TRW_BCN_SIDE);
+        trw_bcn_row_decoder *with_vectors = trw_bcn_vector_decoder(kind);
+        (with_vectors ? with_vectors : trw_bcn_decode_row)(kind, block, 1, fast, TRW_BCN_SIDE);
         assert_memory_equal(plain, fast, sizeof plain);
     }
 }

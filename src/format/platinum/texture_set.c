@@ -168,7 +168,7 @@ const trw_format trw_format_texture_set = {
     .extensions = "wta wtp wtb",
     .evidence = TRW_EVIDENCE_GAME_FILES,
     .caveat = "the WTPs are from NieR:Automata and the WTB from another tool; Xbox 360 and "
-              "PlayStation 3 images have met no file",
+              "PlayStation 3 images were tested on no real file",
     .stays_open = true,
     .probe = probe,
     .open = open_set,

@@ -104,6 +104,10 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
                              (trw_bytes){cells, TRW_VRAM_SIZE}, 16);
     if (memcmp(cells, edit->entry->data, TRW_VRAM_SIZE) == 0)
         return true;
+    if (edit->flags & TROWEL_PATCH)
+        return trw_fail(
+            task, TROWEL_REFUSED,
+            "a patch for a compressed save state would hold all of it; unpack it with gzip first");
     trw_reader old = load_state(task, file->source);
     uint8_t *state = trw_copy(task, old.data, old.size);
     if (!state || !trw_require(&old, trw_fits(edit->entry->id, TRW_VRAM_SIZE, old.size),

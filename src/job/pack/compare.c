@@ -180,7 +180,7 @@ static void gather(gathering *all, trw_found_edit *found)
         at = trw_map_add(all->task, &all->by_key, trw_node_key(found->node), at);
     if (at == job->edits.count)
         trw_append(job->task, &job->edits, found);
-    else if (at != TRW_ABSENT)
+    else if (at < job->edits.count)
         merge(job, job->edits.items[at], found);
 }
 

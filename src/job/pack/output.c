@@ -90,7 +90,7 @@ static uint64_t require_own(trw_task *task, trw_pack *job, const char *name,
     if (!task->options->force && !(wanted && trw_same_bytes(task, old, wanted)))
         trw_set_failure(task, TROWEL_SYSTEM,
                         "%s is not as `pack` left it and is left alone, so nothing is written; "
-                        "move it away, or choose another folder, or let --force replace it",
+                        "move it away, or choose another folder",
                         path);
     return hash;
 }

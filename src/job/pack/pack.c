@@ -1,5 +1,6 @@
 // trowel_pack: what was edited goes back into copies of the files that it came from.
 
+#include "base/text.h"
 #include "job/pack/apply.h"
 #include "job/pack/match.h"
 #include "job/pack/steps.h"
@@ -36,8 +37,7 @@ static void pack(trw_pack *job)
         !trw_pack_publish(job))
         return;
     if (job->mod_files.count == 0)
-        trw_warn(job->task, "nothing in %s differs from the original, so there is nothing to pack",
-                 job->edits_name);
+        trw_tell(job->call, fact, "unchanged", trw_printable(job->task, job->edits_name));
 }
 
 trowel_status trowel_pack(trowel *session, const char *edits, const char *folder, unsigned flags,

@@ -24,7 +24,7 @@ static void add_stale(stale_files *stale, const trw_node *node)
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     stale_files *stale = walk->context;
-    const trw_node *node = visit->place.node;
+    const trw_node *node = visit->named.node;
     const trw_format *format = trw_node_format(task, node);
     for (size_t i = 0; i < stale->job->stale_formats.count; i++) {
         if (stale->job->stale_formats.items[i] == format) {
