@@ -2,6 +2,8 @@
 set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER zig cc -target aarch64-macos)
+# Otherwise zlib and libpng take it for the Mac OS of the 1990s.
+set(CMAKE_C_FLAGS_INIT -fno-define-target-os-macros)
 foreach(step CREATE APPEND)
   set(CMAKE_C_ARCHIVE_${step} "zig ar qc <TARGET> <OBJECTS>")
 endforeach()
