@@ -35,6 +35,8 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototype
                     -Wmissing-prototypes -ffp-contract=off -fno-math-errno)
 if(MINGW)
   add_compile_options(-Wno-float-conversion) # its own isfinite() sets that off
+elseif(APPLE)
+  add_compile_options(-Wno-enum-float-conversion) # our whole-number constants are enums
 endif()
 if(TROWEL_WERROR)
   add_compile_options(-Werror)
