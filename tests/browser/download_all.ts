@@ -14,9 +14,9 @@ visiting("Download all gives what convert writes, and pack takes it", async (vis
   assert.equal(await downloadAll(visit), "demo.cue.zip");
   await visit.runCommand();
   visit.run("diff", "--recursive", "--exclude=trowel.json", "work", "zip");
-  const [ours, converted] = ["zip", "work"].map((top): unknown =>
-    JSON.parse(String(visit.read(`${top}/trowel.json`))));
-  assert.deepEqual(ours, converted);
+  const record = (top: string): object => JSON.parse(String(visit.read(`${top}/trowel.json`))) as object;
+  // Where the game lies from the zip cannot be known.
+  assert.deepEqual(record("zip"), { ...record("work"), inputs: [] });
 
   visit.run("mogrify", "-flop", "zip/demo.cue/MENU/WALL.TIM.png");
   assert.match(visit.run("trowel", "pack", DEMO, "zip", "--dry-run"), /^[^\n]*WALL.TIM.png -> /);
