@@ -104,9 +104,10 @@ int main(int count, char **arguments)
     if (trw_has_own_window())
         words = words_for_desktop(&call.task, words);
     int status = run(&call, (int)words.count, (char **)words.items);
-    errno = EPIPE; // the usual cause, where only an earlier write failed
+    errno = 0; // and it stays so if only an earlier write failed
     if (fflush(stdout) != 0 || ferror(stdout))
-        trw_set_failure(&call.task, TROWEL_SYSTEM, "cannot write the listing: %s", strerror(errno));
+        trw_set_failure(&call.task, TROWEL_SYSTEM, "cannot write the listing: %s",
+                        errno ? strerror(errno) : "the disk is full, or the pipe is closed");
     if (!trw_ok(&call.task))
         status = report_failure(&call);
     if (words.items != typed && status != STATUS_DONE) {

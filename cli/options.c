@@ -87,10 +87,10 @@ static const option_rule *option_for_code(const option_list *options, int code)
     return NULL;
 }
 
-static bool reject_option(invocation *call, const option_rule *known, int code, const char *typed)
+static bool reject_option(invocation *call, const option_rule *known, const char *typed)
 {
     if (known)
-        return usage_error(call, code == ':' ? "--%s needs a value" : "--%s takes no value",
+        return usage_error(call, known->value ? "--%s needs a value" : "--%s takes no value",
                            known->name);
     if (optopt)
         return usage_error(call, "there is no option -%c", optopt);
@@ -130,7 +130,7 @@ bool parse_arguments(invocation *call, int count, char **arguments)
         if (code == 1)
             trw_append(task, &call->arguments, optarg);
         else if (is_wrong || !found)
-            return reject_option(call, found, code, typed);
+            return reject_option(call, found, typed);
         else if (is_spelt_out(found, typed))
             trw_append(task, &call->given, (given_option){found, optarg});
         else

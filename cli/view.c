@@ -48,7 +48,7 @@ static void serve_until(console *out, const viewed_game *game, uint16_t port)
     if (!server) {
         trw_set_failure(&out->call->task, TROWEL_SYSTEM,
                         "cannot listen on port %u: %s; --port 0 picks a free one", port,
-                        TRW_ON_WINDOWS ? "it is in use, or forbidden" : strerror(errno));
+                        TRW_ON_WINDOWS ? "Address already in use, or reserved" : strerror(errno));
         return;
     }
     announce(out, viewer_address(server));

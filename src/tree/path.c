@@ -54,7 +54,7 @@ static const trw_node *reach(trw_task *task, trw_tree *tree, const char *path)
 {
     const char *name = trw_path_name(path);
     trw_disk_item item = trw_disk_look(task, path);
-    bool keeps_name = item.is_link || item.kind == TRW_DISK_OTHER;
+    bool keeps_name = (item.is_link || item.kind == TRW_DISK_OTHER) && *name && !trw_is_dots(name);
     const char *real = trw_disk_real_path(task, keeps_name ? trw_path_folder(task, path) : path);
     if (!real)
         return NULL;

@@ -7,7 +7,7 @@ import struct
 import subprocess
 import zipfile
 
-from support import IS_SANITIZED, SAMPLES, TROWEL, TrowelTest
+from support import IS_SANITIZED, IS_WINDOWS, SAMPLES, TROWEL, TrowelTest
 from support.iso import SECTOR, Record, make_iso
 from support.ps1 import SMALL, block, tim
 
@@ -17,7 +17,7 @@ KIB, MIB = 1 << 10, 1 << 20
 def cap():
     # A sanitizer reserves terabytes of address space, and is several times as slow. Wine
     # reserves gigabytes.
-    if not IS_SANITIZED and "TROWEL_EXE" not in os.environ:
+    if not IS_SANITIZED and not IS_WINDOWS:
         resource.setrlimit(resource.RLIMIT_AS, (768 * MIB,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (60 if IS_SANITIZED else 10,) * 2)
 

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import unquote, urlencode, urlsplit
 
-from support import SAMPLES, TROWEL, TrowelTest, indices, rgba
+from support import IS_WINDOWS, SAMPLES, TROWEL, TrowelTest, indices, rgba
 from support.iso import make_iso
 from support.ps1 import block, cells, tim
 
@@ -132,7 +132,8 @@ class Routes(ViewTest):
         version = self.trowel("--version").stdout.split()[1]
         about = server.lines("about")
         self.assertEqual(about[:4], [{"type": "about", "version": version, "input": "game",
-                                      "can_open": False, "system": "posix"},
+                                      "can_open": False,
+                                      "system": "windows" if IS_WINDOWS else "posix"},
                                      {"type": "option", "text": "--opaque"},
                                      {"type": "option", "text": "--max-depth=9"},
                                      {"type": "pixel_kind", "name": "ps1-4", "bits": 4}])
@@ -357,7 +358,7 @@ class StartPage(ViewTest):
         self.assertIn("no game is open", server.lines("list", 404)[0]["text"])
         folder, one, two = [line for line in server.lines("folder", recipe="", path="games/one/..")
                             if line["type"] != "place"]
-        self.assertTrue(os.path.samefile(folder["path"], self.folder / "games"))
+        self.assertTrue(os.path.samefile(folder["path"].removeprefix("Z:"), self.folder / "games"))
         self.assertEqual([(line["name"], line["kind"], line["size"]) for line in (one, two)],
                          [("one", "folder", 0), ("two.tim", "file", len(TWO_PALETTES))])
 

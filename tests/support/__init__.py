@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TROWEL_BUILD", ROOT / "build"))
 TROWEL = Path(os.environ.get("TROWEL_PROGRAM", BUILD / "trowel"))
 SAMPLES = BUILD / "sample-files"
+IS_WINDOWS = "TROWEL_EXE" in os.environ  # the program is, under Wine
 IS_SANITIZED = "TROWEL_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 
 

@@ -9,6 +9,18 @@ SKIPPED = {
         "test_a_write_that_fails_leaves_no_part_and_stops_no_other",
         "test_a_full_disk_leaves_nothing",
     ],
+    "Wine hides the links and devices of Unix": [
+        "test_a_link_that_leads_nowhere",
+        "test_nothing_outside_the_input_is_served_and_nothing_is_written",
+        "test_a_listing_to_a_full_disk",
+    ],
+    "it runs as another user, whom Wine refuses": [
+        "test_an_unwritable_folder",
+        "test_a_folder_that_is_closed",
+    ],
+    "it would count what Wine reads to start": ["test_listing_reads_no_bodies"],
+    "Wine redraws the terminal in its own way": ["test_a_terminal_is_left_with_no_bar"],
+    "Windows forbids that name": ["test_any_name_survives_the_json"],
     "Windows has no xdg-open": [
         "test_the_address_of_the_start_page_is_in_no_argument_that_others_could_read",
         "test_it_opens_a_browser_and_ends_on_sigterm",

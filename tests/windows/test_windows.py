@@ -71,6 +71,12 @@ class Paths(WindowsTest):
         self.assertEqual(self.outputs(), ["B.TIM.png", "a.tim.png", "d.tim.png"])
         self.assertIn("there is no *.dat in in", self.convert("in\\*.dat", status=1).stderr)
 
+    def test_the_current_folder_may_be_a_link(self):
+        (self.folder / "link").symlink_to("drive")
+        self.trowel("convert", "link\\.", "-o", self.out)
+        self.assertEqual([name.split("/")[0] in ("link", "drive") for name in self.outputs()],
+                         [True])
+
     def test_a_device_is_no_output(self):
         result = self.trowel("raw", "drive/game.iso", "--size", "8x8", "--pixels", "ps1-16",
                              "-o", "NUL", status=1)

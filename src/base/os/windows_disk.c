@@ -123,7 +123,7 @@ static bool is_link(const wchar_t *path)
         GetFileInformationByHandleEx(handle, FileAttributeTagInfo, &info, sizeof info);
         CloseHandle(handle);
     }
-    return IsReparseTagNameSurrogate(info.ReparseTag);
+    return !info.ReparseTag || IsReparseTagNameSurrogate(info.ReparseTag); // Wine gives no tag
 }
 
 static trw_disk_item look(trw_task *task, const trw_disk *disk, const char *path)
