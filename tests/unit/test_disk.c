@@ -96,8 +96,10 @@ static void long_names_and_stale_parts_are_no_obstacle(void **state)
     save(task, name, "long");
     assert_string_equal(load(task, name), "long");
 
-    const char *taken = trw_temp_file_path(trw_temp_file_begin(task, at(task, "a")));
+    trw_task writer = trw_task_begin(task);
+    const char *taken = trw_temp_file_path(trw_temp_file_begin(&writer, at(task, "a")));
     unsigned long long serial = strtoull(strrchr(taken, '-') + 1, NULL, 10);
+    trw_task_end(&writer);
     const char *stale = trw_format_text(task, "a.%u-%llu.part", trw_process_id(), serial + 2);
     save(task, stale, "stale");
     save(task, "a", "new");

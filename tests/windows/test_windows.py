@@ -74,8 +74,7 @@ class Paths(WindowsTest):
     def test_the_current_folder_may_be_a_link(self):
         (self.folder / "link").symlink_to("drive")
         self.trowel("convert", "link\\.", "-o", self.out)
-        self.assertEqual([name.split("/")[0] in ("link", "drive") for name in self.outputs()],
-                         [True])
+        self.assertRegex(" ".join(self.outputs()), r"^(link|drive)/game.iso/MENU/A.TIM.png$")
 
     def test_a_device_is_no_output(self):
         result = self.trowel("raw", "drive/game.iso", "--size", "8x8", "--pixels", "ps1-16",
