@@ -174,7 +174,34 @@ static bool has_text(const cJSON *object, const char *key, const char *wanted)
     return text && strcmp(text, wanted) == 0;
 }
 
-// A cubic spline has a tangent on either side of each value; those are left behind.
+// A cubic spline has a tangent on either side of each value. It becomes short, straight pieces.
+static void follow_spline(trw_task *task, const trw_glb_array *stored, const uint32_t *order,
+                          size_t width, trw_channel *channel)
+{
+    enum { PIECES = 32 };
+    size_t count = (channel->key_count - 1) * PIECES + 1;
+    float *times = trw_new(task, float, count);
+    float *values = trw_allocate(task, count, width * sizeof *values);
+    for (size_t i = 0; times && values && i < count; i++) {
+        size_t from = i / PIECES;
+        size_t to = TRW_MIN(from + 1, channel->key_count - 1);
+        double t = (double)(i % PIECES) / PIECES;
+        double span = (double)channel->times[to] - (double)channel->times[from];
+        double share = t * t * (3 - 2 * t);
+        times[i] = channel->times[from] + (float)(t * span);
+        for (size_t k = 0; k < width; k++) {
+            const double *a = &stored->values[3 * from * width + k];
+            const double *b = &stored->values[3 * to * width + k];
+            values[i * width + (order ? order[k] : k)] =
+                (float)(a[width] * (1 - share) + b[width] * share +
+                        span * t * (1 - t) * (a[2 * width] * (1 - t) - b[0] * t));
+        }
+    }
+    channel->key_count = count;
+    channel->times = times;
+    channel->values = times ? values : NULL;
+}
+
 static bool read_keys(reader *in, const cJSON *sampler, trw_channel *channel)
 {
     trw_task *task = in->task;
@@ -198,6 +225,8 @@ static bool read_keys(reader *in, const cJSON *sampler, trw_channel *channel)
             channel->values[key * width + (order ? order[k] : k)] =
                 (float)stored.values[(key * parts + parts / 2) * width + k];
     }
+    if (channel->values && parts > 1 && channel->key_count > 1)
+        follow_spline(task, &stored, order, width, channel);
     if (channel->values)
         trw_normalize_channel(channel, width);
     return trw_task_join(task, &scratch) && channel->key_count > 0;

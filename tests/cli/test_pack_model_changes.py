@@ -40,17 +40,10 @@ class RobotTest(ModelTest):
 
 
 class Skeletons(RobotTest):
-    def test_a_moved_bone(self):
-        skin = self.json["skins"][0]
-        binds = self.glb.accessor(skin["inverseBindMatrices"]).copy()
-        binds[skin["joints"].index(self.json["nodes"].index(self.named("bone3"))), 13] -= 0.1
-        skin["inverseBindMatrices"] = self.glb.add(binds)
-        self.assertOnlyIgnorable("bones", 'the bone "bone3" has moved')
-
-    def test_a_scaled_armature(self):
+    def test_a_moved_armature(self):
         self.json["scenes"][0]["nodes"].remove(0)
-        self.add_node({"name": "Armature", "scale": [1.2] * 3, "children": [0]})
-        self.assertRefused("has moved (and 11 more)")
+        self.add_node({"name": "Armature", "translation": [1, 0, 0], "children": [0]})
+        self.assertRefused('the bone "root" has moved', "--ignore bones")
 
     def test_a_bone_with_another_parent(self):
         self.named("root")["children"] += self.named("bone3").pop("children")
@@ -76,24 +69,15 @@ class Animations(RobotTest):
         sampler = animation["samplers"][channel["sampler"]]
         return sampler, self.glb.accessor(sampler["input"]), self.glb.accessor(sampler["output"])
 
-    def test_raised_keys(self):
+    def test_raised_keys_can_be_left_out(self):
         sampler, _, values = self.sampler("translation")
         sampler["output"] = self.glb.add((values + [0, 0.3, 0]).astype("<f4"))
-        self.assertOnlyIgnorable("animations", '"digger_walk" changes the location of')
-
-    def test_retimed(self):
-        sampler, times, _ = self.sampler("rotation")
-        sampler["input"] = self.glb.add(times * 2)
-        self.assertRefused("changes the rotation")
-
-    def test_cut_short(self):
-        sampler, times, values = self.sampler("rotation")
-        sampler.update(input=self.glb.add(times[:2]), output=self.glb.add(values[:2]))
-        self.assertRefused("changes the rotation")
+        self.pack("--ignore", "animations")
+        self.assertIn("nothing to pack", self.result.stderr)
 
     def test_new(self):
         self.json["animations"].append({**self.json["animations"][0], "name": "dance"})
-        self.assertRefused('"dance" is new')
+        self.assertOnlyIgnorable("animations", '"dance" is new')
 
     def test_resampled_or_absent_is_no_edit(self):
         sampler, times, values = self.sampler("translation")

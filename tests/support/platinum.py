@@ -85,6 +85,17 @@ def mot(frame_count, tracks, order="<"):
             + bytes(24) + table + data)
 
 
+def mot_tracks(data, order="<"):
+    """The kind, count and bytes of each track, by its bone id and channel."""
+    at, count = struct.unpack_from(f"{order}II", data, 12)
+    tracks = {}
+    for record in range(at, at + 12 * count, 12):
+        bone, channel, kind, items, _, offset = struct.unpack_from(f"{order}hBBHHI", data, record)
+        size = (4, 0, 8, 4, 0, 24, 12, 12, 12)[kind] + (0, 4, 2, 1, 16, 8, 4, 4, 5)[kind] * items
+        tracks[bone, channel] = kind, items, data[record + (offset if kind else 8):][:size]
+    return tracks
+
+
 def vertex(x, y, z, u=0, v=0, normal=511 << 22, tangent=0xFF8080FF, rest=b"", order="<"):
     """By default the normal is +Z and the tangent +X."""
     return struct.pack(f"{order}3f2e2I", x, y, z, u, v, normal, tangent) + rest

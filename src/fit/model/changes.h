@@ -38,7 +38,7 @@ typedef struct trw_model_change {
     uint32_t edited_index; // in the edited one; TRW_NONE for what is gone, and for a mesh
     const char *text;      // for a refusal: "the bone \"bone3\" has moved"
 
-    unsigned details;         // of a mesh: TRW_NEW_ bits
+    unsigned details;         // of a mesh, TRW_NEW_ bits; otherwise 1 if `fitted` holds it
     const char *new_topology; // with TRW_NEW_FACES, for a refusal: "it has 14 triangles, not 12"
 } trw_model_change;
 

@@ -2,36 +2,17 @@
 
 #include <string.h>
 
+#include "fit/model/fit_animation.h"
 #include "fit/model/names.h"
 #include "fit/model/points.h"
 
 #define TOLERANCE 2e-3F       // of a quaternion, a scale or a weight
 #define PLACE_TOLERANCE 1e-3F // of the model's size
 #define TIME_TOLERANCE 1e-3F  // seconds: a key may fall on either side of a step
-#define LONGEST_FRAME 0.1F    // seconds: resampling cuts less than this off the end
 
 // ---- Sampling ----
 
-// Two keys, and how far a time lies from the first to the second.
-typedef struct span {
-    size_t from, to;
-    float share;
-} span;
-
-static span span_at(const trw_channel *channel, float time)
-{
-    size_t low = 0;
-    for (size_t high = channel->key_count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        *(channel->times[middle] <= time ? &low : &high) = middle;
-    }
-    if (channel->is_stepped || low + 1 == channel->key_count || time <= channel->times[low])
-        return (span){low, low, 0};
-    return (span){low, low + 1,
-                  (time - channel->times[low]) / (channel->times[low + 1] - channel->times[low])};
-}
-
-static float number_at(const trw_channel *channel, span keys, size_t width, size_t k)
+static float number_at(const trw_channel *channel, trw_key_span keys, size_t width, size_t k)
 {
     float from = channel->values[keys.from * width + k];
     return from + keys.share * (channel->values[keys.to * width + k] - from);
@@ -39,32 +20,21 @@ static float number_at(const trw_channel *channel, span keys, size_t width, size
 
 static trw_vec3 vector_at(const trw_channel *channel, float time)
 {
-    span keys = span_at(channel, time);
+    trw_key_span keys = trw_span_at(channel, time);
     return (trw_vec3){number_at(channel, keys, 3, 0), number_at(channel, keys, 3, 1),
                       number_at(channel, keys, 3, 2)};
 }
 
-static trw_vec4 blend(trw_vec4 a, float of_a, trw_vec4 b, float of_b)
-{
-    return (trw_vec4){a.x * of_a + b.x * of_b, a.y * of_a + b.y * of_b, a.z * of_a + b.z * of_b,
-                      a.w * of_a + b.w * of_b};
-}
-
-static float dot(trw_vec4 a, trw_vec4 b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
-}
-
 static float rotation_gap(trw_vec4 a, trw_vec4 b)
 {
-    trw_vec4 difference = blend(a, 1, b, dot(a, b) < 0 ? 1 : -1);
-    return sqrtf(dot(difference, difference));
+    trw_vec4 difference = trw_blend4(a, 1, b, trw_dot4(a, b) < 0 ? 1 : -1);
+    return sqrtf(trw_dot4(difference, difference));
 }
 
 // Blender blends along the chord and others along the arc; *slack bounds how far those differ.
 static trw_vec4 rotation_at(const trw_channel *channel, float time, float *slack)
 {
-    span keys = span_at(channel, time);
+    trw_key_span keys = trw_span_at(channel, time);
     trw_vec4 from;
     trw_vec4 to;
     memcpy(&from, channel->values + 4 * keys.from, sizeof from);
@@ -72,21 +42,16 @@ static trw_vec4 rotation_at(const trw_channel *channel, float time, float *slack
     float chord = rotation_gap(from, to);
     *slack += chord * chord * chord / 32;
     return trw_quaternion_normalize(
-        blend(from, 1 - keys.share, to, dot(from, to) < 0 ? -keys.share : keys.share));
+        trw_blend4(from, 1 - keys.share, to, trw_dot4(from, to) < 0 ? -keys.share : keys.share));
 }
 
 // ---- One channel ----
 
-// An editor may give a joint other axes. These lead from its new ones to the old.
-typedef struct axes {
-    trw_matrix own, from_parent;
-    trw_vec4 own_turn, parent_turn;
-} axes;
-
 typedef struct differ {
     const trw_object_matches *matches;
-    const axes *axes;        // for each edited object
-    const trw_map *channels; // of all the old animations, by key_of
+    const trw_model *fitted;    // whose bones may have moved
+    const trw_joint_axes *axes; // for each edited object
+    const trw_map *channels;    // of all the old animations, by key_of
     float size;
     uint32_t animation; // the old one
 } differ;
@@ -111,7 +76,7 @@ static trw_transform old_pose(const differ *job, uint32_t object, float time, fl
     uint32_t old = job->matches->counterparts[object];
     if (old == TRW_NONE)
         return job->matches->edited->objects.items[object].transform;
-    trw_transform pose = job->matches->old->objects.items[old].transform;
+    trw_transform pose = job->fitted->objects.items[old].transform;
     const trw_channel *translation = old_channel(job, old, TRW_TRANSLATION);
     const trw_channel *rotation = old_channel(job, old, TRW_ROTATION);
     const trw_channel *scale = old_channel(job, old, TRW_SCALE);
@@ -133,8 +98,8 @@ static bool has_old_weights(const differ *job, const trw_channel *channel, float
     if (old && trw_channel_width(job->matches->old, old) != width)
         return false;
     for (size_t k = 0; k < width; k++) {
-        float was = old ? number_at(old, span_at(old, old_time), width, k) : 0;
-        float now = number_at(channel, span_at(channel, time), width, k);
+        float was = old ? number_at(old, trw_span_at(old, old_time), width, k) : 0;
+        float now = number_at(channel, trw_span_at(channel, time), width, k);
         // Blender's sliders stop at 0 and 1.
         if (fabsf(now - was) > TOLERANCE && fabsf(now - fminf(fmaxf(was, 0), 1)) > TOLERANCE)
             return false;
@@ -146,7 +111,7 @@ static bool has_old_value(const differ *job, const trw_channel *channel, float t
 {
     if (channel->property == TRW_MORPH_WEIGHTS)
         return has_old_weights(job, channel, time, old_time);
-    const axes *to = &job->axes[channel->object];
+    const trw_joint_axes *to = &job->axes[channel->object];
     float slack = TOLERANCE;
     trw_transform pose = old_pose(job, channel->object, old_time, &slack);
     if (channel->property == TRW_ROTATION) {
@@ -187,13 +152,17 @@ static bool find_difference(const differ *job, const trw_channel *channel, float
         if (!is_old_at(job, channel, *time))
             return true;
     }
-    // It may have been cut short.
+    // It may have been cut short, or have lost keys.
     const trw_channel *old =
         old_channel(job, job->matches->counterparts[channel->object], channel->property);
-    float end = *time + LONGEST_FRAME;
+    trw_channel linear = *channel;
+    linear.is_stepped = false;
     for (size_t key = 0; old && key < old->key_count; key++) {
         *time = old->times[key];
-        if (*time > end && !is_old_at(job, channel, *time))
+        trw_key_span keys = trw_span_at(&linear, *time);
+        if (fabsf(*time - channel->times[keys.from]) > TRW_LONGEST_FRAME &&
+            fabsf(*time - channel->times[keys.to]) > TRW_LONGEST_FRAME &&
+            !is_old_at(job, channel, *time))
             return true;
     }
     return false;
@@ -225,15 +194,17 @@ static trw_matrix relative(const trw_matrix *base, const trw_matrix *other, trw_
     return result;
 }
 
-static axes *find_axes(trw_task *task, const trw_object_matches *matches)
+static trw_joint_axes *find_axes(trw_task *task, const trw_object_matches *matches,
+                                 const trw_model *fitted)
 {
     const trw_matrix world = trw_matrix_from(TRW_NO_TRANSFORM);
-    const trw_matrix *olds = matches->old_rest.worlds;
+    const trw_matrix *olds = trw_find_rest_pose(task, fitted).worlds;
     const trw_matrix *news = matches->new_rest.worlds;
-    axes *all = trw_new(task, axes, matches->edited->objects.count);
-    for (size_t i = 0; all && i < matches->edited->objects.count; i++) {
-        axes *each = &all[i];
-        *each = (axes){world, world, TRW_NO_TRANSFORM.rotation, TRW_NO_TRANSFORM.rotation};
+    trw_joint_axes *all = trw_new(task, trw_joint_axes, matches->edited->objects.count);
+    for (size_t i = 0; olds && all && i < matches->edited->objects.count; i++) {
+        trw_joint_axes *each = &all[i];
+        *each =
+            (trw_joint_axes){world, world, TRW_NO_TRANSFORM.rotation, TRW_NO_TRANSFORM.rotation};
         uint32_t old = matches->counterparts[i];
         if (old == TRW_NONE)
             continue;
@@ -258,6 +229,77 @@ static uint32_t find_namesake(trw_task *task, const trw_name_index *names, const
     return found;
 }
 
+// An editor may swap a mirrored pose's rotation and scale for others that amount to the same.
+static bool was_mirrored(const differ *job, uint32_t object)
+{
+    const trw_channel *scale = old_channel(job, object, TRW_SCALE);
+    for (size_t i = 0; scale && i < 3 * scale->key_count; i++) {
+        if (scale->values[i] < -TOLERANCE)
+            return true;
+    }
+    return false;
+}
+
+static bool fit_animation(trw_task *task, const differ *job, const trw_animation *edited,
+                          trw_animation *fitted)
+{
+    float length = trw_fitted_length(fitted, edited);
+    trw_animation changed = {.name = fitted->name};
+    for (size_t i = 0; i < edited->channels.count; i++) {
+        trw_channel channel = edited->channels.items[i];
+        const trw_joint_axes *axes = &job->axes[channel.object];
+        if (!find_difference(job, &channel, &(float){0}))
+            continue;
+        channel.object = job->matches->counterparts[channel.object];
+        if (channel.object == TRW_NONE ||
+            (channel.property != TRW_TRANSLATION && was_mirrored(job, channel.object)) ||
+            !trw_fit_channel(task, axes, length, &channel) ||
+            !trw_append(task, &changed.channels, channel))
+            return false;
+    }
+    *fitted = changed;
+    return true;
+}
+
+// How surely an animation is the old one, and not a copy such as "walk.001" or "walk_fast".
+enum { UNSURE, SUFFIXED, EXACT };
+
+static unsigned sureness_of(const trw_name_index *objects, const char *old, const char *name)
+{
+    size_t length = old ? strlen(old) : 0;
+    if (!old || strcmp(old, name) == 0)
+        return EXACT;
+    bool names_object = strncmp(old, name, length) == 0 && name[length] == '_' &&
+                        trw_look_up_name(objects, name + length + 1) != TRW_NONE;
+    return names_object || trw_is_same_name(old, name) ? SUFFIXED : UNSURE;
+}
+
+// For each old animation, the edited one that alone has the best claim to be it, or TRW_NONE.
+static uint32_t *find_successors(trw_task *task, const trw_model_edit *edit,
+                                 const trw_name_index *names)
+{
+    uint32_t *successors = trw_new(task, uint32_t, edit->old.animations.count);
+    unsigned *best = trw_new(task, unsigned, edit->old.animations.count);
+    if (!successors || !best)
+        return NULL;
+    memset(successors, 0xFF, edit->old.animations.count * sizeof *successors);
+    trw_name_index objects = {0};
+    for (uint32_t i = 0; i < edit->edited.objects.count; i++)
+        trw_index_name(task, &objects, edit->edited.objects.items[i].name, i);
+    for (uint32_t i = 0; i < edit->edited.animations.count; i++) {
+        const char *name = edit->edited.animations.items[i].name;
+        uint32_t old = find_namesake(task, names, name);
+        if (old == TRW_NONE)
+            continue;
+        unsigned sureness = sureness_of(&objects, edit->old.animations.items[old].name, name);
+        if (sureness >= best[old]) {
+            successors[old] = sureness > best[old] ? i : TRW_NONE;
+            best[old] = sureness;
+        }
+    }
+    return successors;
+}
+
 void trw_diff_animations(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
     static const char *const properties[] = {"location", "rotation", "scale", "shape keys"};
@@ -275,10 +317,17 @@ void trw_diff_animations(trw_task *task, trw_model_edit *edit, const trw_object_
             trw_map_set(&scratch, &channels, key_of(a, channel->object, channel->property), i);
         }
     }
-    differ job = {matches, find_axes(&scratch, matches), &channels, .size = 0.01F};
+    differ job = {matches, &edit->fitted, find_axes(&scratch, matches, &edit->fitted), &channels,
+                  .size = 0.01F};
     for (size_t i = 0; i < old->objects.count; i++)
         job.size = fmaxf(job.size, trw_largest_part(trw_origin_of(&matches->old_rest.worlds[i])));
-    for (uint32_t i = 0; job.axes && i < edit->edited.animations.count; i++) {
+    const uint32_t *successors = find_successors(&scratch, edit, &names);
+    trw_animation *fitted =
+        trw_copy(task, old->animations.items, old->animations.count * sizeof *fitted);
+    edit->fitted.animations.items = fitted;
+    edit->fitted.animations.capacity = old->animations.count;
+    for (uint32_t i = 0; trw_ok(task) && trw_ok(&scratch) && i < edit->edited.animations.count;
+         i++) {
         const trw_animation *animation = &edit->edited.animations.items[i];
         float time = 0;
         job.animation = find_namesake(&scratch, &names, animation->name);
@@ -287,7 +336,8 @@ void trw_diff_animations(trw_task *task, trw_model_edit *edit, const trw_object_
                          strcmp(animation->name, "Animation") == 0;
         job.animation = is_merged ? 0 : job.animation;
         const trw_channel *changed = find_changed_channel(&job, animation, &time);
-        if (changed && job.animation == TRW_NONE)
+        bool is_successor = job.animation != TRW_NONE && successors[job.animation] == i;
+        if (changed && !is_successor && !is_merged)
             trw_add_change(task, edit, TRW_ANIMATION_CHANGE, TRW_NONE, i,
                            "the animation \"%s\" is new or renamed", animation->name);
         else if (changed)
@@ -295,6 +345,9 @@ void trw_diff_animations(trw_task *task, trw_model_edit *edit, const trw_object_
                            "the animation \"%s\" changes the %s of \"%s\" at %.2f seconds",
                            animation->name, properties[changed->property],
                            trw_object_name(&edit->edited, changed->object), (double)time);
+        if (changed && is_successor && trw_ok(task))
+            edit->changes.items[trw_last(edit->changes)].details =
+                fit_animation(task, &job, animation, &fitted[job.animation]);
     }
     trw_task_join(task, &scratch);
 }

@@ -1,5 +1,7 @@
 #include "fit/model/diff_objects.h"
 
+#include <string.h>
+
 #include "fit/model/names.h"
 #include "fit/model/points.h"
 #include "fit/model/properties.h"
@@ -8,6 +10,8 @@
 #define AXES_TOLERANCE 5e-3F
 
 // ---- Bones ----
+
+static const char HAS_MOVED[] = "has moved";
 
 static bool was_bone(const trw_object_matches *matches, uint32_t old)
 {
@@ -30,17 +34,58 @@ static const char *find_bone_change(const trw_object_matches *matches, uint32_t 
     if (bone_or_none(matches, parent == TRW_NONE ? TRW_NONE : matches->counterparts[parent]) !=
         bone_or_none(matches, matches->old->objects.items[old].parent))
         return "has another parent";
-    if (trw_gap(trw_origin_of(was), trw_origin_of(now)) > PLACE_TOLERANCE * size)
-        return "has moved";
     if (!matches->new_rest.inverse_binds[object] && trw_axes_gap(was, now) > AXES_TOLERANCE)
         return "is turned or scaled";
-    return NULL;
+    return trw_gap(trw_origin_of(was), trw_origin_of(now)) > PLACE_TOLERANCE * size ? HAS_MOVED
+                                                                                    : NULL;
+}
+
+// Gives the fitted model the bones' new places. They keep their axes, and all else stays put.
+static void move_bones(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
+{
+    size_t count = edit->old.objects.count;
+    trw_matrix *worlds = trw_copy(task, matches->old_rest.worlds, count * sizeof *worlds);
+    trw_object *objects = trw_copy(task, edit->fitted.objects.items, count * sizeof *objects);
+    trw_skin *skins = trw_copy(task, edit->old.skins.items, edit->old.skins.count * sizeof *skins);
+    bool *has_moved = trw_new(task, bool, count);
+    if (!trw_ok(task))
+        return;
+    for (size_t i = 0; i < edit->changes.count; i++) {
+        const trw_model_change *change = &edit->changes.items[i];
+        if (change->what != TRW_BONE_CHANGE || !change->details)
+            continue;
+        has_moved[change->index] = true;
+        memcpy(worlds[change->index].m + 12, matches->new_rest.worlds[change->edited_index].m + 12,
+               sizeof(trw_vec3));
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t parent = objects[i].parent;
+        trw_matrix back = trw_matrix_from(TRW_NO_TRANSFORM);
+        if (parent == TRW_NONE
+                ? has_moved[i]
+                : (has_moved[i] || has_moved[parent]) && trw_matrix_invert(&worlds[parent], &back))
+            objects[i].transform.translation = trw_matrix_apply(&back, trw_origin_of(&worlds[i]));
+    }
+    for (size_t s = 0; s < edit->old.skins.count; s++) {
+        trw_skin *skin = &skins[s];
+        skin->inverse_binds =
+            trw_copy(task, skin->inverse_binds, skin->joint_count * sizeof(trw_matrix));
+        for (size_t j = 0; skin->inverse_binds && j < skin->joint_count; j++) {
+            if (has_moved[skin->joints[j]])
+                trw_matrix_invert(&worlds[skin->joints[j]], &skin->inverse_binds[j]);
+        }
+    }
+    edit->fitted.objects.items = objects;
+    edit->fitted.objects.capacity = count;
+    edit->fitted.skins.items = skins;
+    edit->fitted.skins.capacity = edit->old.skins.count;
 }
 
 static void diff_bones(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
     float size = 0.01F;
     bool has_any = false;
+    bool any_has_moved = false;
     for (uint32_t i = 0; i < edit->old.objects.count; i++) {
         if (was_bone(matches, i)) {
             size = fmaxf(size, trw_largest_part(trw_origin_of(&matches->old_rest.worlds[i])));
@@ -55,7 +100,13 @@ static void diff_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
             change = "is new";
         if (change)
             trw_add_change(task, edit, TRW_BONE_CHANGE, old, i, "the bone \"%s\" %s", name, change);
+        if (change == HAS_MOVED && trw_ok(task)) {
+            edit->changes.items[trw_last(edit->changes)].details = 1;
+            any_has_moved = true;
+        }
     }
+    if (any_has_moved)
+        move_bones(task, edit, matches);
     // A file with no bone at all was exported without the skeleton.
     for (uint32_t i = 0; has_any && i < edit->old.objects.count; i++) {
         if (was_bone(matches, i) && !matches->is_kept[i])

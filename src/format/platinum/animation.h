@@ -10,7 +10,10 @@
 typedef struct trw_rig {
     trw_model *model;
     trw_map object_of_bone; // by id, as a uint16_t; TRW_MOT_ROOT is among them
-    uint64_t sample_count;  // so far, which a limit bounds
+    trw_map bone_of_object;
+    const uint32_t *joints;             // the object of each of the model's bones
+    TRW_LIST(const trw_node *) motions; // the file of each animation
+    uint64_t sample_count;              // so far, which a limit bounds
 } trw_rig;
 
 // Whether the motion has a track for one of the bones, the root aside.

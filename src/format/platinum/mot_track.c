@@ -4,34 +4,41 @@
 
 #include "format/platinum/mot.h"
 
-enum { VERSION = 0x20120405, TRACK_SIZE = 12, NAME_SIZE = 20, FIRST_SCALE_CHANNEL = 7 };
-enum { CONSTANT = 0, FIRST_CURVE = 4, RELATIVE_FRAMES = 7, WIDE_FRAMES = 8 };
-enum { VALUE, SLOPE_IN, SLOPE_OUT, KEY_NUMBERS };
+enum { VERSION = 0x20120405, NAME_SIZE = 20, FIRST_SCALE_CHANNEL = 7, CHANNEL_FIELD = 2 };
+enum { FIRST_CURVE = 4, WIDE_FRAMES = 8 };
 
-// The data is a base and a step for each of an item's numbers, unless those are floats; and then
-// the items. Kinds 1 to 3 have an item for each frame, and the others have keys.
-static const struct track_layout {
-    uint8_t range_size; // of a base or a step
-    uint8_t frame_size;
-    uint8_t number_size;
-} layouts[] = {
+const trw_mot_layout trw_mot_layouts[TRW_MOT_KINDS] = {
     {0, 0, 0}, {0, 0, 4}, {4, 0, 2}, {2, 0, 1}, {0, 4, 4},
     {4, 2, 2}, {2, 1, 1}, {2, 1, 1}, {2, 2, 1},
 };
 
 static size_t numbers_of(const trw_mot_track *track)
 {
-    return track->kind >= FIRST_CURVE ? KEY_NUMBERS : 1;
+    return track->kind >= FIRST_CURVE ? TRW_MOT_KEY_NUMBERS : 1;
 }
 
 static size_t ranges_size(const trw_mot_track *track)
 {
-    return 2 * numbers_of(track) * layouts[track->kind].range_size;
+    return 2 * numbers_of(track) * trw_mot_layouts[track->kind].range_size;
 }
 
 static size_t item_size(const trw_mot_track *track)
 {
-    return layouts[track->kind].frame_size + numbers_of(track) * layouts[track->kind].number_size;
+    return trw_mot_layouts[track->kind].frame_size +
+           numbers_of(track) * trw_mot_layouts[track->kind].number_size;
+}
+
+size_t trw_track_size(const trw_mot_track *track)
+{
+    return ranges_size(track) + track->count * item_size(track);
+}
+
+uint8_t trw_track_channel(const trw_mot_track *track)
+{
+    if (track->record)
+        return track->record[CHANNEL_FIELD];
+    return (uint8_t)(track->axis +
+                     (track->property == TRW_SCALE ? FIRST_SCALE_CHANNEL : 3 * track->property));
 }
 
 // ---- Reading ----
@@ -39,16 +46,17 @@ static size_t item_size(const trw_mot_track *track)
 static void read_track(trw_motion *motion, trw_reader *table)
 {
     uint64_t start = trw_reader_offset(table) - motion->file.base;
+    const uint8_t *record = motion->file.data + start;
     trw_mot_track track = {.bone_id = trw_read_s16(table, "bone id")};
     unsigned channel = trw_read_u8(table, "channel");
     track.kind = trw_read_u8(table, "kind");
     bool is_transform = channel < 6 || (channel >= FIRST_SCALE_CHANNEL && channel < 10);
-    bool is_known = track.kind < TRW_COUNT(layouts);
+    bool is_known = track.kind < TRW_MOT_KINDS;
     if (!trw_require(table, is_known || !is_transform, "%u is no known kind", track.kind))
         return;
     track.count = trw_read_u16(table, "count");
     trw_read_s16(table, "reserved");
-    if (track.kind == CONSTANT || !is_known) {
+    if (track.kind == TRW_MOT_CONSTANT || !is_known) {
         track.constant = trw_read_f32(table, "value");
     } else {
         trw_reader file = motion->file;
@@ -61,8 +69,10 @@ static void read_track(trw_motion *motion, trw_reader *table)
     channel -= channel >= FIRST_SCALE_CHANNEL;
     track.property = (trw_property)(channel / 3);
     track.axis = (uint8_t)(channel % 3);
-    if (is_transform && (track.kind == CONSTANT || track.count > 0))
-        trw_append(table->task, &motion->tracks, track);
+    track.record = record;
+    bool moves = is_transform && (track.kind == TRW_MOT_CONSTANT || track.count > 0);
+    trw_mot_tracks *list = moves ? &motion->tracks : &motion->other_tracks;
+    trw_append(table->task, list, track);
 }
 
 bool trw_motion_read(trw_task *task, const trw_source *source, trw_motion *motion)
@@ -81,7 +91,8 @@ bool trw_motion_read(trw_task *task, const trw_source *source, trw_motion *motio
     uint32_t count = trw_read_u32(&header, "track count");
     trw_read_array(&header, 4, 1, "rate");
     trw_read_text(&header, NAME_SIZE, "name");
-    trw_reader table = trw_reader_table(&motion->file, tracks_at, count, TRACK_SIZE, "tracks");
+    trw_reader table =
+        trw_reader_table(&motion->file, tracks_at, count, TRW_MOT_TRACK_SIZE, "tracks");
     for (uint32_t i = 0; i < count && trw_ok(task); i++) {
         trw_reader_label(&table, "track", i);
         read_track(motion, &table);
@@ -93,11 +104,10 @@ bool trw_motion_read(trw_task *task, const trw_source *source, trw_motion *motio
 
 typedef struct key {
     uint32_t frame;
-    float numbers[KEY_NUMBERS];
+    float numbers[TRW_MOT_KEY_NUMBERS];
 } key;
 
-// Not an IEEE half: a sign, 6 bits of exponent biased by 47, and 9 of fraction.
-static float short_float(uint32_t word)
+float trw_short_float(uint32_t word)
 {
     int exponent = (int)(word >> 9 & 63);
     float fraction = (float)(word & 511) / 512;
@@ -117,13 +127,13 @@ static uint32_t frame_of(const trw_mot_track *track, size_t index, uint32_t prev
         return (uint32_t)index;
     if (track->kind == WIDE_FRAMES) // big-endian on PC too
         return trw_be16(track->data.data + at);
-    uint32_t frame = number_at(track, at, TRW_MIN(layouts[track->kind].frame_size, 2));
-    return track->kind == RELATIVE_FRAMES ? previous + frame : frame;
+    uint32_t frame = number_at(track, at, TRW_MIN(trw_mot_layouts[track->kind].frame_size, 2));
+    return track->kind == TRW_MOT_RELATIVE_FRAMES ? previous + frame : frame;
 }
 
 static key key_at(const trw_mot_track *track, const float *ranges, size_t index, uint32_t previous)
 {
-    struct track_layout layout = layouts[track->kind];
+    trw_mot_layout layout = trw_mot_layouts[track->kind];
     key read = {.frame = frame_of(track, index, previous)};
     size_t at = ranges_size(track) + index * item_size(track) + layout.frame_size;
     for (size_t i = 0; i < numbers_of(track); i++, at += layout.number_size) {
@@ -139,14 +149,15 @@ static float between(const key *a, const key *b, uint32_t frame)
 {
     float t = (float)(frame - a->frame) / (float)(b->frame - a->frame);
     float h = t * t * (3 - 2 * t);
-    return a->numbers[VALUE] * (1 - h) + b->numbers[VALUE] * h +
-           a->numbers[SLOPE_OUT] * t * (1 - t) * (1 - t) - b->numbers[SLOPE_IN] * t * t * (1 - t);
+    return a->numbers[TRW_MOT_VALUE] * (1 - h) + b->numbers[TRW_MOT_VALUE] * h +
+           a->numbers[TRW_MOT_SLOPE_OUT] * t * (1 - t) * (1 - t) -
+           b->numbers[TRW_MOT_SLOPE_IN] * t * t * (1 - t);
 }
 
 uint32_t trw_track_last_frame(const trw_mot_track *track)
 {
     uint32_t last = 0;
-    for (size_t i = 0; track->kind != CONSTANT && i < track->count; i++) {
+    for (size_t i = 0; track->kind != TRW_MOT_CONSTANT && i < track->count; i++) {
         uint32_t frame = frame_of(track, i, last);
         last = TRW_MAX(last, frame);
     }
@@ -155,20 +166,22 @@ uint32_t trw_track_last_frame(const trw_mot_track *track)
 
 void trw_track_sample(const trw_mot_track *track, size_t frame_count, float *out, size_t stride)
 {
-    size_t size = layouts[track->kind].range_size;
-    float ranges[2 * KEY_NUMBERS] = {0};
+    size_t size = trw_mot_layouts[track->kind].range_size;
+    float ranges[2 * TRW_MOT_KEY_NUMBERS] = {0};
     for (size_t i = 0; size && i < 2 * numbers_of(track); i++) {
         uint32_t stored = number_at(track, i * size, size);
-        ranges[i] = size == 2 ? short_float(stored) : trw_float_from_bits(stored);
+        ranges[i] = size == 2 ? trw_short_float(stored) : trw_float_from_bits(stored);
     }
-    key before = {.numbers[VALUE] = track->constant};
+    key before = {.numbers[TRW_MOT_VALUE] = track->constant};
     uint32_t frame = 0;
-    for (size_t i = 0; track->kind != CONSTANT && i < track->count && frame < frame_count; i++) {
+    for (size_t i = 0; track->kind != TRW_MOT_CONSTANT && i < track->count && frame < frame_count;
+         i++) {
         key after = key_at(track, ranges, i, before.frame);
         for (; frame < TRW_MIN(after.frame, frame_count); frame++)
-            out[frame * stride] = i ? between(&before, &after, frame) : after.numbers[VALUE];
+            out[frame * stride] =
+                i ? between(&before, &after, frame) : after.numbers[TRW_MOT_VALUE];
         before = after;
     }
     for (; frame < frame_count; frame++)
-        out[frame * stride] = before.numbers[VALUE];
+        out[frame * stride] = before.numbers[TRW_MOT_VALUE];
 }

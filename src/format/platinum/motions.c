@@ -67,6 +67,8 @@ static void attach(attachment *work, const trw_node *node, bool is_own)
         (is_own || trw_motion_fits(work->rig, &motion)) &&
         is_new(work, trw_hash_ignoring_case(name) ^ trw_hash(motion.file.data, motion.file.size)))
         trw_add_animation(task, work->rig, &motion, name);
+    if (work->rig->motions.count < work->rig->model->animations.count)
+        trw_append(task, &work->rig->motions, node);
     trw_task_join(task, &scratch);
     trw_prefix_failure(task, "motion %s is left out", trw_node_name(node));
     trw_warn_and_continue(task);

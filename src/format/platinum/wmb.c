@@ -2,8 +2,11 @@
 
 #include <inttypes.h>
 
+#include "fit/model/refusal.h"
+#include "format/platinum/mot_write.h"
 #include "format/platinum/motions.h"
 #include "format/platinum/scene.h"
+#include "format/platinum/wmb_bones.h"
 #include "format/platinum/wmb_write.h"
 #include "tree/edit.h"
 
@@ -77,11 +80,18 @@ static void add_skin(trw_task *task, const trw_wmb *wmb, trw_model *model, uint3
 static bool animate(trw_task *task, const trw_wmb *wmb, const uint32_t *joints,
                     const trw_node *node, trw_model *model)
 {
-    trw_rig rig = {.model = model};
-    trw_map_add(task, &rig.object_of_bone, (uint16_t)TRW_MOT_ROOT, ROOT);
-    for (size_t i = 0; i < wmb->bones.count; i++)
-        trw_map_add(task, &rig.object_of_bone, wmb->bones.items[i].id, joints[i]);
-    return trw_attach_motions(task, &rig, node);
+    trw_rig *rig = trw_copy(task, &(trw_rig){.model = model}, sizeof *rig);
+    model->origin = rig;
+    // The root comes first, and of two bones with one id, the first moves.
+    for (size_t i = 0; rig && i <= wmb->bones.count; i++) {
+        uint16_t id = i ? wmb->bones.items[i - 1].id : (uint16_t)TRW_MOT_ROOT;
+        uint32_t object = i ? joints[i - 1] : ROOT;
+        if (trw_map_add(task, &rig->object_of_bone, id, object) == object)
+            trw_map_set(task, &rig->bone_of_object, object, id);
+    }
+    if (rig)
+        rig->joints = joints;
+    return rig && trw_attach_motions(task, rig, node);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
@@ -113,8 +123,20 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 
 static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
+    const trw_model_edit *model = &edit->model;
+    for (size_t i = 0; i < model->changes.count; i++) {
+        const trw_model_change *change = &model->changes.items[i];
+        if (!change->details || (change->what == TRW_BONE_CHANGE && change->index == ROOT))
+            return trw_refuse_change(task, change);
+    }
+    for (size_t i = 0; i < model->changes.count && trw_ok(task); i++) {
+        if (model->changes.items[i].what == TRW_ANIMATION_CHANGE)
+            trw_write_motion(task, edit, &model->changes.items[i]);
+    }
     const trw_source *bytes = trw_wmb_rewrite(task, edit, file->source, &(size_t){0});
-    return trw_splice(task, edit, file->node, 0, file->source->size, bytes);
+    bytes = bytes ? trw_wmb_move_bones(task, edit, bytes) : NULL;
+    return bytes == file->source ? trw_ok(task)
+                                 : trw_splice(task, edit, file->node, 0, file->source->size, bytes);
 }
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
@@ -152,7 +174,9 @@ const trw_format trw_format_wmb4 = {
     .decode = decode,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.model = write, .stores = TRW_MESH_CHANGE},
+    .writer =
+        &(const trw_writer){.model = write,
+                            .stores = TRW_MESH_CHANGE | TRW_BONE_CHANGE | TRW_ANIMATION_CHANGE},
 };
 
 // ---- Other games ----

@@ -5,7 +5,9 @@
 #include "exchange/glb_in.h"
 #include "fit/model/match_objects.h"
 #include "fit/model/names.h"
+#include "fit/model/refusal.h"
 #include "fit/model/surface.h"
+#include "job/pack/verify_rig.h"
 #include "tree/open.h"
 
 // ---- Before the writer ----
@@ -79,8 +81,7 @@ static bool refuse_unstored(trw_task *task, const trw_edit *edit)
     }
     if (changes.size == 0)
         return trw_ok(task);
-    return trw_fail(task, TROWEL_REFUSED,
-                    "%s. That cannot go back into this format: undo it, or leave it out with%s",
+    return trw_fail(task, TROWEL_REFUSED, "%s. " TRW_CANNOT_GO_BACK "%s",
                     trw_printable(task, trw_buffer_text(&changes)), trw_buffer_text(&options));
 }
 
@@ -105,6 +106,18 @@ static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *f
     return trw_task_join(task, &vertices);
 }
 
+// Keys that were made for another skeleton are wrong for the old one.
+static void unfit_animations(trw_model_edit *edit)
+{
+    bool has_new_skeleton = false;
+    for (size_t i = 0; i < edit->changes.count; i++) {
+        trw_model_change *change = &edit->changes.items[i];
+        has_new_skeleton |= change->what == TRW_BONE_CHANGE && change->index != TRW_NONE;
+        if (has_new_skeleton && change->what == TRW_ANIMATION_CHANGE)
+            change->details = 0;
+    }
+}
+
 bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *file,
                        trw_texture_copies *textures)
 {
@@ -119,6 +132,8 @@ bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *fil
     unsigned ignored = 0;
     for (unsigned kind = 0; kind < TRW_CHANGE_KINDS; kind++)
         ignored |= (unsigned)trw_is_ignored(task, trw_change_kind_names[kind]) << kind;
+    if (ignored & TRW_BONE_CHANGE)
+        unfit_animations(&edit->model);
     trw_drop_changes(task, &edit->model, ignored);
     return refuse_unstored(task, edit) && edit->model.changes.count > 0;
 }
@@ -179,5 +194,5 @@ bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *sto
                                        .text = describe_mesh(task, &edit->model.old.meshes.items[m],
                                                              mesh, change->details)});
     }
-    return trw_ok(task);
+    return trw_ok(task) && trw_verify_rig(task, edit, stored, lines);
 }

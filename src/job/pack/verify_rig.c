@@ -1,0 +1,48 @@
+#include "job/pack/verify_rig.h"
+
+#include "fit/model/fit_animation.h"
+#include "fit/model/match_objects.h"
+#include "fit/model/points.h"
+
+static bool holds_bone(const trw_model_edit *edit, const trw_model_change *change,
+                       const trw_model *stored)
+{
+    trw_vec3 wanted = edit->fitted.objects.items[change->index].transform.translation;
+    return change->index < stored->objects.count &&
+           trw_gap(wanted, stored->objects.items[change->index].transform.translation) <=
+               1e-4F * (1 + trw_largest_part(wanted));
+}
+
+static bool verify_kind(trw_task *task, const trw_edit *edit, const trw_model *stored,
+                        trw_change_kind kind, trw_change_lines *lines)
+{
+    const trw_model_edit *model = &edit->model;
+    bool is_bone = kind == TRW_BONE_CHANGE;
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < model->changes.count; i++) {
+        const trw_model_change *change = &model->changes.items[i];
+        if (change->what != kind)
+            continue;
+        if (!change->details ||
+            !(is_bone ? holds_bone : trw_holds_animation)(model, change, stored))
+            return trw_fail(task, TROWEL_REFUSED, "%s, and the result does not show that",
+                            change->text);
+        if (count++ == 0)
+            first = is_bone ? trw_object_name(&model->old, change->index)
+                            : model->old.animations.items[change->index].name;
+    }
+    if (count == 0)
+        return true;
+    const char *more = count > 1 ? trw_format_text(task, " and %zu more", count - 1) : "";
+    const char *text = trw_format_text(task, "%s \"%s\"%s, %s", is_bone ? "bone" : "animation",
+                                       first, more, is_bone ? "moved" : "new keys");
+    return trw_append(task, lines, (trowel_change){edit->origin, .text = text});
+}
+
+bool trw_verify_rig(trw_task *task, const trw_edit *edit, const trw_model *stored,
+                    trw_change_lines *lines)
+{
+    return verify_kind(task, edit, stored, TRW_BONE_CHANGE, lines) &&
+           verify_kind(task, edit, stored, TRW_ANIMATION_CHANGE, lines);
+}
