@@ -70,9 +70,10 @@ static void count_changes(trw_pack *job, const trw_node *node, size_t count)
     uint64_t key = trw_node_key(node);
     size_t earlier = trw_map_add(job->task, &job->change_counts, key, 0);
     trw_map_set(job->task, &job->change_counts, key, earlier + count);
-    if (earlier == 0)
-        trw_append(job->task, &job->mod.changed,
-                   trw_name_node(job->task, job->call->session, node).path);
+    const char *path = earlier == 0 ? trw_name_node(job->task, job->call->session, node).path : "";
+    // A file outside the input, such as a cue sheet's track, has only this computer's path.
+    if (*path && *path != '/')
+        trw_append(job->task, &job->mod.changed, path);
 }
 
 // ---- The writers ----
