@@ -89,6 +89,7 @@ struct trw_writer {
     bool (*picture)(trw_task *task, const trw_file *file, trw_edit *edit);
     bool (*model)(trw_task *task, const trw_file *file, trw_edit *edit);
     unsigned stores; // the kinds of change that `model` takes; the frame refuses the rest
+    trw_is_placed_hook *is_placed; // with TRW_PLACEMENT_CHANGE
 
     // Adds the pictures elsewhere that the game takes for the same as `entry`, and that therefore
     // get its edits too. The frame leaves out those whose pixels differ.

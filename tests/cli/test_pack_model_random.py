@@ -153,7 +153,8 @@ class RandomEdits(ModelTest):
         else:
             self.read_back()
             back = EditableGlb(self.folder / "again" / path.relative_to(self.work))
-        self.assertEqual(all_but_meshes(back), all_but_meshes(before))
+        is_placement = ': object "' in result.stdout  # which changes the nodes
+        self.assertEqual(all_but_meshes(back)[is_placement:], all_but_meshes(before)[is_placement:])
         wanted, stored = middles(self.glb), middles(back)
         numpy.testing.assert_allclose(numpy.sort(stored, axis=0), numpy.sort(wanted, axis=0),
                                       atol=numpy.ptp(wanted) / 500)

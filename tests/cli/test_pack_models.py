@@ -276,14 +276,6 @@ class SharedMeshes(ModelTest):
         node["mesh"] = len(self.json["meshes"]) - 1
         return self.json["meshes"][-1]["primitives"][0]
 
-    def test_a_moved_copy_is_refused(self):
-        self.copies[1]["translation"] = [100, 100, 100]
-        self.assertRefused("has moved", "--ignore placements")
-
-    def test_a_deleted_copy_is_refused(self):
-        del self.copies[1]["mesh"]
-        self.assertRefused(f"one of the {len(self.copies)} copies", "is deleted")
-
     def test_a_single_user_copy_does_not_change_the_others(self):
         own = self.make_single(self.copies[0])
         self.assertNoEdit()
@@ -306,6 +298,7 @@ class SharedMeshes(ModelTest):
         self.lift(self.make_single(self.copies[1]), 0)
         self.assertRefused("differs from the other copies")
 
-    def test_a_new_copy_is_refused(self):
+    def test_a_new_copy_with_another_shape_is_refused(self):
         self.add_node({**self.copies[0], "name": self.copies[0]["name"] + ".009"})
+        self.lift(self.make_single(self.json["nodes"][-1]))
         self.assertRefused(f"shown {len(self.copies)} times")

@@ -318,7 +318,6 @@ class Refusals(PackTest):
             arrays["TEXCOORD_0"] += 17
 
         for name, asset, number, change, phrase in (
-                ("pal/cove.rm2", "/collision.glb", 0, stretch, "collision cannot be put back"),
                 ("pal/cove.sm2", "/level.glb", -1, stretch, "edit that object's own GLB"),
                 ("xbox/cove.rmx", "/" + MOLE, 0, stretch, "the Xbox's models"),
                 ("pal/cove.rm2", "/" + MOLE, 2, far_uvs, "within 15 of the origin"),

@@ -117,7 +117,7 @@ class Levels(TrowelTest):
         glb = self.level(sm2(), objects=rm2(more=layouts))
         box, crate = children(glb, "objects")
         self.assertEqual((box["name"], crate["name"], box["translation"]),
-                         ("BOX", "CRATE", [-1, 2, 3]))
+                         ("BOX_0_0", "CRATE_7_0", [-1, 2, 3]))
         near(box["rotation"], [0, -HALF, 0, HALF])
         self.assertSame(attribute(glb, crate)[:, 1], [10, 12, 10])
 

@@ -86,6 +86,23 @@ def stretch_one_copy():
         vertex.co.z *= 1.5
 
 
+def duplicate(name, is_linked):
+    """As Shift+D or Alt+D, and then two units up."""
+    copy = bpy.data.objects[name].copy()
+    copy.data = copy.data if is_linked else copy.data.copy()
+    copy.location.z += 2
+    bpy.context.collection.objects.link(copy)
+
+
+def arrange_island():
+    bpy.data.objects["MOLE_0_0"].location.x += 1
+    duplicate("CRATE_0_3", False)
+    piers = [each for each in meshes() if each.data.users == 3 and each.parent.name == "scenery"]
+    duplicate(piers[0].name, True)
+    piers[1].location.z += 1
+    bpy.data.objects.remove(piers[2])
+
+
 def reorder_shape_keys():
     face = bpy.context.view_layer.objects.active = next(
         each for each in meshes() if each.data.shape_keys)

@@ -5,8 +5,8 @@ import subprocess
 import numpy
 
 from support import ROOT, Glb
-from support.packing import PackTest
-from support.surface import corners_of
+from support.packing import PackTest, triangles
+from support.surface import corners_of, world_corners
 from support.twinsanity import DEMO, batches_of, items_of, members_of
 
 MADE = ROOT.parent / "shared/corpus/twinsanity"
@@ -69,3 +69,21 @@ class RoundTrips(PackTest):
         spiked.replace(path)
         self.assertLess(self.pack().stat().st_size, 1.1 * original.stat().st_size)
         self.assertEqual(Glb(self.read_back() / "level.glb").triangle_count(), count + 20)
+
+    def test_objects_scenery_and_collision(self):
+        folder = self.start(DEMO) / "Levels/Island"
+        level, ground = folder / "cove.sm2/level.glb", folder / "cove.rm2/collision.glb"
+        edit_in_blender(level, level, "arrange_island", ground, ground, "spike")
+        self.assertRefused("conflict", options=["--keep-collision"])
+        edited = ground.rename(self.folder / "collision.glb")
+        self.pack("--keep-collision")
+        for words in '"MOLE_0_0", moved', '"CRATE_0_3", copied':
+            self.assertIn(words, self.result.stdout)
+        again = self.read_back() / "Levels/Island/cove.sm2/level.glb"
+        self.assertIn("CRATE_0_4", Glb(again).names("nodes"))
+        assert_near({0: world_corners(again)}, {0: world_corners(level)}, 1e-3)
+        level.unlink()
+        edited.rename(ground)
+        self.pack()
+        again = self.read_back() / "Levels/Island/cove.rm2/collision.glb"
+        self.assertEqual(triangles(again), triangles(ground))

@@ -73,3 +73,17 @@ def assert_same_surface(actual, expected, tolerance=0.005):
         first, second = (rows[numpy.lexsort(rows[:, :9].round(4).T)]
                          for rows in (actual[key], expected[key]))
         numpy.testing.assert_allclose(first, second, atol=tolerance, err_msg=str(key))
+
+
+def world_corners(path):
+    """Where each corner of each triangle is, in a level whose groups stand at the origin."""
+    glb = Glb(path)
+    found = []
+    for node in (each for each in glb.json["nodes"] if "mesh" in each):
+        *axis, w = node.get("rotation", [0, 0, 0, 1])
+        for primitive in glb.json["meshes"][node["mesh"]]["primitives"]:
+            arrays = arrays_of(glb, primitive)
+            points = arrays["POSITION"][arrays["indices"].ravel()] * node.get("scale", 1)
+            points = points + 2 * numpy.cross(axis, numpy.cross(axis, points) + w * points)
+            found.append(points + node.get("translation", 0))
+    return numpy.vstack(found)

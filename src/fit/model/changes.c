@@ -20,7 +20,7 @@ void trw_add_mesh_change(trw_task *task, trw_model_edit *edit, uint32_t mesh, un
     const char *text = trw_format_text(task, "the mesh \"%s\" has changed", name ? name : "");
     if (trw_append(
             task, &edit->changes,
-            (trw_model_change){TRW_MESH_CHANGE, mesh, TRW_NONE, text, details, new_topology}))
+            (trw_model_change){TRW_MESH_CHANGE, mesh, TRW_NONE, text, details, new_topology, NULL}))
         trw_map_set(task, &edit->change_of_mesh, mesh, trw_last(edit->changes));
 }
 

@@ -9,7 +9,7 @@
 // As bits, for a writer's `stores`. Each says what a change's indices count.
 typedef enum trw_change_kind {
     TRW_MESH_CHANGE = 1,       // meshes
-    TRW_PLACEMENT_CHANGE = 2,  // objects that show a mesh which others show too
+    TRW_PLACEMENT_CHANGE = 2,  // objects that are placed, or whose mesh others show too
     TRW_BONE_CHANGE = 4,       // objects
     TRW_MATERIAL_CHANGE = 8,   // materials
     TRW_ANIMATION_CHANGE = 16, // animations
@@ -32,6 +32,15 @@ enum {
     TRW_NEW_FACES = 64,
 };
 
+// A placed object that has moved, is new or is deleted, and that shows its old mesh.
+typedef struct trw_placement {
+    uint32_t source;  // the old object that it is, or is a copy of
+    trw_matrix world; // from its mesh's space into the world; of a deleted one, as it was
+} trw_placement;
+
+// Whether the game stores where this object stands, apart from its mesh.
+typedef bool trw_is_placed_hook(const trw_model *model, uint32_t object);
+
 typedef struct trw_model_change {
     trw_change_kind what;
     uint32_t index;        // in the old model; TRW_NONE for what is new
@@ -40,6 +49,8 @@ typedef struct trw_model_change {
 
     unsigned details;         // of a mesh, TRW_NEW_ bits; otherwise 1 if `fitted` holds it
     const char *new_topology; // with TRW_NEW_FACES, for a refusal: "it has 14 triangles, not 12"
+
+    const trw_placement *placement; // a placement change without one is refused by the frame
 } trw_model_change;
 
 // A model, and what the user made of it.

@@ -19,6 +19,7 @@ typedef struct mesh_users {
 typedef struct fitter {
     trw_task *task;
     trw_model_edit *edit;
+    trw_is_placed_hook *is_placed;
     trw_object_matches matches;
     size_t *user_counts; // for each edited mesh
     size_t *compared_to; // likewise: the old mesh that it was last compared to, plus one
@@ -79,13 +80,82 @@ static bool is_same_diff(const trw_mesh_diff *first, const trw_mesh_diff *second
     return is_same;
 }
 
+static bool has_own_place(const fitter *job, uint32_t old)
+{
+    return job->is_placed && job->is_placed(&job->edit->old, old);
+}
+
+// Lets the writer store the change that was added last.
+static void attach_placement(const fitter *job, uint32_t source, const trw_matrix *world)
+{
+    if (trw_ok(job->task) && has_own_place(job, source))
+        job->edit->changes.items[trw_last(job->edit->changes)].placement =
+            trw_copy(job->task, &(trw_placement){source, *world}, sizeof(trw_placement));
+}
+
 static void note_placement(const fitter *job, uint32_t object, const char *verb, size_t count)
 {
     trw_object_match match = job->matches.of_object[object];
-    trw_add_change(job->task, job->edit, TRW_PLACEMENT_CHANGE,
-                   match.is_extra ? TRW_NONE : match.object, object,
-                   "the object \"%s\" %s, and its mesh is shown %zu times",
-                   job->edit->edited.objects.items[object].name, verb, count);
+    trw_add_change(
+        job->task, job->edit, TRW_PLACEMENT_CHANGE, match.is_extra ? TRW_NONE : match.object,
+        object, "the object \"%s\" %s%s", job->edit->edited.objects.items[object].name, verb,
+        count > 1 ? trw_format_text(job->task, ", and its mesh is shown %zu times", count) : "");
+}
+
+static void note_new_place(const fitter *job, uint32_t object, size_t count)
+{
+    trw_object_match match = job->matches.of_object[object];
+    note_placement(job, object, match.is_extra ? "is new" : "has moved", count);
+    attach_placement(job, match.object, &job->matches.new_rest.placements[object]);
+}
+
+// Where the object's mesh is its own, a movement may also make up for one of the vertices.
+static bool has_moved_whole(const fitter *job, uint32_t mesh, uint32_t object)
+{
+    trw_matrix movement;
+    if (!trw_find_movement(&job->matches, object, &movement))
+        return false;
+    return job->user_counts[job->edit->edited.objects.items[object].mesh] > 1 ||
+           (has_own_place(job, job->matches.of_object[object].object) &&
+            !diff(job, mesh, &object, 1, false).details &&
+            diff(job, mesh, &object, 1, true).details);
+}
+
+static void note_new_copies(const fitter *job, uint32_t mesh, const mesh_users *users,
+                            const trw_mesh_diff *chosen)
+{
+    for (size_t i = 0; i < users->edited.count && trw_ok(job->task); i++) {
+        uint32_t object = users->edited.items[i];
+        trw_object_match match = job->matches.of_object[object];
+        if (!match.is_extra)
+            continue;
+        bool is_alike = job->compared_to[job->edit->edited.objects.items[object].mesh] == mesh + 1;
+        if (!is_alike && has_own_place(job, match.object)) {
+            trw_mesh_diff own = diff(job, mesh, &object, 1, false);
+            is_alike = is_same_diff(&own, chosen);
+        }
+        if (is_alike)
+            note_new_place(job, object, users->old.count);
+        else
+            note_placement(job, object, "is new", users->old.count);
+    }
+}
+
+static void note_deleted_copies(const fitter *job, const object_list *copies)
+{
+    for (size_t i = 0; i < copies->count; i++) {
+        uint32_t old = copies->items[i];
+        const char *name = trw_object_name(&job->edit->old, old);
+        if (job->matches.is_kept[old])
+            continue;
+        if (copies->count > 1)
+            trw_add_change(job->task, job->edit, TRW_PLACEMENT_CHANGE, old, TRW_NONE,
+                           "one of the %zu copies of \"%s\" is deleted", copies->count, name);
+        else
+            trw_add_change(job->task, job->edit, TRW_PLACEMENT_CHANGE, old, TRW_NONE,
+                           "the object \"%s\" is deleted", name);
+        attach_placement(job, old, &job->matches.old_rest.placements[old]);
+    }
 }
 
 // The game stores such a mesh once, so it takes the version that most of the copies show.
@@ -98,18 +168,15 @@ static void diff_shared(const fitter *job, uint32_t mesh, const mesh_users *user
     for (size_t i = 0; i < users->edited.count && trw_ok(job->task); i++) {
         uint32_t object = users->edited.items[i];
         uint32_t shown = job->edit->edited.objects.items[object].mesh;
-        bool is_shared = job->user_counts[shown] > 1;
-        trw_matrix movement;
-        if (job->matches.of_object[object].is_extra) {
-            note_placement(job, object, "is new", count);
+        if (job->matches.of_object[object].is_extra)
             continue;
-        }
-        if (is_shared && trw_find_movement(&job->matches, object, &movement))
-            note_placement(job, object, "has moved", count);
+        bool has_moved = has_moved_whole(job, mesh, object);
+        if (has_moved)
+            note_new_place(job, object, count);
         if (job->compared_to[shown] == mesh + 1)
             continue;
         job->compared_to[shown] = mesh + 1;
-        trw_mesh_diff own = diff(job, mesh, &object, 1, !is_shared);
+        trw_mesh_diff own = diff(job, mesh, &object, 1, !has_moved);
         size_t votes = 2 * job->user_counts[shown] + !own.details; // a tie goes to the unchanged
         if (chosen_votes && !is_same_diff(&own, &chosen))
             note_placement(job, votes > chosen_votes ? chosen_object : object,
@@ -121,13 +188,28 @@ static void diff_shared(const fitter *job, uint32_t mesh, const mesh_users *user
         }
     }
     take_diff(job, mesh, chosen);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t old = users->old.items[i];
-        if (!job->matches.is_kept[old])
-            trw_add_change(job->task, job->edit, TRW_PLACEMENT_CHANGE, old, TRW_NONE,
-                           "one of the %zu copies of \"%s\" is deleted", count,
-                           trw_object_name(&job->edit->old, old));
+    note_new_copies(job, mesh, users, &chosen);
+    note_deleted_copies(job, &users->old);
+}
+
+// Whether the objects are copies of the mesh, each in its place, and not parts that make it up.
+static bool has_copies(const fitter *job, uint32_t mesh, const mesh_users *users)
+{
+    uint32_t first = users->old.items[0];
+    if (users->edited.count == 0)
+        return has_own_place(job, first) && !job->edit->old.objects.items[first].is_lower_detail;
+    if (users->old.count > 1 || !has_own_place(job, first))
+        return users->old.count > 1;
+    if (users->edited.count == 1)
+        return has_moved_whole(job, mesh, users->edited.items[0]);
+    for (size_t i = 0; i < users->edited.count; i++) {
+        uint32_t object = users->edited.items[i];
+        if (job->matches.of_object[object].is_extra &&
+            (job->user_counts[job->edit->edited.objects.items[object].mesh] > 1 ||
+             !diff(job, mesh, &object, 1, false).details))
+            return true;
     }
+    return false;
 }
 
 // ---- The whole ----
@@ -161,10 +243,11 @@ static bool gather_users(const fitter *job, mesh_users *users)
     return trw_ok(job->task);
 }
 
-bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world)
+bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world,
+                   trw_is_placed_hook *is_placed)
 {
     const trw_model *old = &edit->old;
-    fitter job = {task, edit,
+    fitter job = {task, edit, is_placed,
                   .matches = {old, &edit->edited, .is_bound_in_world = is_bound_in_world}};
     job.matches.materials = trw_match_materials(task, old, &edit->edited);
     job.user_counts = trw_new(task, size_t, edit->edited.meshes.count);
@@ -177,9 +260,11 @@ bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world)
     if (!trw_ok(task) || !trw_match_objects(task, &job.matches) || !gather_users(&job, users))
         return false;
     for (uint32_t m = 0; m < old->meshes.count && trw_ok(task); m++) {
-        if (users[m].old.count > 1 && users[m].edited.count)
+        if (users[m].old.count == 0)
+            continue;
+        if (has_copies(&job, m, &users[m]))
             diff_shared(&job, m, &users[m]);
-        else if (users[m].old.count)
+        else
             take_diff(&job, m, diff(&job, m, users[m].edited.items, users[m].edited.count, true));
     }
     trw_diff_objects(task, edit, &job.matches);

@@ -9,13 +9,19 @@ typedef struct stored_box {
     trw_twin_extent old, new;
 } stored_box;
 
+static trw_twin_extent extent_at(const uint8_t *at)
+{
+    trw_vec3 corner = trw_twin_point_at(at);
+    trw_twin_extent box = {corner, corner};
+    trw_twin_extend(&box, trw_twin_point_at(at + TRW_TWIN_VECTOR_SIZE));
+    return box;
+}
+
 static trw_twin_extent load_extent(trw_task *task, const trw_edit *edit, uint64_t offset)
 {
     trw_reader bytes = trw_reader_load(task, edit->file->source, offset, TRW_TWIN_BOX_SIZE, "box");
-    trw_vec3 corner = trw_twin_read_point(&bytes, "lowest corner");
-    trw_twin_extent box = {corner, corner};
-    trw_twin_extend(&box, trw_twin_read_point(&bytes, "highest corner"));
-    return box;
+    const uint8_t *at = trw_read_array(&bytes, 1, TRW_TWIN_BOX_SIZE, "box");
+    return at ? extent_at(at) : (trw_twin_extent){0};
 }
 
 static trw_twin_extent placed(trw_twin_extent box, const trw_matrix *placing)
@@ -55,38 +61,81 @@ static void grow(stored_box *box, const trw_twin_growth *growth, const trw_matri
         box->new = joined(box->new, placed(growth->after, placing));
 }
 
-// The game looks into a cell of the scenery as far as twice its size.
-static bool leaves_its_cell(trw_task *task, const trw_edit *edit, const trw_twin_box *box,
-                            const trw_twin_growth *growth)
+bool trw_twin_leaves_cell(trw_task *task, const trw_edit *edit, uint64_t cell_at,
+                          const trw_twin_growth *growth, const trw_matrix *from,
+                          const trw_matrix *to)
 {
-    trw_twin_extent cell = load_extent(task, edit, box->cell + TRW_TWIN_VECTOR_SIZE);
+    trw_twin_extent cell = load_extent(task, edit, cell_at + TRW_TWIN_VECTOR_SIZE);
     trw_vec3 half = trw_scale(trw_subtract(cell.high, cell.low), 0.5F);
     cell = (trw_twin_extent){trw_subtract(cell.low, half), trw_add(cell.high, half)};
-    return overhang(cell, placed(growth->after, &box->placing)) >
-           overhang(cell, placed(growth->before, &box->placing));
+    return overhang(cell, placed(growth->after, to)) > overhang(cell, placed(growth->before, from));
 }
 
-// The mirror makes the highest X the lowest.
-static void store(trw_task *task, trw_edit *edit, const stored_box *box)
+void trw_twin_warn_of_strays(trw_task *task, size_t count)
+{
+    if (count)
+        trw_warn(task,
+                 "%zu placements now reach far out of their cells of the scenery, so the game may "
+                 "hide them while they are in view",
+                 count);
+}
+
+static void patch_box(trw_buffer *out, size_t at, trw_twin_extent box, float radius)
+{
+    uint32_t bits;
+    memcpy(&bits, &radius, sizeof bits);
+    trw_twin_patch_box(out, at, box.low, box.high);
+    trw_patch_u32(out, at + sizeof(trw_vec3), bits);
+}
+
+static void store(trw_task *task, trw_edit *edit, const stored_box *box, trw_buffer *scenery)
 {
     float growth = overhang(box->old, box->new);
     if (!(growth > 0))
         return;
     trw_reader old =
-        trw_reader_load(task, edit->file->source, box->offset + sizeof(trw_vec3), 4, "radius");
-    float radius = trw_read_f32(&old, "radius");
-    trw_vec3 low = box->new.low;
-    trw_vec3 high = box->new.high;
-    const float values[] = {0 - high.x, low.y,  low.z, box->has_radius ? radius + growth : radius,
-                            0 - low.x,  high.y, high.z};
+        trw_reader_load(task, edit->file->source, box->offset, TRW_TWIN_BOX_SIZE, "box");
+    float radius = trw_float_from_bits(trw_twin_peek(&old, sizeof(trw_vec3)));
+    radius += box->has_radius ? growth : 0;
+    if (scenery && box->has_radius) {
+        uint64_t start = trw_twin_item_in(edit->file->state, TRW_TWIN_SCENERY, 0)->offset;
+        patch_box(scenery, (size_t)(box->offset - start), box->new, radius);
+        return;
+    }
     trw_buffer bytes = {.task = task};
-    for (size_t i = 0; i < TRW_COUNT(values); i++)
-        trw_put_f32(&bytes, values[i]);
+    trw_put(&bytes, old.data, old.size);
+    patch_box(&bytes, 0, box->new, radius);
     trw_overwrite(task, edit, edit->file->node, box->offset, trw_buffer_bytes(&bytes), 32);
 }
 
+static float longest_axis(const trw_matrix *matrix)
+{
+    float longest = 0;
+    for (const float *axis = matrix->m; axis < matrix->m + 12; axis += 4)
+        longest = fmaxf(longest, trw_length((trw_vec3){axis[0], axis[1], axis[2]}));
+    return longest;
+}
+
+// As in `grow`, the box is taken to be in the space that suits it better, or in both.
+void trw_twin_move_box(trw_buffer *bytes, size_t at, trw_twin_extent mesh, const trw_matrix *from,
+                       const trw_matrix *to)
+{
+    if (!trw_ok(bytes->task))
+        return;
+    trw_twin_extent box = extent_at(bytes->data + at);
+    float radius = trw_twin_float_at(bytes->data + at + sizeof(trw_vec3)) *
+                   fmaxf(1, longest_axis(to) / longest_axis(from));
+    float own = overhang(box, mesh);
+    float moved = overhang(box, placed(mesh, from));
+    if (moved <= own) {
+        box = moved < own ? placed(mesh, to) : joined(box, placed(mesh, to));
+        radius = fmaxf(radius, trw_length(trw_subtract(box.high, box.low)) / 2);
+    }
+    patch_box(bytes, at, box, radius);
+}
+
 bool trw_twin_grow_boxes(trw_task *task, trw_edit *edit, const trw_twin_build *build,
-                         const trw_twin_growth *const *growths)
+                         const trw_twin_growth *const *growths, trw_buffer *scenery)
 {
     const trw_twin_chunk *chunk = edit->file->state;
     TRW_LIST(stored_box) boxes = {0};
@@ -107,14 +156,11 @@ bool trw_twin_grow_boxes(trw_task *task, trw_edit *edit, const trw_twin_build *b
         }
         if (at < boxes.count)
             grow(&boxes.items[at], growth, &box->placing);
-        strays += box->cell && leaves_its_cell(task, edit, box, growth);
+        strays += box->cell &&
+                  trw_twin_leaves_cell(task, edit, box->cell, growth, &box->placing, &box->placing);
     }
     for (size_t i = 0; i < boxes.count; i++)
-        store(task, edit, &boxes.items[i]);
-    if (strays)
-        trw_warn(task,
-                 "%zu placements now reach far out of their cells of the scenery, so the game may "
-                 "hide them while they are in view",
-                 strays);
+        store(task, edit, &boxes.items[i], scenery);
+    trw_twin_warn_of_strays(task, strays);
     return trw_ok(task);
 }

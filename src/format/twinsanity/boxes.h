@@ -3,6 +3,7 @@
 #ifndef TRW_FORMAT_TWINSANITY_BOXES_H
 #define TRW_FORMAT_TWINSANITY_BOXES_H
 
+#include "base/buffer.h"
 #include "format/twinsanity/build.h"
 #include "format/twinsanity/geometry.h"
 #include "tree/edit.h"
@@ -12,7 +13,19 @@ typedef struct trw_twin_growth {
 } trw_twin_growth;
 
 // `growths` has one for each item of the edit's chunk; it is NULL for those that did not change.
+// If `scenery` is not NULL, it is a copy of that item, and takes the changes to it.
 TRW_MUST_USE bool trw_twin_grow_boxes(trw_task *task, trw_edit *edit, const trw_twin_build *build,
-                                      const trw_twin_growth *const *growths);
+                                      const trw_twin_growth *const *growths, trw_buffer *scenery);
+
+// Makes the box at `at` suit its mesh's new matrix.
+void trw_twin_move_box(trw_buffer *bytes, size_t at, trw_twin_extent mesh, const trw_matrix *from,
+                       const trw_matrix *to);
+
+// The game looks into a cell of the scenery as far as twice its size. This gives whether a mesh
+// reaches further out of that than it did.
+bool trw_twin_leaves_cell(trw_task *task, const trw_edit *edit, uint64_t cell_at,
+                          const trw_twin_growth *growth, const trw_matrix *from,
+                          const trw_matrix *to);
+void trw_twin_warn_of_strays(trw_task *task, size_t count);
 
 #endif

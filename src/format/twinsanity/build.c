@@ -278,6 +278,19 @@ void trw_twin_note_box(trw_twin_build *build, trw_twin_box box)
         trw_append(build->task, &build->boxes, box);
 }
 
+void trw_twin_note_place(trw_twin_build *build, uint32_t object, trw_twin_place place)
+{
+    if (trw_append(build->task, &build->places, place))
+        trw_map_set(build->task, &build->place_of_object, object, trw_last(build->places));
+}
+
+const trw_twin_place *trw_twin_place_of(const trw_model *model, uint32_t object)
+{
+    const trw_twin_build *build = model->origin;
+    size_t at = trw_map_get(&build->place_of_object, object);
+    return at == TRW_ABSENT ? NULL : &build->places.items[at];
+}
+
 // Rest poses and sheared copies leave behind the meshes that they were made from.
 bool trw_twin_finish(trw_twin_build *build)
 {

@@ -12,6 +12,7 @@ typedef struct trw_twin_origin {
     const trw_twin_item *geometry; // NULL if it merges several
     const trw_twin_item *user;     // the mesh or rigid model that gives a model its materials
     const trw_matrix *baked;       // what its vertices went through, or NULL
+    uint16_t surface;              // the type of a collision mesh
 } trw_twin_origin;
 
 // A box by which the game decides whether to draw a mesh, and which an edit must grow.
@@ -23,6 +24,12 @@ typedef struct trw_twin_box {
     trw_matrix placing;
 } trw_twin_box;
 
+// What says where an object of the model stands.
+typedef struct trw_twin_place {
+    const trw_twin_item *item; // the scenery, or an instance
+    size_t number;             // among the scenery's placements
+} trw_twin_place;
+
 typedef struct trw_twin_build {
     trw_task *task;
     trw_model *model;
@@ -30,6 +37,8 @@ typedef struct trw_twin_build {
     TRW_LIST(trw_twin_origin) origins;             // one for each mesh
     TRW_LIST(trw_twin_material_use) material_uses; // likewise, for each material
     TRW_LIST(trw_twin_box) boxes;
+    TRW_LIST(trw_twin_place) places;
+    trw_map place_of_object;
 
     // The chunk's other half, and Default.rm2. Each is opened when it is first needed.
     const trw_twin_chunk *companions[2];
@@ -70,6 +79,9 @@ uint32_t trw_twin_mesh_of(trw_twin_build *build, const trw_twin_item *item);
 uint32_t trw_twin_add_object(trw_twin_build *build, const char *name, uint32_t parent,
                              uint32_t mesh, trw_transform transform);
 void trw_twin_note_box(trw_twin_build *build, trw_twin_box box);
+void trw_twin_note_place(trw_twin_build *build, uint32_t object, trw_twin_place place);
+// Of a finished model. NULL for a group, moving scenery, and all that is no part of a level.
+const trw_twin_place *trw_twin_place_of(const trw_model *model, uint32_t object);
 // Empties the meshes that no object shows, and leaves a copy of the build as the model's origin.
 TRW_MUST_USE bool trw_twin_finish(trw_twin_build *build);
 

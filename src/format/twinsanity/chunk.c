@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "format/twinsanity/check.h"
+#include "format/twinsanity/collision.h"
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/models.h"
 #include "format/twinsanity/pictures.h"
@@ -264,6 +265,11 @@ static bool write_model(trw_task *task, const trw_file *file, trw_edit *edit)
     return trw_twin_write_model(task, file, edit);
 }
 
+static bool is_placed(const trw_model *model, uint32_t object)
+{
+    return trw_twin_place_of(model, object) != NULL;
+}
+
 static bool find_copies(trw_task *task, const trw_file *file, const trw_entry *entry,
                         trw_node_list *copies)
 {
@@ -317,5 +323,6 @@ const trw_format trw_format_twinsanity_chunk = {
                                   .model = write_model,
                                   .find_copies = find_copies,
                                   .rebuild = trw_twin_rebuild_chunk,
-                                  .stores = TRW_MESH_CHANGE},
+                                  .stores = TRW_MESH_CHANGE | TRW_PLACEMENT_CHANGE,
+                                  .is_placed = is_placed},
 };

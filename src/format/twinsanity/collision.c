@@ -1,9 +1,10 @@
-// What the player stands on: triangles, each with a type of surface. Each type becomes a mesh.
+#include "format/twinsanity/collision.h"
 
 #include <inttypes.h>
 
+#include "base/sort.h"
 #include "format/twinsanity/fields.h"
-#include "format/twinsanity/models.h"
+#include "format/twinsanity/geometry.h"
 
 enum {
     VERSION = 0xBB9,
@@ -13,6 +14,7 @@ enum {
     TRIANGLE_SIZE = 8,
     INDEX_BITS = 18,
     SURFACE_COUNT = 1024,
+    LEAF_SIZE = 30, // triangles, as in the game's own trees
 };
 
 typedef struct collision {
@@ -31,19 +33,25 @@ static collision read_header(trw_reader *reader)
     return header;
 }
 
+static uint64_t size_of(collision header)
+{
+    return HEADER_SIZE + (uint64_t)header.node_count * NODE_SIZE +
+           (uint64_t)header.group_count * GROUP_SIZE +
+           (uint64_t)header.triangle_count * TRIANGLE_SIZE +
+           (uint64_t)header.vertex_count * TRW_TWIN_VECTOR_SIZE;
+}
+
+// ---- Reading ----
+
 bool trw_twin_is_collision_mesh(trw_task *task, const trw_twin_item *item)
 {
     if (item->size < HEADER_SIZE)
         return false;
     trw_reader bytes = trw_twin_load_start(task, item, HEADER_SIZE);
     collision header = read_header(&bytes);
-    uint64_t size = HEADER_SIZE + (uint64_t)header.node_count * NODE_SIZE +
-                    (uint64_t)header.group_count * GROUP_SIZE +
-                    (uint64_t)header.triangle_count * TRIANGLE_SIZE +
-                    (uint64_t)header.vertex_count * TRW_TWIN_VECTOR_SIZE;
     // Default.rm2 keeps something else under this id.
-    return header.triangle_count > 0 &&
-           (size == item->size || (header.version == VERSION && !item->chunk->is_shared));
+    return header.triangle_count > 0 && (size_of(header) == item->size ||
+                                         (header.version == VERSION && !item->chunk->is_shared));
 }
 
 static uint32_t corner_of(uint64_t triangle, size_t corner)
@@ -94,7 +102,8 @@ static void add_surface(trw_twin_build *build, unsigned surface, trw_primitive p
     material->is_double_sided = true;
     primitive.material = trw_last(build->model->materials);
     trw_append(build->task, &mesh.primitives, primitive);
-    uint32_t number = trw_twin_add_mesh(build, mesh, (trw_twin_origin){0});
+    uint32_t number =
+        trw_twin_add_mesh(build, mesh, (trw_twin_origin){.surface = (uint16_t)surface});
     trw_twin_add_object(build, NULL, 0, number, TRW_NO_TRANSFORM);
 }
 
@@ -131,4 +140,134 @@ void trw_twin_add_collision(trw_twin_build *build, const trw_twin_item *item)
         if (by_surface[surface].count > 0)
             add_surface(build, surface, gather(task, &by_surface[surface], vertices, numbers));
     }
+}
+
+// Each type of surface has a mesh and a material, with one number.
+trw_twin_faces trw_twin_collision_faces(trw_task *task, const trw_model *model)
+{
+    const trw_twin_build *build = model->origin;
+    trw_twin_faces faces = {0};
+    for (size_t m = 0; m < model->meshes.count && trw_ok(task); m++) {
+        const trw_mesh *mesh = &model->meshes.items[m];
+        for (size_t p = 0; p < mesh->primitives.count; p++) {
+            const trw_primitive *primitive = &mesh->primitives.items[p];
+            trw_twin_face face = {.surface = build->origins.items[primitive->material].surface};
+            for (size_t i = 0; i < primitive->index_count; i++) {
+                face.corners[i % 3] = primitive->positions[primitive->indices[i]];
+                if (i % 3 == 2)
+                    trw_append(task, &faces, face);
+            }
+        }
+    }
+    return faces;
+}
+
+// ---- Writing ----
+
+typedef struct sorted_face {
+    float key;
+    const trw_twin_face *face;
+} sorted_face;
+
+typedef struct tree {
+    sorted_face *faces;
+    trw_buffer nodes, groups;
+} tree;
+
+static int by_key(const void *a, const void *b)
+{
+    float first = ((const sorted_face *)a)->key;
+    float second = ((const sorted_face *)b)->key;
+    return (first > second) - (first < second);
+}
+
+static void sort_along_longest_side(sorted_face *faces, size_t count, trw_twin_extent box)
+{
+    trw_vec3 size = trw_subtract(box.high, box.low);
+    trw_vec3 axis = size.x >= size.y && size.x >= size.z ? (trw_vec3){1, 0, 0}
+                    : size.y >= size.z                   ? (trw_vec3){0, 1, 0}
+                                                         : (trw_vec3){0, 0, 1};
+    for (size_t i = 0; i < count; i++) {
+        const trw_vec3 *corners = faces[i].face->corners;
+        faces[i].key = trw_dot(trw_add(trw_add(corners[0], corners[1]), corners[2]), axis);
+    }
+    trw_sort(faces, count, sizeof *faces, by_key);
+}
+
+// Gives the node's number.
+static uint32_t add_node(tree *out, size_t first, size_t count)
+{
+    trw_twin_extent box = TRW_TWIN_NO_EXTENT;
+    for (size_t i = 0; i < 3 * count; i++)
+        trw_twin_extend(&box, out->faces[first + i / 3].face->corners[i % 3]);
+    size_t at = out->nodes.size;
+    trw_put_fill(&out->nodes, 0, NODE_SIZE);
+    trw_twin_patch_box(&out->nodes, at, box.low, box.high);
+    uint32_t children[2];
+    if (count <= LEAF_SIZE) {
+        children[0] = children[1] = ~(uint32_t)(out->groups.size / GROUP_SIZE);
+        trw_put_u32(&out->groups, (uint32_t)count);
+        trw_put_u32(&out->groups, (uint32_t)first);
+    } else {
+        sort_along_longest_side(out->faces + first, count, box);
+        children[0] = add_node(out, first, count / 2);
+        children[1] = add_node(out, first + count / 2, count - count / 2);
+    }
+    for (size_t i = 0; i < TRW_COUNT(children); i++)
+        trw_patch_u32(&out->nodes, at + i * TRW_TWIN_VECTOR_SIZE + sizeof(trw_vec3), children[i]);
+    return (uint32_t)(at / NODE_SIZE);
+}
+
+// Faces that meet share their vertices, whatever their surfaces.
+static uint64_t add_vertex(trw_buffer *vertices, trw_map *known, trw_vec3 point)
+{
+    size_t next = known->count;
+    point = trw_add(point, (trw_vec3){0}); // makes a zero positive
+    size_t number = trw_map_add(vertices->task, known, trw_hash(&point, sizeof point), next);
+    if (number == next) {
+        const float values[] = {0 - point.x, point.y, point.z, 1};
+        for (size_t i = 0; i < TRW_COUNT(values); i++)
+            trw_put_f32(vertices, values[i]);
+    }
+    return number;
+}
+
+trw_bytes trw_twin_encode_collision(trw_task *task, const trw_twin_item *item,
+                                    const trw_twin_faces *faces)
+{
+    trw_buffer out = {.task = task};
+    trw_buffer triangles = out;
+    trw_buffer vertices = out;
+    tree built = {trw_new(task, sorted_face, faces->count), out, out};
+    trw_reader old = trw_twin_load(task, item);
+    collision header = read_header(&old);
+    trw_read_array(&old, size_of(header) - HEADER_SIZE, 1, "collision");
+    if (!trw_ok(task))
+        return (trw_bytes){0};
+    for (size_t i = 0; i < faces->count; i++)
+        built.faces[i].face = &faces->items[i];
+    if (faces->count > 0)
+        add_node(&built, 0, faces->count);
+    trw_map known = {0};
+    for (size_t i = 0; i < faces->count; i++) {
+        const trw_twin_face *face = built.faces[i].face;
+        uint64_t triangle = (uint64_t)face->surface << 3 * INDEX_BITS;
+        for (size_t k = 0; k < 3; k++)
+            triangle |= add_vertex(&vertices, &known, face->corners[k]) << k * INDEX_BITS;
+        trw_put_u64(&triangles, triangle);
+    }
+    if (known.count > 1U << INDEX_BITS)
+        trw_set_failure(task, TROWEL_REFUSED,
+                        "the collision has %zu vertices, and the game takes %u", known.count,
+                        1U << INDEX_BITS);
+    const size_t words[] = {header.version, built.nodes.size / NODE_SIZE,
+                            built.groups.size / GROUP_SIZE, faces->count, known.count};
+    for (size_t i = 0; i < TRW_COUNT(words); i++)
+        trw_put_u32(&out, (uint32_t)words[i]);
+    trw_put(&out, built.nodes.data, built.nodes.size);
+    trw_put(&out, built.groups.data, built.groups.size);
+    trw_put(&out, triangles.data, triangles.size);
+    trw_put(&out, vertices.data, vertices.size);
+    trw_put(&out, old.data + old.position, trw_reader_left(&old));
+    return trw_buffer_bytes(&out);
 }

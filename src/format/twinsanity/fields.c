@@ -12,6 +12,46 @@ trw_vec4 trw_twin_rotation(trw_vec3 angles)
     return mirror_rotation(trw_quaternion_from_angles(angles));
 }
 
+trw_vec3 trw_twin_angles_of(const trw_matrix *matrix)
+{
+    double m[12];
+    for (size_t i = 0; i < TRW_COUNT(m); i++)
+        m[i] = (i < 4) != (i % 4 == 0) ? -matrix->m[i] : matrix->m[i];
+    // Where the X axis stands along Z, the turns about X and Z are one, so X takes all of it.
+    double level = sqrt(m[0] * m[0] + m[1] * m[1]);
+    double z = level > 1e-5 ? atan2(m[1], m[0]) : 0;
+    double y = atan2(-m[2], level);
+    double x = atan2(sin(z) * m[8] - cos(z) * m[9], cos(z) * m[5] - sin(z) * m[4]);
+    if (fabs(x) + fabs(z) > TRW_PI)
+        return (trw_vec3){(float)(x - TRW_PI), (float)(TRW_PI - y), (float)(z - TRW_PI)};
+    return (trw_vec3){(float)x, (float)y, (float)z};
+}
+
+void trw_twin_patch_point(trw_buffer *out, size_t offset, trw_vec3 point)
+{
+    uint32_t words[3];
+    point = trw_twin_mirror(point);
+    memcpy(words, &point, sizeof words);
+    for (size_t i = 0; i < TRW_COUNT(words); i++)
+        trw_patch_u32(out, offset + i * sizeof *words, words[i]);
+}
+
+// The mirror makes the highest X the lowest.
+void trw_twin_patch_box(trw_buffer *out, size_t offset, trw_vec3 low, trw_vec3 high)
+{
+    trw_twin_patch_point(out, offset, (trw_vec3){high.x, low.y, low.z});
+    trw_twin_patch_point(out, offset + TRW_TWIN_VECTOR_SIZE, (trw_vec3){low.x, high.y, high.z});
+}
+
+void trw_twin_patch_matrix(trw_buffer *out, size_t offset, const trw_matrix *matrix)
+{
+    for (size_t i = 0; i < 4; i++) {
+        trw_vec3 column = {matrix->m[4 * i], matrix->m[4 * i + 1], matrix->m[4 * i + 2]};
+        trw_twin_patch_point(out, offset + i * TRW_TWIN_VECTOR_SIZE,
+                             i == 0 ? trw_subtract((trw_vec3){0}, column) : column);
+    }
+}
+
 trw_matrix trw_twin_matrix_at(const uint8_t *at)
 {
     trw_vec3 x = trw_scale(trw_twin_point_at(at), -1);

@@ -7,6 +7,7 @@
 #define TRW_FORMAT_TWINSANITY_FIELDS_H
 
 #include "asset/math.h"
+#include "base/buffer.h"
 #include "base/reader.h"
 
 #define TRW_TWIN_GAME "Crash Twinsanity"
@@ -39,7 +40,14 @@ static inline uint8_t trw_twin_brighten(uint8_t half)
 
 // From the game's angles, in radians: X acts first.
 trw_vec4 trw_twin_rotation(trw_vec3 angles);
+// The reverse, for a matrix that only turns. Of the two answers, the one that is nearer upright.
+trw_vec3 trw_twin_angles_of(const trw_matrix *matrix);
 trw_matrix trw_twin_matrix_at(const uint8_t *at);
+
+// These overwrite X, Y and Z, and leave each fourth number.
+void trw_twin_patch_point(trw_buffer *out, size_t offset, trw_vec3 point);
+void trw_twin_patch_box(trw_buffer *out, size_t offset, trw_vec3 low, trw_vec3 high);
+void trw_twin_patch_matrix(trw_buffer *out, size_t offset, const trw_matrix *matrix);
 
 // A length and that many bytes of Latin-1, as UTF-8.
 const char *trw_twin_read_text(trw_reader *reader, const char *name);

@@ -56,7 +56,8 @@ static uint32_t bake(trw_twin_build *build, uint32_t number, const trw_matrix *m
 }
 
 // glTF lets no node shear its mesh, so such a placement gets a mesh of its own.
-static void place(trw_twin_build *build, uint32_t group, uint32_t mesh, const trw_matrix *matrix)
+static void place(trw_twin_build *build, uint32_t group, uint32_t mesh, const trw_matrix *matrix,
+                  trw_twin_place source)
 {
     trw_transform transform;
     if (mesh == TRW_NONE)
@@ -68,7 +69,7 @@ static void place(trw_twin_build *build, uint32_t group, uint32_t mesh, const tr
         shear.m[12] = shear.m[13] = shear.m[14] = 0;
         mesh = bake(build, mesh, &shear);
     }
-    trw_twin_add_object(build, NULL, group, mesh, transform);
+    trw_twin_note_place(build, trw_twin_add_object(build, NULL, group, mesh, transform), source);
 }
 
 static void add_lower_lods(trw_twin_build *build, const trw_twin_item *item,
@@ -92,7 +93,7 @@ static void add_lower_lods(trw_twin_build *build, const trw_twin_item *item,
             if (!groups[k])
                 groups[k] = add_group(build, trw_format_text(task, "lod%zu", k), parent);
             place(build, groups[k], mesh_by_id(build, lod, trw_twin_id_at(meshes, k)),
-                  &each->matrix);
+                  &each->matrix, (trw_twin_place){item, i});
         }
     }
 }
@@ -107,7 +108,7 @@ static void add_scenery(trw_twin_build *build, const trw_twin_item *item, uint32
     for (size_t i = 0; i < scenery.placements.count && trw_ok(build->task); i++) {
         const trw_twin_placement *each = &scenery.placements.items[i];
         uint32_t mesh = mesh_to_place(build, item, each->id, each->is_lod);
-        place(build, group, mesh, &each->matrix);
+        place(build, group, mesh, &each->matrix, (trw_twin_place){item, i});
         trw_twin_note_box(build,
                           (trw_twin_box){mesh, item, each->box_at, each->cell_at, each->matrix});
     }
@@ -231,7 +232,13 @@ static void add_objects(trw_twin_build *build, const trw_twin_chunk *layout, uin
             continue;
         if (group == TRW_NONE)
             group = add_group(build, "objects", parent);
-        trw_twin_add_object(build, NULL, group, mesh, instance.transform);
+        // Scripts tell an object's instances apart, so each needs a name to be known by.
+        const trw_twin_item *list = &layout->items.items[item->parent];
+        const char *name = trw_format_text(build->task, "%s_%" PRIu32 "_%" PRIu32,
+                                           build->model->meshes.items[mesh].name,
+                                           layout->items.items[list->parent].id, item->id);
+        uint32_t object = trw_twin_add_object(build, name, group, mesh, instance.transform);
+        trw_twin_note_place(build, object, (trw_twin_place){.item = item});
     }
 }
 

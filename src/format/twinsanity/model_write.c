@@ -1,9 +1,13 @@
 // Each changed mesh of a model replaces the model, skin or blend skin item that it was made from.
+// A level's placements and the collision go back from here too.
 
 #include "format/twinsanity/boxes.h"
-#include "format/twinsanity/collision_check.h"
+#include "format/twinsanity/collision.h"
+#include "format/twinsanity/collision_follow.h"
+#include "format/twinsanity/instances_write.h"
 #include "format/twinsanity/models.h"
 #include "format/twinsanity/reshape.h"
+#include "format/twinsanity/scenery_write.h"
 #include "format/twinsanity/strips.h"
 #include "format/twinsanity/write.h"
 
@@ -127,12 +131,9 @@ static bool can_write(const writer *work, const trw_twin_item *item, bool has_ne
 {
     trw_task *task = work->task;
     if (!item)
-        return trw_fail(
-            task, TROWEL_REFUSED, "%s",
-            work->chunk->holds_scenery
-                ? "it is only a copy of an object, and must be left as it is; edit that "
-                  "object's own GLB, in the folder of its RM2"
-                : "collision cannot be put back");
+        return trw_fail(task, TROWEL_REFUSED,
+                        "it is only a copy of an object, which can be moved but not reshaped; edit "
+                        "that object's own GLB, in the folder of its RM2");
     if (item->chunk != work->chunk)
         return trw_fail(task, TROWEL_REFUSED, "it is stored in %s; edit it there",
                         item->chunk->file->name);
@@ -214,15 +215,62 @@ static void reuse_nearest_mesh(const writer *work, const trw_twin_item *lod,
     }
 }
 
+static bool are_same_faces(const trw_twin_faces *a, const trw_twin_faces *b)
+{
+    bool are_same = a->count == b->count;
+    for (size_t i = 0; are_same && i < 3 * a->count; i++)
+        are_same = a->items[i / 3].surface == b->items[i / 3].surface &&
+                   trw_same_point(a->items[i / 3].corners[i % 3], b->items[i / 3].corners[i % 3]);
+    return are_same;
+}
+
+static bool write_collision(writer *work)
+{
+    trw_task *task = work->task;
+    trw_edit *edit = work->edit;
+    trw_twin_faces old = trw_twin_collision_faces(task, &edit->model.old);
+    trw_twin_faces new = trw_twin_collision_faces(task, &edit->model.fitted);
+    if (!are_same_faces(&old, &new) &&
+        replace(work, edit->entry->data, trw_twin_encode_collision(task, edit->entry->data, &new)))
+        edit->data = trw_copy(task, &work->replaced, sizeof work->replaced);
+    return trw_ok(task);
+}
+
+// The scenery is in the SM2, and the objects and the collision are in the RM2.
+static bool write_level(writer *work)
+{
+    trw_task *task = work->task;
+    trw_edit *edit = work->edit;
+    const trw_twin_item *item = trw_twin_item_in(work->chunk, TRW_TWIN_SCENERY, 0);
+    trw_buffer scenery = {.task = task};
+    bool has_moved = trw_twin_changes_scenery(&edit->model);
+    if (has_moved) {
+        trw_reader old = trw_twin_load(task, item);
+        trw_put(&scenery, old.data, old.size);
+    }
+    trw_twin_replacements in_sibling = {0};
+    return trw_twin_write_instances(task, edit, &in_sibling) &&
+           trw_twin_grow_boxes(task, edit, work->build, work->growths,
+                               has_moved ? &scenery : NULL) &&
+           (!has_moved || (trw_twin_write_scenery(task, edit, &scenery) &&
+                           replace(work, item, trw_buffer_bytes(&scenery)))) &&
+           trw_twin_follow_scenery(task, edit, &in_sibling) &&
+           trw_twin_replace_in_sibling(task, edit, &in_sibling);
+}
+
 bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_twin_chunk *chunk = file->state;
     const trw_model_edit *model = &edit->model;
     writer work = {task, edit, chunk, model->old.origin,
                    .growths = trw_new(task, const trw_twin_growth *, chunk->items.count)};
+    if (edit->entry->id == TRW_TWIN_AS_COLLISION)
+        return write_collision(&work);
     trw_map reshaped = {0};
     for (size_t i = 0; work.growths && i < model->changes.count; i++) {
         const trw_model_change *change = &model->changes.items[i];
+        if (change->what != TRW_MESH_CHANGE)
+            continue;
         if (!write_mesh(&work, change))
             return trw_prefix_failure(task, "the mesh \"%s\"",
                                       model->old.meshes.items[change->index].name);
@@ -234,9 +282,9 @@ bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
         if (chunk->items.items[i].kind == TRW_TWIN_LOD)
             reuse_nearest_mesh(&work, &chunk->items.items[i], &reshaped);
     }
-    if (work.growths &&
-        (edit->entry->id != TRW_TWIN_AS_LEVEL || trw_twin_check_collision(task, edit)) &&
-        trw_twin_grow_boxes(task, edit, work.build, work.growths))
+    if (work.growths && (edit->entry->id == TRW_TWIN_AS_LEVEL
+                             ? write_level(&work)
+                             : trw_twin_grow_boxes(task, edit, work.build, work.growths, NULL)))
         edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);
     note_meshes_of_same_item(&work);
     return trw_ok(task);

@@ -30,10 +30,6 @@ void trw_twin_add_sky(trw_twin_build *build, const trw_twin_item *from, uint32_t
 bool trw_twin_heads_a_world(trw_task *task, const trw_node *chunk);
 void trw_twin_add_world(trw_twin_build *build);
 
-// collision.c
-bool trw_twin_is_collision_mesh(trw_task *task, const trw_twin_item *item);
-void trw_twin_add_collision(trw_twin_build *build, const trw_twin_item *item);
-
 // character.c
 void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *character);
 // All of an OGI at rest, as one mesh.

@@ -14,7 +14,6 @@ enum {
     BRANCH = 0x1600,
     LEAF = 0x1605,
     TREE = 0x160A,
-    PLACEMENTS = 0x1613,
 
     CHILDREN = 8,
     DEEPEST = 32, // cells would by then be smaller than a float can tell apart
@@ -69,23 +68,29 @@ static void read_placements(trw_reader *reader, trw_twin_scenery *scenery)
     uint64_t boxes_at = trw_reader_offset(reader);
     trw_read_array(reader, count, TRW_TWIN_BOX_SIZE, "culling boxes");
     const uint8_t *ids = trw_read_array(reader, count, sizeof(uint32_t), "mesh and LOD ids");
+    uint64_t matrices_at = trw_reader_offset(reader);
     const uint8_t *matrices = trw_read_array(reader, count, TRW_TWIN_MATRIX_SIZE, "matrices");
     for (size_t i = 0; ids && matrices && i < count; i++)
         trw_append(reader->task, &scenery->placements,
                    (trw_twin_placement){trw_le32(ids + i * sizeof(uint32_t)), i >= mesh_count,
                                         trw_twin_matrix_at(matrices + i * TRW_TWIN_MATRIX_SIZE),
-                                        boxes_at + i * TRW_TWIN_BOX_SIZE,
-                                        trw_reader_offset(reader)});
+                                        boxes_at + i * TRW_TWIN_BOX_SIZE, trw_reader_offset(reader),
+                                        matrices_at + i * TRW_TWIN_MATRIX_SIZE});
 }
 
 static void read_node(trw_reader *reader, trw_twin_scenery *scenery, bool is_branch, unsigned depth)
 {
     trw_reader_label(reader, "node", depth ? reader->record_number + 1 : 0);
+    trw_twin_cell cell = {trw_reader_offset(reader), .first = scenery->placements.count};
     uint32_t tag = trw_read_u32(reader, "placements tag");
     trw_require(reader, depth <= DEEPEST, "the tree is more than %d levels deep", DEEPEST);
-    trw_require(reader, tag == PLACEMENTS || tag == NOTHING, "0x%" PRIx32 " is not known", tag);
-    if (tag == PLACEMENTS)
+    trw_require(reader, tag == TRW_TWIN_PLACEMENTS_TAG || tag == NOTHING,
+                "0x%" PRIx32 " is not known", tag);
+    if (tag == TRW_TWIN_PLACEMENTS_TAG)
         read_placements(reader, scenery);
+    cell.end = trw_reader_offset(reader);
+    cell.count = scenery->placements.count - cell.first;
+    trw_append(reader->task, &scenery->cells, cell);
     trw_read_array(reader, 4, TRW_TWIN_VECTOR_SIZE, "cell");
     trw_read_array(reader, 16, 1, "lights that reach it");
     uint32_t kinds[CHILDREN];

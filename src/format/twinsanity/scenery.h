@@ -11,12 +11,22 @@ typedef struct trw_twin_placement {
     trw_matrix matrix; // into the chunk's space
     uint64_t box_at;   // in the file
     uint64_t cell_at;
+    uint64_t matrix_at;
 } trw_twin_placement;
+
+// A node of the tree.
+typedef struct trw_twin_cell {
+    uint64_t start, end; // in the file, of its list of placements; its bounds follow
+    size_t first, count; // of the scenery's placements
+} trw_twin_cell;
+
+enum { TRW_TWIN_PLACEMENTS_TAG = 0x1613 };
 
 typedef struct trw_twin_scenery {
     bool has_tree;
     uint32_t sky; // 0 for none
     TRW_LIST(trw_twin_placement) placements;
+    TRW_LIST(trw_twin_cell) cells; // the root is the first
 } trw_twin_scenery;
 
 // Reads up to the lights.

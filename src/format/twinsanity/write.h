@@ -21,4 +21,8 @@ typedef struct trw_twin_replacement {
 
 typedef TRW_LIST(trw_twin_replacement) trw_twin_replacements;
 
+// Replaces items or whole sections of the chunk's other half, and mends its tables.
+TRW_MUST_USE bool trw_twin_replace_in_sibling(trw_task *task, trw_edit *edit,
+                                              const trw_twin_replacements *replaced);
+
 #endif

@@ -5,6 +5,7 @@
 #include "exchange/glb_in.h"
 #include "fit/model/match_objects.h"
 #include "fit/model/names.h"
+#include "fit/model/placements.h"
 #include "fit/model/refusal.h"
 #include "fit/model/surface.h"
 #include "job/pack/verify_rig.h"
@@ -69,9 +70,11 @@ static bool refuse_unstored(trw_task *task, const trw_edit *edit)
     trw_buffer options = {.task = task};
     for (unsigned kind = 0; kind < TRW_CHANGE_KINDS; kind++) {
         size_t count = 0;
-        for (size_t i = 0; i < edit->model.changes.count && !(stores >> kind & 1); i++) {
+        for (size_t i = 0; i < edit->model.changes.count; i++) {
             const trw_model_change *change = &edit->model.changes.items[i];
-            if (change->what >> kind & 1 && count++ == 0)
+            bool is_stored = stores & change->what &&
+                             (change->what != TRW_PLACEMENT_CHANGE || change->placement);
+            if (change->what >> kind & 1 && !is_stored && count++ == 0)
                 trw_put_format(&changes, "%s%s", changes.size ? "; " : "", change->text);
         }
         if (count > 1)
@@ -88,6 +91,7 @@ static bool refuse_unstored(trw_task *task, const trw_edit *edit)
 static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *file)
 {
     trw_task vertices = trw_task_begin(task);
+    const trw_writer *writer = trw_asset_format(edit->file, edit->entry)->writer;
     trw_gltf gltf;
     if (trw_glb_read(task, &vertices, &(trw_gltf_input){file->bytes, open_beside, file}, &gltf)) {
         edit->model.edited = gltf.model;
@@ -98,7 +102,8 @@ static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *f
                             TRW_INFLUENCES);
         if (!task->options->all_lods && has_new_objects(task, &edit->model))
             decode_all_lods(task, edit);
-        if (trw_fit_model(task, &edit->model, gltf.is_bound_in_world)) {
+        if (trw_fit_model(task, &edit->model, gltf.is_bound_in_world,
+                          writer ? writer->is_placed : NULL)) {
             for (size_t i = 0; i < gltf.model.meshes.count; i++)
                 gltf.model.meshes.items[i].primitives.count = 0;
         }
@@ -162,8 +167,61 @@ static bool have_same_name(const trw_mesh *a, const trw_mesh *b)
     return !a->name || !b->name || strcmp(a->name, b->name) == 0;
 }
 
-// Meshes keep their order, but a format may no longer list one that was deleted, and `stored` may
-// have been read without the lower levels of detail.
+static bool verify_placements(trw_task *task, const trw_edit *edit, const trw_model *stored,
+                              trw_change_lines *lines)
+{
+    const trw_model_edit *model = &edit->model;
+    for (size_t i = 0; i < model->changes.count; i++) {
+        const trw_model_change *change = &model->changes.items[i];
+        if (!change->placement)
+            continue;
+        const char *name = trw_object_name(&model->old, change->placement->source);
+        const char *verb = change->index == TRW_NONE          ? "copied"
+                           : change->edited_index == TRW_NONE ? "deleted"
+                                                              : "moved";
+        const char *text = trw_format_text(task, "object \"%s\", %s", name, verb);
+        trw_append(task, lines, (trowel_change){edit->origin, .text = trw_printable(task, text)});
+    }
+    return trw_require_placements(task, model, stored);
+}
+
+// As in collision, whose materials are its types of surface.
+static bool has_mesh_for_each_material(const trw_model *model)
+{
+    bool has = model->meshes.count == model->materials.count;
+    for (size_t m = 0; has && m < model->meshes.count; m++) {
+        const trw_mesh *mesh = &model->meshes.items[m];
+        const char *material = model->materials.items[m].name;
+        has = mesh->primitives.count == 1 && mesh->primitives.items->material == m && mesh->name &&
+              material && strcmp(mesh->name, material) == 0;
+    }
+    return has;
+}
+
+// There, faces that were given another material come back in that one's mesh.
+static trw_mesh gather_by_material(trw_task *task, const trw_model *model, size_t material)
+{
+    trw_mesh out = {.name = model->meshes.items[material].name};
+    for (size_t m = 0; m < model->meshes.count; m++) {
+        const trw_mesh *mesh = &model->meshes.items[m];
+        for (size_t p = 0; p < mesh->primitives.count; p++) {
+            if (mesh->primitives.items[p].material == material)
+                trw_append(task, &out.primitives, mesh->primitives.items[p]);
+        }
+    }
+    return out;
+}
+
+static size_t find_namesake(const trw_model *model, const trw_mesh *mesh)
+{
+    size_t at = 0;
+    while (at < model->meshes.count && !have_same_name(&model->meshes.items[at], mesh))
+        at++;
+    return at;
+}
+
+// Meshes keep their order unless placements change, but a format may no longer list one that was
+// deleted, and `stored` may have been read without the lower levels of detail.
 bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *stored,
                       trw_change_lines *lines)
 {
@@ -175,10 +233,17 @@ bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *sto
         if (object->mesh != TRW_NONE && object->is_lower_detail)
             is_lower_detail[object->mesh] = true;
     }
+    bool may_be_reordered = trw_has_new_placements(&edit->model);
+    bool is_by_material =
+        has_mesh_for_each_material(&edit->model.old) && has_mesh_for_each_material(stored);
     size_t next = 0;
     for (size_t m = 0; is_lower_detail && m < fitted->meshes.count && trw_ok(task); m++) {
-        const trw_mesh *wanted = &fitted->meshes.items[m];
+        trw_mesh own =
+            is_by_material ? gather_by_material(task, fitted, m) : fitted->meshes.items[m];
+        const trw_mesh *wanted = &own;
         const trw_model_change *change = trw_change_of_mesh(&edit->model, m);
+        if (may_be_reordered)
+            next = change ? find_namesake(stored, wanted) : stored->meshes.count;
         const trw_mesh *mesh = next < stored->meshes.count ? &stored->meshes.items[next] : &deleted;
         bool is_deleted = change && wanted->primitives.count == 0;
         bool may_be_unlisted = stored->meshes.count - next < fitted->meshes.count - m &&
@@ -188,11 +253,15 @@ bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *sto
             mesh = wanted;
         else
             next += mesh != &deleted;
-        if (change && (mesh == wanted || trw_require_same_surface(task, wanted, mesh)))
+        if (mesh != wanted && (change || is_by_material) &&
+            !trw_require_same_surface(task, wanted, mesh))
+            return false;
+        if (change)
             trw_append(task, lines,
                        (trowel_change){edit->origin,
                                        .text = describe_mesh(task, &edit->model.old.meshes.items[m],
                                                              mesh, change->details)});
     }
-    return trw_ok(task) && trw_verify_rig(task, edit, stored, lines);
+    return trw_ok(task) && verify_placements(task, edit, stored, lines) &&
+           trw_verify_rig(task, edit, stored, lines);
 }
