@@ -1,5 +1,6 @@
 #include "api/query.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,10 +21,9 @@ void query_refuse(const query *given, const char *name, const char *rule)
 // Whether the text starts with two hexadecimal digits.
 static bool read_hex_byte(const char *text, uint8_t *byte)
 {
-    char pair[] = {text[0], *text ? text[1] : *text, '\0'};
-    if (strspn(pair, "0123456789abcdefABCDEF") != 2)
+    if (!isxdigit((uint8_t)text[0]) || !isxdigit((uint8_t)text[1]))
         return false;
-    *byte = (uint8_t)strtoul(pair, NULL, 16);
+    *byte = (uint8_t)strtoul((char[]){text[0], text[1], '\0'}, NULL, 16);
     return true;
 }
 
