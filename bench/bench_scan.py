@@ -12,9 +12,10 @@ SLICE = 16 * MIB
 
 
 def real_data() -> bytes:
-    """Models, animations and compressed files of games, or else this machine's programs."""
+    """Animations and compressed files of games, or else this machine's programs."""
     root = CORPUS / "ps2" / "no-vif"
     files = sorted(root.rglob("*")) if root.is_dir() else sorted(Path("/usr/bin").iterdir())[:200]
+    files = [path for path in files if path.suffix.lower() != ".dff"]  # those hold plain arrays
     return b"".join(path.read_bytes() for path in files if path.is_file())
 
 

@@ -69,7 +69,8 @@
     FINDER(meshes) \
     FINDER(tim) \
     FINDER(tim2) \
-    FINDER(uploads)
+    FINDER(uploads) \
+    FINDER(plain_arrays)
 // clang-format on
 
 #define DECLARE_FORMAT(name) extern const trw_format trw_format_##name;

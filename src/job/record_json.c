@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/json_in.h"
 #include "base/sort.h"
+#include "scan/request.h"
 
 // Keys may be added to a version. One that changes what a key means takes the next.
 enum { VERSION = 1 };
@@ -24,6 +25,7 @@ static void put_options(trw_buffer *json, const char *key, const trowel_options 
     trw_json_bool(json, "opaque", options->opaque);
     trw_json_bool(json, "no_scan", options->no_scan);
     trw_json_bool(json, "small", options->small);
+    trw_json_integer(json, "scanner", trw_scanner_version(options));
     trw_json_text(json, "as", options->as);
     trw_json_text(json, "palette", options->palette);
     trw_json_open_array(json, "with");
@@ -279,6 +281,7 @@ static trw_run read_run(trw_task *task, const cJSON *run)
         .opaque = cJSON_IsTrue(trw_json_get(json, "opaque")),
         .no_scan = cJSON_IsTrue(trw_json_get(json, "no_scan")),
         .small = cJSON_IsTrue(trw_json_get(json, "small")),
+        .scanner_version = cJSON_GetNumberValue(trw_json_get(json, "scanner")) >= 2 ? 2 : 1,
         .as = copy_of(task, trw_json_get(json, "as")),
         .palette = copy_of(task, trw_json_get(json, "palette")),
         .with = {with.items, with.count},

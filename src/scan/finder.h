@@ -12,6 +12,9 @@
 
 // What `is_promising` may read around a signature. Outside the scanned range there are zeros.
 enum { TRW_CONTEXT_BEFORE = 256, TRW_CONTEXT_AFTER = 8448 };
+// How often it is called for a finder that has no signature.
+enum { TRW_PROBE_STEP = 256 };
+enum { TRW_MAX_FINDERS = 32 }; // of which TRW_MAX_SIGNATURES may have a signature
 
 typedef struct trw_finder trw_finder;
 
@@ -54,16 +57,18 @@ typedef struct trw_scanner {
     // scan.
     trw_window *window;
     const trw_scan_request *request; // with its true size
+    const trw_node *node;            // the file
     trw_scan *scan;                  // to whose finds the hooks append
     void *state;                     // the finder's own
 } trw_scanner;
 
 // Any hook may be NULL. All but `is_promising` are called on one thread, in the order given here.
 struct trw_finder {
+    unsigned since_version;  // of the scanner: a scan as an earlier version leaves the finder out
     trw_signature signature; // at any byte offset; it need not be the find's first bytes
 
     // A quick look, on any thread, at the bytes around a signature at `at`. It must rule out nearly
-    // all chance matches. NULL if the finder has no signature.
+    // all chance matches. If the signature is all zeros, it is called at each TRW_PROBE_STEP bytes.
     bool (*is_promising)(const uint8_t *at);
 
     // Sets `state`, for a finder that judges several places together.

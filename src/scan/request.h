@@ -3,7 +3,14 @@
 #ifndef TRW_SCAN_REQUEST_H
 #define TRW_SCAN_REQUEST_H
 
-#include "base/basics.h"
+#include "base/task.h"
+
+// Edits are packed with the version of the scanner that made their files, so a change to what is
+// found, or to how it is read, must ask for the version that brought it.
+static inline unsigned trw_scanner_version(const trowel_options *options)
+{
+    return options->scanner_version == 1 ? 1 : 2;
+}
 
 // A place where the format knows that something new starts. No mesh runs across it.
 typedef struct trw_scan_section {
@@ -19,6 +26,7 @@ typedef struct trw_scan_request {
     bool is_ram;     // addresses count from the file's start, and duplicates are left out
     const trw_scan_section *sections; // in file order; they must last as long as the file is open
     size_t section_count;
+    unsigned version; // of the scanner, which the scan sets
 } trw_scan_request;
 
 // The section that holds an offset, or the whole range if there is none.

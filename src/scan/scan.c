@@ -8,7 +8,7 @@
 
 typedef struct scan_run {
     trw_scanner scanner; // its state is that of the finder being called
-    const trw_finder *const *finders;
+    const trw_finder **finders;
     size_t finder_count;
     void **states;
     uint64_t visited_end; // of what the visits have found
@@ -97,6 +97,21 @@ static void visit_gaps(scan_run *run, size_t finder)
     sort_finds(finds);
 }
 
+static bool choose_finders(scan_run *run, const trw_finder *const *all)
+{
+    size_t count = 0;
+    while (all[count])
+        count++;
+    trw_task *task = run->scanner.window->task;
+    run->finders = trw_new(task, const trw_finder *, count);
+    run->states = trw_new(task, void *, count);
+    for (size_t i = 0; i < count && trw_ok(task); i++) {
+        if (all[i]->since_version <= run->scanner.request->version)
+            run->finders[run->finder_count++] = all[i];
+    }
+    return trw_ok(task);
+}
+
 static void run_finders(scan_run *run)
 {
     trw_scanner *scanner = &run->scanner;
@@ -130,17 +145,15 @@ trw_scan *trw_scan_file(trw_task *task, trw_file *file, trw_scan_request request
     uint64_t left = source->size - request.offset;
     request.size = request.size ? TRW_MIN(request.size, left) : left;
 
+    request.version = trw_scanner_version(task->options);
+
     trw_scan *scan = trw_new(task, trw_scan, 1);
     const trw_trace *trace = task->trace;
     task->trace = NULL; // most of what a search reads is no field of anything
     trw_task scratch = trw_task_begin(task);
     trw_window window = trw_window_on(&scratch, source, request.offset + request.size);
-    scan_run run = {{task, &window, &request, .scan = scan},
-                    .finders = trw_node_registry(file->node)->finders};
-    while (run.finders[run.finder_count])
-        run.finder_count++;
-    run.states = trw_new(&scratch, void *, run.finder_count);
-    if (scan && run.states)
+    scan_run run = {.scanner = {task, &window, &request, file->node, .scan = scan}};
+    if (scan && choose_finders(&run, trw_node_registry(file->node)->finders))
         run_finders(&run);
     task->trace = trace;
     if (!trw_task_join(task, &scratch) || !scan)

@@ -11,14 +11,16 @@ enum {
 
 typedef struct chunk {
     trw_task task;
-    TRW_LIST(uint32_t) places; // the offset in the chunk * TRW_MAX_SIGNATURES + the signature
+    TRW_LIST(uint32_t) places; // the offset in the chunk * TRW_MAX_FINDERS + the finder
 } chunk;
 
 typedef struct sweep_round {
     const trw_sweep *sweep;
     trw_signatures signatures;
     size_t finders[TRW_MAX_SIGNATURES]; // whose each signature is
-    uint64_t start;                     // in the range
+    size_t probers[TRW_MAX_FINDERS];    // the finders that have none
+    size_t prober_count;
+    uint64_t start; // in the range
     chunk chunks[ROUND_CHUNKS];
 } sweep_round;
 
@@ -35,19 +37,30 @@ static bool read_block(trw_task *task, trw_range range, uint64_t start, size_t s
                            before + present);
 }
 
+static void try_place(const sweep_round *round, chunk *own, size_t finder, const uint8_t *at,
+                      uint32_t place)
+{
+    if (round->sweep->finders[finder]->is_promising(at))
+        trw_append(&own->task, &own->places, place * TRW_MAX_FINDERS + (uint32_t)finder);
+}
+
 static void sweep_slice(const sweep_round *round, chunk *own, const uint8_t *data, size_t size,
                         uint32_t place)
 {
     const trw_signatures *set = &round->signatures;
     uint32_t hits[SLICE_SIZE];
     size_t count = trw_seekers()[0](set, data, (size_t)trw_align_up(size, TRW_SEEK_STEP), hits);
-    for (size_t h = 0; h < count && hits[h] < size; h++) {
-        const uint8_t *at = data + hits[h];
-        uint32_t word = trw_le32(at);
-        for (uint32_t i = 0; i < set->count; i++) {
-            if ((word & set->items[i].mask) == set->items[i].value &&
-                round->sweep->finders[round->finders[i]]->is_promising(at))
-                trw_append(&own->task, &own->places, (place + hits[h]) * TRW_MAX_SIGNATURES + i);
+    size_t next = 0;
+    for (uint32_t probe = 0; probe < size; probe += TRW_PROBE_STEP) {
+        for (size_t i = 0; i < round->prober_count; i++)
+            try_place(round, own, round->probers[i], data + probe, place + probe);
+        for (; next < count && hits[next] < TRW_MIN(size, probe + TRW_PROBE_STEP); next++) {
+            const uint8_t *at = data + hits[next];
+            uint32_t word = trw_le32(at);
+            for (size_t i = 0; i < set->count; i++) {
+                if ((word & set->items[i].mask) == set->items[i].value)
+                    try_place(round, own, round->finders[i], at, place + hits[next]);
+            }
         }
     }
 }
@@ -80,8 +93,7 @@ static void visit_chunk(trw_task *task, const sweep_round *round, size_t index)
     uint64_t start = sweep->range.offset + round->start + index * CHUNK_SIZE;
     for (size_t i = 0; i < own->places.count && trw_ok(task); i++) {
         uint32_t place = own->places.items[i];
-        sweep->visit(sweep->context, round->finders[place % TRW_MAX_SIGNATURES],
-                     start + place / TRW_MAX_SIGNATURES);
+        sweep->visit(sweep->context, place % TRW_MAX_FINDERS, start + place / TRW_MAX_FINDERS);
     }
 }
 
@@ -89,10 +101,13 @@ bool trw_sweep_run(trw_task *task, const trw_sweep *sweep)
 {
     sweep_round round = {.sweep = sweep};
     for (size_t i = 0; i < sweep->finder_count; i++) {
-        if (!sweep->finders[i]->is_promising)
-            continue;
-        round.finders[round.signatures.count] = i;
-        trw_signatures_add(&round.signatures, sweep->finders[i]->signature);
+        const trw_finder *finder = sweep->finders[i];
+        if (finder->signature.mask) {
+            round.finders[round.signatures.count] = i;
+            trw_signatures_add(&round.signatures, finder->signature);
+        } else if (finder->is_promising) {
+            round.probers[round.prober_count++] = i;
+        }
     }
     while (round.start < sweep->range.size && trw_ok(task)) {
         uint64_t left = sweep->range.size - round.start;

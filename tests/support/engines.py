@@ -123,6 +123,16 @@ class Engine:
             return [strip for strip in cut(surface.triangles, 4) if len(strip) == 4]
         return cut(surface.triangles, self.longest, self.topology == "one fan")
 
+    def drawn(self, piece):
+        return [[piece[0 if self.topology == "one fan" else i], piece[i + 1], piece[i + 2]]
+                for i in range(len(piece) - 2)]
+
+    def tag_of(self, piece):
+        return gif_tag(len(piece))
+
+    def run_header(self, piece):
+        return [0, len(piece), 0, 1]
+
     def batches(self, surface):
         batch = []
         for piece in self.pieces(surface):
@@ -197,7 +207,7 @@ class Engine:
         if self.topology == "lengths":
             return [((numpy.array(lengths) - self.less) * self.factor).astype("u1")[:, None]]
         if self.topology == "tags":
-            return [numpy.array([gif_tag(each) for each in lengths], "<i4")]
+            return [numpy.array([self.tag_of(piece) for piece in batch], "<i4")]
         return []
 
     def arrays(self, rows):
@@ -225,10 +235,8 @@ class Engine:
                                   for piece in batch for place in range(len(piece))])
         points = rows["position"][:, :3].copy()
         points = dict(zip(vertices, (points.view("<f4") if self.kind == "f4" else points).tolist()))
-        self.triangles |= keys([[points[piece[0 if self.topology == "one fan" else i]],
-                                 points[piece[i + 1]],
-                                 points[piece[i + 2]]] for piece in batch
-                                for i in range(len(piece) - 2)])
+        self.triangles |= keys([[points[corner] for corner in triangle]
+                                for piece in batch for triangle in self.drawn(piece)])
         if self.topology == "slots":
             slots = [number for number, piece in enumerate(batch) for _ in piece]
             rows["slots"] = (3 * numpy.arange(len(slots)) + slots + 1).astype("<u2")[:, None]
@@ -252,11 +260,11 @@ class Engine:
             uploads = []
             for piece in batch:
                 address = 5 * len(uploads) + sum(len(each[1]) for each in uploads)
-                uploads += [("tag", numpy.array([gif_tag(len(piece))], "<i4"), address, 1)]
+                uploads += [("tag", numpy.array([self.tag_of(piece)], "<i4"), address, 1)]
                 uploads += self.uploads(surface, [piece], address + 1)
         elif self.topology in ("runs", "whole strips"):
-            parts = [numpy.insert(self.uploads(surface, [piece])[0][1], 0, [0, len(piece), 0, 1], 0)
-                     for piece in batch]
+            parts = [numpy.insert(self.uploads(surface, [piece])[0][1], 0,
+                                  self.run_header(piece), 0) for piece in batch]
             if self.topology == "runs":
                 preamble = numpy.array([[0, len(batch), 0, 0]], parts[0].dtype)
                 parts = [numpy.concatenate([preamble] * self.has_preamble + parts)]
@@ -333,11 +341,11 @@ def overlap(found, wanted):
     return common / len(wanted), common / max(len(found), 1)
 
 
-def score(seeds, make_surface=any_surface):
+def score(seeds, make_surface=any_surface, make_engine=Engine):
     """Prints each engine that is misread, and gives how many are read."""
     passed, f1 = 0, 0
     for seed in seeds:
-        engine = Engine(seed, make_surface)
+        engine = make_engine(seed, make_surface)
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "in").write_bytes(engine.data)
             subprocess.run([TROWEL, "convert", "in", "-o", "out"], cwd=folder, capture_output=True)

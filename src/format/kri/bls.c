@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "tree/edit.h"
+#include "scan/scanned_model.h"
 
 enum {
     VERTEX_SIZE = 32,
@@ -98,8 +98,8 @@ static bool write_points(trw_task *task, const trw_find *find, trw_edit *edit)
     if (change->details & TRW_NEW_FACES)
         return trw_fail(task, TROWEL_REFUSED, "the points of %s can only be moved, but %s",
                         edited->name, change->new_topology);
-    if (!(change->details & TRW_NEW_POSITIONS))
-        return true;
+    if (!trw_is_only_moved(task, change))
+        return trw_prefix_failure(task, "mesh %s", edited->name);
     const trw_primitive *points = edited->primitives.items;
     uint8_t *vertices = trw_allocate_raw(task, find->size);
     if (!vertices ||

@@ -144,11 +144,12 @@ static void check_origin(trw_task *task, trw_pack *job, trw_user_file *file)
     const trw_recorded *recorded = file->recorded;
     if (!recorded || !trw_disk_input_of(task, job->call->session, recorded->source))
         return;
-    // Only these two options change which files there are, and others may name what is gone.
+    // Only these options change which files there are, and others may name what is gone.
     trowel_options options = trw_pack_options(job, NULL);
     trowel_options run = trw_pack_options(job, recorded);
     options.as = run.as;
     options.no_scan = run.no_scan;
+    options.scanner_version = run.scanner_version;
     const trowel *session = trw_pack_session_for(task, job, &options);
     file->is_foreign =
         session && !trw_holds_origin(task, session, recorded, file->is_untouched) && trw_ok(task);

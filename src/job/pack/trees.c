@@ -26,6 +26,7 @@ trowel_options trw_pack_options(const trw_pack *job, const trw_recorded *recorde
     options.plain_skins = run->plain_skins;
     options.opaque = run->opaque;
     options.no_scan = run->no_scan;
+    options.scanner_version = run->scanner_version;
     return options;
 }
 

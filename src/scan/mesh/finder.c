@@ -1,416 +1,99 @@
-// Chains are gathered until they fill a round. Then each of the round's layouts gets its rules, and
-// the chains that those rules read become finds. So memory does not grow with the file.
-
 #include "scan/mesh/finder.h"
 
-#include <inttypes.h>
-
-#include "base/sort.h"
-#include "scan/mesh/found.h"
+#include "base/cache.h"
+#include "base/text.h"
 #include "scan/mesh/model.h"
-#include "scan/mesh/packets/chain_start.h"
 #include "scan/mesh/packets/step.h"
-#include "scan/mesh/packets/unpack.h"
-#include "scan/mesh/packets/walk.h"
-#include "scan/mesh/reading/recipe_in.h"
-#include "scan/mesh/reading/recipe_out.h"
-#include "scan/mesh/reading/triangles.h"
-#include "scan/mesh/search/rules.h"
-#include "scan/mesh/weights.h"
+#include "scan/mesh/rounds.h"
 #include "scan/mesh/write.h"
+#include "scan/sweep.h"
 
 enum {
-    ROUND_SIZE = 24 << 20, // of unpacked batches
-    WIDEST_GAP = 16 << 10, // between the chains of one find
-    MAX_ENTRIES = 1 << 19, // then a find is ended
-    WIDEST_BREAK = 256,
-    MAX_LAYOUTS = 4096,
-    MAX_UNREAD = 16,    // layouts that are named although nothing could be made of them
-    LONGEST_LEAD = 512, // from the start of a chain to a false UNPACK within its tags
-    MAX_WALKS = 4,      // to reach one UNPACK
+    NEIGHBOURS = 3,             // of which two must agree
+    NEIGHBOUR_SIZE = 512 << 10, // that is scanned of each
 };
 
-typedef struct pending_chain {
-    uint64_t offset;
-    uint64_t end;
-    size_t first_batch;
-    size_t batch_count;
-} pending_chain;
+// ---- Borrowing the reading of the biggest files in the same folder with the same extension ----
 
-typedef struct last_chain {
-    uint64_t end;
-    uint64_t pattern; // of its first batch
-    int evidence;
-} last_chain;
-
-typedef struct layout {
-    char key[TRW_LAYOUT_KEY_SIZE];
-    trw_batch_list batches;
-    size_t row_count;
-} layout;
-
-// What a chain or a find draws.
-typedef struct contents {
-    uint64_t triangles;
-    uint64_t points;
-    uint64_t entries;
-    double confidence; // summed over the entries
-    // The rule that reads the longest run of entries, and that run's length.
-    trw_rule main_rule;
-    uint64_t main_entries;
-} contents;
-
-typedef struct mesh_search {
-    trw_task *task;
-    trw_window *window;
-    trw_mesh_scan *shared;
-    trw_finds finds;
-    size_t duplicate_count;
-    trw_unread_layouts unread;
-
-    // In the window's task
-    trw_chain chain;
-    trw_sample *sample;
-    trw_usual_reading usual;
-    trw_map seen;               // the chains' hashes, in RAM
-    uint64_t floor;             // no new chain starts before this
-    uint64_t floor_after_chain; // as it was after the last chain
-    last_chain last;
-
-    trw_task round;
-    trw_batches batches;
-    TRW_LIST(pending_chain) chains;
-
-    // The find that is still growing
-    trw_found_meshes *found;
-    uint64_t found_end;
-    contents total;
-} mesh_search;
-
-static void end_round(void *search)
+static void visit_neighbour(void *scanner, size_t finder, uint64_t offset)
 {
-    trw_task_end(&((mesh_search *)search)->round);
+    (void)finder;
+    trw_visit_unpack(scanner, offset);
+}
+
+// A neighbour that cannot be read has no say.
+static trw_usual_reading read_neighbour(trw_task *task, const trw_node *node)
+{
+    trw_task scratch = trw_task_begin(task);
+    scratch.trace = NULL;
+    const trw_source *source = trw_node_bytes(&scratch, node);
+    trw_usual_reading usual = {0};
+    if (source) {
+        trw_scan_request request = {.size = TRW_MIN(source->size, NEIGHBOUR_SIZE),
+                                    .version = trw_scanner_version(task->options)};
+        trw_task memory = trw_task_begin(&scratch);
+        trw_window window = trw_window_on(&memory, source, request.size);
+        trw_scanner scanner = {&scratch, &window, &request, node,
+                               .scan = &(trw_scan){.duplicate_count = 0}};
+        trw_begin_mesh_search(&scanner, NULL);
+        const trw_finder *finder = &trw_finder_meshes;
+        trw_sweep sweep = {{source, 0, request.size}, &finder, 1, visit_neighbour, &scanner};
+        if (scanner.state && trw_sweep_run(&scratch, &sweep)) {
+            trw_end_mesh_search(&scanner);
+            usual = trw_usual_reading_of(&scanner);
+        }
+        trw_task_end(&memory);
+    }
+    trw_task_end(&scratch);
+    return usual;
+}
+
+static uint64_t hash_of_extension(const trw_node *node)
+{
+    return trw_hash_ignoring_case(trw_extension(trw_node_name(node)));
+}
+
+static const void *build_agreed(trw_task *task, const void *folder, uint64_t extension)
+{
+    trw_task listing = trw_task_begin(task);
+    trw_nodes children = trw_node_children(&listing, folder);
+    const trw_node *biggest[NEIGHBOURS + 1] = {0};
+    for (size_t i = 0; i < children.count; i++) {
+        const trw_node *node = children.items[i];
+        if (trw_node_kind(node) != TROWEL_FILE || hash_of_extension(node) != extension)
+            continue;
+        size_t place = NEIGHBOURS;
+        for (; place > 0 &&
+               (!biggest[place - 1] || trw_node_size(biggest[place - 1]) < trw_node_size(node));
+             place--)
+            biggest[place] = biggest[place - 1];
+        biggest[place] = node;
+    }
+    trw_usual_reading readings[NEIGHBOURS];
+    trw_usual_reading agreed = {0};
+    for (size_t i = 0; i < NEIGHBOURS && biggest[i] && biggest[1] && agreed.weight == 0; i++) {
+        readings[i] = read_neighbour(&listing, biggest[i]);
+        for (size_t before = 0; before < i; before++)
+            agreed =
+                trw_are_readings_alike(&readings[before], &readings[i]) ? readings[before] : agreed;
+    }
+    trw_task_end(&listing);
+    agreed.weight = TRW_MIN(agreed.weight, 1); // so that any reading of the file's own replaces it
+    return trw_copy(task, &agreed, sizeof agreed);
+}
+
+static trw_usual_reading lend_reading(trw_task *task, const trw_node *node)
+{
+    static const trw_cached_kind cached_agreed = {.build = build_agreed, .is_kept = true};
+    const trw_node *folder = trw_node_parent(node);
+    const trw_usual_reading *agreed =
+        folder ? trw_cached(task, &cached_agreed, folder, hash_of_extension(node)) : NULL;
+    return agreed ? *agreed : (trw_usual_reading){0};
 }
 
 static void begin(trw_scanner *scanner)
 {
-    trw_task *task = scanner->task;
-    trw_window *window = scanner->window;
-    mesh_search *search = trw_new(window->task, mesh_search, 1);
-    trw_mesh_scan *shared = trw_new(task, trw_mesh_scan, 1);
-    if (!search || !shared)
-        return;
-    shared->request = *scanner->request;
-    *search = (mesh_search){task, window, shared, .round = trw_task_begin(task)};
-    if (trw_defer(window->task, end_round, search))
-        scanner->state = search;
-}
-
-// ---- From chains to finds ----
-
-static void end_find(mesh_search *search)
-{
-    trw_task *task = search->task;
-    const contents *total = &search->total;
-    if (!search->found || !trw_ok(task))
-        return;
-    uint64_t offset = search->found->chains.items[0];
-    uint64_t count = total->triangles ? total->triangles : total->points;
-    const char *reading = trw_format_text(
-        task, "%" PRIu64 " %s%s: %s", count, total->triangles ? "triangle" : "point",
-        count == 1 ? "" : "s", trw_reading_in_words(&search->round, &total->main_rule));
-    trw_append(task, &search->finds,
-               (trw_find){TROWEL_MODEL, offset, search->found_end - offset, reading,
-                          total->confidence / (double)total->entries, .data = search->found});
-    search->found = NULL;
-    search->total = (contents){0};
-}
-
-static bool belongs_to_find(const mesh_search *search, const pending_chain *chain)
-{
-    const trw_scan_request *request = &search->shared->request;
-    return search->found && chain->offset <= search->found_end + WIDEST_GAP &&
-           search->total.entries < MAX_ENTRIES &&
-           trw_section_at(request, chain->offset).start <= search->found->chains.items[0];
-}
-
-// Does not count the few that a strip gains by running on from the batch before.
-static uint64_t count_triangles(const trw_batch_view *view)
-{
-    uint64_t places[TRW_VU_ROWS];
-    for (unsigned i = 0; i < view->vertex_count; i++) {
-        trw_vec3 position;
-        places[i] = trw_vector_of(view, &view->reading->position, i, &position)
-                        ? trw_position_key(position, view->reading)
-                        : 0;
-    }
-    trw_triangle triangles[TRW_MAX_ENTRIES];
-    uint64_t count = 0;
-    for (unsigned i = 0, listed = trw_list_triangles(view, triangles); i < listed; i++) {
-        uint64_t corners[3];
-        for (size_t c = 0; c < 3; c++) {
-            int entry = triangles[i].corners[c];
-            unsigned vertex = entry < 0 ? TRW_NO_VERTEX : view->vertices[entry];
-            corners[c] = vertex == TRW_NO_VERTEX ? 0 : places[vertex];
-        }
-        count += corners[0] && corners[1] && corners[2] && corners[0] != corners[1] &&
-                 corners[1] != corners[2] && corners[0] != corners[2];
-    }
-    return count;
-}
-
-static void add_contents(contents *sum, const contents *more)
-{
-    sum->triangles += more->triangles;
-    sum->points += more->points;
-    sum->entries += more->entries;
-    sum->confidence += more->confidence;
-    if (more->main_entries > sum->main_entries) {
-        sum->main_rule = more->main_rule;
-        sum->main_entries = more->main_entries;
-    }
-}
-
-static void add_once(trw_task *task, trw_found_meshes *found, const trw_rules *rules)
-{
-    for (size_t i = found->layouts.count; i-- > 0;) {
-        if (found->layouts.items[i] == rules)
-            return;
-    }
-    trw_append(task, &found->layouts, rules);
-}
-
-static void add_chain(mesh_search *search, const pending_chain *chain, trw_chain_reader *reader)
-{
-    reader->batches =
-        (trw_batches){search->batches.items + chain->first_batch, .count = chain->batch_count};
-    reader->next = 0;
-    contents own = {0};
-    trw_found_meshes used = {0};
-    const trw_rule *last = NULL;
-    uint64_t run = 0;
-    while (trw_next_batch(reader)) {
-        const trw_rule *rule = reader->rule;
-        unsigned entries = reader->view.entry_count;
-        run = (run > 0 && rule == last ? run : 0) + entries;
-        last = rule;
-        add_contents(&own, &(contents){count_triangles(&reader->view),
-                                       rule->reading.drawing == TRW_POINTS ? entries : 0, entries,
-                                       (double)rule->confidence * entries, *rule, run});
-        add_once(&search->round, &used, reader->rules);
-    }
-    if (own.triangles + own.points == 0)
-        return;
-    if (!belongs_to_find(search, chain)) {
-        end_find(search);
-        if (!(search->found = trw_new(search->task, trw_found_meshes, 1)))
-            return;
-        search->found->scan = search->shared;
-    }
-    trw_append(search->task, &search->found->chains, chain->offset);
-    for (size_t i = 0; i < used.layouts.count; i++)
-        add_once(search->task, search->found, used.layouts.items[i]);
-    search->found_end = chain->end;
-    add_contents(&search->total, &own);
-}
-
-// ---- Rounds ----
-
-static void note_unread(mesh_search *search, const layout *own, const trw_rules *rules)
-{
-    for (size_t i = 0; i < own->batches.count; i++) {
-        if (trw_apply_rules(&search->sample->batches->view, own->batches.items[i], rules))
-            return;
-    }
-    const trw_batch *first = own->batches.items[0];
-    for (size_t i = 0; i < search->unread.count; i++) {
-        if (strcmp(search->unread.items[i].key, own->key) == 0)
-            return;
-    }
-    if (first->evidence < TRW_STRONG_CHAIN || search->unread.count == MAX_UNREAD)
-        return;
-    bool is_left_out_on_purpose =
-        rules->list.count == 0 ||
-        rules->list.items[rules->list.count - 1].reading.drawing == TRW_NOTHING;
-    if (rules->is_from_recipe && !is_left_out_on_purpose)
-        trw_warn(search->task,
-                 "no reading that the recipe has for the layout \"%s\" fits its batches, as at "
-                 "0x%" PRIx64,
-                 own->key, first->chain);
-    trw_append(search->task, &search->unread,
-               (trw_unread_layout){trw_format_text(search->task, "%s", own->key), first->chain});
-}
-
-static void find_rules(mesh_search *search, const layout *own)
-{
-    trw_recipe *recipe = &search->shared->recipe;
-    trw_rules *known = trw_rules_for(recipe, own->key);
-    trw_rules new = {.key = own->key};
-    trw_rules *rules = known ? known : &new;
-    if (!rules->is_from_recipe && (known || recipe->layouts.count < MAX_LAYOUTS))
-        trw_infer_rules(search->task, &search->round, search->sample, &search->usual, &own->batches,
-                        rules);
-    if (new.list.count > 0)
-        trw_add_rules(search->task, recipe, &new);
-    note_unread(search, own, rules);
-}
-
-static int by_falling_size(const void *left, const void *right)
-{
-    const layout *a = left;
-    const layout *b = right;
-    if (a->row_count != b->row_count)
-        return a->row_count > b->row_count ? -1 : 1;
-    return strcmp(a->key, b->key);
-}
-
-static void finish_round(mesh_search *search)
-{
-    trw_task *round = &search->round;
-    const char *recipe_text = round->options->recipe_text;
-    if (search->batches.count == 0 || !trw_ok(search->task))
-        return;
-    if (!search->sample &&
-        (!(search->sample =
-               trw_new_sample(search->window->task, trw_new_score_tables(search->window->task))) ||
-         (recipe_text && !trw_read_recipe(search->task, recipe_text, &search->shared->recipe))))
-        return;
-    TRW_LIST(layout) layouts = {0};
-    trw_map by_key = {0};
-    for (size_t i = 0; i < search->batches.count && trw_ok(round); i++) {
-        layout own = {.key = ""};
-        trw_layout_key(&search->batches.items[i], own.key);
-        size_t index =
-            trw_map_add(round, &by_key, trw_hash(own.key, sizeof own.key), layouts.count);
-        if (index == layouts.count)
-            trw_append(round, &layouts, own);
-        if (index < layouts.count && strcmp(layouts.items[index].key, own.key) == 0) {
-            trw_append(round, &layouts.items[index].batches, &search->batches.items[i]);
-            layouts.items[index].row_count += search->batches.items[i].row_count;
-        }
-    }
-    // The biggest goes first, so that its reading becomes the usual one.
-    trw_sort(layouts.items, layouts.count, sizeof(layout), by_falling_size);
-    for (size_t i = 0; i < layouts.count && trw_ok(round) && trw_ok(search->task); i++)
-        find_rules(search, &layouts.items[i]);
-    trw_chain_reader *reader = trw_new(round, trw_chain_reader, 1);
-    for (size_t i = 0; i < search->chains.count && trw_ok(round) && trw_ok(search->task); i++) {
-        reader->recipe = &search->shared->recipe;
-        add_chain(search, &search->chains.items[i], reader);
-    }
-}
-
-static void begin_round(mesh_search *search)
-{
-    trw_task_join(search->task, &search->round);
-    search->round = trw_task_begin(search->task);
-    search->batches = (trw_batches){0};
-    memset(&search->chains, 0, sizeof search->chains);
-}
-
-// ---- From UNPACKs to chains ----
-
-// A game may hold a mesh both as it was loaded and as it was last sent.
-static bool is_duplicate(mesh_search *search, size_t first_batch)
-{
-    uint64_t hashes[2] = {0};
-    for (size_t i = first_batch; i < search->batches.count; i++) {
-        const trw_batch *batch = &search->batches.items[i];
-        for (const trw_vif_array *array = batch->arrays; array < batch->arrays + batch->array_count;
-             array++) {
-            hashes[1] =
-                trw_hash(array->values, sizeof(uint32_t) * array->row_count * array->lane_count);
-            hashes[0] = trw_hash(hashes, sizeof hashes);
-        }
-    }
-    size_t count = search->seen.count;
-    return trw_map_add(search->window->task, &search->seen, hashes[0], count) != count;
-}
-
-static void add_pending_chain(mesh_search *search)
-{
-    const trw_chain *chain = &search->chain;
-    size_t first = search->batches.count;
-    trw_unpack_chain(&search->round, search->window, chain, &search->batches);
-    if (search->batches.count > first && search->shared->request.is_ram &&
-        is_duplicate(search, first)) {
-        search->batches.count = first;
-        search->duplicate_count++;
-    }
-    if (search->batches.count > first)
-        trw_append(
-            &search->round, &search->chains,
-            (pending_chain){chain->offset, chain->data_end, first, search->batches.count - first});
-    if (search->round.arena.used >= TRW_MIN(ROUND_SIZE, search->task->options->limits.memory / 4) ||
-        !trw_ok(&search->round)) {
-        finish_round(search);
-        begin_round(search);
-    }
-}
-
-// A chain that may be chance is replaced by a later, overlapping one that cannot be. A chain that
-// closely follows one like itself gains evidence: an unknown command has only cut one chain in two.
-static bool compare_with_last_chain(mesh_search *search)
-{
-    trw_chain *chain = &search->chain;
-    uint64_t pattern = 0;
-    for (size_t i = 0;
-         i < chain->uploads.count && (i == 0 || !chain->uploads.items[i - 1].ends_batch); i++) {
-        const trw_vif_command *command = &chain->uploads.items[i].command;
-        pattern = (pattern + command->type + (i ? 0U : command->address * 256U)) * 0x100000001B3;
-    }
-    if (chain->offset < search->last.end) {
-        if (chain->evidence < TRW_STRONG_CHAIN)
-            return false;
-        const pending_chain *pending =
-            search->chains.count ? &search->chains.items[search->chains.count - 1] : NULL;
-        if (pending && pending->end > chain->offset) {
-            search->batches.count = pending->first_batch;
-            search->chains.count--;
-        }
-    } else if (chain->offset - search->last.end <= WIDEST_BREAK &&
-               pattern == search->last.pattern && chain->uploads.count > 1) {
-        chain->evidence += TRW_MIN(search->last.evidence, TRW_STRONG_CHAIN) / 2;
-    }
-    search->last = (last_chain){chain->data_end, pattern, chain->evidence};
-    return true;
-}
-
-static void visit(trw_scanner *scanner, uint64_t offset)
-{
-    mesh_search *search = scanner->state;
-    const trw_scan_request *request = &search->shared->request;
-    trw_chain *chain = &search->chain;
-    // An earlier UNPACK that started no chain may lie within this chain's first commands.
-    if (search->floor <= offset && offset - search->floor < LONGEST_LEAD)
-        search->floor = TRW_MAX(search->floor_after_chain, offset - TRW_MIN(offset, LONGEST_LEAD));
-    for (size_t i = 0; i < MAX_WALKS && search->floor <= offset; i++) {
-        uint64_t start = trw_find_chain_start(search->window, request, offset, search->floor);
-        if (start > offset)
-            break; // the sweep will come to that chain, and others may lie before it
-        trw_walk_chain(search->window, request, start, chain);
-        bool is_chain = chain->evidence >= MIN_CHAIN_EVIDENCE && trw_ok(search->window->task);
-        if (is_chain && compare_with_last_chain(search))
-            add_pending_chain(search);
-        bool is_sure = chain->evidence >= TRW_STRONG_CHAIN;
-        search->floor =
-            TRW_MAX(start + 1, is_sure ? chain->data_end : TRW_MIN(chain->end, offset + 1));
-        search->floor_after_chain = is_chain ? search->floor : search->floor_after_chain;
-    }
-    search->floor = TRW_MAX(search->floor, offset + 1);
-}
-
-static void end(trw_scanner *scanner)
-{
-    mesh_search *search = scanner->state;
-    trw_scan *scan = scanner->scan;
-    finish_round(search);
-    end_find(search);
-    begin_round(search);
-    for (size_t i = 0; i < search->finds.count; i++)
-        trw_append(search->task, &scan->finds, search->finds.items[i]);
-    scan->duplicate_count += search->duplicate_count;
-    scan->unread = search->unread;
+    trw_begin_mesh_search(scanner, scanner->request->version >= 2 ? lend_reading : NULL);
 }
 
 // An UNPACK of three or four lanes.
@@ -418,8 +101,8 @@ const trw_finder trw_finder_meshes = {
     .signature = {0x68000000, 0xE8003C00},
     .is_promising = trw_is_promising_unpack,
     .begin = begin,
-    .visit = visit,
-    .end = end,
+    .visit = trw_visit_unpack,
+    .end = trw_end_mesh_search,
     .decode = trw_decode_meshes,
     .write = trw_write_meshes,
 };

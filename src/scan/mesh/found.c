@@ -1,5 +1,6 @@
 #include "scan/mesh/found.h"
 
+#include "scan/mesh/packets/references.h"
 #include "scan/mesh/packets/unpack.h"
 #include "scan/mesh/packets/walk.h"
 
@@ -15,7 +16,8 @@ trw_chain_reader *trw_read_chain(trw_task *task, const trw_find *find, size_t in
     reader->next = 0;
     trw_window window = trw_window_on(task, find->source, request->offset + request->size);
     trw_chain chain = {0};
-    trw_walk_chain(&window, request, found->chains.items[index], &chain);
+    trw_walk_chain(&window, request, found->chains.items[index].offset, &chain);
+    trw_resolve_references(&window, &chain, found->chains.items[index].addressing);
     trw_unpack_chain(task, &window, &chain, &reader->batches);
     return trw_ok(task) ? reader : NULL;
 }

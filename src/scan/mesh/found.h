@@ -4,6 +4,7 @@
 #define TRW_SCAN_MESH_FOUND_H
 
 #include "scan/finder.h"
+#include "scan/mesh/packets/chain.h"
 #include "scan/mesh/reading/apply_reading.h"
 #include "scan/mesh/reading/recipe.h"
 #include "scan/request.h"
@@ -14,10 +15,16 @@ typedef struct trw_mesh_scan {
     trw_recipe recipe; // the user's, and the rules that were inferred
 } trw_mesh_scan;
 
+typedef struct trw_found_chain {
+    uint64_t offset;
+    uint64_t end; // of its commands, and of the data right after them
+    trw_chain_addressing addressing;
+} trw_found_chain;
+
 // The `data` of a find.
 typedef struct trw_found_meshes {
     const trw_mesh_scan *scan;
-    TRW_LIST(uint64_t) chains;
+    TRW_LIST(trw_found_chain) chains;
     TRW_LIST(const trw_rules *) layouts;
 } trw_found_meshes;
 

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
+#include "scan/arrange.h"
 #include "scan/mesh/found.h"
 #include "scan/mesh/proportions.h"
 #include "scan/mesh/reading/triangles.h"
+#include "scan/scanned_model.h"
 
 // What a vertex has. Vertices of one kind make one primitive.
 enum { HAS_NORMAL = 1, HAS_UV = 2, HAS_COLOR = 4, IS_POINT = 8, KIND_COUNT = 16 };
-
-static const char *const MATERIAL_NAMES[] = {"scanned", "scanned, pre-lit"};
 
 typedef struct vertex {
     uint64_t position_key;
@@ -127,27 +127,12 @@ static void add_batch(builder *work, const trw_batch_view *view)
     work->entries[0].index = work->entries[1].index = TRW_NONE;
 }
 
-// A scan cannot tell which side of a face is its front, nor what its material is.
-static uint32_t material_for(trw_task *task, trw_model *model, bool is_unlit)
-{
-    for (uint32_t i = 0; i < model->materials.count; i++) {
-        if (model->materials.items[i].name == MATERIAL_NAMES[is_unlit])
-            return i;
-    }
-    trw_material *material = trw_model_add_material(task, model, MATERIAL_NAMES[is_unlit]);
-    if (!material)
-        return TRW_NONE;
-    material->is_double_sided = true;
-    material->is_unlit = is_unlit;
-    return trw_last(model->materials);
-}
-
 static trw_primitive primitive_of(trw_task *task, trw_model *model, const part *from, unsigned kind)
 {
     size_t count = from->vertices.count;
-    trw_primitive out = {material_for(task, model, (kind & (HAS_COLOR | HAS_NORMAL)) == HAS_COLOR),
-                         kind & IS_POINT, count, trw_new(task, trw_vec3, count),
-                         .index_count = from->indices.count};
+    trw_primitive out = {
+        trw_scanned_material(task, model, (kind & (HAS_COLOR | HAS_NORMAL)) == HAS_COLOR),
+        kind & IS_POINT, count, trw_new(task, trw_vec3, count), .index_count = from->indices.count};
     out.normals = kind & HAS_NORMAL ? trw_new(task, trw_vec3, count) : NULL;
     out.uvs[0] = kind & HAS_UV ? trw_new(task, trw_vec2, count) : NULL;
     out.colors = kind & HAS_COLOR ? trw_new(task, trw_vec4, count) : NULL;
@@ -174,11 +159,9 @@ static void place_mesh(trw_task *task, trw_model *model, uint32_t parent, trw_me
     if (!object || !trw_append(task, &model->meshes, mesh))
         return;
     object->mesh = trw_last(model->meshes);
-    trw_vec3 stretch = trw_restore_proportions(&mesh);
-    object->transform.scale = (trw_vec3){rules->scale.x * stretch.x, rules->scale.y * stretch.y,
-                                         rules->scale.z * stretch.z};
+    object->transform.scale = rules->scale;
     if (rules->is_z_up)
-        object->transform.rotation = trw_quaternion_normalize((trw_vec4){-1, 0, 0, 1});
+        object->transform.rotation = TRW_Z_UP;
 }
 
 // Gives the count of vertices that it added.
@@ -200,7 +183,8 @@ static size_t add_chain(trw_task *task, const trw_find *find, size_t index, trw_
         rules = rules ? rules : reader->rules;
         add_batch(work, &reader->view);
     }
-    trw_mesh mesh = {.name = trw_format_text(task, "%08" PRIx64, found->chains.items[index])};
+    trw_mesh mesh = {.name =
+                         trw_format_text(task, "%08" PRIx64, found->chains.items[index].offset)};
     size_t vertex_count = 0;
     for (unsigned kind = 0; kind < KIND_COUNT && trw_ok(&scratch); kind++) {
         vertex_count += work->parts[kind].vertices.count;
@@ -210,6 +194,39 @@ static size_t add_chain(trw_task *task, const trw_find *find, size_t index, trw_
     if (trw_task_join(task, &scratch) && rules)
         place_mesh(task, model, parent, mesh, rules);
     return vertex_count;
+}
+
+static bool arranges(const trw_found_meshes *found)
+{
+    bool all_do = true;
+    for (size_t i = 0; i < found->layouts.count; i++)
+        all_do &= found->layouts.items[i]->arranges;
+    return all_do;
+}
+
+// Chains share one range of numbers if no header lies between them, or if it takes all of them to
+// fill the range. The model's last meshes and objects are those of the chains.
+static void restore_proportions(const trw_found_meshes *found, trw_model *model)
+{
+    const trw_found_chain *chains = found->chains.items;
+    size_t count = found->chains.count;
+    trw_mesh *meshes = model->meshes.items + model->meshes.count - count;
+    trw_object *objects = model->objects.items + model->objects.count - count;
+    bool joins_chains = arranges(found);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        unsigned reached = trw_ends_reached(&meshes[first]);
+        for (; joins_chains && end < count; end++) {
+            bool is_unfinished = reached > 0 && reached < TRW_ALL_ENDS;
+            if (!is_unfinished && chains[end].offset > chains[end - 1].end + TRW_QUADWORD)
+                break;
+            reached |= trw_ends_reached(&meshes[end]);
+        }
+        trw_vec3 stretch = trw_restore_proportions(meshes + first, end - first);
+        for (size_t i = first; i < end; i++) {
+            trw_vec3 *scale = &objects[i].transform.scale;
+            *scale = (trw_vec3){scale->x * stretch.x, scale->y * stretch.y, scale->z * stretch.z};
+        }
+    }
 }
 
 bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model, uint32_t parent)
@@ -222,11 +239,21 @@ bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model
         vertex_count += add_chain(task, find, i, model, parent);
     for (size_t i = first; i < model->meshes.count; i++)
         model->meshes.items[i].origin = find;
-    return trw_ok(task) && trw_within_limit(task, TRW_LIMIT_VERTICES, vertex_count);
+    if (!trw_ok(task) || !trw_within_limit(task, TRW_LIMIT_VERTICES, vertex_count))
+        return false;
+    if (model->meshes.count - first == found->chains.count) // unless the file has changed
+        restore_proportions(found, model);
+    return true;
 }
 
 bool trw_decode_meshes(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset)
 {
     (void)file;
-    return trw_add_found_meshes(task, find, &asset->model, TRW_NONE);
+    const trw_found_meshes *found = find->data;
+    if (!trw_add_found_meshes(task, find, &asset->model, TRW_NONE))
+        return false;
+    bool has_up = false;
+    for (size_t i = 0; i < found->layouts.count; i++)
+        has_up |= found->layouts.items[i]->has_up;
+    return !arranges(found) || trw_arrange(task, &asset->model, !has_up);
 }

@@ -3,6 +3,8 @@
 
 #include "scan/mesh/proportions.h"
 
+#include <limits.h>
+
 enum { NEARLY_FULL = 32700, ITERATIONS = 24 };
 
 static const float DAMPING = 0.004F; // keeps an axis as it is where the normals tell nothing
@@ -13,9 +15,9 @@ static trw_vec3 product(trw_vec3 a, trw_vec3 b)
     return (trw_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
 }
 
-static bool fills_range(const trw_mesh *mesh)
+unsigned trw_ends_reached(const trw_mesh *mesh)
 {
-    unsigned reached = 0; // a bit for each end of each axis
+    unsigned reached = 0;
     for (size_t p = 0; p < mesh->primitives.count; p++) {
         const trw_primitive *primitive = &mesh->primitives.items[p];
         for (size_t i = 0; i < primitive->vertex_count; i++) {
@@ -23,12 +25,12 @@ static bool fills_range(const trw_mesh *mesh)
             const float values[] = {at.x, -at.x, at.y, -at.y, at.z, -at.z};
             for (unsigned end = 0; end < TRW_COUNT(values); end++) {
                 if (values[end] > -(float)INT16_MIN || !primitive->normals)
-                    return false;
+                    return UINT_MAX;
                 reached |= values[end] >= NEARLY_FULL ? 1U << end : 0;
             }
         }
     }
-    return reached == 0x3F;
+    return reached;
 }
 
 static void add_edges(const trw_primitive *primitive, trw_vec3 rows[3], trw_vec3 *weights)
@@ -46,17 +48,31 @@ static void add_edges(const trw_primitive *primitive, trw_vec3 rows[3], trw_vec3
     }
 }
 
-trw_vec3 trw_restore_proportions(trw_mesh *mesh)
+static void scale_normals(trw_mesh *mesh, trw_vec3 scale)
+{
+    for (size_t p = 0; p < mesh->primitives.count; p++) {
+        trw_primitive *primitive = &mesh->primitives.items[p];
+        for (size_t i = 0; i < primitive->vertex_count; i++)
+            primitive->normals[i] = product(primitive->normals[i], scale);
+    }
+}
+
+trw_vec3 trw_restore_proportions(trw_mesh *meshes, size_t count)
 {
     trw_vec3 scale = {1, 1, 1};
-    if (!fills_range(mesh))
+    unsigned reached = 0;
+    for (size_t i = 0; i < count; i++)
+        reached |= trw_ends_reached(&meshes[i]);
+    if (reached != TRW_ALL_ENDS)
         return scale;
     trw_vec3 rows[3] = {{0}};
     trw_vec3 weights = {0};
     size_t edge_count = 0;
-    for (size_t p = 0; p < mesh->primitives.count; p++) {
-        add_edges(&mesh->primitives.items[p], rows, &weights);
-        edge_count += mesh->primitives.items[p].index_count;
+    for (const trw_mesh *mesh = meshes; mesh < meshes + count; mesh++) {
+        for (size_t p = 0; p < mesh->primitives.count; p++) {
+            add_edges(&mesh->primitives.items[p], rows, &weights);
+            edge_count += mesh->primitives.items[p].index_count;
+        }
     }
     float damping = DAMPING * (float)edge_count;
     weights = trw_add(weights, (trw_vec3){damping, damping, damping});
@@ -75,10 +91,7 @@ trw_vec3 trw_restore_proportions(trw_mesh *mesh)
         scale = (trw_vec3){TRW_MAX(solved.x, FLATTEST), TRW_MAX(solved.y, FLATTEST),
                            TRW_MAX(solved.z, FLATTEST)};
     }
-    for (size_t p = 0; p < mesh->primitives.count; p++) {
-        trw_primitive *primitive = &mesh->primitives.items[p];
-        for (size_t i = 0; i < primitive->vertex_count; i++)
-            primitive->normals[i] = product(primitive->normals[i], scale);
-    }
+    for (size_t i = 0; i < count; i++)
+        scale_normals(&meshes[i], scale);
     return scale;
 }

@@ -137,6 +137,7 @@ static const float
 // Is the best reading a mesh?
 static const float
     MIN_QUALITY = 0.25F,            // in a strong chain
+    SETTLED_QUALITY = 1.3F,         // from which the search is cut short
     MIN_TINY_QUALITY = 0.02F,       // for at most four triangles
     SURE_QUALITY = 0.8F,            // in a chain that may be chance
     MIN_WEAK_SURFACE = 100,         // there, triangles times quality

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "scan/mesh/found.h"
+#include "scan/scanned_model.h"
 
 static const float ROUNDING = 1e-5F; // of its distance from the origin, as editors round
 
@@ -118,27 +119,12 @@ static bool move_in_array(mover *work, const trw_batch_view *view, uint8_t index
     return trw_ok(work->task);
 }
 
-static bool is_only_moved(trw_task *task, const trw_model_change *change)
-{
-    // An editor works out new normals for moved vertices, which is no edit of the user's.
-    unsigned others =
-        change->details &
-        ~(change->details & TRW_NEW_POSITIONS ? (unsigned)TRW_NEW_POSITIONS | TRW_NEW_NORMALS : 0);
-    const char *reason = others & TRW_NEW_FACES     ? change->new_topology
-                         : others & TRW_NEW_UVS     ? "its UVs have changed"
-                         : others & TRW_NEW_COLORS  ? "its colours have changed"
-                         : others & TRW_NEW_NORMALS ? "its normals have changed"
-                                                    : "it has new weights or records";
-    return others == 0 || trw_fail(task, TROWEL_REFUSED,
-                                   "a scanned mesh takes only moved vertices, but %s", reason);
-}
-
 static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit,
                         const trw_model_change *change, size_t chain)
 {
     const trw_mesh *old = &edit->model.old.meshes.items[change->index];
     const trw_mesh *new = &edit->model.fitted.meshes.items[change->index];
-    if (!is_only_moved(task, change))
+    if (!trw_is_only_moved(task, change))
         return false;
     trw_task scratch = trw_task_begin(task);
     mover work = {task, edit, .source = find->source};

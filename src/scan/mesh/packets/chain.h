@@ -21,6 +21,12 @@ typedef struct trw_vif_upload {
     uint16_t itop; // when its batch ended; 0 if never set
 } trw_vif_upload;
 
+// What the addresses in a chain's references count.
+typedef struct trw_chain_addressing {
+    trw_dma_addressing addressing;
+    bool is_from_tag; // each address counts from its own tag
+} trw_chain_addressing;
+
 typedef struct trw_chain {
     uint64_t offset;
     uint64_t first_tag; // where the first DMA tag is, if there is one

@@ -12,15 +12,14 @@ enum {
     GUESSES_PER_UNIT = 5, // the first two assume an origin, and the next two derive one
     AFTER_CHAIN = 2,      // of those
     MAX_PADDING_ROWS = 16,
+    MIN_SEARCHED_REFERENCES = 4,
+    MAX_FAILED_SEARCHES = 3,
+    QUICK_REFERENCES = 12,   // that every load address is tried with
+    POOR_COST = NOISE / 4,   // for each reference; then the load address is searched for
     FARTHEST_DATA = 4 << 20, // that counts as a part of the chain
 };
 
-typedef struct guess {
-    trw_dma_addressing addressing;
-    bool is_from_tag; // each address counts from its own tag
-} guess;
-
-static int64_t target_of(guess how, const trw_vif_upload *upload)
+static int64_t target_of(trw_chain_addressing how, const trw_vif_upload *upload)
 {
     int64_t place = trw_dma_resolve(how.addressing, upload->tag_address);
     return how.is_from_tag ? place + (int64_t)upload->tag_offset : place;
@@ -35,10 +34,7 @@ static bool is_possible(const trw_window *window, const trw_chain *chain, int64_
 
 static unsigned bit_length(uint32_t value)
 {
-    unsigned length = 0;
-    for (; value; value >>= 1)
-        length++;
-    return length;
+    return value ? 32 - (unsigned)__builtin_clz(value) : 0;
 }
 
 static size_t element_size(const trw_vif_command *unpack)
@@ -102,7 +98,7 @@ static int cost_at(trw_window *window, int64_t place, const trw_vif_command *unp
     return least - edge_contrast(window, place, unpack, record_rows);
 }
 
-static int64_t cost_of(trw_window *window, const trw_chain *chain, guess how)
+static int64_t cost_of(trw_window *window, const trw_chain *chain, trw_chain_addressing how)
 {
     int64_t cost = 0;
     unsigned judged = 0;
@@ -125,7 +121,8 @@ static int64_t cost_of(trw_window *window, const trw_chain *chain, guess how)
     return cost;
 }
 
-static size_t list_guesses(const trw_scan_request *request, const trw_chain *chain, guess *guesses)
+static size_t list_guesses(const trw_scan_request *request, const trw_chain *chain,
+                           trw_chain_addressing *guesses)
 {
     size_t count = 0;
     for (uint32_t unit = 1; unit <= TRW_QUADWORD; unit *= TRW_QUADWORD) {
@@ -143,17 +140,18 @@ static size_t list_guesses(const trw_scan_request *request, const trw_chain *cha
                                    (int64_t)chain->end - lowest,
                                    (int64_t)chain->first_tag - highest};
         for (size_t i = 0; i < TRW_COUNT(origins); i++)
-            guesses[count++] = (guess){{origins[i], unit, UINT32_MAX}, false};
-        guesses[count++] = (guess){{0, unit, UINT32_MAX}, true};
+            guesses[count++] = (trw_chain_addressing){{origins[i], unit, UINT32_MAX}, false};
+        guesses[count++] = (trw_chain_addressing){{0, unit, UINT32_MAX}, true};
     }
-    guesses[count++] = (guess){TRW_DMA_IN_RAM, false};
+    guesses[count++] = (trw_chain_addressing){TRW_DMA_IN_RAM, false};
     return count;
 }
 
-static guess best_guess(trw_window *window, const trw_scan_request *request, const trw_chain *chain,
-                        size_t reference_count)
+static trw_chain_addressing best_guess(trw_window *window, const trw_scan_request *request,
+                                       const trw_chain *chain, size_t reference_count,
+                                       bool *is_sure)
 {
-    guess guesses[2 * GUESSES_PER_UNIT + 1];
+    trw_chain_addressing guesses[2 * GUESSES_PER_UNIT + 1];
     size_t count = list_guesses(request, chain, guesses);
     int64_t agreement = AGREEMENT * (int64_t)TRW_MIN(reference_count, JUDGED_REFERENCES);
     size_t best = 0;
@@ -181,9 +179,9 @@ static guess best_guess(trw_window *window, const trw_scan_request *request, con
         }
     }
     // Or padding lies between the chain and its data.
-    guess found = guesses[best];
+    trw_chain_addressing found = guesses[best];
     for (size_t i = AFTER_CHAIN; !is_confirmed && i < 2 * GUESSES_PER_UNIT; i += GUESSES_PER_UNIT) {
-        guess moved = guesses[i];
+        trw_chain_addressing moved = guesses[i];
         for (size_t rows = 0; rows < MAX_PADDING_ROWS; rows++) {
             moved.addressing.origin += TRW_QUADWORD;
             int64_t cost = cost_of(window, chain, moved) + NOISE + agreement / 8;
@@ -191,6 +189,7 @@ static guess best_guess(trw_window *window, const trw_scan_request *request, con
             least = TRW_MIN(least, cost);
         }
     }
+    *is_sure = is_confirmed;
     return found;
 }
 
@@ -200,18 +199,107 @@ static bool is_matrix(const trw_vif_upload *upload)
            upload->command.row_count == MATRIX_ROWS;
 }
 
-void trw_resolve_references(trw_window *window, const trw_scan_request *request, trw_chain *chain)
+static size_t count_references(const trw_chain *chain)
 {
-    size_t reference_count = 0;
+    size_t count = 0;
     for (size_t i = 0; i < chain->uploads.count; i++)
-        reference_count +=
-            chain->uploads.items[i].is_reference && !is_matrix(&chain->uploads.items[i]);
-    // Where nothing else is referred to, matrices are yet to be worked out by the game.
-    for (size_t i = 0; i < chain->uploads.count && reference_count == 0; i++)
-        chain->uploads.items[i].is_unresolved = chain->uploads.items[i].is_reference;
+        count += chain->uploads.items[i].is_reference && !is_matrix(&chain->uploads.items[i]);
+    return count;
+}
+
+// Nearly all wrong origins are given up after two arrays.
+static int contrast_from(trw_window *window, const trw_chain *chain, trw_chain_addressing how,
+                         const trw_vif_upload *const *judged, size_t count)
+{
+    int sum = 0;
+    for (size_t i = 0; i < count && sum >= ((int)i - 1) * NOISE / 8; i++) {
+        int64_t target = target_of(how, judged[i]);
+        if (!is_possible(window, chain, target, judged[i]->command.size))
+            return 0;
+        sum += edge_contrast(window, target, &judged[i]->command, 1);
+    }
+    return sum;
+}
+
+// Tries each origin that puts the data near the chain, for the one at which every array starts and
+// ends with a jump in its values. Gives its cost.
+static int64_t search_load_address(trw_window *window, const trw_chain *chain,
+                                   trw_chain_addressing *found)
+{
+    const trw_vif_upload *judged[QUICK_REFERENCES];
+    size_t count = 0;
+    trw_chain_addressing how = {{0, 1, UINT32_MAX}, false};
+    for (size_t i = 0; i < chain->uploads.count && count < QUICK_REFERENCES; i++) {
+        const trw_vif_upload *upload = &chain->uploads.items[i];
+        if (upload->is_reference && upload->command.data_count > MATRIX_ROWS) {
+            judged[count++] = upload;
+            how.addressing.unit =
+                upload->tag_address % TRW_QUADWORD ? TRW_QUADWORD : how.addressing.unit;
+        }
+    }
+    int64_t least = INT64_MAX;
+    int most = 0;
+    uint64_t end = count < MIN_SEARCHED_REFERENCES
+                       ? 0
+                       : TRW_MIN(chain->end + FARTHEST_DATA, window->source.size);
+    uint64_t first =
+        chain->first_tag - TRW_MIN(chain->first_tag / TRW_QUADWORD * TRW_QUADWORD, FARTHEST_DATA);
+    // The data is aligned as the chain is, or as the file is.
+    for (uint64_t at = first; at < end; at += TRW_QUADWORD) {
+        for (uint64_t back = 0; back <= (first % TRW_QUADWORD != 0); back++) {
+            how.addressing.origin = (int64_t)(at - back * (first % TRW_QUADWORD)) -
+                                    (int64_t)how.addressing.unit * judged[0]->tag_address;
+            int contrast = contrast_from(window, chain, how, judged, count);
+            if (4 * contrast <= 3 * most || contrast < (int)count * NOISE / 8)
+                continue;
+            most = TRW_MAX(most, contrast);
+            int64_t cost = cost_of(window, chain, how);
+            *found = cost < least ? how : *found;
+            least = TRW_MIN(least, cost);
+        }
+    }
+    return least;
+}
+
+trw_chain_addressing trw_guess_addressing(trw_window *window, const trw_scan_request *request,
+                                          const trw_chain *chain, trw_load_addresses *known)
+{
+    size_t reference_count = count_references(chain);
     if (reference_count == 0)
+        return (trw_chain_addressing){0};
+    bool is_sure;
+    trw_chain_addressing best = best_guess(window, request, chain, reference_count, &is_sure);
+    if (is_sure || request->version < 2)
+        return best;
+    int64_t least = cost_of(window, chain, best);
+    int64_t poor = POOR_COST * (int64_t)TRW_MIN(reference_count, JUDGED_REFERENCES);
+    for (size_t i = 0; i < known->count; i++) {
+        trw_chain_addressing own = {known->items[i], false};
+        int64_t cost = cost_of(window, chain, own);
+        best = cost < least ? own : best;
+        least = TRW_MIN(least, cost);
+    }
+    if (least < poor || chain->evidence < TRW_STRONG_CHAIN ||
+        reference_count < MIN_SEARCHED_REFERENCES || known->count == TRW_MAX_LOAD_ADDRESSES ||
+        known->failed_searches == MAX_FAILED_SEARCHES)
+        return best;
+    trw_chain_addressing found = best;
+    if (search_load_address(window, chain, &found) >= least - poor / 2) {
+        known->failed_searches++;
+        return best;
+    }
+    known->items[known->count++] = found.addressing;
+    return found;
+}
+
+void trw_resolve_references(trw_window *window, trw_chain *chain, trw_chain_addressing how)
+{
+    // Where nothing else is referred to, matrices are yet to be worked out by the game.
+    if (count_references(chain) == 0) {
+        for (size_t i = 0; i < chain->uploads.count; i++)
+            chain->uploads.items[i].is_unresolved = chain->uploads.items[i].is_reference;
         return;
-    guess how = best_guess(window, request, chain, reference_count);
+    }
     uint64_t data_size = 0;
     uint64_t data_start = UINT64_MAX;
     uint64_t data_end = chain->end;

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "scan/mesh/packets/references.h"
 #include "scan/mesh/packets/step.h"
 #include "scan/mesh/weights.h"
 
@@ -249,5 +248,4 @@ void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_
     if (!walk.has_other_commands && !walk.has_equal_counts)
         chain->evidence = 0;
     chain->data_end = chain->end;
-    trw_resolve_references(window, request, chain);
 }

@@ -7,7 +7,8 @@
 #include "scan/request.h"
 #include "scan/window.h"
 
-// Fills in the chain. It reuses the list of uploads, which lives in the window's task.
+// Fills in the chain, but for where its references lead. It reuses the list of uploads, which lives
+// in the window's task.
 void trw_walk_chain(trw_window *window, const trw_scan_request *request, uint64_t offset,
                     trw_chain *chain);
 

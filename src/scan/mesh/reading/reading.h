@@ -67,7 +67,8 @@ typedef enum trw_drawing {
     TRW_STRIPS,
     TRW_TRIANGLES,
     TRW_FANS,
-    TRW_QUADS, // strips of four
+    TRW_QUADS,     // strips of four
+    TRW_AS_TAGGED, // strips, lists or fans, as the GIF tag of each run, length or batch says
     TRW_POINTS,
     TRW_NOTHING,
 } trw_drawing;
@@ -127,6 +128,8 @@ typedef struct trw_rules {
     TRW_LIST(trw_rule) others; // the runners-up, for people to choose from
     trw_vec3 scale;            // for the node
     bool is_z_up;
+    bool has_up;   // it was given, and is not to be inferred
+    bool arranges; // what the scan cannot know of the parts' places is estimated
     bool is_from_recipe;
     bool is_proven; // by a chain that can be no accident
 } trw_rules;

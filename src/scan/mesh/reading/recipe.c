@@ -1,7 +1,7 @@
 #include "scan/mesh/reading/recipe.h"
 
-const char *const trw_drawing_names[] = {"strips", "triangles", "fans", "quads",
-                                         "points", "nothing",   NULL};
+const char *const trw_drawing_names[] = {"strips", "triangles", "fans",    "quads",
+                                         "tagged", "points",    "nothing", NULL};
 const char *const trw_flag_meaning_names[] = {"skip", "start", "end", "lead", NULL};
 
 trw_rules *trw_rules_for(const trw_recipe *recipe, const char *key)

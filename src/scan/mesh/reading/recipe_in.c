@@ -365,7 +365,7 @@ static bool read_rules(trw_task *task, item at, trw_recipe *recipe)
     trw_vif_array arrays[TRW_MAX_ARRAYS];
     trw_batch layout = {.arrays = arrays};
     char key[TRW_LAYOUT_KEY_SIZE];
-    if (!is_object_of(at, "layout scale up readings") ||
+    if (!is_object_of(at, "layout scale up arrange readings") ||
         !read_layout(required(at, "layout"), &layout))
         return false;
     at.layout = &layout;
@@ -375,6 +375,8 @@ static bool read_rules(trw_task *task, item at, trw_recipe *recipe)
                        key);
     trw_rules rules = {key, .scale = scale_of(member(at, "scale")), .is_from_recipe = true};
     rules.is_z_up = choice_of(member(at, "up"), axes, 0);
+    rules.arranges = is_true(member(at, "arrange"));
+    rules.has_up = member(at, "up").json || !rules.arranges;
     item readings = required(at, "readings");
     for (const cJSON *json = first_of(readings); json && trw_ok(task); json = json->next) {
         if (rules.list.count == TRW_MAX_RULES)

@@ -167,7 +167,9 @@ void trw_put_rules(trw_buffer *json, const trw_rules *rules)
         trw_json_float(json, "scale", scale.x);
     else
         trw_json_floats(json, "scale", (const float[]){scale.x, scale.y, scale.z}, 3);
-    trw_json_text(json, "up", rules->is_z_up ? "z" : "y");
+    if (rules->has_up)
+        trw_json_text(json, "up", rules->is_z_up ? "z" : "y");
+    put_if(json, "arrange", rules->arranges);
     trw_json_open_array(json, "readings");
     for (size_t i = 0; i < rules->list.count; i++)
         put_rule(json, &rules->list.items[i]);
@@ -201,9 +203,10 @@ void trw_merge_rules(trw_task *task, trw_recipe *recipe, const trw_rules *rules)
 {
     trw_rules *known = trw_rules_for(recipe, rules->key);
     if (!known)
-        known = trw_add_rules(
-            task, recipe,
-            &(trw_rules){rules->key, .scale = rules->scale, .is_z_up = rules->is_z_up});
+        known =
+            trw_add_rules(task, recipe,
+                          &(trw_rules){rules->key, .scale = rules->scale, .is_z_up = rules->is_z_up,
+                                       .has_up = rules->has_up, .arranges = rules->arranges});
     for (size_t i = 0; known && i < rules->list.count && known->list.count < TRW_MAX_RULES; i++) {
         const trw_rule *rule = &rules->list.items[i];
         uint64_t hash = hash_of(task, rule);

@@ -1,5 +1,7 @@
 #include "scan/mesh/reading/triangles.h"
 
+#include "scan/mesh/reading/gif_tags.h"
+
 bool trw_is_flagged(const trw_batch_view *view, int entry)
 {
     const trw_flag *flag = &view->reading->flag;
@@ -26,13 +28,43 @@ static bool is_skipped(const trw_batch_view *view, int entry)
            (meaning == TRW_FLAG_LEADS && trw_is_flagged(view, entry - 2));
 }
 
+// The tag of a strip lies in its run's header, or is the row that gives its length.
+static trw_drawing tagged_drawing(const trw_batch_view *view, int entry, unsigned strip,
+                                  trw_drawing last)
+{
+    const trw_reading *reading = view->reading;
+    bool has_lengths = reading->lengths.field.cell_count > 0;
+    unsigned index = (has_lengths ? &reading->lengths.field : &reading->position)->cells[0].array;
+    trw_records records = reading->records[index];
+    unsigned first = 0;
+    unsigned end = 0;
+    if (has_lengths) {
+        first = records.header + (strip + reading->lengths.skip) * (records.extra_rows + 1U);
+        end = first + records.extra_rows + 1;
+    } else if (reading->order == TRW_AS_STORED && view->starts_run[entry]) {
+        end = view->rows[entry];
+        first = end - TRW_MIN(end, records.header);
+    }
+    for (unsigned row = first; row < end; row++) {
+        trw_drawing drawing = trw_drawing_of_tag(&view->batch->arrays[index], row);
+        if (drawing != TRW_NOTHING)
+            return drawing;
+    }
+    trw_drawing own = entry == 0 ? trw_drawing_of_batch(view->batch) : TRW_NOTHING;
+    return own == TRW_NOTHING ? last : own;
+}
+
 unsigned trw_list_triangles(const trw_batch_view *view, trw_triangle *triangles)
 {
-    trw_drawing drawing = view->reading->drawing;
-    int group = drawing == TRW_TRIANGLES ? 3 : drawing == TRW_QUADS ? 4 : TRW_MAX_ENTRIES + 2;
+    bool is_tagged = view->reading->drawing == TRW_AS_TAGGED;
+    trw_drawing drawing = is_tagged ? TRW_STRIPS : view->reading->drawing;
     unsigned count = 0;
-    int start = view->reading->runs_on && drawing == TRW_STRIPS ? -2 : 0;
+    unsigned strip = 0;
+    int start = view->reading->runs_on && view->reading->drawing == TRW_STRIPS ? -2 : 0;
     for (int i = 0; i < (int)view->entry_count && drawing != TRW_POINTS; i++) {
+        if (is_tagged && (i == 0 || view->starts_strip[i]))
+            drawing = tagged_drawing(view, i, strip++, drawing);
+        int group = drawing == TRW_TRIANGLES ? 3 : drawing == TRW_QUADS ? 4 : TRW_MAX_ENTRIES + 2;
         if (i - start == group || starts_strip(view, i))
             start = i;
         if (i - start < 2 || is_skipped(view, i))

@@ -6,7 +6,7 @@
 #include "scan/mesh/search/records.h"
 #include "scan/mesh/weights.h"
 
-enum { MAX_CANDIDATES = 7, BRIGHTEST = 255, THINNEST = 64 };
+enum { MAX_CANDIDATES = 7, BRIGHTEST = 255, THINNEST = 64, USUAL_UV_UNIT = 4096 };
 
 typedef struct candidates {
     trw_scored_reading items[MAX_CANDIDATES]; // the likeliest first; `total` holds the likelihood
@@ -14,6 +14,7 @@ typedef struct candidates {
     // Whether some candidate looks like nothing but positions, and whether such a one is of floats
     bool has_clear_positions;
     bool has_clear_floats;
+    bool has_other_than_uvs; // that may well be positions
 } candidates;
 
 static float range_of(const trw_profile *profile, unsigned lane)
@@ -45,6 +46,18 @@ static bool is_like_uv(const trw_profile *profile, unsigned lane)
 static bool is_flat(const trw_profile *profile)
 {
     return THINNEST * range_of(profile, 2) <= TRW_MIN(range_of(profile, 0), range_of(profile, 1));
+}
+
+static bool may_be_uvs(const trw_profile *profile, bool is_float)
+{
+    float unit = is_float ? 1 : USUAL_UV_UNIT;
+    bool is_in_texture = true;
+    for (unsigned lane = 0; lane < 2; lane++)
+        is_in_texture &= profile->least[lane] > -unit / 16 &&
+                         profile->most[lane] < unit + unit / 16 &&
+                         range_of(profile, lane) > unit / 8;
+    return is_in_texture || is_flat(profile) ||
+           2 * profile->change[2] < TRW_MIN(profile->change[0], profile->change[1]);
 }
 
 static float prior_by_values(const trw_profile *profile, const trw_vif_array *array)
@@ -127,6 +140,9 @@ static void add_candidate(trw_sample *sample, candidates *list, uint8_t index,
     candidate.prior = prior + by_structure;
     candidate.is_flat = is_flat(&profile);
     bool is_clear = prior > CLEAR_PRIOR && by_structure > 0 && sample->vertex_fit > 0.9F;
+    candidate.may_be_uvs = may_be_uvs(&profile, whole.is_float);
+    list->has_other_than_uvs |=
+        is_clear && !candidate.may_be_uvs && first_lane == 0 && !array->is_unsigned;
     list->has_clear_positions |= is_clear;
     list->has_clear_floats |= is_clear && whole.is_float;
     candidate.total = candidate.prior + 2 * sample->vertex_fit;
@@ -165,7 +181,9 @@ static float evidence_among(const candidates *list, const trw_sample *sample,
 {
     float evidence = has_counted_records(sample) ? COUNTED_RECORDS : 0;
     // UVs make a better surface than positions that are each in their own bone's space.
-    evidence -= candidate->is_flat && list->has_clear_positions ? FLAT_BESIDE_CLEAR : 0;
+    bool is_outranked = (candidate->is_flat && list->has_clear_positions) ||
+                        (sample->version >= 2 && candidate->may_be_uvs && list->has_other_than_uvs);
+    evidence -= is_outranked ? FLAT_BESIDE_CLEAR : 0;
     // A game that has room for floats spends them on positions first.
     evidence -= !candidate->reading.position.is_float && list->has_clear_floats
                     ? INTEGERS_BESIDE_FLOATS
@@ -178,7 +196,7 @@ void trw_search_readings(trw_search *search)
     trw_sample *sample = search->sample;
     candidates list;
     list.count = search->count = 0;
-    list.has_clear_positions = list.has_clear_floats = false;
+    list.has_clear_positions = list.has_clear_floats = list.has_other_than_uvs = false;
     if (!trw_is_noise(sample))
         list_candidates(sample, &list);
     for (unsigned i = 0; i < list.count; i++) {
@@ -186,6 +204,9 @@ void trw_search_readings(trw_search *search)
         const trw_scored_reading *best = search->best;
         if (search->count > 0 && best->score.quality > 0.5F && best->score.fit > 0.9F &&
             candidate->prior < best->prior - HOPELESS_PRIOR_GAP)
+            continue;
+        if (trw_is_settled(search) && !best->may_be_uvs &&
+            candidate->prior < best->prior + CLEAR_PRIOR)
             continue;
         trw_read_sample_vertices(sample, &candidate->reading);
         candidate->evidence = (float)sample->row_count * evidence_among(&list, sample, candidate);

@@ -38,3 +38,10 @@ void trw_rank_reading(trw_search *search, trw_scored_reading *candidate)
                        TRW_MIN(surface_score + FIT_WEIGHT, 0);
     trw_insert_ranked(search->best, &search->count, TRW_KEPT_READINGS, candidate);
 }
+
+bool trw_is_settled(const trw_search *search)
+{
+    const trw_scored_reading *best = search->best;
+    return search->sample->version >= 2 && search->count > 0 && best->score.fit > 0.95F &&
+           best->score.quality >= SETTLED_QUALITY && best->prior > CLEAR_PRIOR;
+}

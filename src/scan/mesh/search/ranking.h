@@ -11,9 +11,10 @@ enum { TRW_KEPT_READINGS = 4 };
 // A reading, and what speaks for it other than its surface.
 typedef struct trw_scored_reading {
     trw_reading reading;
-    float prior;    // that these numbers are positions, in the units of a surface's quality
-    float evidence; // in the data's structure, less what the reading assumes: summed over vertices
-    bool is_flat;   // the third of those numbers hardly changes
+    float prior;     // that these numbers are positions, in the units of a surface's quality
+    float evidence;  // in the data's structure, less what the reading assumes: summed over vertices
+    bool is_flat;    // the third of those numbers hardly changes
+    bool may_be_uvs; // the first two lie within a texture, or the third changes far less often
     trw_score score;
     float total;
 } trw_scored_reading;
@@ -27,6 +28,9 @@ typedef struct trw_search {
 
 // Scores a candidate on the welded sample, and keeps it if it is among the best.
 void trw_rank_reading(trw_search *search, trw_scored_reading *candidate);
+
+// Whether the best reading is so good that less likely positions are not worth a search.
+bool trw_is_settled(const trw_search *search);
 
 // Adds a reading to a list of at most `most` that is sorted by falling `total`.
 void trw_insert_ranked(trw_scored_reading *items, unsigned *count, unsigned most,

@@ -52,14 +52,22 @@ static bool may_be_table(const trw_search *search)
     const trw_reading *reading = &search->best->reading;
     int evidence = 0;
     unsigned with_parallel_array = 0;
+    unsigned as_long_as_last = 0;
     for (unsigned i = 0; i < sample->count; i++) {
         const trw_batch *batch = sample->batches[i].batch;
         if (is_strong(batch) && (i == 0 || batch->chain != sample->batches[i - 1].batch->chain))
             evidence += batch->evidence;
+        as_long_as_last += i == 0 || batch->row_count == sample->batches[i - 1].batch->row_count;
         with_parallel_array += trw_has_parallel_array(batch, reading->position.cells[0].array);
     }
     if (reading->position.is_float || 2 * with_parallel_array > sample->count)
         return false;
+    // One word that recurs in a table makes arrays of one length, which runs of vertices seldom
+    // have.
+    if (sample->version >= 2 && sample->batches->batch->array_count == 1 &&
+        reading->runs.are_counted && 2 * as_long_as_last > sample->count &&
+        search->best->score.quality < SURE_QUALITY)
+        return true;
     float surface_score = search->best->score.quality + search->best->prior;
     if ((reading->normal.cell_count && surface_score >= SURE_QUALITY) ||
         trw_evidence_of_being_usual(search->usual, sample->batches->batch, reading) > 0)

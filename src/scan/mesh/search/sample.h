@@ -31,6 +31,7 @@ typedef struct trw_sampled_batch {
 } trw_sampled_batch;
 
 typedef struct trw_sample {
+    unsigned version;    // of the scanner
     trw_reading reading; // the one being tried
     trw_sampled_batch batches[TRW_MAX_SAMPLED];
     unsigned count;

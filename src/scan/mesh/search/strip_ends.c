@@ -1,6 +1,7 @@
 #include "scan/mesh/search/strip_ends.h"
 
 #include "scan/mesh/packets/chain.h"
+#include "scan/mesh/reading/gif_tags.h"
 #include "scan/mesh/search/strip_flags.h"
 #include "scan/mesh/weights.h"
 
@@ -8,11 +9,6 @@ enum {
     HEADER_ROWS = 4,
     MAX_ALIGNMENT = 16,
     MAX_SKIPPED = 8,
-    GIF_PRE = 1 << 14, // in a tag's second word
-    GIF_PRIM_AT = 15,
-    GIF_TRIANGLES = 3,
-    GIF_STRIP = 4,
-    GIF_FAN = 5,
 };
 
 // Whether a number gives the count of entries before they were padded, in every batch.
@@ -56,20 +52,20 @@ static void find_count(trw_sample *sample, trw_reading *reading)
     }
 }
 
-// The primitive that a GIF tag at the head of an array names, or 0.
-static unsigned primitive_of(const trw_batch *batch)
+static bool has_mixed_tags(trw_sample *sample)
 {
-    for (size_t i = 0; i < batch->array_count; i++) {
-        const trw_vif_array *array = &batch->arrays[i];
-        for (size_t row = 0; array->code == 0x6C && row < TRW_MIN(array->row_count, HEADER_ROWS);
-             row++) {
-            const uint32_t *tag = array->values + row * TRW_LANES;
-            unsigned registers = tag[1] >> 28;
-            if (tag[0] <= UINT16_MAX && (tag[1] & 0x7FFF) == GIF_PRE && registers - 1 < 8)
-                return tag[1] >> GIF_PRIM_AT & 7;
+    unsigned drawings = 0; // a bit for each
+    TRW_EACH_SAMPLED(sampled, sample)
+    {
+        const trw_batch *batch = sampled->batch;
+        for (const trw_vif_array *array = batch->arrays; array < batch->arrays + batch->array_count;
+             array++) {
+            for (unsigned row = 0; row < array->row_count && array->bits == 32; row++)
+                drawings |= 1U << trw_drawing_of_tag(array, row);
         }
     }
-    return 0;
+    drawings &= ~(1U << TRW_NOTHING);
+    return sample->version >= 2 && drawings & (drawings - 1);
 }
 
 // A GIF tag counts for the primitive that it names, but never against another: the game's program
@@ -79,14 +75,13 @@ static float evidence_for(trw_sample *sample, trw_drawing drawing)
     const float costs[] = {[TRW_STRIPS] = 0,
                            [TRW_TRIANGLES] = ASSUMED_TRIANGLES,
                            [TRW_FANS] = ASSUMED_FANS,
-                           [TRW_QUADS] = ASSUMED_QUADS};
+                           [TRW_QUADS] = ASSUMED_QUADS,
+                           [TRW_AS_TAGGED] = 0};
     float evidence = -costs[drawing];
     TRW_EACH_SAMPLED(sampled, sample)
     {
-        unsigned primitive = sampled->has_vertices ? primitive_of(sampled->batch) : 0;
-        if ((primitive == GIF_TRIANGLES && drawing == TRW_TRIANGLES) ||
-            (primitive == GIF_FAN && drawing == TRW_FANS) ||
-            (primitive == GIF_STRIP && drawing == TRW_STRIPS))
+        if (sampled->has_vertices &&
+            (drawing == TRW_AS_TAGGED || drawing == trw_drawing_of_batch(sampled->batch)))
             evidence += GIF_TAG_EVIDENCE * (float)sampled->batch->row_count;
     }
     return evidence;
@@ -138,8 +133,8 @@ static void try_scales(lengths_search *work)
                 work->from->evidence - ASSUMED_LIST +
                 (float)count_splits(work->sample) * (are_starts ? START_EVIDENCE : LENGTH_EVIDENCE);
             if (evidence > work->best[are_starts].evidence)
-                work->best[are_starts] =
-                    (trw_scored_reading){*reading, work->from->prior, .evidence = evidence};
+                work->best[are_starts] = (trw_scored_reading){*reading, work->from->prior, evidence,
+                                                              .may_be_uvs = work->from->may_be_uvs};
         }
     }
 }
@@ -186,7 +181,7 @@ static unsigned measure_short_array(trw_sample *sample, unsigned array)
     return 5 * rows < 4 * sample->vertex_count ? most : 0;
 }
 
-static void try_lengths(trw_search *search, const trw_scored_reading *from)
+static void try_lengths(trw_search *search, const trw_scored_reading *from, bool is_mixed)
 {
     trw_sample *sample = search->sample;
     trw_read_sample_entries(sample, &from->reading);
@@ -209,6 +204,8 @@ static void try_lengths(trw_search *search, const trw_scored_reading *from)
         if (work.best[i].reading.lengths.field.cell_count) {
             rank_as(search, work.best[i], TRW_STRIPS);
             rank_as(search, work.best[i], TRW_FANS);
+            if (is_mixed)
+                rank_as(search, work.best[i], TRW_AS_TAGGED);
         }
     }
 }
@@ -230,6 +227,9 @@ void trw_try_strip_ends(trw_search *search, const trw_scored_reading *from)
     find_count(sample, &candidate.reading);
     float total = rank_as(search, candidate, TRW_STRIPS);
     rank_as(search, candidate, TRW_TRIANGLES);
+    bool is_mixed = has_mixed_tags(sample);
+    if (is_mixed)
+        rank_as(search, candidate, TRW_AS_TAGGED);
     // A chain that may be chance is not worth a long search.
     bool is_doubtful = sample->batches->batch->evidence < TRW_STRONG_CHAIN;
     if (is_doubtful && search->count > 0 && search->best->score.quality < PROMISING_QUALITY)
@@ -245,7 +245,8 @@ void trw_try_strip_ends(trw_search *search, const trw_scored_reading *from)
         rank_as(search, in_pieces, TRW_STRIPS);
         rank_as(search, in_pieces, TRW_FANS);
     }
-    try_lengths(search, &candidate);
-    candidate.evidence += evidence_for(sample, TRW_STRIPS);
+    try_lengths(search, &candidate, is_mixed);
+    candidate.reading.drawing = is_mixed ? TRW_AS_TAGGED : TRW_STRIPS;
+    candidate.evidence += evidence_for(sample, candidate.reading.drawing);
     trw_try_strip_flags(search, &candidate);
 }

@@ -270,6 +270,11 @@ static void weigh_cell(trw_sample *sample, entry_column *entries, const trw_fiel
     }
     if (is_spare && !is_index)
         weigh_codes(entries, field, bits, list);
+    // Or one value among many is the flag, and then the first entry has it.
+    if (is_spare && !is_own_lane && entries->count > 0 && entries->numbers[0] & all &&
+        sample->version >= 2)
+        weigh_both_ways(entries, (trw_flag){*field, all, .value = entries->numbers[0] & all},
+                        USUAL_BIT_COST, list);
     for (unsigned i = 0; i < list->count; i++)
         shortlist_add(all_cells, list->items[i]);
 }
@@ -337,6 +342,8 @@ void trw_try_strip_flags(trw_search *search, const trw_scored_reading *from)
         trw_rank_reading(search, &candidate);
         best = candidate.total > best.total ? candidate : best;
     }
+    if (from->reading.drawing == TRW_AS_TAGGED)
+        return;
     trw_flag_meaning meaning = best.reading.flag.meaning;
     best.reading.runs_on = meaning == TRW_FLAG_SKIPS;
     best.reading.drawing = meaning == TRW_FLAG_SKIPS ? TRW_STRIPS : TRW_FANS;

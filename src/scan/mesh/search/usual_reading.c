@@ -45,6 +45,22 @@ static bool is_same_flag(const trw_flag *a, const trw_flag *b)
            a->meaning == b->meaning && a->field.cells[0].lane == b->field.cells[0].lane;
 }
 
+static bool draws_alike(const trw_reading *reading, const trw_reading *known)
+{
+    return reading->drawing == known->drawing && reading->order == known->order &&
+           reading->ordering.field.cell_count == known->ordering.field.cell_count &&
+           reading->lengths.field.cell_count == known->lengths.field.cell_count &&
+           reading->lengths_are_starts == known->lengths_are_starts &&
+           reading->runs.are_counted == known->runs.are_counted &&
+           reading->runs_on == known->runs_on && is_same_flag(&reading->flag, &known->flag);
+}
+
+bool trw_are_readings_alike(const trw_usual_reading *a, const trw_usual_reading *b)
+{
+    return a->weight > 0 && b->weight > 0 && a->positions.code == b->positions.code &&
+           draws_alike(&a->reading, &b->reading);
+}
+
 float trw_evidence_of_being_usual(const trw_usual_reading *usual, const trw_batch *batch,
                                   const trw_reading *reading)
 {
@@ -54,13 +70,6 @@ float trw_evidence_of_being_usual(const trw_usual_reading *usual, const trw_batc
     if (usual->weight == 0 || positions->code != usual->positions.code ||
         cell.row != known->position.cells[0].row || cell.lane != known->position.cells[0].lane)
         return 0;
-    bool draws_alike = reading->drawing == known->drawing && reading->order == known->order &&
-                       reading->ordering.field.cell_count == known->ordering.field.cell_count &&
-                       reading->lengths.field.cell_count == known->lengths.field.cell_count &&
-                       reading->lengths_are_starts == known->lengths_are_starts &&
-                       reading->runs.are_counted == known->runs.are_counted &&
-                       reading->runs_on == known->runs_on &&
-                       is_same_flag(&reading->flag, &known->flag);
     return USUAL_TYPE + (positions->address == usual->positions.address ? USUAL_ADDRESS : 0) +
-           (draws_alike ? USUAL_DRAWING : 0);
+           (draws_alike(reading, known) ? USUAL_DRAWING : 0);
 }

@@ -17,6 +17,7 @@ typedef struct trw_usual_reading {
 // Makes a reading the usual one, if its surface is bigger and better than that of the one before.
 void trw_update_usual_reading(trw_usual_reading *usual, const trw_sample *sample,
                               const trw_reading *reading, trw_score score);
+bool trw_are_readings_alike(const trw_usual_reading *a, const trw_usual_reading *b);
 // The evidence that a reading gains by resembling the usual one.
 float trw_evidence_of_being_usual(const trw_usual_reading *usual, const trw_batch *batch,
                                   const trw_reading *reading);
