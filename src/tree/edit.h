@@ -83,6 +83,8 @@ typedef struct trw_plain_file {
 
 typedef TRW_LIST(trw_plain_file) trw_plain_files;
 
+typedef struct trw_relisting trw_relisting; // in relist.h
+
 // Any hook may be NULL. An edit that has none is refused.
 struct trw_writer {
     // For each edited asset of a file.
@@ -105,6 +107,10 @@ struct trw_writer {
 
     // Then once, with all the file's edits: those assets, and its changed members.
     bool (*rebuild)(trw_task *task, const trw_file *file, const trw_edits *edits);
+
+    // Adds and removes members, in the file as it is after `rebuild`.
+    bool (*relist)(trw_task *task, const trw_file *file, trw_edit *edit,
+                   const trw_relisting *change);
 
     // For a disc image that is compressed or wrapped: the plain files that it stands for, which
     // are then the mod. This takes the place of `rebuild` for a patch, and where there is none.
