@@ -98,10 +98,7 @@ class Materials(RobotTest):
             "backface culling": lambda: self.material.update(doubleSided=True),
             "metallic": lambda: self.colour.update(metallicFactor=1),
             "emission": lambda: self.material.update(emissiveFactor=[0, 1, 0]),
-            '"shader"': lambda: self.material["extras"].update(shader="har00"),
-            '"parameters"': lambda: self.material["extras"]["parameters"].pop(),
             "lost its normal map": lambda: self.material.pop("normalTexture"),
-            "another material's": lambda: self.colour.update(baseColorTexture={"index": 3}),
             "UV mapping": lambda: self.colour["baseColorTexture"].update(
                 extensions={"KHR_texture_transform": {"scale": [2, 2]}}),
         }
@@ -110,17 +107,6 @@ class Materials(RobotTest):
                 self.setUp()
                 edit()
                 self.assertRefused(self.material["name"], words, "--ignore materials")
-
-    def test_a_copy_with_a_new_image_leaves_the_original_alone(self):
-        png = next(self.work.rglob(self.json["images"][0]["name"] + ".png"))
-        view = self.glb.add_view(png_of("red", rgba(png).shape[1::-1]))
-        self.json["images"].append({"name": "hat", "bufferView": view, "mimeType": "image/png"})
-        self.json["textures"].append({"source": len(self.json["images"]) - 1})
-        self.json["materials"].append(copy.deepcopy(self.material))
-        self.material["name"] += ".001"
-        self.colour["baseColorTexture"]["index"] = len(self.json["textures"]) - 1
-        self.assertOnlyIgnorable("materials", ".001", "a new image")
-        self.assertSame(rgba(self.folder / "again" / png.relative_to(self.work)), rgba(png))
 
     def test_the_mapping_and_the_uv_map_that_a_material_names(self):
         uvs = self.glb.get(self.first, "TEXCOORD_0")

@@ -79,6 +79,22 @@ def change_shader():
     bpy.data.materials[0]["shader"] = "har00_sbxeX"
 
 
+def add_hat():
+    """A box on a bone, in a copy of a material with a picture of its own."""
+    material = largest().data.materials[0].copy()
+    material.name = "hat"
+    image = bpy.data.images.new("felt", 16, 16)
+    image.pixels = [1, 0, 0, 1] * 256
+    image.pack()
+    next(node for node in material.node_tree.nodes if node.label == "BASE COLOR").image = image
+    bpy.ops.mesh.primitive_cube_add(size=0.3, location=(0, 0, 2))
+    hat = bpy.context.object
+    hat.data.materials.append(material)
+    hat.parent = armature()
+    hat.modifiers.new("skin", "ARMATURE").object = armature()
+    hat.vertex_groups.new(name="bone3").add(range(8), 1, "REPLACE")
+
+
 def stretch_one_copy():
     copy = max(meshes(), key=lambda each: each.data.users)
     copy.data = copy.data.copy()

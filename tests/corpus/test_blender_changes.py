@@ -15,7 +15,8 @@ SITUATIONS = [
     (ROBOT, "*.glb", "scale_armature", 'bone "bone0" and \\d+ more, moved'),
     (ROBOT, "*.glb", "move_bone", 'bone "bone3", moved'),
     (ROBOT, "*.glb", "raise_keys", 'animation "digger_\\w+", new keys'),
-    (ROBOT, "*.glb", "change_shader", 'the custom property "shader"'),
+    (ROBOT, "*.glb", "change_shader", 'the custom property "shader"\n'),
+    (ROBOT, "*.glb", "add_hat", r'"hat" is new\n.*"hat" has a new'),
     (ISLAND, "level.glb", "stretch_one_copy", "differs from the other copies"),
     (ISLAND, "MOLE.glb", "paint_vertices", "painted vertex colours|new colours"),
 ]

@@ -5,6 +5,7 @@
 #include "fit/model/fit_animation.h"
 #include "fit/model/names.h"
 #include "fit/model/points.h"
+#include "fit/model/refusal.h"
 
 #define TOLERANCE 2e-3F       // of a quaternion, a scale or a weight
 #define PLACE_TOLERANCE 1e-3F // of the model's size
@@ -345,9 +346,8 @@ void trw_diff_animations(trw_task *task, trw_model_edit *edit, const trw_object_
                            "the animation \"%s\" changes the %s of \"%s\" at %.2f seconds",
                            animation->name, properties[changed->property],
                            trw_object_name(&edit->edited, changed->object), (double)time);
-        if (changed && is_successor && trw_ok(task))
-            edit->changes.items[trw_last(edit->changes)].details =
-                fit_animation(task, &job, animation, &fitted[job.animation]);
+        if (changed && is_successor && fit_animation(task, &job, animation, &fitted[job.animation]))
+            trw_mark_fitted(task, edit);
     }
     trw_task_join(task, &scratch);
 }

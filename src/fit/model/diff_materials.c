@@ -2,6 +2,7 @@
 
 #include "fit/model/names.h"
 #include "fit/model/properties.h"
+#include "fit/model/refusal.h"
 
 #define TOLERANCE 1e-3F
 
@@ -44,6 +45,12 @@ static const char *find_changed_setting(const trw_material *old, const trw_mater
 void trw_diff_materials(trw_task *task, trw_model_edit *edit, const uint32_t *matches)
 {
     const trw_model *edited = &edit->edited;
+    trw_material *fitted =
+        trw_copy(task, edit->old.materials.items, edit->old.materials.count * sizeof *fitted);
+    if (!fitted)
+        return;
+    edit->fitted.materials.items = fitted;
+    edit->fitted.materials.capacity = edit->old.materials.count;
     for (uint32_t i = 0; i < edited->materials.count; i++) {
         const trw_material *now = &edited->materials.items[i];
         if (matches[i] == TRW_NONE) {
@@ -54,8 +61,13 @@ void trw_diff_materials(trw_task *task, trw_model_edit *edit, const uint32_t *ma
         const trw_material *old = &edit->old.materials.items[matches[i]];
         const char *setting = find_changed_setting(old, now);
         const char *property = trw_find_changed_property(task, old->extras, now->extras);
-        if (property)
-            setting = trw_format_text(task, "value for the custom property \"%s\"", property);
+        if (property) {
+            trw_add_change(task, edit, TRW_MATERIAL_CHANGE, matches[i], i,
+                           "the material \"%s\" has a new value for the custom property \"%s\"",
+                           now->name, property);
+            trw_mark_fitted(task, edit);
+            fitted[matches[i]].extras = trw_changed_properties(task, old->extras, now->extras);
+        }
         if (setting)
             trw_add_change(task, edit, TRW_MATERIAL_CHANGE, matches[i], i,
                            "the material \"%s\" has a new %s", now->name, setting);

@@ -5,6 +5,7 @@
 #include "fit/model/names.h"
 #include "fit/model/points.h"
 #include "fit/model/properties.h"
+#include "fit/model/refusal.h"
 
 #define PLACE_TOLERANCE 5e-4F // of the skeleton's size
 #define AXES_TOLERANCE 5e-3F
@@ -100,10 +101,9 @@ static void diff_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
             change = "is new";
         if (change)
             trw_add_change(task, edit, TRW_BONE_CHANGE, old, i, "the bone \"%s\" %s", name, change);
-        if (change == HAS_MOVED && trw_ok(task)) {
-            edit->changes.items[trw_last(edit->changes)].details = 1;
-            any_has_moved = true;
-        }
+        if (change == HAS_MOVED)
+            trw_mark_fitted(task, edit);
+        any_has_moved |= change == HAS_MOVED;
     }
     if (any_has_moved)
         move_bones(task, edit, matches);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fit/model/names.h"
+#include "fit/model/new_materials.h"
 #include "fit/model/points.h"
 
 enum { MAX_NAMESAKES = 1024 }; // that are searched for the nearest
@@ -160,8 +161,8 @@ static void match_by_material(const matcher *job)
         if (matches->of_object[i].object != TRW_NONE || !trw_shows_mesh(matches->edited, i))
             continue;
         uint32_t material = matches->edited->meshes.items[object->mesh].primitives.items->material;
-        size_t old =
-            trw_map_get(&users, material == TRW_NONE ? TRW_NONE : matches->materials[material]);
+        material = material == TRW_NONE ? TRW_NONE : matches->materials[material];
+        size_t old = trw_map_get(&users, trw_original_material(matches->old, material));
         if (old == TRW_ABSENT) {
             trw_set_failure(job->task, TROWEL_REFUSED,
                             "the object \"%s\" is new, and has none of the model's materials; give "

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/json_in.h"
 
 static const cJSON *parse(trw_task *task, const char *text)
@@ -59,4 +60,30 @@ const char *trw_find_changed_property(trw_task *task, const char *old, const cha
     }
     trw_task_join(task, &scratch);
     return name;
+}
+
+const char *trw_changed_properties(trw_task *task, const char *old, const char *edited)
+{
+    const cJSON *now = parse(task, edited);
+    const cJSON *was = parse(task, old);
+    trw_buffer json = {.task = task};
+    trw_json_open_object(&json, NULL);
+    for (const cJSON *each = now ? now->child : NULL; each; each = each->next) {
+        if (!is_same_value(task, trw_json_get(was, each->string), each))
+            trw_json_raw(&json, each->string, trw_json_compact(task, each));
+    }
+    trw_json_close_object(&json);
+    return trw_buffer_text(&json);
+}
+
+size_t trw_count_same_properties(trw_task *task, const char *old, const char *edited)
+{
+    trw_task scratch = trw_task_begin(task);
+    const cJSON *now = parse(&scratch, edited);
+    const cJSON *was = now ? parse(&scratch, old) : NULL;
+    size_t count = 0;
+    for (const cJSON *each = now ? now->child : NULL; each; each = each->next)
+        count += is_same_value(&scratch, trw_json_get(was, each->string), each);
+    trw_task_join(task, &scratch);
+    return count;
 }

@@ -91,6 +91,8 @@ TRW_MUST_USE bool trw_image_decode(trw_task *task, const trw_image *image, uint3
 // change its size, unless `resized` is NULL: that then gets the new file, for the caller to store.
 bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,
                      const trw_node *node, uint64_t offset, const trw_source **resized);
+// A DDS file with all mip levels: DXT1 for an opaque picture, and otherwise DXT5. NULL on failure.
+TRW_MUST_USE const trw_source *trw_make_dds(trw_task *task, const trw_picture *picture);
 // A volume's smaller levels mix its slices, so a `refresh` hook draws them once all are stored.
 bool trw_refresh_volume(trw_task *task, trw_edit *edit, const trw_image *before,
                         const trw_image *after);

@@ -5,7 +5,6 @@
 #include "base/json.h"
 #include "format/platinum/game_index.h"
 
-enum { COLOR_SLOT = 0, NORMAL_SLOT = 2, OCCLUSION_SLOT = 7 };
 enum { NORMAL_OPTION, SKIN_OPTION, MAP_OPTION }; // the letters after a shader's underscore
 enum { MAX_NAMED = 32 };
 
@@ -119,12 +118,12 @@ static uint32_t add_material(trw_scene *scene, const trw_scene_model *shown, siz
     trw_task *task = scene->task;
     const trw_wmb_material *stored = &shown->wmb->materials.items[index];
     const char *extras = extras_of(task, stored);
-    const trw_node *color = picture_in_slot(scene, shown, stored, COLOR_SLOT);
+    const trw_node *color = picture_in_slot(scene, shown, stored, TRW_WMB_COLOR_SLOT);
     const trw_node *normal = has_option(stored->shader, NORMAL_OPTION, "s")
                                  ? NULL
-                                 : picture_in_slot(scene, shown, stored, NORMAL_SLOT);
+                                 : picture_in_slot(scene, shown, stored, TRW_WMB_NORMAL_SLOT);
     const trw_node *occlusion = takes_occlusion(stored->shader)
-                                    ? picture_in_slot(scene, shown, stored, OCCLUSION_SLOT)
+                                    ? picture_in_slot(scene, shown, stored, TRW_WMB_OCCLUSION_SLOT)
                                     : NULL;
     // A single model's materials stay apart and keep their numbers, however it is edited.
     bool is_single = shown->node == scene->node && !shown->scenery_name;

@@ -153,5 +153,5 @@ const trw_format trw_format_scr = {
     .describe = describe,
     .writer = &(const trw_writer){.model = trw_scr_write,
                                   .rebuild = trw_scr_rebuild,
-                                  .stores = TRW_MESH_CHANGE},
+                                  .stores = TRW_MESH_CHANGE | TRW_MATERIAL_CHANGE},
 };

@@ -1,6 +1,8 @@
 // Models go back into scenery: as members, or as the edited meshes of its scene.
 
+#include "fit/model/refusal.h"
 #include "format/platinum/scr.h"
+#include "format/platinum/texture_set_add.h"
 #include "format/platinum/wmb_write.h"
 #include "tree/slots.h"
 
@@ -12,6 +14,8 @@ bool trw_scr_write(trw_task *task, const trw_file *file, trw_edit *edit)
     const trw_scr *scr = file->state;
     const trw_source **contents = trw_new(task, const trw_source *, scr->models.count);
     size_t next_mesh = 0;
+    if (!trw_require_fitted(task, &edit->model) || !trw_add_new_textures(task, file, edit))
+        return false;
     for (size_t i = 0; contents && i < scr->models.count && trw_ok(task); i++) {
         const trw_scr_model *model = &scr->models.items[i];
         const trw_source *old =

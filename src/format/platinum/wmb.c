@@ -6,6 +6,7 @@
 #include "format/platinum/mot_write.h"
 #include "format/platinum/motions.h"
 #include "format/platinum/scene.h"
+#include "format/platinum/texture_set_add.h"
 #include "format/platinum/wmb_bones.h"
 #include "format/platinum/wmb_write.h"
 #include "tree/edit.h"
@@ -124,14 +125,14 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_model_edit *model = &edit->model;
-    for (size_t i = 0; i < model->changes.count; i++) {
-        const trw_model_change *change = &model->changes.items[i];
-        if (!change->details || (change->what == TRW_BONE_CHANGE && change->index == ROOT))
-            return trw_refuse_change(task, change);
-    }
+    if (!trw_require_fitted(task, model) || !trw_add_new_textures(task, file, edit))
+        return false;
     for (size_t i = 0; i < model->changes.count && trw_ok(task); i++) {
-        if (model->changes.items[i].what == TRW_ANIMATION_CHANGE)
-            trw_write_motion(task, edit, &model->changes.items[i]);
+        const trw_model_change *change = &model->changes.items[i];
+        if (change->what == TRW_BONE_CHANGE && change->index == ROOT)
+            return trw_refuse_change(task, change);
+        if (change->what == TRW_ANIMATION_CHANGE)
+            trw_write_motion(task, edit, change);
     }
     const trw_source *bytes = trw_wmb_rewrite(task, edit, file->source, &(size_t){0});
     bytes = bytes ? trw_wmb_move_bones(task, edit, bytes) : NULL;
@@ -174,9 +175,9 @@ const trw_format trw_format_wmb4 = {
     .decode = decode,
     .describe = describe,
     .check = check,
-    .writer =
-        &(const trw_writer){.model = write,
-                            .stores = TRW_MESH_CHANGE | TRW_BONE_CHANGE | TRW_ANIMATION_CHANGE},
+    .writer = &(const trw_writer){.model = write,
+                                  .stores = TRW_MESH_CHANGE | TRW_MATERIAL_CHANGE |
+                                            TRW_BONE_CHANGE | TRW_ANIMATION_CHANGE},
 };
 
 // ---- Other games ----

@@ -13,8 +13,6 @@ enum {
     BLOCK_ALIGNMENT = 16,
     LONGEST_NAME = 255,
     // Far above the game's 7 and 40. Materials may share these arrays, so they need a bound.
-    MAX_BINDINGS = 64,
-    MAX_PARAMETERS = 256,
     ID_BLOCK_ABSENT = 0xFFFF,
 };
 
@@ -235,9 +233,9 @@ static void read_material(const trw_wmb *wmb, trw_reader *table, const uint32_t 
     trw_read_u32(table, "reserved");
     uint32_t parameters_at = trw_read_u32(table, "offset of the parameters");
     trw_read_unknown(table, 2);
-    uint16_t binding_count = read_count_up_to(table, MAX_BINDINGS, "binding count");
+    uint16_t binding_count = read_count_up_to(table, TRW_WMB_MAX_BINDINGS, "binding count");
     trw_read_u16(table, "reserved");
-    uint16_t parameter_count = read_count_up_to(table, MAX_PARAMETERS, "parameter count");
+    uint16_t parameter_count = read_count_up_to(table, TRW_WMB_MAX_PARAMETERS, "parameter count");
 
     trw_reader bindings = reader_at(wmb, table, binding_count ? bindings_at : 0, "bindings");
     for (size_t i = 0; i < binding_count; i++) {

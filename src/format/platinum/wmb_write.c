@@ -137,6 +137,8 @@ static bool note_draws(trw_wmb_writer *work, const trw_edited_part *edited)
         agrees = old->vertex_count == work->wmb.batches.items[draw->batch].vertex_count;
         work->visible_uses[draw->batch] += edited->part->list == 0;
         trw_map_add(work->task, &work->stored_materials, old->material, draw->material);
+        if (draw->material < work->wmb.materials.count)
+            work->shown_materials[draw->material] = old->material + 1;
     }
     return agrees;
 }
@@ -171,6 +173,7 @@ const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const tr
         trw_wmb_list_parts(task, &work.wmb, has_lower_lists(&edit->model.old), NULL);
     trw_edited_part *edited = trw_new(task, trw_edited_part, parts.count);
     work.visible_uses = trw_new(task, size_t, work.wmb.batches.count);
+    work.shown_materials = trw_new(task, uint32_t, work.wmb.materials.count);
     work.has_moved = trw_new(task, bool, work.wmb.mesh_names.count);
     for (size_t list = 0; list < TRW_WMB_LISTS; list++)
         work.is_edited[list] = trw_new(task, bool, work.wmb.mesh_names.count);
@@ -192,13 +195,13 @@ const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const tr
         work.is_edited[parts.items[i].list][parts.items[i].mesh] =
             trw_has_new_shape(&edit->model, *next_mesh);
     }
-    if (!has_changes)
-        return source;
 
     work.file = (trw_buffer){task, .big_endian = work.wmb.file.big_endian};
     work.appended.indices = work.appended.streams[TRW_WMB_MAIN] =
         work.appended.streams[TRW_WMB_EXTRA] = work.file;
     trw_put(&work.file, work.wmb.file.data, work.wmb.file.size);
+    if (!trw_wmb_put_materials(&work, edited, parts.count) && !has_changes)
+        return trw_ok(task) ? source : NULL;
     if (trw_ok(task))
         deform_lower_lists(&work, edited, parts.count);
     for (size_t i = 0; i < parts.count && trw_ok(task); i++) {

@@ -23,6 +23,7 @@ typedef struct trw_wmb_writer {
     trw_buffer file;
     trw_wmb_appended appended;
     trw_map stored_materials;       // by the edit's numbers
+    uint32_t *shown_materials;      // for each stored one, the edit's number plus one, or 0
     size_t *visible_uses;           // of each batch
     bool *has_moved;                // for each mesh
     bool *is_edited[TRW_WMB_LISTS]; // likewise: the user has reshaped it in that list
@@ -49,6 +50,9 @@ static inline const trw_wmb_vertex_format *trw_old_format(const trw_wmb_writer *
 {
     return &work->wmb.groups.items[work->wmb.batches.items[draw->batch].group].format;
 }
+
+// Puts the edit's changes to the model's materials into the file, and gives whether there are any.
+bool trw_wmb_put_materials(trw_wmb_writer *work, const trw_edited_part *parts, size_t count);
 
 // Puts a part's triangles into new batches in the appended, in place of its old draws.
 void trw_rebatch_part(trw_wmb_writer *work, const trw_edited_part *edited);

@@ -6,8 +6,10 @@
 #include "fit/model/match_objects.h"
 #include "fit/model/names.h"
 #include "fit/model/placements.h"
+#include "fit/model/new_materials.h"
 #include "fit/model/refusal.h"
 #include "fit/model/surface.h"
+#include "job/pack/verify_materials.h"
 #include "job/pack/verify_rig.h"
 #include "tree/open.h"
 
@@ -102,6 +104,8 @@ static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *f
                             TRW_INFLUENCES);
         if (!task->options->all_lods && has_new_objects(task, &edit->model))
             decode_all_lods(task, edit);
+        if (writer && writer->stores & TRW_MATERIAL_CHANGE && !trw_is_ignored(task, "materials"))
+            trw_add_new_materials(task, &edit->model);
         if (trw_fit_model(task, &edit->model, gltf.is_bound_in_world,
                           writer ? writer->is_placed : NULL)) {
             for (size_t i = 0; i < gltf.model.meshes.count; i++)
@@ -263,5 +267,6 @@ bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *sto
                                                              mesh, change->details)});
     }
     return trw_ok(task) && verify_placements(task, edit, stored, lines) &&
+    trw_verify_materials(task, edit, stored, lines) &&
            trw_verify_rig(task, edit, stored, lines);
 }
