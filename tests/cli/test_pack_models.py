@@ -188,7 +188,7 @@ class Refused(ModelTest):
 
     def test_a_new_material(self):
         self.open(ROBOT)
-        self.json["materials"][self.first["material"]]["name"] = "Chrome"
+        self.json["materials"][self.first["material"]].update(name="Chrome", extras={})
         self.assertRefused('"Chrome" is new', "4 materials")
 
     def test_a_stray_cube(self):
