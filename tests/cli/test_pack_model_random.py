@@ -102,7 +102,8 @@ def rename(chance, glb):
 
 
 GEOMETRY = [shrink_vertices, delete_a_face, move_an_object, copy_an_object]
-OTHERS = [move_a_bone, change_a_key, tint, make_it_glow, add_a_property, rename]
+RIG = [move_a_bone, change_a_key]
+OTHERS = [tint, make_it_glow, add_a_property, rename]
 
 
 def middles(glb, parent=numpy.eye(4), nodes=None):
@@ -147,14 +148,17 @@ class RandomEdits(ModelTest):
             self.assertIn(path.name, result.stderr)
             self.assertEqual(self.outputs(), [])
             return False
-        self.assertIn(edit, GEOMETRY)
+        self.assertIn(edit, GEOMETRY + RIG)
         if not self.outputs():  # as when the face had no area, or was one of two
             back = before
         else:
             self.read_back()
             back = EditableGlb(self.folder / "again" / path.relative_to(self.work))
-        is_placement = ': object "' in result.stdout  # which changes the nodes
-        self.assertEqual(all_but_meshes(back)[is_placement:], all_but_meshes(before)[is_placement:])
+        differs = [a != b for a, b in zip(all_but_meshes(back), all_but_meshes(before))]
+        if edit is move_a_bone:  # its animations may follow
+            self.assertEqual(differs[:2], [True, False])
+        else:
+            self.assertEqual(differs, [': object "' in result.stdout, False, edit is change_a_key])
         wanted, stored = middles(self.glb), middles(back)
         numpy.testing.assert_allclose(numpy.sort(stored, axis=0), numpy.sort(wanted, axis=0),
                                       atol=numpy.ptp(wanted) / 500)
@@ -162,14 +166,14 @@ class RandomEdits(ModelTest):
 
     def test_every_kind_on_every_sample(self):
         chance = numpy.random.default_rng(12)
-        stored = set()
+        stored, edits = set(), GEOMETRY + RIG + OTHERS
         for original in ORIGINALS:
             self.start(original)
             for path in sorted(self.work.rglob("*.glb")):
                 old = path.read_bytes()
-                for edit in GEOMETRY + OTHERS if "meshes" in EditableGlb(path).json else []:
+                for edit in edits if "meshes" in EditableGlb(path).json else []:
                     with self.subTest(model=path.name, edit=edit.__name__):
                         if self.try_edit(chance, path, edit):
                             stored.add(edit)
                     path.write_bytes(old)
-        self.assertEqual(stored, set(GEOMETRY))
+        self.assertEqual(stored, set(GEOMETRY + RIG))

@@ -28,7 +28,7 @@ static inline bool trw_refuse_change(trw_task *task, const trw_model_change *cha
 static inline bool trw_require_fitted(trw_task *task, const trw_model_edit *edit)
 {
     for (size_t i = 0; i < edit->changes.count; i++) {
-        if (!edit->changes.items[i].details)
+        if (!edit->changes.items[i].details && !edit->changes.items[i].placement)
             return trw_refuse_change(task, &edit->changes.items[i]);
     }
     return true;

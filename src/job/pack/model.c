@@ -5,8 +5,8 @@
 #include "exchange/glb_in.h"
 #include "fit/model/match_objects.h"
 #include "fit/model/names.h"
-#include "fit/model/placements.h"
 #include "fit/model/new_materials.h"
+#include "fit/model/placements.h"
 #include "fit/model/refusal.h"
 #include "fit/model/surface.h"
 #include "job/pack/verify_materials.h"
@@ -267,6 +267,6 @@ bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *sto
                                                              mesh, change->details)});
     }
     return trw_ok(task) && verify_placements(task, edit, stored, lines) &&
-    trw_verify_materials(task, edit, stored, lines) &&
+           trw_verify_materials(task, edit, stored, lines) &&
            trw_verify_rig(task, edit, stored, lines);
 }
