@@ -1,7 +1,6 @@
 """All that a glTF file holds is compared: each difference is stored, or refused by name."""
 
 import base64
-import copy
 import io
 import json
 import shutil

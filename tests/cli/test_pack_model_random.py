@@ -62,7 +62,10 @@ def copy_an_object(chance, glb):
 def move_a_bone(chance, glb):
     for skin in glb.json.get("skins", []):
         binds = glb.accessor(skin["inverseBindMatrices"]).copy()
-        binds[chance.integers(len(binds)), 12:15] += 0.1
+        joint = chance.integers(len(binds))
+        binds[joint, 12:15] += 0.1
+        node = glb.json["nodes"][skin["joints"][joint]]
+        node["translation"] = [each - 0.1 for each in node.get("translation", [0] * 3)]
         skin["inverseBindMatrices"] = glb.add(binds)
     return "skins" in glb.json
 

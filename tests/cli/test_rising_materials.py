@@ -101,7 +101,8 @@ class Materials(ModelTest):
         self.pack("--ignore", "materials", status=1)
 
     def test_a_new_picture_beside_a_repainted_one(self):
-        self.copy_material("hat")["pbrMetallicRoughness"]["baseColorTexture"] = self.add_image("red")
+        hat = self.copy_material("hat")
+        hat["pbrMetallicRoughness"]["baseColorTexture"] = self.add_image("red")
         png = next(self.work.rglob(self.json["images"][0]["name"] + ".png"))
         paint(png, {(x, y): (0, 0, 255, 255) for x in range(4) for y in range(4)})
         self.extras()
