@@ -3,6 +3,7 @@
 import struct
 
 import numpy
+from PIL import Image
 
 from support import Glb, indices, rgba
 from support.packing import EditableGlb, PackTest, differences, paint, set_indices, triangles
@@ -74,6 +75,26 @@ class Pictures(PackTest):
         self.assertEqual(list(changed_items(original.read_bytes(), self.pack().read_bytes())),
                          [(11, 0, 0x7D000001)])
         self.assertSame(rgba(self.read_back() / "textures/7d000001.png"), expected)
+
+    def test_every_size_comes_back_with_all_its_levels(self):
+        original = EXTRA / "pal/cove.rm2"
+        path = self.start(original) / "textures/7d000001.png"
+        with Image.open(path) as picture:
+            palette = picture.getpalette()
+        for width, height in [(16, 16), (16, 32), (32, 8), (32, 16), (32, 32), (32, 64), (64, 16),
+                              (64, 32), (128, 16), (128, 32), (128, 64), (128, 128), (128, 256)]:
+            cells = numpy.random.default_rng(width).integers(0, 256, (4, 4), "u1")
+            cells = cells[:height // 16 or 1, :width // 16]
+            picture = Image.fromarray(cells, "P").resize((width, height))
+            picture.putpalette(palette)
+            picture.save(path)
+            ((_, item),) = changed_items(original.read_bytes(), self.pack().read_bytes()).items()
+            self.assertSame(rgba(self.read_back() / "textures/7d000001.png"), rgba(path))
+            for level in range(1, item[0xC]):
+                self.assertSame(mip_level(item, level),
+                                mip_level(item, 0)[::1 << level, ::1 << level])
+        picture.resize((256, 256)).save(path)
+        self.assertRefused("256x256", "the game's sizes are 16x16, 16x32", "128x256")
 
     def test_texels_that_look_alike_keep_their_bytes(self):
         old = texture([[(128, 200, 3, 128), (127, 200, 3, 128)]])

@@ -3,7 +3,10 @@
 import random
 import subprocess
 
+from PIL import Image
+
 from support import ROOT, TrowelTest
+from support.packing import PackTest
 from support.twinsanity import DEMO, EXTRA, floats, items_of, words
 
 MADE = ROOT.parent / "shared/corpus/twinsanity"
@@ -48,3 +51,23 @@ class Identity(TrowelTest):
             holds_members = each["format"] in ("twinsanity-bd", "twinsanity-chunk")
             self.assertGreaterEqual(each["rewritten"],
                                     each["pictures"] + each["files"] * holds_members, each)
+
+
+class TextureSizes(PackTest):
+    def test_a_resized_texture_has_the_header_that_the_game_has_for_that_size(self):
+        def without_junk(item):
+            used = 4 * item[0xC]
+            return (item[:4], item[6:0x12], item[0x14:0x14 + used], item[0x30:0x30 + used],
+                    item[0x4C:0x58], item[0x5C:0x64], item[0x84:0xE4])
+
+        if not MADE.exists():
+            self.skipTest("there is no corpus")
+        original = (MADE / "game/128x32mip").read_bytes()
+        headers = [each.read_bytes() for each in (MADE / "game/headers").iterdir()]
+        self.assertEqual(len(headers), 13)
+        for header in headers:
+            levels = bytes([3 if header[0xC] > 1 else 1])
+            self.start(self.write("a.texture", original[:0xC] + levels + original[0xD:]))
+            with Image.open(self.work / "a.texture.png") as picture:
+                picture.resize((1 << header[8], 1 << header[10])).save(picture.filename)
+            self.assertEqual(without_junk(self.pack().read_bytes()), without_junk(header))

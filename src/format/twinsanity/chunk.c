@@ -319,7 +319,7 @@ const trw_format trw_format_twinsanity_chunk = {
     .decode = decode,
     .describe = describe,
     .check = trw_twin_check_chunk,
-    .writer = &(const trw_writer){.picture = trw_twin_write_picture,
+    .writer = &(const trw_writer){.picture = trw_twin_write_texture,
                                   .model = write_model,
                                   .find_copies = find_copies,
                                   .rebuild = trw_twin_rebuild_chunk,

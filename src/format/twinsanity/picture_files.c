@@ -150,7 +150,7 @@ const trw_format trw_format_twinsanity_texture = {
     .open = open_texture,
     .decode = trw_twin_decode_picture,
     .describe = describe,
-    .writer = &(const trw_writer){.picture = trw_twin_write_picture},
+    .writer = &(const trw_writer){.picture = trw_twin_write_texture},
 };
 
 const trw_format trw_format_twinsanity_psm = {

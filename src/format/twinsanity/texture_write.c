@@ -1,10 +1,11 @@
-// Pixels, mip levels and palettes go back over the old ones.
+// Pixels, mip levels and palettes go back over the old ones, or into a new item of another size.
 
 #include "codec/bcn.h"
 #include "fit/picture/mips.h"
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/pictures.h"
 #include "format/twinsanity/texture.h"
+#include "format/twinsanity/texture_sizes.h"
 #include "format/twinsanity/write.h"
 
 // A texture's bytes, and its picture before and after, with rows in stored order.
@@ -179,4 +180,55 @@ bool trw_twin_write_picture(trw_task *task, const trw_file *file, trw_edit *edit
                                  ? trw_fit_edit(task, edit, rules_for(work.texture.storage))
                                  : NULL;
     return new &&store(&work, edit, &edit->picture.old, new);
+}
+
+// ---- Another size ----
+
+// The palette keeps its bytes. With an old picture that differs everywhere, all levels are drawn.
+static bool redraw_all(const canvas *old, const trw_picture *new, trw_buffer *item)
+{
+    trw_task *task = old->task;
+    canvas work = {task, .pixels = item->data + TRW_TWIN_TEXTURE_HEADER_SIZE,
+                   .old = flipped(task, *new), .new = flipped(task, *new)};
+    trw_reader header = trw_reader_of(task, trw_buffer_bytes(item));
+    trw_gs_memory before;
+    trw_gs_memory after;
+    uint8_t slots[TRW_MAX_COLORS * sizeof(trw_color)];
+    if (!trw_ok(task))
+        return false;
+    for (size_t i = 0; i < trw_pixel_count(new); i++)
+        work.old.indices[i] ^= 1;
+    return trw_twin_read_texture_header(&header, &work.texture) &&
+           trw_twin_upload(task, &old->texture, old->pixels, &before) &&
+           trw_gs_download(task, before, old->texture.palette, slots) &&
+           trw_twin_upload(task, &work.texture, work.pixels, &after) &&
+           trw_gs_upload(task, after, work.texture.palette, slots) &&
+           trw_gs_download(task, after, work.texture.upload, work.pixels) && store_indexed(&work);
+}
+
+bool trw_twin_write_texture(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const trw_entry *entry = edit->entry;
+    canvas work = {.task = task};
+    if (!open_canvas(&work, file, entry))
+        return false;
+    trw_picture_rules rules = rules_for(work.texture.storage);
+    rules.may_resize = work.texture.storage == TRW_TWIN_INDEXED;
+    const trw_picture *new = trw_fit_edit(task, edit, rules);
+    if (!new || trw_same_size(&edit->picture.old, new))
+        return new &&store(&work, edit, &edit->picture.old, new);
+
+    trw_reader header =
+        trw_reader_load(task, file->source, entry->offset, TRW_TWIN_TEXTURE_HEADER_SIZE, "header");
+    trw_buffer item = {.task = task};
+    trw_put(&item, header.data, header.size);
+    if (!trw_twin_resize_texture(&item, &work.texture, new->width, new->height) ||
+        !redraw_all(&work, new, &item))
+        return false;
+    trw_twin_replacements replaced = {0};
+    if (entry->data && // its item, in a chunk
+        trw_append(task, &replaced, (trw_twin_replacement){entry->data, trw_buffer_bytes(&item)}))
+        edit->data = trw_copy(task, &replaced, sizeof replaced);
+    return trw_splice(task, edit, file->node, entry->offset, entry->size,
+                      trw_memory_source(task, trw_buffer_bytes(&item)));
 }

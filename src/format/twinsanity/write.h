@@ -6,14 +6,16 @@
 #include "format/twinsanity/sections.h"
 #include "tree/edit.h"
 
-// For any picture's entry, in a chunk or outside. The texture keeps its header and its size.
+// For a picture of a PSM, PTC or font. The texture keeps its header and its size.
 bool trw_twin_write_picture(trw_task *task, const trw_file *file, trw_edit *edit);
+// For a chunk's textures, and for a bare one. These may change size.
+bool trw_twin_write_texture(trw_task *task, const trw_file *file, trw_edit *edit);
 // For a chunk's models, and for a bare one.
 bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit);
 // Brings the section tables in step with the items' new sizes.
 bool trw_twin_rebuild_chunk(trw_task *task, const trw_file *file, const trw_edits *edits);
 
-// What trw_twin_write_model leaves in edit->data.
+// What those hooks leave in edit->data.
 typedef struct trw_twin_replacement {
     const trw_twin_item *item;
     trw_bytes bytes;
