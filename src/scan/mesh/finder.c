@@ -21,7 +21,7 @@ static void visit_neighbour(void *scanner, size_t finder, uint64_t offset)
     trw_visit_unpack(scanner, offset);
 }
 
-// A neighbour that cannot be read has no say.
+// A damaged neighbour has no say. One that the system cannot read fails the task.
 static trw_usual_reading read_neighbour(trw_task *task, const trw_node *node)
 {
     trw_task scratch = trw_task_begin(task);
@@ -42,8 +42,10 @@ static trw_usual_reading read_neighbour(trw_task *task, const trw_node *node)
             trw_end_mesh_search(&scanner);
             usual = trw_usual_reading_of(&scanner);
         }
-        trw_task_end(&memory);
+        trw_task_join(&scratch, &memory);
     }
+    if (scratch.status == TROWEL_SYSTEM || scratch.status == TROWEL_NO_MEMORY)
+        trw_set_failure(task, scratch.status, "%s: %s", trw_node_name(node), scratch.message);
     trw_task_end(&scratch);
     return usual;
 }
@@ -77,7 +79,8 @@ static const void *build_agreed(trw_task *task, const void *folder, uint64_t ext
             agreed =
                 trw_are_readings_alike(&readings[before], &readings[i]) ? readings[before] : agreed;
     }
-    trw_task_end(&listing);
+    if (!trw_task_join(task, &listing))
+        return NULL;
     agreed.weight = TRW_MIN(agreed.weight, 1); // so that any reading of the file's own replaces it
     return trw_copy(task, &agreed, sizeof agreed);
 }
@@ -88,6 +91,10 @@ static trw_usual_reading lend_reading(trw_task *task, const trw_node *node)
     const trw_node *folder = trw_node_parent(node);
     const trw_usual_reading *agreed =
         folder ? trw_cached(task, &cached_agreed, folder, hash_of_extension(node)) : NULL;
+    if (folder && !agreed) {
+        trw_prefix_failure(task, "it is read without the help of the files beside it");
+        trw_warn_and_continue(task);
+    }
     return agreed ? *agreed : (trw_usual_reading){0};
 }
 
