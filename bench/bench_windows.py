@@ -14,7 +14,8 @@ def run(scratch: Path) -> None:
         skip("the Windows program", "`make windows` builds it")
         return
     listing = subprocess.check_output([ROOT / "tests/windows/under-wine", EXE, "env"], text=True)
-    wine = ["env", *(line for line in listing.splitlines() if line.startswith("WINE")), "wine", EXE]
+    settings = [line for line in listing.splitlines() if line.startswith("WINE")]
+    wine = ["env", *settings, "wine", str(EXE)]
     start = measure([*wine, "--version"], 7).seconds
     make_tim_set(scratch / "tims")
     out = scratch / "out"

@@ -76,7 +76,9 @@ typedef struct trowel_options {
     trowel_limits limits;
     trowel_strings ignore;    // trowel_pack: globs of files, and kinds of change, to leave out
     uint64_t scanner_version; // 0 is the latest; 1 finds and reads only what release 0.1 did
-    uint64_t reserved[13];    // room for later releases
+    trowel_strings add;       // trowel_pack: globs of new files to add as members
+    trowel_strings remove;    // trowel_pack: paths of members
+    uint64_t reserved[9];     // room for later releases
 } trowel_options;
 
 // ---- What a listener hears. Pointers are valid during the callback only. ----

@@ -116,6 +116,12 @@ class Nesting(PackTest):
         self.assertEqual(len({at // 2352 for at in differences(old, new)}), 1)
         self.assertIn("0 errors, 0 warnings", self.trowel("check", "out/demo.cue").stdout)
 
+    def test_also_when_convert_had_other_options(self):
+        png = self.start(SAMPLES / "demo.cue", "--no-scan") / "MENU/WALL.TIM.png"
+        set_indices(png, {(0, 0): int(indices(png)[0, 0]) ^ 1})
+        self.pack()
+        self.assertEqual(self.outputs(), ["demo.bin", "demo.cue"])
+
     def test_the_original_may_be_a_path_into_a_disc(self):
         self.start(SAMPLES / "demo.cue/MENU/WALL.TIM")
         png = self.work / "demo.cue/MENU/WALL.TIM.png"

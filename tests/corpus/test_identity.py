@@ -10,8 +10,10 @@ CORPUS = ROOT.parent / "shared" / "corpus"
 
 
 def least_rewritten(tally):
-    if tally["format"] == "lemmings-level":  # two pictures of each are drawn from pieces
-        return tally["pictures"] - 2 * tally["files"]
+    if tally["format"] == "lemmings-level":  # the whole level is drawn from other files too
+        return tally["pictures"] - tally["files"]
+    if tally["format"] == "disc-chd":  # its mod is a plain image
+        return 0
     if tally["format"] == "disc-cue":  # one sheet, inside an ISO, has no image
         return tally["files"] - 1
     if tally["format"] == "platinum-wmb4":  # other models may be cut into other strips
@@ -39,4 +41,4 @@ class Identity(TrowelTest):
             for path in (self.folder / folder).rglob("*.png"):
                 Image.fromarray(rgba(path)).save(path, compress_level=0)
             result = self.trowel("pack", CORPUS / folder, folder, "--dry-run")
-            self.assertRegex(result.stderr, r"\Atrowel: warning: nothing in .* differs .*\n\Z")
+            self.assertRegex(result.stderr, r"\Atrowel: nothing in .* differs .*\n\Z")

@@ -25,7 +25,7 @@ class Corpus(scribbling.RoundTrip):
             _, pictures, _, failures, rewritten, _ = rows[name]
             self.assertEqual((failures, rewritten), (0, pictures), name)
         levels, pictures, _, _, rewritten, _ = rows["lemmings-level"]
-        self.assertEqual(rewritten, pictures - 2 * levels)
+        self.assertEqual(rewritten, pictures - levels)
         self.assertEqual(rows["nds-rom"][4], rows["nds-rom"][0])
         self.assertNotIn("thumbnail", report)
 

@@ -42,7 +42,7 @@ class Writers(TrowelTest):
             for path in self.members(larger):
                 path.write_bytes(contents[path])
             self.pack(larger, "again")
-            for half in (self.folder / "again").iterdir():
+            for half in (self.folder / "again").glob(f"{original.stem}.*"):
                 self.assertTrue(half.read_bytes() == original.with_name(half.name).read_bytes(),
                                 original.with_name(half.name))
 

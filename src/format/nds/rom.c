@@ -4,10 +4,11 @@
 
 #include "base/text.h"
 #include "format/nds/rom_layout.h"
+#include "format/nds/rom_relist.h"
 #include "format/nds/rom_write.h"
 #include "tree/shift_jis.h"
 
-enum { FOLDER_SIZE = 8, FIRST_FOLDER_ID = 0xF000, MAX_FOLDERS = 0x1000, IS_FOLDER = 0x80 };
+enum { FIRST_FOLDER_ID = 0xF000, MAX_FOLDERS = 0x1000 };
 enum { LONGEST_PATH = 1024 };
 
 static bool has_true_crc(const uint8_t *header)
@@ -76,7 +77,7 @@ static void read_folder(trw_task *task, listing *list, folder each)
 {
     trw_reader *names = &list->names;
     trw_reader_label(names, "folder", each.number);
-    trw_seek(names, (uint64_t)each.number * FOLDER_SIZE, "record");
+    trw_seek(names, (uint64_t)each.number * TRW_ROM_FOLDER_SIZE, "record");
     uint32_t offset = trw_read_u32(names, "offset of its list");
     size_t number = trw_read_u16(names, "first file");
     trw_read_u16(names, "parent");
@@ -84,12 +85,12 @@ static void read_folder(trw_task *task, listing *list, folder each)
     for (unsigned kind; (kind = trw_read_u8(names, "entry")) != 0;) {
         if (!trw_require(names, list->names_left-- > 0, "the folders' lists overlap"))
             return;
-        const char *name = trw_read_text(names, kind % IS_FOLDER, "name");
+        const char *name = trw_read_text(names, kind % TRW_ROM_IS_FOLDER, "name");
         const char *path = trw_format_text(task, "%s%s", each.path, name);
         trw_require(names,
                     !strpbrk(trw_escape_shift_jis(task, name), "/\\") && strcmp(name, "..") != 0,
                     "\"%s\" leads out of its folder", name);
-        if (kind & IS_FOLDER)
+        if (kind & TRW_ROM_IS_FOLDER)
             add_folder(list, names, path);
         else if (trw_require(names, number < list->rom->file_count, "file %zu is past the %zu",
                              number, list->rom->file_count))
@@ -159,5 +160,5 @@ const trw_format trw_format_nitrofs = {
     .open = open_rom,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.rebuild = trw_rebuild_rom},
+    .writer = &(const trw_writer){.rebuild = trw_rebuild_rom, .relist = trw_relist_rom},
 };

@@ -62,3 +62,11 @@ bool trw_read_rom_allocations(trw_task *task, const trw_source *source, trw_rom 
     }
     return trw_ok(task);
 }
+
+trw_rom_range trw_rom_part(const trw_rom *rom, size_t number)
+{
+    const trw_rom_range others[TRW_ROM_OTHER_PARTS] = {
+        {0, TRW_ROM_HEADER_SIZE}, rom->programs[0], rom->programs[1], rom->overlay_tables[0],
+        rom->overlay_tables[1],   rom->names,       rom->allocations, {rom->icon_offset, 1}};
+    return number < rom->file_count ? rom->files[number] : others[number - rom->file_count];
+}

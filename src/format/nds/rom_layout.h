@@ -11,6 +11,9 @@ enum {
     TRW_ROM_CRC_AT = 0x15E,
     TRW_ROM_HEADER_SIZE = 0x160,
     TRW_ROM_ALLOCATION_SIZE = 8,
+    TRW_ROM_FOLDER_SIZE = 8,
+    TRW_ROM_IS_FOLDER = 0x80, // in the length of a name
+    TRW_ROM_OTHER_PARTS = 8,
 };
 
 typedef struct trw_rom_range {
@@ -34,5 +37,7 @@ typedef struct trw_rom {
 uint16_t trw_rom_header_crc(const uint8_t *header);
 bool trw_read_rom_header(trw_reader *header, trw_rom *rom);
 bool trw_read_rom_allocations(trw_task *task, const trw_source *source, trw_rom *rom);
+// The files, and after them the other parts: the header, the programs, the tables and the icon.
+trw_rom_range trw_rom_part(const trw_rom *rom, size_t number);
 
 #endif

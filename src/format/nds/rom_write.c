@@ -4,17 +4,10 @@
 
 #include "base/map.h"
 #include "base/sort.h"
-#include "format/nds/rom_layout.h"
-#include "tree/fill.h"
+#include "format/nds/rom_tail.h"
 #include "tree/slots.h"
 
 enum {
-    FILE_ALIGNMENT = 0x200,
-    MIN_CAPACITY = 128 * 1024,
-    PADDING = 0xFF,
-    SIGNATURE_SIZE = 0x88, // for Download Play; it follows the bytes in use
-    PIECE_SIZE = 64 << 10,
-
     OVERLAY_ROW_SIZE = 32,
     OVERLAY_SIZE_AT = 8,
     OVERLAY_FILE_AT = 24,
@@ -38,21 +31,18 @@ static int by_start(const void *a, const void *b)
 }
 
 // The most that each file can hold where it is. It is 0 for one that shares its bytes.
-static uint64_t *measure_room(trw_task *task, const trw_file *file, uint64_t *end)
+static uint64_t *measure_room(trw_task *task, const trw_file *file)
 {
     const trw_rom *rom = file->state;
     uint64_t used = TRW_MIN(rom->used_size, file->source->size);
-    const trw_rom_range others[] = {
-        {0, TRW_ROM_HEADER_SIZE}, rom->programs[0], rom->programs[1], rom->overlay_tables[0],
-        rom->overlay_tables[1],   rom->names,       rom->allocations, {rom->icon_offset, 1}};
-    occupant *all = trw_new(task, occupant, rom->file_count + TRW_COUNT(others));
+    occupant *all = trw_new(task, occupant, rom->file_count + TRW_ROM_OTHER_PARTS);
     uint64_t *room = trw_new(task, uint64_t, rom->file_count);
     if (!all || !room)
         return NULL;
     size_t count = 0;
-    for (size_t i = 0; i < rom->file_count + TRW_COUNT(others); i++) {
+    for (size_t i = 0; i < rom->file_count + TRW_ROM_OTHER_PARTS; i++) {
         bool is_file = i < rom->file_count;
-        trw_rom_range range = is_file ? rom->files[i] : others[i - rom->file_count];
+        trw_rom_range range = trw_rom_part(rom, i);
         if (range.size > 0)
             all[count++] = (occupant){range.offset, (uint64_t)range.offset + range.size,
                                       is_file ? i : TRW_ABSENT};
@@ -65,48 +55,7 @@ static uint64_t *measure_room(trw_task *task, const trw_file *file, uint64_t *en
             room[all[i].file] = next - all[i].start;
         reached = TRW_MAX(reached, all[i].end);
     }
-    *end = TRW_MIN(TRW_MAX(used, reached), file->source->size);
     return room;
-}
-
-// Where the padding at the end of the ROM begins, at `start` or later.
-static uint64_t find_padding(trw_task *task, const trw_source *rom, uint64_t start)
-{
-    uint8_t *piece = trw_allocate_raw(task, PIECE_SIZE);
-    uint8_t fill = 0;
-    uint64_t end = rom->size;
-    for (size_t left = 0; piece && left == 0 && end > start;) {
-        left = (size_t)TRW_MIN(end - start, PIECE_SIZE);
-        if (!trw_source_read(task, rom, end - left, piece, left))
-            break;
-        fill = end == rom->size && piece[left - 1] == PADDING ? PADDING : fill;
-        for (; left > 0 && piece[left - 1] == fill; left--)
-            end--;
-    }
-    return end;
-}
-
-// What goes after the bytes in use.
-typedef struct tail {
-    uint64_t start;
-    uint64_t end;
-    trw_range signature;
-    const trw_source *padding;
-    TRW_LIST(trw_range) parts;
-} tail;
-
-static void begin_tail(trw_task *task, const trw_file *file, tail *added)
-{
-    const trw_rom *rom = file->state;
-    char magic[2];
-    bool is_signed = trw_fits(rom->used_size, SIGNATURE_SIZE, file->source->size) &&
-                     trw_source_read(task, file->source, rom->used_size, magic, sizeof magic) &&
-                     memcmp(magic, "ac", sizeof magic) == 0;
-    added->signature = (trw_range){file->source, rom->used_size, is_signed ? SIGNATURE_SIZE : 0};
-    uint64_t known = TRW_MAX(added->start, is_signed ? rom->used_size + added->signature.size : 0);
-    uint64_t padding = find_padding(task, file->source, known);
-    added->end = added->start = padding > known ? padding : added->start;
-    added->padding = trw_filled_source(task, PADDING, FILE_ALIGNMENT);
 }
 
 // ---- Tables ----
@@ -169,48 +118,13 @@ static void mend_overlays(trw_task *task, const trw_file *file, trw_rom_range ta
     }
 }
 
-static bool mend_header(trw_task *task, trw_edit *edit, uint64_t used_size, uint64_t size)
-{
-    const trw_rom *rom = edit->file->state;
-    uint8_t header[TRW_ROM_HEADER_SIZE];
-    memcpy(header, rom->header, sizeof header);
-    trw_set_le32(header + TRW_ROM_USED_SIZE_AT, (uint32_t)used_size);
-    while (header[TRW_ROM_CAPACITY_AT] < 32 &&
-           (uint64_t)MIN_CAPACITY << header[TRW_ROM_CAPACITY_AT] < size)
-        header[TRW_ROM_CAPACITY_AT]++;
-    trw_set_le16(header + TRW_ROM_CRC_AT, trw_rom_header_crc(header));
-    return trw_overwrite(task, edit, edit->file->node, 0, (trw_bytes){header, sizeof header}, 8);
-}
-
 // ---- Files ----
-
-static void move_to_tail(trw_task *task, trw_edit *edit, tail *added)
-{
-    if (!added->padding)
-        begin_tail(task, edit->file, added);
-    uint64_t start = trw_align_up(added->end, FILE_ALIGNMENT);
-    trw_append(task, &added->parts, (trw_range){added->padding, 0, start - added->end});
-    trw_append(task, &added->parts, (trw_range){edit->member.bytes, 0, edit->member.bytes->size});
-    set_range(task, edit, start);
-    added->end = start + edit->member.bytes->size;
-}
-
-static bool store_tail(trw_task *task, trw_edit *edit, tail *added)
-{
-    const trw_source *content = trw_append(task, &added->parts, added->signature)
-                                    ? trw_join(task, added->parts.items, added->parts.count)
-                                    : NULL;
-    return content &&
-           trw_splice(task, edit, edit->file->node, added->start,
-                      TRW_MIN(content->size, edit->file->source->size - added->start), content) &&
-           mend_header(task, edit, added->end, added->start + content->size);
-}
 
 bool trw_rebuild_rom(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
     const trw_rom *rom = file->state;
-    tail added = {0};
-    const uint64_t *room = measure_room(task, file, &added.start);
+    trw_rom_tail tail = {.file = file};
+    const uint64_t *room = measure_room(task, file);
     trw_edit **changed = trw_new(task, trw_edit *, rom->file_count);
     for (size_t i = 0; room && changed && i < edits->count && trw_ok(task); i++) {
         trw_edit *edit = edits->items[i];
@@ -227,12 +141,14 @@ bool trw_rebuild_rom(trw_task *task, const trw_file *file, const trw_edits *edit
                             ", and in a DSi ROM no file can move",
                             edit->origin, size, room[edit->entry->id]);
         } else {
-            move_to_tail(task, edit, &added);
+            set_range(task, edit, trw_add_to_rom_tail(task, &tail, edit->member.bytes).offset);
         }
     }
     for (size_t i = 0; changed && i < TRW_COUNT(rom->overlay_tables); i++)
         mend_overlays(task, file, rom->overlay_tables[i], changed);
     if (rom->is_for_dsi)
         trw_warn(task, "the hashes of a DSi ROM are not renewed, so a console may refuse it");
-    return added.parts.count ? store_tail(task, edits->items[0], &added) : trw_ok(task);
+    return tail.parts.count
+               ? trw_store_rom_tail(task, edits->items[0], &tail, rom->names, rom->allocations)
+               : trw_ok(task);
 }

@@ -87,10 +87,10 @@ static bool list_by_name(trw_task *task, trw_file *file, const trw_cpk *cpk)
         const char *folder = trw_utf_text(files, folders, row);
         const char *name = trw_utf_text(files, names, row);
         uint64_t id = trw_utf_number(files, ids, row);
-        name = *name ? trw_format_text(task, "%s/%s", folder, name)
-                     : trw_format_text(task, "%s/%05" PRIu64, folder, id);
+        name = *name ? name : trw_format_text(task, "%05" PRIu64, id);
+        name = *folder ? trw_format_text(task, "%s/%s", folder, name) : name;
         uint64_t offset = trw_utf_number(files, offsets, row) + cpk->origin;
-        add_member(task, file, name + !*folder, (trw_cpk_row){NULL, row, id, offset},
+        add_member(task, file, name, (trw_cpk_row){NULL, row, id, offset},
                    trw_utf_number(files, sizes, row), trw_utf_number(files, unpacked_sizes, row));
     }
     return trw_ok(task);

@@ -3,19 +3,12 @@
 #include "format/platinum/dat.h"
 
 #include <inttypes.h>
-#include <libdeflate.h>
 
 #include "base/text.h"
-#include "tree/edit.h"
+#include "format/platinum/dat_relist.h"
 #include "tree/slots.h"
 
-enum {
-    OFFSETS_FIELD = 8,
-    EXTENSION_SIZE = 4,
-    HASH_HEADER_SIZE = 16,
-    HASH_BITS = 31,
-    MIN_ALIGNMENT = 16,
-};
+enum { OFFSETS_FIELD = 8 };
 
 bool trw_is_dat_header(const uint8_t *start)
 {
@@ -40,7 +33,8 @@ static bool list_members(trw_task *task, trw_file *file, const trw_dat_half *hal
     uint32_t count = half->count;
     trw_reader offsets = trw_load_table(header, half->offsets_at, count, 4, "member offsets");
     trw_reader sizes = trw_load_table(header, half->sizes_at, count, 4, "member sizes");
-    trw_reader types = trw_load_table(header, extensions_at, count, EXTENSION_SIZE, "extensions");
+    trw_reader types =
+        trw_load_table(header, extensions_at, count, TRW_DAT_EXTENSION_SIZE, "extensions");
     trw_reader names = trw_load_table(header, names_at, 1, 4, "name width");
     uint32_t width = trw_read_u32(&names, "name width");
     names = trw_load_table(header, (uint64_t)names_at + 4, count, width, "names");
@@ -49,7 +43,7 @@ static bool list_members(trw_task *task, trw_file *file, const trw_dat_half *hal
         for (size_t k = 0; k < TRW_COUNT(columns); k++)
             trw_reader_label(columns[k], "member", i);
         uint32_t offset = trw_read_u32(&offsets, "offset");
-        const char *extension = trw_read_text(&types, EXTENSION_SIZE, "extension");
+        const char *extension = trw_read_text(&types, TRW_DAT_EXTENSION_SIZE, "extension");
         const char *name = trw_read_text(&names, width, "name");
         uint32_t size = trw_read_u32(&sizes, "size");
         if (!*name)
@@ -86,24 +80,18 @@ static bool add_half(trw_task *task, trw_file *file, trw_dat *dat, const trw_nod
     return true;
 }
 
-static uint32_t hash_of(const char *name)
-{
-    uint32_t hash = 0;
-    for (; *name; name++)
-        hash = libdeflate_crc32(hash, &(char){trw_lower(*name)}, 1);
-    return hash & INT32_MAX;
-}
-
 // The game finds members through the hash table alone, so a stale one hides them.
 static void check_hashes(trw_task *task, const trw_file *file, const trw_dat_half *half)
 {
     uint64_t at = half->hashes_at;
-    trw_reader header = trw_reader_load(task, half->source, at, HASH_HEADER_SIZE, "hash table");
+    trw_reader header =
+        trw_reader_load(task, half->source, at, TRW_DAT_HASH_HEADER_SIZE, "hash table");
     header.big_endian = half->big_endian;
     uint32_t shift = trw_read_u32(&header, "hash shift");
-    if (!trw_require(&header, shift <= HASH_BITS, "%" PRIu32 " is more than a hash has", shift))
+    if (!trw_require(&header, shift <= TRW_DAT_HASH_BITS, "%" PRIu32 " is more than a hash has",
+                     shift))
         return;
-    uint64_t bucket_count = (uint64_t)1 << (HASH_BITS - shift);
+    uint64_t bucket_count = (uint64_t)1 << (TRW_DAT_HASH_BITS - shift);
     trw_reader buckets = trw_load_table(
         &header, at + trw_read_u32(&header, "offset of the buckets"), bucket_count, 2, "buckets");
     trw_reader hashes = trw_load_table(&header, at + trw_read_u32(&header, "offset of the hashes"),
@@ -117,7 +105,7 @@ static void check_hashes(trw_task *task, const trw_file *file, const trw_dat_hal
         if (!trw_require(&owners, owner < half->count, "there is no member %u", owner))
             return;
         const char *name = file->entries.items[half->first_entry + owner].name;
-        if (hash != hash_of(name) ||
+        if (hash != trw_dat_hash(name) ||
             trw_number_at(firsts + 2 * (size_t)(hash >> shift), 2, half->big_endian) > i) {
             trw_warn(task, "the hash table does not lead to member %u, so the game cannot find it",
                      owner);
@@ -186,17 +174,16 @@ static void claim(trw_task *task, const trw_node *owner)
         trw_claim(owner, twin);
 }
 
-// The game starts some kinds of member on a page, and the member after them too. The names keep
-// their order, so the hash table stays as it is.
+// The names keep their order, so the hash table stays as it is.
 static void rebuild_half(trw_task *task, const trw_file *file, const trw_dat_half *half,
                          const trw_edits *edits)
 {
     const trw_entry *members = file->entries.items + half->first_entry;
-    trw_slots slots = {half->node, NULL, MIN_ALIGNMENT, trw_new(task, trw_slot, half->count),
-                       half->count};
+    trw_slots slots = {half->node, NULL, TRW_DAT_MIN_ALIGNMENT,
+                       trw_new(task, trw_slot, half->count), half->count};
     bool follows_paged = false;
     for (size_t i = 0; slots.items && i < slots.count; i++) {
-        bool is_paged = trw_has_extension(members[i].name, "wmb eff eft wtp wtb scr");
+        bool is_paged = trw_dat_is_paged(members[i].name);
         slots.items[i] = (trw_slot){members[i].offset, members[i].size,
                                     .alignment = is_paged || follows_paged ? TRW_PAGE_SIZE : 1};
         follows_paged = members[i].size ? is_paged : follows_paged;
@@ -234,5 +221,5 @@ const trw_format trw_format_dat = {
     .check = check,
     .claim_extensions = "dat eff",
     .claim = claim,
-    .writer = &(const trw_writer){.rebuild = rebuild},
+    .writer = &(const trw_writer){.rebuild = rebuild, .relist = trw_dat_relist},
 };

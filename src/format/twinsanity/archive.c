@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/map.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "format/twinsanity/fields.h"
-#include "tree/edit.h"
-#include "tree/node.h"
+#include "tree/relist.h"
 
 enum { MAGIC = 0x501, LONGEST_PATH = 1024, LARGEST_INDEX = 16 << 20 };
+enum { RECORD_END_SIZE = 8 }; // its offset and size
 
 typedef struct record {
     const char *path;
@@ -212,6 +213,38 @@ static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits
                                         trw_join(task, tail.items, tail.count));
 }
 
+static bool relist(trw_task *task, const trw_file *file, trw_edit *edit,
+                   const trw_relisting *change)
+{
+    const archive *pair = file->state;
+    for (size_t i = 0; i < file->entries.count; i++) {
+        size_t number = (size_t)file->entries.items[i].id;
+        const record *each = &pair->records.items[number];
+        uint64_t start = number ? each[-1].position + RECORD_END_SIZE : sizeof(uint32_t);
+        if (change->is_removed[i])
+            trw_splice(task, edit, pair->index_node, start,
+                       each->position + RECORD_END_SIZE - start,
+                       trw_memory_source(task, (trw_bytes){0}));
+    }
+    trw_buffer records = {.task = task};
+    uint64_t end = pair->data->size;
+    for (size_t i = 0; i < change->added.count; i++) {
+        const trw_new_member *member = &change->added.items[i];
+        const char *path = trw_stored_path(task, member, '\\');
+        trw_put_u32(&records, (uint32_t)strlen(path));
+        trw_put_text(&records, path);
+        trw_put_u32(&records, (uint32_t)end);
+        trw_put_u32(&records, (uint32_t)member->bytes->size);
+        trw_splice(task, edit, pair->data_node, pair->data->size, 0, member->bytes);
+        end += member->bytes->size;
+    }
+    if (end > UINT32_MAX)
+        return trw_fail(task, TROWEL_REFUSED, "the archive must stay below 4 GiB");
+    return trw_splice(task, edit, pair->index_node, pair->index->size, 0,
+                      trw_memory_source(task, trw_buffer_bytes(&records))) &&
+           trw_clear_removed(task, edit, change, pair->data_node, 0, file->entries.count);
+}
+
 const trw_format trw_format_twinsanity_archive = {
     .name = "twinsanity-bd",
     .title = "Crash Twinsanity archive (BH and BD)",
@@ -224,5 +257,5 @@ const trw_format trw_format_twinsanity_archive = {
     .describe = describe,
     .claim_extensions = "bd",
     .claim = claim,
-    .writer = &(const trw_writer){.rebuild = rebuild},
+    .writer = &(const trw_writer){.rebuild = rebuild, .relist = relist},
 };

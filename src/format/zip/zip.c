@@ -116,7 +116,8 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
     trw_add_fact(task, facts, "unpacked size", "%" PRIu64, size);
 }
 
-static const trw_writer writer = {.rebuild = trw_zip_rebuild, .is_only_storage = true};
+static const trw_writer writer = {
+    .rebuild = trw_zip_rebuild, .relist = trw_zip_relist, .is_only_storage = true};
 
 const trw_format trw_format_zip = {
     .name = "zip",

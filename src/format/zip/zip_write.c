@@ -20,6 +20,7 @@ enum {
     CENTRAL_FIELDS_AT = 6,
     FLAGS_AT = 2,
     METHOD_AT = 4,
+    DATE_AT = 8,
     CRC_AT = 10,
     PACKED_SIZE_AT = 14,
     SIZE_AT = 18,
@@ -94,10 +95,9 @@ static void put_header(trw_buffer *out, trw_bytes old, const trw_zip_member *mem
 }
 
 // All but the comment and its size, which stay.
-static void put_end(trw_buffer *out, const trw_zip *zip, uint64_t directory)
+static void put_end(trw_buffer *out, const trw_zip *zip, uint64_t count, uint64_t directory)
 {
     uint64_t size = out->size;
-    uint64_t count = zip->members.count;
     if (zip->is_zip64 || count >= UINT16_MAX || directory + size >= UINT32_MAX) {
         trw_put_text(out, "PK\6\6");
         trw_put_u64(out, TRW_ZIP64_END_SIZE - 12);
@@ -119,6 +119,23 @@ static void put_end(trw_buffer *out, const trw_zip *zip, uint64_t directory)
     trw_put_u16(out, (uint16_t)TRW_MIN(count, UINT16_MAX));
     trw_put_u32(out, or_zip64(size));
     trw_put_u32(out, or_zip64(directory));
+}
+
+// The members' headers, and `directory`, count from the start of the new file.
+static bool replace_directory(trw_task *task, trw_edit *edit, const trw_zip_member *members,
+                              size_t count, uint64_t directory)
+{
+    const trw_zip *zip = edit->file->state;
+    trw_buffer out = {.task = task};
+    for (size_t i = 0; i < count; i++) {
+        trw_zip_member member = members[i];
+        member.header -= zip->origin;
+        put_header(&out, member.record, &member, true);
+    }
+    put_end(&out, zip, count, directory - zip->origin);
+    return trw_splice(task, edit, edit->file->node, zip->directory,
+                      zip->end_record + TRW_ZIP_END_SIZE - 2 - zip->directory,
+                      trw_memory_source(task, trw_buffer_bytes(&out)));
 }
 
 // ---- Members ----
@@ -256,14 +273,94 @@ bool trw_zip_rebuild(trw_task *task, const trw_file *file, const trw_edits *edit
     if (!shifts)
         return trw_ok(task);
 
-    trw_buffer directory = {.task = task};
-    for (trw_zip_member *each = writer.members; each < writer.members + zip->members.count;
-         each++) {
-        each->header = trw_shifted(shifts, each->header) - zip->origin;
-        put_header(&directory, each->record, each, true);
+    for (size_t i = 0; i < zip->members.count; i++)
+        writer.members[i].header = trw_shifted(shifts, writer.members[i].header);
+    return replace_directory(task, edits->items[0], writer.members, zip->members.count,
+                             trw_shifted(shifts, zip->directory));
+}
+
+// ---- More and fewer members ----
+
+static trw_bytes new_header(trw_task *task, const char *name, bool is_central)
+{
+    enum { FIRST_OF_JANUARY_1980 = 0x21 }; // so that a mod has the same bytes every time
+    trw_buffer out = {.task = task};
+    size_t fields_at = is_central ? CENTRAL_FIELDS_AT : LOCAL_FIELDS_AT;
+    trw_put_text(&out, is_central ? "PK\1\2" : "PK\3\4");
+    trw_put_fill(&out, 0,
+                 (is_central ? TRW_ZIP_RECORD_SIZE : TRW_ZIP_LOCAL_HEADER_SIZE) - out.size);
+    trw_patch_u16(&out, LOCAL_FIELDS_AT, DEFLATE_VERSION); // in the directory, the maker's
+    trw_patch_u16(&out, fields_at, DEFLATE_VERSION);
+    trw_patch_u16(&out, fields_at + DATE_AT, FIRST_OF_JANUARY_1980);
+    trw_patch_u16(&out, fields_at + NAME_SIZE_AT, (uint16_t)strlen(name));
+    trw_put_text(&out, name);
+    return trw_buffer_bytes(&out);
+}
+
+// Inserts it before the directory, which then lies at *end.
+static trw_zip_member insert_member(trw_task *task, trw_edit *edit, const trw_new_member *added,
+                                    uint64_t *end)
+{
+    const trw_zip *zip = edit->file->state;
+    trw_zip_member member = {.record = new_header(task, added->path, true),
+                             UTF8_NAME,
+                             .crc = trw_zip_crc(task, added->bytes),
+                             .size = added->bytes->size,
+                             *end};
+    trw_task scratch = trw_task_begin(task);
+    trw_bytes packed = deflated(&scratch, added->bytes);
+    const trw_source *data = packed.size
+                                 ? trw_keep_bytes(task, edit, trw_memory_source(&scratch, packed))
+                                 : added->bytes;
+    trw_bytes local = new_header(task, added->path, false);
+    if (!trw_task_join(task, &scratch) || !data)
+        return member;
+    member.method = packed.size ? TRW_ZIP_DEFLATE : TRW_ZIP_STORED;
+    member.packed_size = data->size;
+    trw_buffer header = {.task = task};
+    put_header(&header, local, &member, false);
+    trw_splice(task, edit, edit->file->node, zip->directory, 0,
+               trw_memory_source(task, trw_buffer_bytes(&header)));
+    trw_splice(task, edit, edit->file->node, zip->directory, 0, data);
+    *end += header.size + data->size;
+    return member;
+}
+
+static void cut_member(trw_task *task, trw_edit *edit, const trw_zip_member *member)
+{
+    const trw_source *source = edit->file->source;
+    uint64_t end = trw_zip_find_data(task, source, member) + member->packed_size;
+    if (member->flags & HAS_DESCRIPTOR)
+        end += descriptor_size(task, source, end);
+    trw_splice(task, edit, edit->file->node, member->header, end - member->header,
+               trw_memory_source(task, (trw_bytes){0}));
+}
+
+bool trw_zip_relist(trw_task *task, const trw_file *file, trw_edit *edit,
+                    const trw_relisting *change)
+{
+    const trw_zip *zip = file->state;
+    bool *is_cut = trw_new(task, bool, zip->members.count);
+    for (size_t i = 0; is_cut && i < file->entries.count; i++) {
+        const trw_zip_member *member = file->entries.items[i].data;
+        is_cut[member - zip->members.items] = change->is_removed[i];
+        if (change->is_removed[i])
+            cut_member(task, edit, member);
     }
-    put_end(&directory, zip, trw_shifted(shifts, zip->directory) - zip->origin);
-    return trw_splice(task, edits->items[0], file->node, zip->directory,
-                      zip->end_record + TRW_ZIP_END_SIZE - 2 - zip->directory,
-                      trw_memory_source(task, trw_buffer_bytes(&directory)));
+    const trw_shifts *shifts = trw_find_shifts(task, &(trw_edits){&edit, 1}, file->node);
+    if (!is_cut || !shifts)
+        return false;
+    TRW_LIST(trw_zip_member) members = {0};
+    for (size_t i = 0; i < zip->members.count; i++) {
+        trw_zip_member member = zip->members.items[i];
+        member.header = trw_shifted(shifts, member.header);
+        if (!is_cut[i])
+            trw_append(task, &members, member);
+    }
+    uint64_t end = trw_shifted(shifts, zip->directory);
+    for (size_t i = 0; i < change->added.count; i++) {
+        trw_zip_member member = insert_member(task, edit, &change->added.items[i], &end);
+        trw_append(task, &members, member);
+    }
+    return trw_ok(task) && replace_directory(task, edit, members.items, members.count, end);
 }

@@ -24,10 +24,11 @@ typedef struct trw_user_file {
     const char *problem; // in place of the bytes, if it cannot be read
     uint64_t identity;   // on disk, or 0
     const trw_recorded *recorded;
-    bool is_untouched;   // by the record
-    bool is_foreign;     // it was made from other bytes than those of the original
-    bool has_failed;     // and has been reported
-    atomic_bool is_used; // by a model, as an image or a buffer
+    bool is_untouched;    // by the record
+    bool is_foreign;      // it was made from other bytes than those of the original
+    bool is_earlier_edit; // it comes along from an earlier mod
+    bool has_failed;      // and has been reported
+    atomic_bool is_used;  // by a model, as an image or a buffer
 
     // What it stands for
     const trw_node *node; // or NULL; for a new picture, the file that takes it
@@ -56,6 +57,12 @@ typedef struct trw_found_edit {
 } trw_found_edit;
 
 typedef TRW_LIST(trw_found_edit *) trw_found_edits;
+
+typedef struct trw_member_change {
+    const trw_node *container;
+    const char *path;          // below it
+    const trw_user_file *file; // to add; with NULL the member is removed
+} trw_member_change;
 
 // A file that the mod may hold.
 typedef struct trw_mod_file {
@@ -102,6 +109,7 @@ typedef struct trw_pack {
     trw_map used_images; // within edited models, by the hashes of their stems and of their bytes
     TRW_LIST(trw_pack_session) sessions;
     trw_found_edits edits;
+    TRW_LIST(trw_member_change) member_changes;
 
     trw_map change_counts; // for the key of each file that changed, how many patches it got
     TRW_LIST(const trw_format *) stale_formats;

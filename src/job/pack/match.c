@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "job/names.h"
+#include "job/pack/members.h"
 #include "job/pack/own_files.h"
 #include "job/pack/trees.h"
 #include "tree/open.h"
@@ -134,9 +135,12 @@ static const char *find_folder_of_input(trw_pack *job)
 static bool require_a_match(trw_pack *job)
 {
     const trowel *session = job->call->session;
+    if (session->options.remove.count > 0)
+        return true;
     for (size_t i = 0; i < job->user_files.count; i++) {
         const trw_user_file *file = &job->user_files.items[i];
         if (file->node || file->has_failed || file->problem ||
+            trw_may_take_new_member(job->task, job, file->name) ||
             (file->recorded && trw_disk_input_of(job->task, session, file->recorded->source)))
             return true;
     }

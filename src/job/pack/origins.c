@@ -8,6 +8,7 @@
 #include "job/open_session.h"
 #include "job/origin.h"
 #include "job/pack/match.h"
+#include "job/pack/members.h"
 #include "job/pack/steps.h"
 #include "job/pack/trees.h"
 #include "tree/open.h"
@@ -96,7 +97,7 @@ static void add_from_mod(earlier_mod *mod, const trw_recorded_edit *edit)
         trw_add_user_file(
             job, (trw_user_file){edit->file,
                                  trw_format_text(task, "%s (in the earlier mod)", edit->file),
-                                 .bytes = bytes});
+                                 .bytes = bytes, .is_earlier_edit = true});
     else
         trw_set_failure(
             task, TROWEL_REFUSED,
@@ -117,6 +118,12 @@ static bool lies_in_extracted_member(trw_task *task, const trw_pack *job, const 
     return false;
 }
 
+static void bring_along(trw_user_file *file)
+{
+    file->is_untouched = false;
+    file->is_earlier_edit = true;
+}
+
 static void bring_edits_along(earlier_mod *mod)
 {
     trw_pack *job = mod->job;
@@ -124,13 +131,15 @@ static void bring_edits_along(earlier_mod *mod)
         trw_user_file *file = &job->user_files.items[i];
         if (file->recorded && trw_is_recorded_member(file->recorded) &&
             is_explained(mod, file->recorded->source))
-            file->is_untouched = false;
+            bring_along(file);
     }
     for (size_t i = 0; i < mod->missing.count && trw_ok(job->task); i++) {
         const trw_recorded_edit *edit = mod->missing.items[i];
         trw_user_file *file = trw_find_user_file(job, edit->file);
-        if (file)
-            file->is_untouched = false;
+        if (edit->after == 0)
+            trw_remove_member(job, edit->source);
+        else if (file)
+            bring_along(file);
         else if (!trw_globs_match(job->task, job->task->options->ignore, edit->file) &&
                  !lies_in_extracted_member(job->task, job, edit->source))
             add_from_mod(mod, edit);

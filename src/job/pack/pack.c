@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "job/pack/apply.h"
 #include "job/pack/match.h"
+#include "job/pack/members.h"
 #include "job/pack/steps.h"
 
 static bool only_folders_make_folders(trw_task *task, const trw_node *input)
@@ -26,8 +27,12 @@ static bool begin(trw_pack *job, const char *folder)
 // A refusal of one file does not stop the writers, which may have more to name.
 static bool find_edits(trw_pack *job)
 {
-    return trw_pack_match(job) && trw_pack_check_origins(job) && trw_pack_compare(job) &&
-           trw_pack_refuse_strays(job);
+    if (!trw_pack_match(job) || !trw_pack_check_origins(job) || !trw_pack_compare(job))
+        return false;
+    trowel_strings removed = job->task->options->remove;
+    for (size_t i = 0; i < removed.count; i++)
+        trw_remove_member(job, removed.items[i]);
+    return trw_pack_refuse_strays(job);
 }
 
 static void pack(trw_pack *job)

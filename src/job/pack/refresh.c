@@ -1,6 +1,8 @@
-// A second round, on the result of the first, for what formats draw from other data.
+// A second round, on the result of the first, for what formats draw from other data, and for new
+// and removed members.
 
 #include "job/pack/apply.h"
+#include "job/pack/members.h"
 #include "job/pack/steps.h"
 #include "job/pack/trees.h"
 #include "job/walk.h"
@@ -73,11 +75,8 @@ static void refresh(trw_pack *job, const trowel *session, const trw_node *old,
     trw_edit edit = {TRW_EDIT_REFRESH, node ? trw_node_open(&task, node) : NULL,
                      .origin = old->name, job->flags, .scratch = job->scratch};
     if (edit.file && edit.file->format == before->format &&
-        before->format->writer->refresh(&task, before, &edit) &&
-        trw_keep_patches(&task, job, edit.patches.items, edit.patches.count)) {
-        for (size_t i = 0; i < edit.patches.count; i++)
-            trw_append(job->task, patches, edit.patches.items[i]);
-    }
+        before->format->writer->refresh(&task, before, &edit))
+        trw_keep_all_patches(&task, job, &edit, patches);
     trw_task_abandon(&task, &reading);
     trw_pack_report(job, &task, old);
     trw_task_end(&task);
@@ -86,12 +85,13 @@ static void refresh(trw_pack *job, const trowel *session, const trw_node *old,
 bool trw_pack_refresh(trw_pack *job)
 {
     stale_files stale = {.job = job};
-    if (!find_stale_files(&stale) || stale.nodes.count == 0)
+    if (!find_stale_files(&stale) || stale.nodes.count + job->member_changes.count == 0)
         return trw_pack_is_well(job);
     if (!trw_pack_open_results(job))
         return false;
     trw_file_patches patches = {0};
     for (size_t i = 0; i < stale.nodes.count; i++)
         refresh(job, job->edits.items[0]->session, stale.nodes.items[i], &patches);
+    trw_relist_containers(job, &patches);
     return trw_pack_is_well(job) && trw_pack_apply(job, &(trw_found_edits){0}, &patches);
 }

@@ -1,8 +1,11 @@
-// A file that stands for nothing in the original would be missing from the mod, so it is refused.
+// A file that stands for nothing in the original would be missing from the mod, so it is added as a
+// member, or refused.
 
 #include "base/hasher.h"
 #include "base/text.h"
 #include "job/names.h"
+#include "job/only.h"
+#include "job/pack/members.h"
 #include "job/pack/own_files.h"
 #include "job/pack/steps.h"
 #include "tree/open.h"
@@ -69,22 +72,25 @@ static bool is_image_of_a_model(trw_task *task, const trw_pack *job, const trw_u
            trw_map_get(&job->used_images, trw_hash_source(task, file->bytes)) != TRW_ABSENT;
 }
 
-static const char *cure_for(const char *name)
+static const char *cure_for(trw_task *task, const trw_pack *job, const char *name)
 {
     if (trw_has_extension(name, "jpg jpeg bmp tga gif tif tiff webp"))
         return "save it as PNG, under the name that `convert` gave its picture";
     if (trw_has_extension(name, "fbx obj dae stl ply"))
         return "export it as glTF Binary, under the name that `convert` gave its model";
+    if (trw_may_take_new_member(task, job, name) && !trw_has_extension(name, "png glb gltf"))
+        return trw_format_text(task, "add it with --add %s",
+                               trw_shell_word(task, trw_base_name(name)));
     return "give it the name of the file that it replaces, since no new one can be added there";
 }
 
-static void refuse(trw_task *task, const trw_user_file *file)
+static void refuse(trw_task *task, const trw_pack *job, const trw_user_file *file)
 {
     trw_set_failure(task, file->problem ? TROWEL_SYSTEM : TROWEL_REFUSED,
                     "%s; or leave it out with --ignore %s",
                     file->problem ? trw_format_text(task, "%s; mend that", file->problem)
                                   : trw_format_text(task, "this matches no asset or member; %s",
-                                                    cure_for(file->name)),
+                                                    cure_for(task, job, file->name)),
                     trw_shell_word(task, trw_base_name(file->name)));
 }
 
@@ -94,6 +100,8 @@ static bool is_stray(trw_task *task, const trw_pack *job, const trw_user_file *f
     if (file->node)
         return file->problem != NULL;
     const char *name = file->name;
+    if (file->is_earlier_edit || trw_globs_match(task, task->options->add, name))
+        return true;
     if (file->is_used || trw_is_system_file(task, name) || trw_is_project_file(name) ||
         is_image_of_a_model(task, job, file) ||
         is_note(task, job, name,
@@ -115,8 +123,9 @@ bool trw_pack_refuse_strays(trw_pack *job)
         if (file->is_untouched || file->has_failed)
             continue;
         trw_task task = trw_task_begin(&scratch);
-        if (is_stray(&task, job, file, &member_folders) && ++count <= MAX_STRAYS_NAMED)
-            refuse(&task, file);
+        if (is_stray(&task, job, file, &member_folders) &&
+            (file->problem || !trw_try_new_member(&task, job, file)) && ++count <= MAX_STRAYS_NAMED)
+            refuse(&task, job, file);
         trw_call_end_task(job->call, &task, file->origin);
     }
     if (count > MAX_STRAYS_NAMED)

@@ -8,6 +8,14 @@
 #include "tree/open.h"
 #include "tree/path.h"
 
+// Any session's file may be the first to change, and its companions must then be known.
+static void pair_inputs(trw_task *task, const trowel *session)
+{
+    trw_task own = trw_task_begin(&session->task);
+    trw_pair_inputs(&own, session);
+    trw_task_join(task, &own);
+}
+
 // ---- The original ----
 
 trowel_options trw_pack_options(const trw_pack *job, const trw_recorded *recorded)
@@ -61,6 +69,8 @@ static trowel *add_session(trw_task *task, trw_pack *job, trowel_options options
         options.as = options.as ? trw_format_text(task, "%s", options.as) : NULL;
         options.with = paths_that_remain(task, options.with);
         session = trw_session_again(task, own, &options, task->disk);
+        if (session)
+            pair_inputs(task, session);
         trw_prefix_failure(task, "the options that `convert` was given");
     }
     return session && trw_append(task, &job->sessions, (trw_pack_session){hash, .session = session})
@@ -109,6 +119,8 @@ bool trw_pack_open_results(trw_pack *job)
         trw_cache_drop_idle(each->session->task.cache, is_anything, NULL);
         each->first_result = each->first_result ? each->first_result : each->result;
         each->result = trw_session_again(task, each->session, &each->session->options, disk);
+        if (each->result)
+            pair_inputs(task, each->result);
     }
     return trw_prefix_failure(task, "the result cannot be read back");
 }

@@ -7,6 +7,7 @@
 #include "job/names.h"
 #include "job/origin.h"
 #include "job/pack/load.h"
+#include "job/pack/members.h"
 #include "job/pack/readable.h"
 #include "job/pack/steps.h"
 #include "job/pack/trees.h"
@@ -195,16 +196,20 @@ bool trw_pack_verify(trw_pack *job)
 {
     size_t count = job->edits.count;
     verification all = {job, trw_new(job->task, read_back, count)};
-    if (count == 0 || !all.results || !trw_pack_open_results(job))
+    if (count + job->member_changes.count == 0 || !all.results || !trw_pack_open_results(job))
         return trw_pack_is_well(job);
     trw_parallel_for(job->task->pool, count, verify, &all);
-    if (!trw_pack_is_well(job) || !trw_reserve(job->task, &job->mod.edits, count))
+    trw_change_lines members = trw_verify_member_changes(job);
+    if (!trw_pack_is_well(job) ||
+        !trw_reserve(job->task, &job->mod.edits, job->mod.edits.count + count))
         return false;
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < all.results[i].line_count; k++)
             trw_tell(job->call, change, &all.results[i].lines[k]);
         job->mod.edits.items[job->mod.edits.count++] = all.results[i].recorded;
     }
+    for (size_t i = 0; i < members.count; i++)
+        trw_tell(job->call, change, &members.items[i]);
     const trw_named_nodes *inputs = &job->call->session->disk_inputs;
     for (size_t i = 0; i < inputs->count; i++)
         inherit_edits(job, &inputs->items[i]);

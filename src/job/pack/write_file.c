@@ -22,7 +22,7 @@ typedef struct file_writer {
 } file_writer;
 
 // One write to the scratch file serves them all: a model may have a patch for each vertex.
-bool trw_keep_patches(trw_task *task, trw_pack *job, trw_file_patch *patches, size_t count)
+static bool keep_patches(trw_task *task, trw_pack *job, trw_file_patch *patches, size_t count)
 {
     if (count == 0)
         return trw_ok(task);
@@ -50,6 +50,13 @@ bool trw_keep_patches(trw_task *task, trw_pack *job, trw_file_patch *patches, si
     }
     trw_pack_unlock(&scratch, job);
     return trw_task_join(task, &scratch);
+}
+
+void trw_keep_all_patches(trw_task *task, trw_pack *job, trw_edit *edit, trw_file_patches *kept)
+{
+    bool are_kept = keep_patches(task, job, edit->patches.items, edit->patches.count);
+    for (size_t i = 0; are_kept && i < edit->patches.count; i++)
+        trw_append(job->task, kept, edit->patches.items[i]);
 }
 
 static void end_task(void *task)
@@ -80,7 +87,7 @@ static void run_hook(trw_task *task, trw_pack *job, trw_found_edit *found, trw_e
     trw_drop_notes(task); // comparing gave them already
     if (require_writer(task, edit) && !trw_hook_for(edit)(task, edit->file, edit))
         trw_set_failure(task, TROWEL_REFUSED, "its writer cannot store it");
-    if (trw_ok(task) && trw_keep_patches(task, job, edit->patches.items, edit->patches.count))
+    if (trw_ok(task) && keep_patches(task, job, edit->patches.items, edit->patches.count))
         trw_keep_writers_work(task, job, edit, found);
 }
 
@@ -215,8 +222,7 @@ static bool keep_results(file_writer *writer, trw_written_file *written)
         size_t kept = writer->kept_counts[e];
         total += edit->patches.count;
         if (is_copied && edit->patches.count > kept)
-            trw_keep_patches(writer->task, job, edit->patches.items + kept,
-                             edit->patches.count - kept);
+            keep_patches(writer->task, job, edit->patches.items + kept, edit->patches.count - kept);
     }
     trw_task *memory = trw_pack_lock(job);
     for (size_t e = 0; e < writer->found->count && trw_reserve(memory, &written->patches, total);

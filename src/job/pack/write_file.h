@@ -19,7 +19,7 @@ typedef struct trw_written_file {
 trw_written_file trw_write_file(trw_pack *job, trowel *session, const trw_node *node,
                                 const trw_found_edits *edits);
 
-// Copies patches, whose bytes may lie in `task`, to the job.
-bool trw_keep_patches(trw_task *task, trw_pack *job, trw_file_patch *patches, size_t count);
+// For a hook of the second round: copies its patches, whose bytes may lie in `task`, to the job.
+void trw_keep_all_patches(trw_task *task, trw_pack *job, trw_edit *edit, trw_file_patches *kept);
 
 #endif
