@@ -216,10 +216,11 @@ bool trw_twin_write_scenery(trw_task *task, const trw_edit *edit, trw_buffer *by
                            (size_t)(each->matrix_at - item->offset)});
     }
     // Copies are made first, while their sources are as they were.
-    for (size_t turn = 0; turn < 2 * model->changes.count && trw_ok(task); turn++) {
-        const trw_model_change *change = &model->changes.items[turn % model->changes.count];
+    size_t count = model->changes.count;
+    for (size_t turn = 0; turn < 2 * count && trw_ok(task); turn++) {
+        const trw_model_change *change = &model->changes.items[turn < count ? turn : turn - count];
         if (!trw_twin_is_scenery_change(model, change) ||
-            (change->index == TRW_NONE) != (turn < model->changes.count))
+            (change->index == TRW_NONE) != (turn < count))
             continue;
         if (source_of(&work, change)->is_lower_detail)
             require_same_as_nearest(&work, change);
