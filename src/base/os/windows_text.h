@@ -1,4 +1,4 @@
-// Between Trowel's UTF-8 and the UTF-16 of Windows. Only the other windows*.c files include this.
+// Between Trowel's UTF-8 and the UTF-16 of Windows. Elsewhere this declares nothing.
 
 #ifndef TRW_BASE_OS_WINDOWS_TEXT_H
 #define TRW_BASE_OS_WINDOWS_TEXT_H

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/os/os.h"
+#include "base/os/windows_text.h"
 
 static la_ssize_t read_input(struct archive *archive, void *context, const void **bytes)
 {
@@ -97,21 +98,35 @@ bool trw_archive_stream_open(trw_task *task, trw_archive_stream *stream)
 }
 
 typedef struct header_call {
-    struct archive *archive;
+    const trw_archive_stream *stream;
     trw_archive_header *header;
     int result;
 } header_call;
+
+static const char *name_of(const trw_archive_stream *stream, struct archive_entry *entry)
+{
+#ifdef _WIN32
+    // No locale there holds every letter. Only RAR 5 keeps its names in UTF-8.
+    const wchar_t *wide = archive_format(stream->archive) == ARCHIVE_FORMAT_RAR_V5
+                              ? NULL
+                              : archive_entry_pathname_w(entry);
+    if (wide)
+        return trw_narrow_text(stream->task, wide, wcslen(wide));
+#endif
+    (void)stream;
+    const char *name = archive_entry_pathname_utf8(entry);
+    return name ? name : archive_entry_pathname(entry);
+}
 
 // libarchive turns names into the character set of the locale.
 static void read_header(void *context)
 {
     header_call *call = context;
     struct archive_entry *entry;
-    call->result = archive_read_next_header(call->archive, &entry);
+    call->result = archive_read_next_header(call->stream->archive, &entry);
     if (call->result != ARCHIVE_OK && call->result != ARCHIVE_WARN)
         return;
-    const char *name = archive_entry_pathname_utf8(entry);
-    name = name ? name : archive_entry_pathname(entry);
+    const char *name = name_of(call->stream, entry);
     *call->header = (trw_archive_header){
         .name = name ? name : "unnamed",
         .size = (uint64_t)archive_entry_size(entry),
@@ -124,7 +139,7 @@ static void read_header(void *context)
 bool trw_archive_next_header(trw_task *task, trw_archive_stream *stream, trw_archive_header *header)
 {
     stream->task = task;
-    header_call call = {stream->archive, header, ARCHIVE_OK};
+    header_call call = {stream, header, ARCHIVE_OK};
     trw_with_utf8_locale(read_header, &call);
     stream->headers_read++;
     if (call.result == ARCHIVE_EOF && stream->position <= stream->stored->size)
