@@ -47,8 +47,10 @@ static const char *tidy_start(trw_task *task, const char *path, size_t length)
     while (length > root && trw_is_separator(path[length - 1]))
         length--;
     char *tidy = (char *)trw_copy_text(task, path, length);
-    for (char *at = tidy; TRW_ON_WINDOWS && (at = strchr(at, '\\')) != NULL;)
-        *at = '/';
+    for (char *at = tidy; *at; at++) {
+        if (trw_is_separator(*at))
+            *at = '/';
+    }
     return tidy;
 }
 
