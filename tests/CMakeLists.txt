@@ -33,7 +33,8 @@ string(REPLACE "FORMAT(scan)" "FORMAT(pic) FORMAT(scan)" text "${text}")
 file(GENERATE OUTPUT list.c CONTENT "${text}")
 target_sources(test_jobs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/list.c ../examples/somegame/pic.c)
 
-# So that the compiler and the linters see it.
+# So that the compiler and the linters see them.
+add_executable(hold windows/hold.c)
 add_executable(example ../examples/convert.c)
 target_link_libraries(example PRIVATE trowel_static)
 
