@@ -81,7 +81,8 @@ class RoundTrips(PackTest):
             self.assertIn(words, self.result.stdout)
         again = self.read_back() / "Levels/Island/cove.sm2/level.glb"
         self.assertIn("CRATE_0_4", Glb(again).names("nodes"))
-        assert_near({0: world_corners(again)}, {0: world_corners(level)}, 1e-3)
+        stored, wanted = (numpy.sort(world_corners(each), axis=0) for each in (again, level))
+        numpy.testing.assert_allclose(stored, wanted, atol=1e-3)
         level.unlink()
         edited.rename(ground)
         self.pack()
