@@ -35,6 +35,7 @@ target_sources(test_jobs PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/list.c ../examples/
 
 # So that the compiler and the linters see them.
 add_executable(hold windows/hold.c)
+add_library(bzip2_error OBJECT ../packaging/libraries/bzip2_error.c)
 add_executable(example ../examples/convert.c)
 target_link_libraries(example PRIVATE trowel_static)
 
