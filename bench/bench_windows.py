@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 from bench_tim import make_tim_set
-from harness import ROOT, SAMPLES, TROWEL, emptied, measure, measure_into, report, skip
+from harness import ROOT, SAMPLES, TROWEL, Command, emptied, measure, measure_into, report, skip
 
 EXE = ROOT / "dist" / "trowel.exe"
 
@@ -15,7 +15,8 @@ def run(scratch: Path) -> None:
         return
     listing = subprocess.check_output([ROOT / "tests/windows/under-wine", EXE, "env"], text=True)
     settings = [line for line in listing.splitlines() if line.startswith("WINE")]
-    wine = ["env", *settings, "wine", str(EXE)]
+    settings = [line for line in listing.splitlines() if line.startswith(("WINE", "TMPDIR="))]
+    wine: Command = ["env", *settings, "wine", EXE]
     start = measure([*wine, "--version"], 7).seconds
     make_tim_set(scratch / "tims")
     out = scratch / "out"
