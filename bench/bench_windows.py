@@ -14,7 +14,6 @@ def run(scratch: Path) -> None:
         skip("the Windows program", "`make windows` builds it")
         return
     listing = subprocess.check_output([ROOT / "tests/windows/under-wine", EXE, "env"], text=True)
-    settings = [line for line in listing.splitlines() if line.startswith("WINE")]
     settings = [line for line in listing.splitlines() if line.startswith(("WINE", "TMPDIR="))]
     wine: Command = ["env", *settings, "wine", EXE]
     start = measure([*wine, "--version"], 7).seconds
