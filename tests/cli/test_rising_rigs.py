@@ -190,3 +190,27 @@ class Bones(RigTest):
         assert_allclose(values_of(back, "root", "translation"),
                         values_of(self.glb, "root", "translation") * 1.5, atol=5e-4)
         self.assertRefused("--ignore animations", options=("--ignore", "bones"))
+
+    def test_new_bones_carry_weight_and_can_be_found_by_id(self):
+        self.open(ROBOT)
+        skin, nodes = self.json["skins"][0], self.json["nodes"]
+        binds = [*self.glb.accessor(skin["inverseBindMatrices"])]
+        parent = self.glb.names("nodes").index("bone3")
+        for name in ("tail", "bone300"):
+            nodes[parent].setdefault("children", []).append(len(nodes))
+            binds.append(binds[skin["joints"].index(parent)] - numpy.eye(16, dtype="<f4")[14] / 4)
+            skin["joints"].append(parent := len(nodes))
+            nodes.append({"name": name, "translation": [0, 0, 0.25]})
+        skin["inverseBindMatrices"] = self.glb.add(numpy.array(binds))
+        joints = self.glb.get(self.first, "JOINTS_0")
+        self.glb.set(self.first, "JOINTS_0", joints * 0 + len(binds) - 1)
+        back = self.come_back()
+        names = back.names("nodes")
+        tail, tip = (back.json["nodes"][names.index(name)] for name in ("bone3584", "bone300"))
+        self.assertEqual(tail["children"], [names.index("bone300")])
+        self.assertIn(names.index("bone3584"), back.json["nodes"][names.index("bone3")]["children"])
+        assert_allclose([tail["translation"], tip["translation"]], [[0, 0, 0.25]] * 2, atol=1e-6)
+        followed = back.get(back.primitives()[0], "JOINTS_0")[:, 0]
+        self.assertEqual({names[back.json["skins"][0]["joints"][each]] for each in followed},
+                         {"bone300"})
+        self.assertNotIn("warning", self.trowel("check", self.out).stderr)

@@ -64,6 +64,16 @@ def move_bone():
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
+def add_bone():
+    bpy.context.view_layer.objects.active = armature()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bone = armature().data.edit_bones.new("tail")
+    bone.head, bone.tail = (0, 0.2, 1), (0.1, 0.5, 0.8)
+    bone.parent = armature().data.edit_bones["bone0"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    largest().vertex_groups.new(name="tail").add(range(8), 0.5, "REPLACE")
+
+
 def raise_keys():
     curve = next(each for each in bpy.data.actions[0].fcurves if "location" in each.data_path)
     for key in curve.keyframe_points:
@@ -93,6 +103,13 @@ def add_hat():
     hat.parent = armature()
     hat.modifiers.new("skin", "ARMATURE").object = armature()
     hat.vertex_groups.new(name="bone3").add(range(8), 1, "REPLACE")
+
+
+def move_prop():
+    prop = next(each for each in bpy.data.objects if each.children)
+    prop.location.x += 2
+    prop.rotation_mode = "XYZ"
+    prop.rotation_euler.z += 0.3
 
 
 def stretch_one_copy():

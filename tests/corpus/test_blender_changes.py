@@ -14,9 +14,11 @@ SITUATIONS = [
     (ISLAND, "MOLE.glb", "reorder_shape_keys", "nothing to pack"),
     (ROBOT, "*.glb", "scale_armature", 'bone "bone0" and \\d+ more, moved'),
     (ROBOT, "*.glb", "move_bone", 'bone "bone3", moved'),
+    (ROBOT, "*.glb", "add_bone", r'bone "tail", moved or new\n'),
     (ROBOT, "*.glb", "raise_keys", 'animation "digger_\\w+", new keys'),
     (ROBOT, "*.glb", "change_shader", 'the custom property "shader"\n'),
     (ROBOT, "*.glb", "add_hat", r'"hat" is new\n.*"hat" has a new'),
+    (SAMPLES / "extra/platinum/game.cpk", "r100.ly2.glb", "move_prop", 'object "cap", moved'),
     (ISLAND, "level.glb", "stretch_one_copy", "differs from the other copies"),
     (ISLAND, "MOLE.glb", "paint_vertices", "painted vertex colours|new colours"),
 ]

@@ -5,7 +5,8 @@
 #include "fit/model/match_objects.h"
 #include "fit/model/points.h"
 
-#define TOLERANCE 2e-3F // of a size; games round angles
+#define TOLERANCE 2e-3F        // of a size
+#define TURN_TOLERANCE 1.3e-2F // a game may round an angle to a 256th of a circle
 
 bool trw_has_new_placements(const trw_model_edit *edit)
 {
@@ -50,7 +51,7 @@ static bool look_alike(const trw_mesh *a, const trw_matrix *a_world, const trw_m
     if (!(trw_gap(origin, trw_origin_of(b_world)) <= 1e-4F * (1 + trw_largest_part(origin))))
         return false;
     if (a->name && b->name && strcmp(a->name, b->name) == 0 &&
-        trw_axes_gap(a_world, b_world) <= TOLERANCE)
+        trw_axes_gap(a_world, b_world) <= TURN_TOLERANCE)
         return true;
     trw_box first = box_of(a, a_world);
     trw_box second = box_of(b, b_world);

@@ -1,19 +1,10 @@
-// LY2: where a room's props stand. The props themselves are in archives of their own.
+#include "format/platinum/ly2.h"
 
 #include "format/platinum/game_index.h"
+#include "format/platinum/ly2_write.h"
 #include "format/platinum/scene.h"
 
-enum { COUNT_FIELD = 8, KIND_SIZE = 20, INSTANCE_SIZE = 40, TURN_STEPS = 256 };
-
-typedef struct prop_kind {
-    const char *name; // such as "ba0012"
-    trw_reader instances;
-} prop_kind;
-
-typedef struct room_layout {
-    TRW_LIST(prop_kind) kinds;
-    uint64_t instance_count;
-} room_layout;
+enum { COUNT_FIELD = 8 };
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
@@ -21,7 +12,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     return trw_head_has(file, 0, "LY2\0", 4) ? TRW_CERTAIN : TRW_NOT_MINE;
 }
 
-static prop_kind read_kind(const trw_reader *file, trw_reader *table)
+static trw_prop_kind read_kind(const trw_reader *file, trw_reader *table)
 {
     trw_read_array(table, 2, 4, "flags");
     const char *letters = trw_read_text(table, 2, "letters");
@@ -29,25 +20,26 @@ static prop_kind read_kind(const trw_reader *file, trw_reader *table)
     uint16_t number = trw_read_u16(table, "number");
     uint32_t offset = trw_read_u32(table, "offset of the instances");
     uint32_t count = trw_read_u32(table, "instance count");
-    return (prop_kind){trw_format_text(table->task, "%s%04x", letters, number),
-                       trw_reader_table(file, offset, count, INSTANCE_SIZE, "instances")};
+    return (trw_prop_kind){
+        trw_format_text(table->task, "%s%04x", letters, number),
+        trw_reader_table(file, offset, count, TRW_LY2_INSTANCE_SIZE, "instances")};
 }
 
 static bool open_layout(trw_task *task, trw_file *file)
 {
-    room_layout *layout = trw_new(task, room_layout, 1);
+    trw_ly2 *layout = trw_new(task, trw_ly2, 1);
     trw_reader header = trw_reader_load_all(task, file->source);
     header.big_endian = trw_is_small_big_endian(&header, COUNT_FIELD);
     trw_read_magic(&header, "LY2\0", 4);
     trw_read_u32(&header, "flags");
-    uint32_t count = trw_read_count(&header, KIND_SIZE, "kind count");
+    uint32_t count = trw_read_count(&header, TRW_LY2_KIND_SIZE, "kind count");
     trw_read_array(&header, 2, 4, "another table");
-    trw_reader table = trw_read_part(&header, (uint64_t)count * KIND_SIZE, "kinds");
+    trw_reader table = trw_read_part(&header, (uint64_t)count * TRW_LY2_KIND_SIZE, "kinds");
     for (uint32_t i = 0; layout && i < count && trw_ok(task); i++) {
         trw_reader_label(&table, "kind", i);
-        prop_kind kind = read_kind(&header, &table);
-        layout->instance_count += kind.instances.size / INSTANCE_SIZE;
-        trw_require(&table, layout->instance_count <= header.size / INSTANCE_SIZE,
+        trw_prop_kind kind = read_kind(&header, &table);
+        layout->instance_count += kind.instances.size / TRW_LY2_INSTANCE_SIZE;
+        trw_require(&table, layout->instance_count <= header.size / TRW_LY2_INSTANCE_SIZE,
                     "the kinds have more instances than the file has room for");
         trw_append(task, &layout->kinds, kind);
     }
@@ -76,7 +68,8 @@ static const trw_node *find_prop(trw_task *task, const trw_node *room, const cha
     return model ? model : trw_find_in_game(task, room, wmb);
 }
 
-static void place_instances(trw_scene *scene, const trw_scene_model *shown, const prop_kind *kind)
+static void place_instances(trw_scene *scene, const trw_scene_model *shown,
+                            const trw_prop_kind *kind)
 {
     trw_reader table = trw_reader_for(scene->task, kind->instances);
     for (size_t i = 0; trw_reader_left(&table) && trw_reader_ok(&table); i++) {
@@ -84,7 +77,7 @@ static void place_instances(trw_scene *scene, const trw_scene_model *shown, cons
         trw_transform transform = {.translation = trw_read_vec3(&table, "position")};
         transform.scale = trw_read_vec3(&table, "scale");
         trw_read_unknown(&table, 4);
-        float turn = (float)trw_read_u8(&table, "turn") * 2 * TRW_PI / TURN_STEPS;
+        float turn = (float)trw_read_u8(&table, "turn") * 2 * TRW_PI / TRW_LY2_TURN_STEPS;
         transform.rotation = trw_quaternion_from_angles((trw_vec3){0, turn, 0});
         trw_read_unknown(&table, 11);
         trw_scene_place(scene, shown, kind->name, transform);
@@ -95,13 +88,13 @@ static void place_instances(trw_scene *scene, const trw_scene_model *shown, cons
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
     (void)entry;
-    const room_layout *layout = file->state;
+    const trw_ly2 *layout = file->state;
     trw_scene scene = {task, &asset->model, .node = file->node};
     trw_scene_model *props = trw_new(task, trw_scene_model, layout->kinds.count);
     trw_map first_of_name = {0};
     trw_names missing = {0};
     for (size_t i = 0; props && i < layout->kinds.count && trw_ok(task); i++) {
-        const prop_kind *kind = &layout->kinds.items[i];
+        const trw_prop_kind *kind = &layout->kinds.items[i];
         if (kind->instances.size == 0)
             continue;
         size_t first = trw_map_add(task, &first_of_name, trw_hash_ignoring_case(kind->name), i);
@@ -121,10 +114,10 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
-    const room_layout *layout = file->state;
+    const trw_ly2 *layout = file->state;
     for (size_t i = 0; i < layout->kinds.count; i++) {
-        const prop_kind *kind = &layout->kinds.items[i];
-        trw_add_fact(task, facts, "prop", "%zu of %s", kind->instances.size / INSTANCE_SIZE,
+        const trw_prop_kind *kind = &layout->kinds.items[i];
+        trw_add_fact(task, facts, "prop", "%zu of %s", kind->instances.size / TRW_LY2_INSTANCE_SIZE,
                      kind->name);
     }
 }
@@ -140,4 +133,5 @@ const trw_format trw_format_ly2 = {
     .open = open_layout,
     .decode = decode,
     .describe = describe,
+    .writer = &trw_ly2_writer,
 };

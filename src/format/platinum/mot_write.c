@@ -184,7 +184,12 @@ bool trw_write_motion(trw_task *task, trw_edit *edit, const trw_model_change *ch
     for (size_t i = 0; is_read && i < animation->channels.count && trw_ok(&scratch); i++) {
         const trw_channel *channel = &animation->channels.items[i];
         size_t id = trw_map_get(&rig->bone_of_object, channel->object);
-        if (id == TRW_ABSENT)
+        if (id == TRW_ABSENT && model->old.objects.items[channel->object].is_bone)
+            trw_set_failure(&scratch, TROWEL_REFUSED,
+                            "it moves the new bone \"%s\"; pack without those keys, convert the "
+                            "mod, and add them there",
+                            model->old.objects.items[channel->object].name);
+        else if (id == TRW_ABSENT)
             trw_set_failure(&scratch, TROWEL_REFUSED,
                             "it moves the object \"%s\", and only bones can have keys; delete "
                             "those, or leave it out with --ignore animations",

@@ -135,7 +135,7 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
             trw_write_motion(task, edit, change);
     }
     const trw_source *bytes = trw_wmb_rewrite(task, edit, file->source, &(size_t){0});
-    bytes = bytes ? trw_wmb_move_bones(task, edit, bytes) : NULL;
+    bytes = bytes ? trw_wmb_put_bones(task, edit, bytes) : NULL;
     return bytes == file->source ? trw_ok(task)
                                  : trw_splice(task, edit, file->node, 0, file->source->size, bytes);
 }

@@ -101,18 +101,20 @@ trw_wmb_weights trw_wmb_round_weights(const trw_wmb *wmb, const trw_influences *
     float weights[TRW_INFLUENCES];
     float total = 0;
     for (size_t k = 0; k < TRW_INFLUENCES; k++) {
-        weights[k] = influences->joints[k] < wmb->bones.count ? influences->weights[k] : 0;
+        weights[k] = influences->joints[k] != wmb->bones.count ? influences->weights[k] : 0;
         total += weights[k];
     }
     trw_wmb_weights rounded = {0};
     float sum = 0;
-    long given = 0;
+    int given = 0;
     for (size_t k = 0, used = 0; k < TRW_INFLUENCES && total > 0; k++) {
         sum += weights[k];
-        long share = lroundf(sum / total * 255) - given;
+        int share = (int)lroundf(sum / total * 255) - given;
         given += share;
         if (share > 0) {
-            rounded.bones[used] = influences->joints[k];
+            // The joint after the model's bones is the root, and those after that are new bones.
+            uint16_t joint = influences->joints[k];
+            rounded.bones[used] = joint > wmb->bones.count ? joint - 1 : joint;
             rounded.shares[used++] = (uint8_t)share;
         }
     }

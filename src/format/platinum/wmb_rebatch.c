@@ -37,6 +37,13 @@ static old_vertices index_old_vertices(const trw_wmb_writer *work, const trw_edi
     return found;
 }
 
+static const char *name_of_bone(const trw_wmb_writer *work, size_t bone)
+{
+    const trw_model *model = &work->edit->model.old;
+    size_t joint = bone + (bone >= work->wmb.bones.count);
+    return model->objects.items[model->skins.items->joints[joint]].name;
+}
+
 static trw_wmb_weights *round_all_weights(const trw_wmb_writer *work,
                                           const trw_primitive *primitive, const old_vertices *old)
 {
@@ -53,8 +60,8 @@ static trw_wmb_weights *round_all_weights(const trw_wmb_writer *work,
             if (all[i].bones[k] >= TRW_WMB_WEIGHTED_BONES)
                 trw_set_failure(
                     task, TROWEL_REFUSED,
-                    "bone%u is number %u, and only a model's first %d bones can carry weight",
-                    work->wmb.bones.items[all[i].bones[k]].id, all[i].bones[k] + 1,
+                    "%s is number %u, and only a model's first %d bones can carry weight",
+                    name_of_bone(work, all[i].bones[k]), all[i].bones[k] + 1,
                     TRW_WMB_WEIGHTED_BONES);
         }
     }

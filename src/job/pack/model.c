@@ -5,6 +5,7 @@
 #include "exchange/glb_in.h"
 #include "fit/model/match_objects.h"
 #include "fit/model/names.h"
+#include "fit/model/new_bones.h"
 #include "fit/model/new_materials.h"
 #include "fit/model/placements.h"
 #include "fit/model/refusal.h"
@@ -106,6 +107,8 @@ static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *f
             decode_all_lods(task, edit);
         if (writer && writer->stores & TRW_MATERIAL_CHANGE && !trw_is_ignored(task, "materials"))
             trw_add_new_materials(task, &edit->model);
+        if (writer && writer->stores & TRW_BONE_CHANGE && !trw_is_ignored(task, "bones"))
+            trw_add_new_bones(task, &edit->model);
         if (trw_fit_model(task, &edit->model, gltf.is_bound_in_world,
                           writer ? writer->is_placed : NULL)) {
             for (size_t i = 0; i < gltf.model.meshes.count; i++)

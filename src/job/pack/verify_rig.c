@@ -4,13 +4,27 @@
 #include "fit/model/match_objects.h"
 #include "fit/model/points.h"
 
+static size_t count_joints(const trw_model *model)
+{
+    return model->skins.count ? model->skins.items->joint_count : 0;
+}
+
+// A new bone may have got another name and number.
 static bool holds_bone(const trw_model_edit *edit, const trw_model_change *change,
                        const trw_model *stored)
 {
     trw_vec3 wanted = edit->fitted.objects.items[change->index].transform.translation;
-    return change->index < stored->objects.count &&
-           trw_gap(wanted, stored->objects.items[change->index].transform.translation) <=
-               1e-4F * (1 + trw_largest_part(wanted));
+    bool is_old = change->index < stored->objects.count &&
+                  strcmp(trw_object_name(stored, change->index),
+                         trw_object_name(&edit->fitted, change->index)) == 0;
+    for (size_t i = is_old ? change->index : 0; i < stored->objects.count; i++) {
+        if (trw_gap(wanted, stored->objects.items[i].transform.translation) <=
+            1e-4F * (1 + trw_largest_part(wanted)))
+            return count_joints(stored) == count_joints(&edit->fitted);
+        if (is_old)
+            break;
+    }
+    return false;
 }
 
 static bool verify_kind(trw_task *task, const trw_edit *edit, const trw_model *stored,
@@ -19,7 +33,7 @@ static bool verify_kind(trw_task *task, const trw_edit *edit, const trw_model *s
     const trw_model_edit *model = &edit->model;
     bool is_bone = kind == TRW_BONE_CHANGE;
     const char *first = NULL;
-    size_t count = 0;
+    trw_map seen = {0};
     for (size_t i = 0; i < model->changes.count; i++) {
         const trw_model_change *change = &model->changes.items[i];
         if (change->what != kind)
@@ -28,15 +42,17 @@ static bool verify_kind(trw_task *task, const trw_edit *edit, const trw_model *s
             !(is_bone ? holds_bone : trw_holds_animation)(model, change, stored))
             return trw_fail(task, TROWEL_REFUSED, "%s, and the result does not show that",
                             change->text);
-        if (count++ == 0)
+        trw_map_set(task, &seen, change->index, i);
+        if (!first)
             first = is_bone ? trw_object_name(&model->old, change->index)
                             : model->old.animations.items[change->index].name;
     }
-    if (count == 0)
+    size_t count = seen.count;
+    if (!first)
         return true;
     const char *more = count > 1 ? trw_format_text(task, " and %zu more", count - 1) : "";
     const char *text = trw_format_text(task, "%s \"%s\"%s, %s", is_bone ? "bone" : "animation",
-                                       first, more, is_bone ? "moved" : "new keys");
+                                       first, more, is_bone ? "moved or new" : "new keys");
     return trw_append(task, lines, (trowel_change){edit->origin, .text = text});
 }
 
