@@ -20,7 +20,8 @@ FIRST, SECOND = instance(0, (0, 0, 3), turn=64), instance(1, (0, 0, 6), 0.5)
 class Props(ModelTest):
     def setUp(self):
         super().setUp()
-        layout = struct.pack("<4s4I8x2sHII", b"LY2", 0, 1, 0, 0, b"ba", 0x1F, 40, 2) + FIRST + SECOND
+        layout = struct.pack("<4s4I8x2sHII", b"LY2", 0, 1, 0, 0, b"ba", 0x1F, 40, 2)
+        layout += FIRST + SECOND
         post = (EXTRA / "post_00107.wmb").read_bytes()
         self.open(self.write("r100.dat", dat([("r100.ly2", layout), ("ba001f.wmb", post)])),
                   "r100.ly2.glb")

@@ -23,7 +23,7 @@ void trw_add_new_bones(trw_task *task, trw_model_edit *edit)
         trw_append(task, &binds, skin->inverse_binds[j]);
         trw_index_name(task, &names, edit->old.objects.items[skin->joints[j]].name, j);
     }
-    if (!is_joint || !is_kept || !joint_of || !trw_ok(task))
+    if (!is_joint || !is_kept || !joint_of || !joints.items || !binds.items || !trw_ok(task))
         return;
     for (size_t s = 0; s < edited->skins.count; s++) {
         for (size_t j = 0; j < edited->skins.items[s].joint_count; j++)

@@ -261,22 +261,28 @@ static const trw_source *resize(trw_task *task, const trw_image *image, const tr
                : NULL;
 }
 
-// It is a blank of 2x2 pixels and two levels, resized.
+// It is the header of 2x2 pixels and two levels, resized.
 const trw_source *trw_make_dds(trw_task *task, const trw_picture *picture)
 {
-    enum { FOURCC_AT = 84, BLANK_SIZE = 160 };
+    enum { FOURCC_AT = 84, HEADER_SIZE = 128 };
     static const uint32_t header[] = {
         0x20534444, 124, 0xA1007, 2, 2, 1, 0, 2, [19] = 32, 4, [27] = 0x401008};
-    uint8_t blank[BLANK_SIZE] = {0};
+    uint8_t blank[HEADER_SIZE] = {0};
     for (size_t i = 0; i < TRW_COUNT(header); i++)
         trw_set_le32(blank + 4 * i, header[i]);
     bool has_alpha = false;
     for (size_t i = 0; i < trw_pixel_count(picture); i++)
         has_alpha |= picture->colors[i].alpha < UINT8_MAX;
     trw_set_le32(blank + FOURCC_AT, trw_le32((const uint8_t *)(has_alpha ? "DXT5" : "DXT1")));
-    const trw_source *source = trw_memory_source(task, (trw_bytes){blank, sizeof blank});
-    trw_image image;
-    return source && trw_read_dds(task, source, &image) ? resize(task, &image, picture) : NULL;
+    trw_image image = {TRW_IMAGE_DDS,
+                       trw_memory_source(task, (trw_bytes){blank, sizeof blank}),
+                       .width = 2,
+                       .height = 2,
+                       .level_count = 2,
+                       .face_count = 1,
+                       .data_at = sizeof blank};
+    trw_image_set_compression(&image, has_alpha ? TRW_BC3 : TRW_BC1);
+    return image.source ? resize(task, &image, picture) : NULL;
 }
 
 bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,

@@ -1,6 +1,7 @@
-#include "format/platinum/ly2.h"
+// LY2: where a room's props stand. The props themselves are in archives of their own.
 
 #include "format/platinum/game_index.h"
+#include "format/platinum/ly2_layout.h"
 #include "format/platinum/ly2_write.h"
 #include "format/platinum/scene.h"
 

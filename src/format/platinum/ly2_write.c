@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "fit/model/match_objects.h"
 #include "fit/model/points.h"
-#include "format/platinum/ly2.h"
+#include "format/platinum/ly2_layout.h"
 
 enum { KINDS_AT = 20, INSTANCES_FIELD = 12, TURN_FIELD = 28 };
 
@@ -34,7 +34,7 @@ static void list_instances(layout_writer *work)
     const trw_model *old = &work->edit->model.old;
     for (uint32_t i = 0; i < old->objects.count; i++) {
         const trw_object *object = &old->objects.items[i];
-        if (object->parent == TRW_NONE &&
+        if ((i == 0 || object->parent == TRW_NONE) &&
             !trw_append(work->task, &work->instances, (instance){i, .lead = TRW_NONE}))
             return;
         work->instance_of[i] = work->instances.count - 1;

@@ -1,7 +1,7 @@
-// LY2: where a room's props stand. The props themselves are in archives of their own.
+// The tables of an LY2.
 
-#ifndef TRW_FORMAT_PLATINUM_LY2_H
-#define TRW_FORMAT_PLATINUM_LY2_H
+#ifndef TRW_FORMAT_PLATINUM_LY2_LAYOUT_H
+#define TRW_FORMAT_PLATINUM_LY2_LAYOUT_H
 
 #include "format/platinum/platinum.h"
 
