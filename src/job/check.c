@@ -147,9 +147,10 @@ trowel_status trowel_check(trowel *session, const trowel_listener *listener)
     size_t tally_count = index_of(NULL) + 1;
     inspection job = {TRW_STATIC_LOCK_INIT, &task,
                       .tallies = trw_new(&task, trowel_tally, tally_count)};
-    if (job.tallies)
+    if (job.tallies) {
         trw_walk_from(&(trw_walk){&call, visit_node, &job, .obeys_only = true}, session->inputs);
-    if (trw_ok(&task)) // without memory, the report has gaps
-        tell_report(&call, &job, tally_count);
+        if (trw_ok(&task)) // without memory, the report has gaps
+            tell_report(&call, &job, tally_count);
+    }
     return trw_call_end_task(&call, &task, "");
 }

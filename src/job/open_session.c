@@ -159,7 +159,9 @@ trowel *trw_session_again(trw_task *task, const trowel *session, const trowel_op
 {
     trw_nodes nodes = trw_inputs(session->tree->root);
     const char **paths = trw_new(task, const char *, nodes.count);
-    for (size_t i = 0; paths && i < nodes.count; i++)
+    if (!paths)
+        return NULL;
+    for (size_t i = 0; i < nodes.count; i++)
         paths[i] = trw_node_full_path(task, nodes.items[i]);
     return open_for_task(task, (trowel_strings){paths, nodes.count}, options, disk);
 }

@@ -4,6 +4,7 @@ import math
 import struct
 
 from support.models import ModelTest
+from support.packing import EditableGlb
 from support.platinum import EXTRA, dat, dat_members
 
 UNKNOWN = [bytes(range(start, start + 15)) for start in (1, 101)]
@@ -57,3 +58,12 @@ class Props(ModelTest):
         del self.props[1]["rotation"]
         self.json["nodes"][self.props[1]["children"][0]]["translation"] = [0, 1, 0]
         self.assertRefused("the rest of the prop ba001f")
+
+    def test_a_prop_that_was_not_found_cannot_move(self):
+        layout = dat_members(self.original.read_bytes())[0][1]
+        self.start(self.write("r101.dat", dat([("r101.ly2", layout)])))
+        self.glb = EditableGlb(next(self.work.rglob("r101.ly2.glb")))
+        self.glb.json["nodes"].reverse()
+        self.assertNoEdit()
+        self.glb.json["nodes"][0]["translation"] = [4, 1, 7]
+        self.assertRefused("only an empty", "--ignore placements")

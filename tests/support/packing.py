@@ -117,7 +117,8 @@ class EditableGlb(Glb):
 
     def save(self):
         self.binary += bytes(-len(self.binary) % 4)
-        self.json["buffers"][0]["byteLength"] = len(self.binary)
+        if self.binary:
+            self.json["buffers"][0]["byteLength"] = len(self.binary)
         text = json.dumps(self.json).encode()
         text += b" " * (-len(text) % 4)
         self.path.write_bytes(

@@ -115,6 +115,52 @@ static void diff_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
     }
 }
 
+// ---- Empties, such as those of props that were not found ----
+
+static bool is_at(const trw_matrix *was, const trw_matrix *now)
+{
+    trw_vec3 origin = trw_origin_of(was);
+    return trw_gap(origin, trw_origin_of(now)) <=
+               PLACE_TOLERANCE * (1 + trw_largest_part(origin)) &&
+           trw_axes_gap(was, now) <= AXES_TOLERANCE;
+}
+
+// An editor may list those of one name in another order.
+static bool has_namesake_at(const trw_object_matches *matches, uint32_t old)
+{
+    for (size_t i = 0; i < matches->edited->objects.count; i++) {
+        if (is_at(&matches->old_rest.worlds[old], &matches->new_rest.worlds[i]) &&
+            trw_is_same_name(trw_object_name(matches->old, old),
+                             matches->edited->objects.items[i].name))
+            return true;
+    }
+    return false;
+}
+
+// A group moves with its meshes, and what hangs on a skeleton or is animated has no one place.
+static void diff_empties(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
+{
+    const trw_model *old = &edit->old;
+    bool *is_no_empty = trw_new(task, bool, old->objects.count);
+    for (size_t i = 0; is_no_empty && i < old->objects.count; i++) {
+        const trw_object *object = &old->objects.items[i];
+        is_no_empty[i] |= object->mesh != TRW_NONE || was_bone(matches, (uint32_t)i) ||
+                          was_bone(matches, object->parent) || old->animations.count > 0;
+        if (object->parent != TRW_NONE)
+            is_no_empty[object->parent] = true;
+    }
+    for (uint32_t i = 0; is_no_empty && i < edit->edited.objects.count; i++) {
+        uint32_t index = matches->counterparts[i];
+        if (index != TRW_NONE && !is_no_empty[index] &&
+            !is_at(&matches->old_rest.worlds[index], &matches->new_rest.worlds[i]) &&
+            !has_namesake_at(matches, index))
+            trw_add_change(task, edit, TRW_PLACEMENT_CHANGE, index, i,
+                           "\"%s\" has moved, and is only an empty because its model was not found "
+                           "(`convert --with` finds it)",
+                           edit->edited.objects.items[i].name);
+    }
+}
+
 // ---- Names and properties ----
 
 // Blender may name an object after its mesh. An object with other faces and another mesh name has
@@ -133,6 +179,7 @@ static bool is_renamed(const trw_model_edit *edit, const trw_object *old, const 
 void trw_diff_objects(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
     diff_bones(task, edit, matches);
+    diff_empties(task, edit, matches);
     for (uint32_t i = 0; i < edit->edited.objects.count; i++) {
         uint32_t index = matches->counterparts[i];
         if (index == TRW_NONE)

@@ -138,7 +138,7 @@ static bool open_views(file_writer *writer, const trw_node *node)
     const trw_file *file = NULL;
     for (size_t i = 0; i < writer->found->count && trw_ok(writer->task); i++) {
         const trw_found_edit *found = writer->found->items[i];
-        if (found->session != session) {
+        if (!file || found->session != session) {
             session = found->session;
             trw_task *view = trw_new(writer->task, trw_task, 1);
             if (!view)
@@ -251,12 +251,13 @@ trw_written_file trw_write_file(trw_pack *job, trowel *session, const trw_node *
                           .kept_counts = trw_new(&task, size_t, edits->count),
                           TRW_LOCK_INIT};
     bool is_needed = false;
-    if (writer.edits && writer.kept_counts && open_views(&writer, node))
+    if (writer.edits && writer.kept_counts && open_views(&writer, node)) {
         trw_parallel_for(task.pool, edits->count, write_asset, &writer);
-    if (trw_ok(&task) && !writer.has_failed)
-        rebuild(&writer, &written);
-    if (trw_ok(&task) && !writer.has_failed)
-        is_needed = keep_results(&writer, &written);
+        if (trw_ok(&task) && !writer.has_failed)
+            rebuild(&writer, &written);
+        if (trw_ok(&task) && !writer.has_failed)
+            is_needed = keep_results(&writer, &written);
+    }
     if (written.is_well && written.patches.count + written.plain.count == 0)
         trw_warn(&task, "%s differs, but by less than the file can store", edits->items[0]->origin);
     trw_pack_report(job, &task, node);

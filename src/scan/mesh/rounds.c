@@ -297,7 +297,7 @@ static void finish_round(mesh_search *search)
     }
     // The biggest goes first, so that its reading becomes the usual one.
     trw_sort(layouts.items, layouts.count, sizeof(layout), by_falling_size);
-    if (search->lend && search->usual.weight == 0 && trw_ok(round) &&
+    if (search->lend && search->usual.weight == 0 && trw_ok(round) && layouts.count > 0 &&
         layouts.items->row_count < FEW_ROWS &&
         layouts.items->batches.items[0]->evidence >= TRW_STRONG_CHAIN)
         search->usual = search->lend(round, search->node);
