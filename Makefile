@@ -70,6 +70,8 @@ samples:
 	@$(CONFIGURE)
 	@cmake --build $(BUILD) --target trowel samples
 
+# Debian's emcc needs Debian's Node.js modules, where another build of Node.js does not look.
+web: export NODE_PATH = /usr/share/nodejs
 web: samples
 	@tools/cross web -DTROWEL_SAMPLE_FILES=$(abspath $(BUILD))/sample-files $(OPTIONS)
 	@cmake --build build-web --target trowel-html
