@@ -125,16 +125,22 @@ static bool is_at(const trw_matrix *was, const trw_matrix *now)
            trw_axes_gap(was, now) <= AXES_TOLERANCE;
 }
 
-// An editor may list those of one name in another order.
-static bool has_namesake_at(const trw_object_matches *matches, uint32_t old)
+// An editor may list those of one name in another order, or drop them all. Returns TRW_NONE unless
+// there is a namesake of `old`, and none is in its place.
+static uint32_t find_moved_namesake(const trw_object_matches *matches, uint32_t old)
 {
-    for (size_t i = 0; i < matches->edited->objects.count; i++) {
-        if (is_at(&matches->old_rest.worlds[old], &matches->new_rest.worlds[i]) &&
-            trw_is_same_name(trw_object_name(matches->old, old),
-                             matches->edited->objects.items[i].name))
-            return true;
+    size_t count = matches->edited->objects.count;
+    uint32_t moved = TRW_NONE;
+    for (size_t step = 0; step < count; step++) {
+        uint32_t i = (uint32_t)((old + step) % count); // most keep their index
+        if (!trw_is_same_name(trw_object_name(matches->old, old),
+                              matches->edited->objects.items[i].name))
+            continue;
+        if (is_at(&matches->old_rest.worlds[old], &matches->new_rest.worlds[i]))
+            return TRW_NONE;
+        moved = i;
     }
-    return false;
+    return moved;
 }
 
 // A group moves with its meshes, and what hangs on a skeleton or is animated has no one place.
@@ -149,15 +155,15 @@ static void diff_empties(trw_task *task, trw_model_edit *edit, const trw_object_
         if (object->parent != TRW_NONE)
             is_no_empty[object->parent] = true;
     }
-    for (uint32_t i = 0; is_no_empty && i < edit->edited.objects.count; i++) {
-        uint32_t index = matches->counterparts[i];
-        if (index != TRW_NONE && !is_no_empty[index] &&
-            !is_at(&matches->old_rest.worlds[index], &matches->new_rest.worlds[i]) &&
-            !has_namesake_at(matches, index))
-            trw_add_change(task, edit, TRW_PLACEMENT_CHANGE, index, i,
+    for (uint32_t i = 0; is_no_empty && i < old->objects.count; i++) {
+        uint32_t moved = is_no_empty[i] ? TRW_NONE : find_moved_namesake(matches, i);
+        if (moved != TRW_NONE) {
+            trw_add_change(task, edit, TRW_PLACEMENT_CHANGE, i, moved,
                            "\"%s\" has moved, and is only an empty because its model was not found "
                            "(`convert --with` finds it)",
-                           edit->edited.objects.items[i].name);
+                           trw_object_name(old, i));
+            return;
+        }
     }
 }
 
