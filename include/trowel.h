@@ -347,7 +347,7 @@ typedef struct trowel_format {
     const char *title;
     const char *game;
     const char *evidence; // "game files", "other tools' files" or "notes only"
-    const char *caveat;   // what has not met a real file, or NULL
+    const char *caveat;   // what was not tested on a real file, or NULL
     bool reads;           // false if it is only recognised, in order to say what to do
     bool writes;
 } trowel_format;

@@ -134,7 +134,7 @@ struct trw_format {
     const char *game;
     const char *extensions; // "dat dtt": they only break a tie
     trw_evidence evidence;
-    const char *caveat; // which variants have not met a real file
+    const char *caveat; // which variants were not tested on a real file
 
     trw_role role;
     bool is_always_folder; // even with a single asset

@@ -1,4 +1,4 @@
-// The tree: every folder, file and asset that a session has met, from the disk's root down.
+// The tree: every folder, file and asset that a session has seen, from the disk's root down.
 //
 // Nodes are small and last as long as the session. What is large, such as an open file or an
 // unpacked member, lives in the cache and is made again when it is needed.
