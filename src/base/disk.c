@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/sort.h"
+#include "base/threads.h"
 
 enum {
     SMALL_FILE = 64 << 10, // is read at once, and then needs no descriptor
@@ -249,6 +250,10 @@ const trw_handle *trw_journal_open(trw_task *task, const char *path)
 
 bool trw_journal_add(trw_task *task, const trw_handle *journal, const char *line)
 {
+    // Wine finds the end and writes in two steps, so a line could overwrite another.
+    static trw_lock lock = TRW_STATIC_LOCK_INIT;
+    trw_lock_acquire(&lock);
     int error = write_all(journal, &(uint64_t){TRW_AT_END}, (const uint8_t *)line, strlen(line));
+    trw_lock_release(&lock);
     return trw_disk_check(task, error, "write", "the list of what has been written");
 }
