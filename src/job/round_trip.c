@@ -26,7 +26,9 @@ static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_
         edit.kind = TRW_EDIT_MODEL;
         edit.model.old = old.model;
         edit.model.fitted = edit.model.old;
-        for (uint32_t i = 0; i < old.model.meshes.count; i++)
+        const trw_writer *writer = trw_asset_format(file, entry)->writer;
+        bool stores_meshes = writer && writer->stores & TRW_MESH_CHANGE;
+        for (uint32_t i = 0; stores_meshes && i < old.model.meshes.count; i++)
             trw_add_mesh_change(task, &edit.model, i, TRW_NEW_POSITIONS, NULL);
     }
     return trw_copy(task, &edit, sizeof edit);

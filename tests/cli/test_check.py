@@ -17,6 +17,10 @@ class Check(TrowelTest):
         self.assertEqual(tallies["fft-wldtex"]["pictures"], 2)
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    def test_a_writer_that_stores_no_meshes_is_given_none(self):
+        tallies, _ = self.report(SAMPLES / "demo.cue", SAMPLES / "extra")
+        self.assertEqual([tallies["platinum-ly2"][key] for key in ("models", "failures")], [2, 0])
+
     def test_bytes_in_no_field_are_counted(self):
         self.write("in/a.tim", SMALL + b"\7" * 34)
         self.write("in/notes.txt", "words")

@@ -6,6 +6,7 @@ import struct
 import subprocess
 import wave
 
+from support import IS_WINDOWS
 from support.iso import SECTOR, Record, cue_time, make_iso, raw_sectors
 from support.packing import PackTest
 
@@ -158,7 +159,7 @@ class Tracks(PackTest):
 
     def test_the_sheet_of_a_mod_leads_to_the_mods_image(self):
         image = raw_sectors(make_iso({"Z.BIN": b"z"}))
-        outside = self.write("images/demo.bin", image)
+        outside = ("Z:" if IS_WINDOWS else "") + str(self.write("images/demo.bin", image))
         self.write("disc/Sub/inner.bin", image)
         for written, right in ((outside, "demo.bin"), ("..\\images\\demo.bin", "demo.bin"),
                                ("GAME.BIN", "game.bin"), ("C:\\rips\\game.bin", "game.bin"),

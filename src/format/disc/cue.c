@@ -1,5 +1,6 @@
 // A cue sheet and the images that it names: one disc.
 
+#include "base/path.h"
 #include "base/text.h"
 #include "format/disc/disc.h"
 #include "format/disc/disc_write.h"
@@ -48,7 +49,7 @@ static const trw_node *find_named(trw_task *task, const trw_node *sheet, const c
     const trw_node *folder = trw_node_parent(sheet);
     const char *path = name;
     if (!task->options->no_links) {
-        if (*path == '/')
+        if (*path == '/' || trw_path_drive_length(path))
             folder = trw_root(sheet);
         for (; folder && strncmp(path, "..", 2) == 0 && trw_is_slash(path[2]); path += 3)
             folder = trw_node_parent(folder);
