@@ -185,8 +185,9 @@ trw_named_nodes trw_find_named_nodes(trw_task *task, const trowel *session, cons
         return session->inputs;
     trw_named_nodes found = {0};
     const trw_node *node = trw_node_at_path(task, session, path);
-    if (node && lies_in_an_input(node))
-        trw_append(task, &found, name_within(task, trw_disk_input_of(task, session, path), node));
+    const trw_named_node *input = trw_disk_input_of(task, session, path);
+    if (node && input && lies_in_an_input(node))
+        trw_append(task, &found, name_within(task, input, node));
     else
         trw_set_failure(task, TROWEL_NOT_FOUND, "this is not within the inputs");
     return trw_ok(task) ? found : (trw_named_nodes){0};
