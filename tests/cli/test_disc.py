@@ -4,7 +4,7 @@ import random
 import struct
 import subprocess
 
-from support import SAMPLES, TROWEL, TrowelTest
+from support import SAMPLES, TROWEL, TrowelTest, quoted
 from support.iso import SECTOR, Record, compressed, make_iso, raw_sectors
 from support.ps1 import SMALL
 
@@ -151,6 +151,6 @@ class Damage(DiscTest):
         self.assertIn("no room for the index", self.result.stderr)
 
     def test_chd_gets_a_command_that_is_safe_to_copy(self):
-        self.members(b"MComprHD".ljust(124, b"\0"), "it's $(x).chd", status=1)
-        self.assertIn(r"chdman copy -i 'it'\''s $(x).chd' -o new.chd",
-                      self.result.stderr)
+        name = "it's $(x).chd"
+        self.members(b"MComprHD".ljust(124, b"\0"), name, status=1)
+        self.assertIn(f"chdman copy -i {quoted(name)} -o new.chd", self.result.stderr)

@@ -10,7 +10,7 @@ import struct
 import zipfile
 import zlib
 
-from support import SAMPLES, TrowelTest
+from support import SAMPLES, TrowelTest, quoted
 from support import disc_forms as forms
 from support.disc_forms import RAW, Track, run
 from support.iso import SECTOR, Record, compressed, make_iso, raw_sectors
@@ -118,10 +118,10 @@ class EveryForm(FormsTest):
 
     def test_what_is_not_read_is_named_and_not_scanned(self):
         for name, content, advice in (
-                ("it's.xz", lzma.compress(TIM), r"xz -dk 'it'\''s.xz'"),
-                ("a.bz2", bz2.compress(TIM), "bzip2 -dk 'a.bz2'"),
+                ("it's.xz", lzma.compress(TIM), "xz -dk " + quoted("it's.xz")),
+                ("a.bz2", bz2.compress(TIM), "bzip2 -dk " + quoted("a.bz2")),
                 ("EBOOT.PBP", b"\0PBP" + bytes(60) + TIM, "PBP"),
-                ("a.dax", b"DAX\0" + bytes(60) + TIM, "maxcso --decompress 'a.dax'")):
+                ("a.dax", b"DAX\0" + bytes(60) + TIM, "maxcso --decompress " + quoted("a.dax"))):
             self.assertEqual(self.files("convert", self.write(name, content), status=1), {})
             self.said(advice)
 
@@ -165,7 +165,7 @@ class Chd(FormsTest):
         child = self.chd("child.chd", flipped(iso, 0), "-op", self.folder / "g.chd").read_bytes()
         for content, cause in ((chd[:len(chd) // 2], "cut short"),
                                (flipped(chd, len(chd) - 8), "hunks has a wrong checksum"),
-                               (child, "chdman copy -i 'bad.chd' -ip PARENT.chd"),
+                               (child, f"chdman copy -i {quoted('bad.chd')} -ip PARENT.chd"),
                                (chd[:15] + b"\4" + chd[16:], "version 4")):
             self.assertEqual(self.files("convert", self.write("bad.chd", content), status=1), {})
             self.said(cause)

@@ -4,9 +4,11 @@ import io
 import random
 import struct
 import subprocess
+import tempfile
 import wave
+from pathlib import Path
 
-from support import IS_WINDOWS
+from support import BUILD, IS_WINDOWS
 from support.iso import SECTOR, Record, cue_time, make_iso, raw_sectors
 from support.packing import PackTest
 
@@ -159,7 +161,11 @@ class Tracks(PackTest):
 
     def test_the_sheet_of_a_mod_leads_to_the_mods_image(self):
         image = raw_sectors(make_iso({"Z.BIN": b"z"}))
-        outside = ("Z:" if IS_WINDOWS else "") + str(self.write("images/demo.bin", image))
+        self.write("images/demo.bin", image)
+        # The scratch folder may be below /dev, which Wine leaves out when it lists the drive.
+        far = Path(self.enterContext(tempfile.TemporaryDirectory(dir=BUILD.resolve())), "demo.bin")
+        far.write_bytes(image)
+        outside = ("Z:" if IS_WINDOWS else "") + str(far)
         self.write("disc/Sub/inner.bin", image)
         for written, right in ((outside, "demo.bin"), ("..\\images\\demo.bin", "demo.bin"),
                                ("GAME.BIN", "game.bin"), ("C:\\rips\\game.bin", "game.bin"),

@@ -6,7 +6,7 @@ import struct
 import numpy
 from numpy.testing import assert_allclose
 
-from support import Glb, TrowelTest
+from support import Glb, TrowelTest, quoted
 from support.platinum import dat, mot, skinned_wmb
 
 HALF, ONE, TWO, MINUS_ONE = 46 << 9, 47 << 9, 48 << 9, 0x8000 | 47 << 9  # as 16-bit floats
@@ -91,7 +91,8 @@ class Motions(TrowelTest):
     def test_motions_with_no_model_are_no_error_and_say_what_to_do(self):
         self.write("my moves.dat", dat([("one.mot", STEP), ("two.mot", STEP)]))
         messages = self.convert("my moves.dat").stderr
-        self.assertEqual(messages.count("trowel convert MODEL.dat --with 'my moves.dat'"), 1)
+        advice = "trowel convert MODEL.dat --with " + quoted("my moves.dat")
+        self.assertEqual(messages.count(advice), 1)
 
     def test_a_damaged_motion_costs_only_itself(self):
         glb = self.play(STEP[:-4], mot(1, [(7, MOVE_X, 9, 1, b"1234")]), b"mot\0" + bytes(60), STEP)

@@ -58,6 +58,11 @@ class TrowelTest(unittest.TestCase):
         numpy.testing.assert_array_equal(actual, expected)
 
 
+def quoted(name):
+    """A name as it stands in a command to copy: for cmd under Wine, and otherwise for sh."""
+    return f'"{name}"' if IS_WINDOWS else "'" + name.replace("'", r"'\''") + "'"
+
+
 def rgba(path):
     """A picture's colours, as rows of [red, green, blue, alpha]."""
     with Image.open(path) as picture:

@@ -1,10 +1,6 @@
 #include "scan/plain/mesh.h"
 
 #include <math.h>
-/* clang-format on */ // DBG
-/* clang-format on */ // DBG
-/* clang-format on */ // DBG
-/* clang-format on */ // DBG
 
 #include "base/map.h"
 #include "scan/plain/pairing.h"
@@ -161,9 +157,6 @@ static void add_piece(region *all, const trw_index_piece *piece, trw_faces *face
         all->next_stretch++;
 
     trw_column_match match = find_positions(all, piece, &hinges);
-    /* clang-format on */ // DBG
-    /* clang-format on */ // DBG
-    /* clang-format on */ // DBG
     if (!match.column.stride)
         return;
     size_t index = trw_map_add(task, &all->by_start,
@@ -269,8 +262,6 @@ static trw_plain_mesh finish_mesh(trw_task *task, region *all, const draft *own)
 void trw_find_plain_meshes(trw_task *task, trw_task *scratch, trw_bytes bytes, uint64_t offset,
                            bool is_big_endian, trw_plain_meshes *meshes)
 {
-    /* clang-format on */ // DBG
-    /* clang-format on */ // DBG
     trw_index_pieces pieces = {0};
     uint32_t limit = (uint32_t)TRW_MIN(bytes.size / 12, TRW_MAX_PLAIN_VERTICES - 1);
     trw_find_index_pieces(scratch, bytes, offset, is_big_endian, limit, &pieces);
@@ -280,9 +271,6 @@ void trw_find_plain_meshes(trw_task *task, trw_task *scratch, trw_bytes bytes, u
     all.pairing =
         (trw_pairing){&all.floats, trw_allocate_raw(scratch, all.floats.count * sizeof(int32_t)),
                       TRIES_PER_WORD * all.floats.count};
-    /* clang-format on */ // DBG
-    /* clang-format on */ // DBG
-    /* clang-format on */ // DBG
     trw_faces faces = {0};
     for (size_t i = 0; i < pieces.count && trw_ok(scratch); i++)
         add_piece(&all, &pieces.items[i], &faces);
