@@ -8,7 +8,7 @@
 #define TRW_ASSET_MODEL_H
 
 #include "asset/math.h"
-#include "base/task.h"
+#include "asset/picture.h"
 
 #define TRW_NONE UINT32_MAX
 
@@ -34,6 +34,7 @@ typedef struct trw_primitive {
     size_t index_count;
     uint32_t *indices;
     bool has_scrambled_colors; // only in an edited model: each belongs to some other vertex
+    bool is_lines;             // with is_points: each two of them are the ends of a line
 } trw_primitive;
 
 // Primitives that draw nothing, and meshes with no others, are left out of the output.
@@ -50,7 +51,17 @@ typedef struct trw_texture {
     const struct trw_node *picture;
     bool inverts_green; // a normal map made for Direct3D
     trw_bytes png;      // filled in on the way to the writer
+    uint32_t palette;   // of the picture
+    // In place of `picture`: one that `decode` has put together, and that no edit can go back into.
+    const trw_picture *composed;
 } trw_texture;
+
+typedef enum trw_wrap { TRW_WRAP_REPEAT, TRW_WRAP_MIRROR, TRW_WRAP_CLAMP } trw_wrap;
+
+typedef struct trw_sampler {
+    trw_wrap wrap_u, wrap_v;
+    bool is_nearest; // texels are not blended
+} trw_sampler;
 
 typedef enum trw_blend { TRW_BLEND_OPAQUE, TRW_BLEND_MASK, TRW_BLEND_ALPHA } trw_blend;
 
@@ -61,6 +72,7 @@ typedef struct trw_material {
     uint32_t color_texture; // each may be TRW_NONE
     uint32_t normal_texture;
     uint32_t occlusion_texture; // on the second UV set
+    trw_sampler sampler;        // of the colour texture
     trw_blend blend;
     float alpha_cutoff;
     bool is_double_sided;

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-
-enum { GL_REPEAT = 10497 };
+#include "exchange/glb_json.h"
 
 // ---- Textures ----
 
@@ -124,15 +123,24 @@ typedef struct reader {
     trw_glb_list textures, samplers;
 } reader;
 
+static trw_wrap wrap_of(const reader *in, const cJSON *sampler, const char *key)
+{
+    uint32_t mode = trw_glb_number(in->task, sampler, key, TRW_GL_REPEAT);
+    return mode == TRW_GL_REPEAT   ? TRW_WRAP_REPEAT
+           : mode == TRW_GL_MIRROR ? TRW_WRAP_MIRROR
+                                   : TRW_WRAP_CLAMP;
+}
+
+// Any texture that does not repeat gives the material its sampler.
 static uint32_t texture_in(const reader *in, const cJSON *use, trw_material *material)
 {
     uint32_t texture = trw_glb_index(in->task, trw_json_get(use, "index"), &in->textures);
     const cJSON *json = texture == TRW_NONE ? NULL : in->textures.items[texture];
     uint32_t index = trw_glb_index(in->task, trw_json_get(json, "sampler"), &in->samplers);
     const cJSON *sampler = index == TRW_NONE ? NULL : in->samplers.items[index];
-    if (differs(sampler, "wrapS", GL_REPEAT, GL_REPEAT) ||
-        differs(sampler, "wrapT", GL_REPEAT, GL_REPEAT))
-        material->other_setting = "way to repeat its texture";
+    trw_sampler own = {wrap_of(in, sampler, "wrapS"), .wrap_v = wrap_of(in, sampler, "wrapT")};
+    if (own.wrap_u != TRW_WRAP_REPEAT || own.wrap_v != TRW_WRAP_REPEAT)
+        material->sampler = own;
     return texture;
 }
 

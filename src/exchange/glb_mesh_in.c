@@ -6,7 +6,15 @@
 #include "asset/normalize.h"
 #include "exchange/glb_material_in.h"
 
-enum { MODE_POINTS = 0, MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
+enum {
+    MODE_POINTS,
+    MODE_LINES,
+    MODE_LINE_LOOP,
+    MODE_LINE_STRIP,
+    MODE_TRIANGLES,
+    MODE_STRIP,
+    MODE_FAN
+};
 enum { MAX_INFLUENCE_SETS = 16 };
 
 // Arrays pass through `scratch` on their way into `all->vertices`.
@@ -199,11 +207,10 @@ static void read_primitive(const reading *part, const cJSON *json, trw_mesh *mes
     const cJSON *indices = trw_json_get(json, "indices");
     trw_glb_list targets = trw_glb_list_of(task, json, "targets");
     uint32_t mode = trw_glb_number(task, json, "mode", MODE_TRIANGLES);
-    if (mode != MODE_POINTS && (mode < MODE_TRIANGLES || mode > MODE_FAN))
-        trw_set_failure(task, TROWEL_REFUSED,
-                        "it has loose edges, which no game's mesh holds; delete them, or export "
-                        "with Loose Edges off");
-    out->is_points = mode == MODE_POINTS;
+    if (mode > MODE_FAN)
+        trw_set_failure(task, TROWEL_BROKEN, "a part has a mode that glTF lacks");
+    out->is_points = mode < MODE_TRIANGLES;
+    out->is_lines = out->is_points && mode != MODE_POINTS;
     out->vertex_count = accessor_number(part, trw_json_get(part->attributes, "POSITION"), "count");
     part->all->vertex_total +=
         TRW_MAX(out->vertex_count, accessor_number(part, indices, "count") / 6);

@@ -3,44 +3,18 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "exchange/glb_data.h"
+#include "exchange/glb_json.h"
+#include "exchange/glb_material_out.h"
 
-enum { MODE_POINTS = 0 };
+enum { MODE_POINTS, MODE_LINES };
 
 typedef struct writer {
     trw_task *task;
     const trw_model *model;
     trw_buffer *json;
     trw_glb_data data;
-    // Indices in the output, or TRW_NONE for what is left out.
-    uint32_t *meshes;
-    uint32_t *textures;
+    uint32_t *meshes; // indices in the output, or TRW_NONE for those left out
 } writer;
-
-// glTF forbids empty arrays, so one that got no items is taken back.
-static size_t open_list(trw_buffer *json, const char *key)
-{
-    size_t start = json->size;
-    trw_json_open_array(json, key);
-    return start;
-}
-
-static void close_list(trw_buffer *json, size_t start)
-{
-    if (trw_ok(json->task) && json->data[json->size - 1] == '[')
-        json->size = start;
-    else
-        trw_json_close_array(json);
-}
-
-static void open_named(trw_buffer *json, const char *name, const char *extras)
-{
-    trw_json_open_object(json, NULL);
-    if (name)
-        trw_json_text(json, "name", name);
-    if (extras)
-        trw_json_raw(json, "extras", extras);
-}
 
 static uint32_t renumbered(const uint32_t *numbers, uint32_t index)
 {
@@ -51,82 +25,6 @@ static void put_array(writer *out, const char *key, trw_gl_array array)
 {
     if (array.items)
         trw_json_integer(out->json, key, trw_glb_add_accessor(&out->data, array));
-}
-
-// ---- Textures and materials ----
-
-static void put_textures(writer *out)
-{
-    trw_buffer *json = out->json;
-    uint32_t count = 0;
-    size_t list = open_list(json, "images");
-    for (size_t i = 0; i < out->model->textures.count; i++) {
-        const trw_texture *texture = &out->model->textures.items[i];
-        out->textures[i] = texture->png.size ? count++ : TRW_NONE;
-        if (!texture->png.size)
-            continue;
-        open_named(json, texture->name, NULL);
-        trw_json_text(json, "mimeType", "image/png");
-        trw_json_integer(json, "bufferView", trw_glb_add_view(&out->data, texture->png));
-        trw_json_close_object(json);
-    }
-    close_list(json, list);
-
-    list = open_list(json, "textures");
-    for (uint32_t i = 0; i < count; i++) {
-        trw_json_open_object(json, NULL);
-        trw_json_integer(json, "source", i);
-        trw_json_close_object(json);
-    }
-    close_list(json, list);
-}
-
-static void put_texture_use(writer *out, const char *key, uint32_t texture, unsigned uv_set)
-{
-    if (renumbered(out->textures, texture) == TRW_NONE)
-        return;
-    trw_json_open_object(out->json, key);
-    trw_json_integer(out->json, "index", out->textures[texture]);
-    if (uv_set)
-        trw_json_integer(out->json, "texCoord", uv_set);
-    trw_json_close_object(out->json);
-}
-
-static void put_material(writer *out, const trw_material *material)
-{
-    trw_buffer *json = out->json;
-    trw_vec4 color = material->color;
-    open_named(json, material->name, material->extras);
-    trw_json_open_object(json, "pbrMetallicRoughness");
-    trw_json_floats(json, "baseColorFactor", (float[]){color.x, color.y, color.z, color.w}, 4);
-    put_texture_use(out, "baseColorTexture", material->color_texture, 0);
-    trw_json_float(json, "metallicFactor", 0);
-    trw_json_float(json, "roughnessFactor", 0.75F);
-    trw_json_close_object(json);
-    put_texture_use(out, "normalTexture", material->normal_texture, 0);
-    put_texture_use(out, "occlusionTexture", material->occlusion_texture, 1);
-    if (material->blend != TRW_BLEND_OPAQUE)
-        trw_json_text(json, "alphaMode", material->blend == TRW_BLEND_MASK ? "MASK" : "BLEND");
-    if (material->blend == TRW_BLEND_MASK)
-        trw_json_float(json, "alphaCutoff", material->alpha_cutoff);
-    if (material->is_double_sided)
-        trw_json_bool(json, "doubleSided", true);
-    if (material->is_unlit)
-        trw_json_raw(json, "extensions", "{\"KHR_materials_unlit\":{}}");
-    trw_json_close_object(json);
-}
-
-static void put_materials(writer *out)
-{
-    bool any_is_unlit = false;
-    size_t list = open_list(out->json, "materials");
-    for (size_t i = 0; i < out->model->materials.count; i++) {
-        put_material(out, &out->model->materials.items[i]);
-        any_is_unlit |= out->model->materials.items[i].is_unlit;
-    }
-    close_list(out->json, list);
-    if (any_is_unlit)
-        trw_json_raw(out->json, "extensionsUsed", "[\"KHR_materials_unlit\"]");
 }
 
 // ---- Meshes ----
@@ -183,18 +81,18 @@ static void put_primitive(writer *out, const trw_primitive *primitive, uint32_t 
     trw_json_close_object(json);
 
     if (primitive->is_points)
-        trw_json_integer(json, "mode", MODE_POINTS);
+        trw_json_integer(json, "mode", primitive->is_lines ? MODE_LINES : MODE_POINTS);
     else
         put_indices(out, primitive);
     if (primitive->material != TRW_NONE)
         trw_json_integer(json, "material", primitive->material);
-    size_t list = open_list(json, "targets");
+    size_t list = trw_glb_open_list(json, "targets");
     for (size_t i = 0; i < morph_count; i++) {
         trw_json_open_object(json, NULL);
         put_attribute(out, "POSITION", primitive->morphs + i * count, count, 3);
         trw_json_close_object(json);
     }
-    close_list(json, list);
+    trw_glb_close_list(json, list);
     trw_json_close_object(json);
 }
 
@@ -220,13 +118,13 @@ static void put_morph_names(writer *out, uint32_t count)
 static void put_meshes(writer *out)
 {
     uint32_t count = 0;
-    size_t list = open_list(out->json, "meshes");
+    size_t list = trw_glb_open_list(out->json, "meshes");
     for (size_t m = 0; m < out->model->meshes.count; m++) {
         const trw_mesh *mesh = &out->model->meshes.items[m];
         out->meshes[m] = draws_something(mesh) ? count++ : TRW_NONE;
         if (out->meshes[m] == TRW_NONE)
             continue;
-        open_named(out->json, mesh->name, NULL);
+        trw_glb_open_named(out->json, mesh->name, NULL);
         if (mesh->morph_count)
             put_morph_names(out, mesh->morph_count);
         trw_json_open_array(out->json, "primitives");
@@ -237,7 +135,7 @@ static void put_meshes(writer *out)
         trw_json_close_array(out->json);
         trw_json_close_object(out->json);
     }
-    close_list(out->json, list);
+    trw_glb_close_list(out->json, list);
 }
 
 // ---- The scene ----
@@ -265,10 +163,10 @@ typedef struct family {
 
 static void put_children(trw_buffer *json, const char *key, const family *families, size_t parent)
 {
-    size_t list = open_list(json, key);
+    size_t list = trw_glb_open_list(json, key);
     for (uint32_t each = families[parent].first_child; each; each = families[each].next_sibling)
         trw_json_integer(json, NULL, each - 1);
-    close_list(json, list);
+    trw_glb_close_list(json, list);
 }
 
 static void put_scene(writer *out)
@@ -292,9 +190,9 @@ static void put_scene(writer *out)
     trw_json_close_object(json);
     trw_json_close_array(json);
 
-    size_t list = open_list(json, "nodes");
+    size_t list = trw_glb_open_list(json, "nodes");
     for (size_t i = 0; i < count; i++) {
-        open_named(json, objects[i].name, objects[i].extras);
+        trw_glb_open_named(json, objects[i].name, objects[i].extras);
         put_transform(json, objects[i].transform);
         uint32_t mesh = renumbered(out->meshes, objects[i].mesh);
         if (mesh != TRW_NONE)
@@ -304,12 +202,12 @@ static void put_scene(writer *out)
         put_children(json, "children", families, i + 1);
         trw_json_close_object(json);
     }
-    close_list(json, list);
+    trw_glb_close_list(json, list);
 }
 
 static void put_skins(writer *out)
 {
-    size_t list = open_list(out->json, "skins");
+    size_t list = trw_glb_open_list(out->json, "skins");
     for (size_t s = 0; s < out->model->skins.count; s++) {
         const trw_skin *skin = &out->model->skins.items[s];
         trw_json_open_object(out->json, NULL);
@@ -321,7 +219,7 @@ static void put_skins(writer *out)
         trw_json_close_array(out->json);
         trw_json_close_object(out->json);
     }
-    close_list(out->json, list);
+    trw_glb_close_list(out->json, list);
 }
 
 // ---- Animations ----
@@ -366,7 +264,7 @@ static void put_animation(writer *out, const trw_animation *animation)
     const trw_channel *channels = animation->channels.items;
     size_t start = out->json->size;
     size_t count = 0;
-    open_named(out->json, animation->name, NULL);
+    trw_glb_open_named(out->json, animation->name, NULL);
     trw_json_open_array(out->json, "channels");
     for (size_t i = 0; i < animation->channels.count; i++) {
         if (moves_something(out, &channels[i]))
@@ -393,21 +291,19 @@ bool trw_glb_write(trw_task *task, const trw_model *model, trw_bytes *glb)
         .json = &json,
         .data.task = task,
         .meshes = trw_new(task, uint32_t, model->meshes.count),
-        .textures = trw_new(task, uint32_t, model->textures.count),
     };
-    if (!out.meshes || !out.textures)
+    if (!out.meshes)
         return false;
     trw_json_open_object(&json, NULL);
     // No version in the generator's name, so that an upgrade leaves equal models equal.
     trw_json_raw(&json, "asset", "{\"version\":\"2.0\",\"generator\":\"Trowel\"}");
-    put_textures(&out);
-    put_materials(&out);
+    trw_glb_put_materials(&json, &out.data, model);
     put_meshes(&out);
     put_scene(&out);
     put_skins(&out);
-    size_t list = open_list(&json, "animations");
+    size_t list = trw_glb_open_list(&json, "animations");
     for (size_t i = 0; i < model->animations.count; i++)
         put_animation(&out, &model->animations.items[i]);
-    close_list(&json, list);
+    trw_glb_close_list(&json, list);
     return trw_glb_finish(&out.data, &json, glb);
 }

@@ -48,13 +48,13 @@ typedef struct shared_png {
     const trw_task *task; // for its warnings
 } shared_png;
 
-static const void *build_png(trw_task *task, const void *node, uint64_t inverts_green)
+static const void *build_png(trw_task *task, const void *node, uint64_t variant)
 {
     trw_task scratch = trw_task_begin(task);
     trw_asset asset;
     shared_png png = {.task = task};
     if (trw_node_decode(&scratch, node, &asset) && asset.kind == TROWEL_PICTURE &&
-        encode(&scratch, asset.picture, 0, inverts_green, &png.bytes))
+        encode(&scratch, asset.picture, (uint32_t)(variant / 2), variant % 2, &png.bytes))
         png.bytes.data = trw_copy(task, png.bytes.data, png.bytes.size);
     return trw_task_join(task, &scratch) ? trw_copy(task, &png, sizeof png) : NULL;
 }
@@ -63,9 +63,9 @@ static const trw_cached_kind cached_png = {.build = build_png};
 
 static const shared_png *png_of(trw_task *task, const trw_texture *texture)
 {
-    return texture->picture
-               ? trw_cached(task, &cached_png, texture->picture, texture->inverts_green)
-               : NULL;
+    return texture->picture ? trw_cached(task, &cached_png, texture->picture,
+                                         2 * (uint64_t)texture->palette + texture->inverts_green)
+                            : NULL;
 }
 
 typedef struct texture_work {
@@ -88,8 +88,11 @@ static bool encode_model(trw_task *task, trw_model *model, trw_bytes *glb)
     for (size_t i = 0; i < model->textures.count && trw_ok(task); i++) {
         trw_texture *texture = &model->textures.items[i];
         const shared_png *png = png_of(task, texture);
+        trw_bytes own;
         if (png)
             texture->png = png->bytes;
+        else if (texture->composed && trw_encode_picture(task, texture->composed, 0, &own))
+            texture->png = own;
         if (!trw_prefix_failure(task, "texture %s is left out", texture->name ? texture->name : ""))
             trw_warn_and_continue(task);
     }

@@ -273,6 +273,7 @@ static trw_run read_run(trw_task *task, const cJSON *run)
             trw_append(task, &with, copy_of(task, each));
     }
     const cJSON *recipe = trw_json_get(json, "recipe");
+    double scanner = cJSON_GetNumberValue(trw_json_get(json, "scanner"));
     trowel_options options = {
         .all_palettes = cJSON_IsTrue(trw_json_get(json, "all_palettes")),
         .all_lods = cJSON_IsTrue(trw_json_get(json, "all_lods")),
@@ -281,7 +282,7 @@ static trw_run read_run(trw_task *task, const cJSON *run)
         .opaque = cJSON_IsTrue(trw_json_get(json, "opaque")),
         .no_scan = cJSON_IsTrue(trw_json_get(json, "no_scan")),
         .small = cJSON_IsTrue(trw_json_get(json, "small")),
-        .scanner_version = cJSON_GetNumberValue(trw_json_get(json, "scanner")) >= 2 ? 2 : 1,
+        .scanner_version = scanner >= 1 ? (uint64_t)TRW_MIN(scanner, TRW_LATEST_SCANNER) : 1,
         .as = copy_of(task, trw_json_get(json, "as")),
         .palette = copy_of(task, trw_json_get(json, "palette")),
         .with = {with.items, with.count},

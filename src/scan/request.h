@@ -5,11 +5,14 @@
 
 #include "base/task.h"
 
+enum { TRW_LATEST_SCANNER = 3 };
+
 // Edits are packed with the version of the scanner that made their files, so a change to what is
 // found, or to how it is read, must ask for the version that brought it.
 static inline unsigned trw_scanner_version(const trowel_options *options)
 {
-    return options->scanner_version == 1 ? 1 : 2;
+    uint64_t asked = options->scanner_version;
+    return asked && asked < TRW_LATEST_SCANNER ? (unsigned)asked : TRW_LATEST_SCANNER;
 }
 
 // A place where the format knows that something new starts. No mesh runs across it.

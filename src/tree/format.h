@@ -139,6 +139,8 @@ struct trw_format {
     trw_role role;
     bool is_always_folder; // even with a single asset
     bool stays_open;       // models draw on it, so it is kept, and its PNGs are made once
+    // Earlier versions of the scanner were given its files, and their work still packs that way.
+    unsigned since_version;
 
     // May be NULL for a format that only a container or --as can give to a file.
     trw_confidence (*probe)(trw_task *task, trw_candidate *file);

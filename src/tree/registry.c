@@ -12,6 +12,9 @@ const trw_format *trw_format_named(const trw_registry *registry, const char *nam
 
 static trw_confidence ask(trw_task *task, const trw_format *format, trw_candidate file)
 {
+    uint64_t version = task->options->scanner_version;
+    if (version && version < format->since_version)
+        return TRW_NOT_MINE;
     trw_task attempt = trw_task_begin(task);
     attempt.trace = NULL;
     file.head = trw_reader_for(&attempt, file.head);

@@ -22,6 +22,15 @@ static bool differ(float a, float b)
     return fabsf(a - b) > TOLERANCE;
 }
 
+// Blender has one mode for both ways and none that mirrors, so it cannot keep the others.
+static bool has_new_wrap(const trw_material *old, const trw_material *now)
+{
+    trw_wrap was = old->sampler.wrap_u;
+    bool may_be_lost = was != old->sampler.wrap_v || was == TRW_WRAP_MIRROR ||
+                       (was == TRW_WRAP_CLAMP && now->color_texture == TRW_NONE);
+    return !may_be_lost && (now->sampler.wrap_u != was || now->sampler.wrap_v != was);
+}
+
 static const char *find_changed_setting(const trw_material *old, const trw_material *now)
 {
     // From 4.2 on, Blender takes the mode from the nodes, and with no texture there may be none.
@@ -39,7 +48,7 @@ static const char *find_changed_setting(const trw_material *old, const trw_mater
         return "backface culling";
     if (old->is_unlit != now->is_unlit)
         return "way to be lit";
-    return now->other_setting;
+    return has_new_wrap(old, now) ? "way to repeat its texture" : now->other_setting;
 }
 
 void trw_diff_materials(trw_task *task, trw_model_edit *edit, const uint32_t *matches)

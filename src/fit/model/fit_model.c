@@ -214,6 +214,17 @@ static bool has_copies(const fitter *job, uint32_t mesh, const mesh_users *users
 
 // ---- The whole ----
 
+static bool has_lines(const trw_model *model)
+{
+    for (size_t m = 0; m < model->meshes.count; m++) {
+        for (size_t p = 0; p < model->meshes.items[m].primitives.count; p++) {
+            if (model->meshes.items[m].primitives.items[p].is_lines)
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool gather_users(const fitter *job, mesh_users *users)
 {
     const trw_model *old = &job->edit->old;
@@ -247,6 +258,10 @@ bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world,
                    trw_is_placed_hook *is_placed)
 {
     const trw_model *old = &edit->old;
+    if (has_lines(&edit->edited) && !has_lines(old))
+        return trw_fail(task, TROWEL_REFUSED,
+                        "it has loose edges, which the game's model cannot hold; delete them, or "
+                        "export with Loose Edges off");
     fitter job = {task, edit, is_placed,
                   .matches = {old, &edit->edited, .is_bound_in_world = is_bound_in_world}};
     job.matches.materials = trw_match_materials(task, old, &edit->edited);

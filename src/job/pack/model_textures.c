@@ -26,7 +26,18 @@ static bool was_exported(trw_task *task, const trw_texture *texture)
     trw_task scratch = trw_task_begin(task);
     trw_asset asset;
     bool is_decoded = texture->picture && trw_node_decode(&scratch, texture->picture, &asset);
-    return trw_task_abandon(task, &scratch) && is_decoded;
+    return trw_task_abandon(task, &scratch) && (is_decoded || texture->composed);
+}
+
+static bool is_repainted(const matcher *job, const trw_picture *composed, const trw_texture *image,
+                         bool hides_alpha)
+{
+    trw_task scratch = trw_task_begin(job->task);
+    trw_picture_edit edit = {.old = *composed};
+    trw_picture_file file = {job->file->origin, trw_memory_source(&scratch, image->png),
+                             .is_opaque = job->file->is_opaque, .hides_alpha = hides_alpha};
+    bool has_changed = file.bytes && trw_compare_picture(&scratch, &edit, &file) && edit.pngs.count;
+    return trw_task_join(job->task, &scratch) && has_changed;
 }
 
 static bool have_same_image(const trw_texture *a, const trw_texture *b)
@@ -38,7 +49,7 @@ static bool have_same_image(const trw_texture *a, const trw_texture *b)
 static uint32_t add_texture(const matcher *job, size_t slot, const trw_texture *image)
 {
     trw_model *fitted = &job->edit->fitted;
-    trw_texture added = {image->name, NULL, slot == TRW_NORMAL_SLOT, image->png};
+    trw_texture added = {image->name, NULL, slot == TRW_NORMAL_SLOT, .png = image->png};
     for (uint32_t i = (uint32_t)job->edit->old.textures.count; i < fitted->textures.count; i++) {
         const trw_texture *each = &fitted->textures.items[i];
         if (each->inverts_green == added.inverts_green && have_same_image(each, &added))
@@ -55,11 +66,12 @@ static bool take_image(const matcher *job, uint32_t index, const trw_texture *im
     if (job->images[index])
         return have_same_image(job->images[index], image);
     job->images[index] = image;
-    trw_append(job->task, job->copies,
-               (trw_texture_copy){old->picture,
-                                  {job->file->origin, trw_memory_source(job->task, image->png),
-                                   .is_opaque = job->file->is_opaque, .hides_alpha = hides_alpha,
-                                   .inverts_green = old->inverts_green}});
+    trw_append(
+        job->task, job->copies,
+        (trw_texture_copy){old->picture,
+                           {job->file->origin, trw_memory_source(job->task, image->png),
+                            old->palette, .is_opaque = job->file->is_opaque,
+                            .hides_alpha = hides_alpha, .inverts_green = old->inverts_green}});
     return true;
 }
 
@@ -78,6 +90,10 @@ static const char *match_slot(const matcher *job, uint32_t material, size_t slot
                    ? "has lost its"
                    : NULL;
     bool hides_alpha = slot != TRW_COLOR_SLOT || was->blend == TRW_BLEND_OPAQUE;
+    if (old && old->composed)
+        return is_repainted(job, old->composed, image, hides_alpha)
+                   ? "has new paint on a picture that is put together from several, its"
+                   : NULL;
     bool has_old_name = old && trw_is_same_name(old->name, image->name);
     uint32_t other = has_old_name ? TRW_NONE : trw_look_up_name(&job->names, image->name);
     if (other != TRW_NONE) {
