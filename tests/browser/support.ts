@@ -200,7 +200,7 @@ export function visitingOnly(viewer: Viewer, title: string, walk: Walk, flags = 
       assert.deepEqual(faults, []);
     } finally {
       page.removeAllListeners("pageerror").removeAllListeners("request").removeAllListeners("console");
-      await page.evaluate(() => { localStorage.clear(); });
+      await page.evaluate(() => { localStorage.clear(); sessionStorage.clear(); });
       visit.stop();
       rmSync(visit.folder, { recursive: true });
       await page.unrouteAll({ behavior: "ignoreErrors" });

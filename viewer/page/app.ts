@@ -1,7 +1,8 @@
 // Puts the page together, and shows whatever the address names.
 
-import { followAddress, goTo, here, readAddress } from "./address";
+import { followAddress, goTo, here, note, readAddress } from "./address";
 import { type About, type Entry, getLines, ofType, useTransport } from "./api";
+import { Pager } from "./browse/pager";
 import { selectItems } from "./browse/selection";
 import { useThumbnailWorker } from "./browse/thumbnails";
 import { Tree } from "./browse/tree";
@@ -34,9 +35,10 @@ function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
 
 async function showGame(about: About, entry: Entry, commands: Commands): Promise<void> {
   const catalog = new Catalog(entry);
-  const header = new Header(about.can_open);
+  const header = new Header(catalog.root, about.can_open);
   const tree = new Tree(catalog);
-  const workspace = new Workspace(catalog, commands);
+  const pager = new Pager(catalog);
+  const workspace = new Workspace(catalog, commands, pager.element);
   fill(document.body, header.element, makeSidebar(catalog, tree), workspace.element);
 
   const show = async (signal: AbortSignal): Promise<void> => {
@@ -46,7 +48,10 @@ async function showGame(about: About, entry: Entry, commands: Commands): Promise
       await catalog.list(found.parent, signal);
     signal.throwIfAborted();
     const item = found.parent?.asset ? found.parent : found;
+    if (item.path !== here().path)
+      note({ path: item.path });
     header.show(item);
+    pager.show(item);
     tree.select(item);
     // Only its listing tells whether a file is an asset or a container.
     if (!here().tab || !item.isUnknown) {
@@ -59,13 +64,15 @@ async function showGame(about: About, entry: Entry, commands: Commands): Promise
     await workspace.show(item, signal);
   };
   let showing = new AbortController();
-  followAddress(() => {
+  followAddress(entry.path, () => {
     showing.abort();
     const { signal } = showing = new AbortController();
     show(signal).catch((failure: unknown) => {
-      if (!signal.aborted)
-        workspace.showState(failed("This cannot be opened", messageOf(failure),
-          button("Go to the top", () => { goTo({}); })));
+      if (signal.aborted)
+        return;
+      pager.show(catalog.known(here().path));
+      workspace.showState(failed("This cannot be opened", messageOf(failure),
+        button("Go to the top", () => { goTo({ path: entry.path }); })));
     });
   });
   await catalog.explore(!commands.has("no-scan"));

@@ -129,6 +129,10 @@ export class Catalog extends EventTarget {
       this.addFinds(await getLines("scan", { path }, { signal }));
   }
 
+  known(path = this.root.path): Item | undefined {
+    return this.items.get(path);
+  }
+
   /** The item at a path, in any letter case, listing the way to it where need be. */
   async find(path: string, signal: AbortSignal): Promise<Item> {
     const known = this.items.get(path);

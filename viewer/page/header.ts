@@ -1,10 +1,12 @@
 // The top of the page: the way to the selection, the search, the theme and the keys.
 
-import { goTo, here, replaceWith } from "./address";
+import { goTo } from "./address";
 import { getLines } from "./api";
+import { Search } from "./browse/search";
 import type { Item } from "./catalog";
 import { fill, h, iconButton, onKeys, section, showDialog, table } from "./dom";
 import { icon } from "./icons";
+import { keepSetting, setting } from "./settings";
 
 const KEYS: Record<string, [string, string][]> = {
   Everywhere: [["/", "Search"], ["[ ]", "Previous and next asset"], ["Esc", "Back to the grid, or up"],
@@ -22,7 +24,7 @@ function showKeys(): void {
 }
 
 export function restoreTheme(): void {
-  const theme = localStorage.getItem("theme");
+  const theme = setting("theme");
   if (theme)
     document.documentElement.dataset.theme = theme;
 }
@@ -30,7 +32,7 @@ export function restoreTheme(): void {
 export function themeButton(): HTMLElement {
   return iconButton("theme", "Dark or light", () => {
     const isDark = getComputedStyle(document.documentElement).colorScheme === "dark";
-    localStorage.setItem("theme", isDark ? "light" : "dark");
+    keepSetting("theme", isDark ? "light" : "dark");
     restoreTheme();
   });
 }
@@ -49,34 +51,20 @@ async function returnToStartPage(): Promise<void> {
 
 export class Header {
   private readonly crumbs = h("nav", { className: "crumbs", ariaLabel: "Path" });
-  private readonly search = h("input", {
-    type: "search", placeholder: "Search names", ariaLabel: "Search", spellcheck: false,
-  });
+  private readonly search: Search;
   readonly element: HTMLElement;
 
-  constructor(canOpen: boolean) {
-    this.element = h("header", {}, brand(), this.crumbs,
-      h("label", "search", icon("search"), this.search, h("kbd", {}, "/")),
+  constructor(top: Item, canOpen: boolean) {
+    this.search = new Search(top.path);
+    this.element = h("header", {}, brand(), this.crumbs, this.search.element,
       canOpen && iconButton("eject", "Open another game", () => void returnToStartPage()),
       themeButton(), iconButton("keys", "Keys (?)", showKeys));
-    this.search.oninput = () => {
-      (here().search ? replaceWith : goTo)({ search: this.search.value, kind: here().kind });
-    };
-    this.search.onkeydown = (event) => {
-      if (["ArrowDown", "Enter"].includes(event.key)) {
-        event.preventDefault();
-        document.querySelector<HTMLElement>(".grid")?.focus();
-      } else if (event.key === "Escape" && !this.search.value) {
-        this.search.blur();
-      }
-    };
-    onKeys(document.body, { "/": () => { this.search.select(); }, "?": showKeys });
+    onKeys(document.body, { "?": showKeys });
   }
 
   show(item: Item): void {
     document.title = `${item.name} · Trowel`;
-    if (this.search !== document.activeElement)
-      this.search.value = here().search ?? "";
+    this.search.showAddress();
     fill(this.crumbs, ...item.lineage.flatMap(({ path, name, parent }) => [parent && icon("right"),
       h("button", { title: name, onclick: () => { goTo({ path }); } }, name)]));
   }

@@ -5,6 +5,8 @@ import { clamp } from "./text";
 
 const SPARE_ROWS = 1;
 
+let cellCount = 0;
+
 interface Shape {
   rowHeight: number;
   /** Makes it a grid, with as many columns as fit. */
@@ -30,9 +32,11 @@ export class Scroller<T> {
     return Math.max(1, Math.floor(this.element.clientHeight / this.shape.rowHeight)) * this.columns;
   }
 
-  /** Items that stay keep their cells. */
-  setItems(items: T[]): void {
+  /** Items that stay keep their cells. `scroll` is called when there is room for them all. */
+  setItems(items: T[], scroll?: () => void): void {
     this.items = items;
+    this.measure();
+    scroll?.();
     this.layOut();
   }
 
@@ -43,6 +47,16 @@ export class Scroller<T> {
   /** Brings the cells in sight up to date, in place. */
   update(change: (cell: HTMLElement, item: T) => void): void {
     this.cells.forEach(change);
+  }
+
+  /** Marks the cell whose item passes the test, and names it to screen readers. */
+  select(isSelected: (item: T) => boolean): void {
+    this.element.removeAttribute("aria-activedescendant");
+    for (const [item, cell] of this.cells) {
+      cell.ariaSelected = String(isSelected(item));
+      if (isSelected(item))
+        this.element.setAttribute("aria-activedescendant", cell.id ||= `cell-${++cellCount}`);
+    }
   }
 
   /** Scrolls no more than it must to an item near by, and puts one from afar in the middle. */
@@ -56,14 +70,18 @@ export class Scroller<T> {
     this.layOut();
   }
 
-  private layOut(): void {
+  private measure(): void {
     const { rowHeight, minWidth = Infinity } = this.shape;
-    const { scrollTop, clientHeight } = this.element;
-    const columns = this.columns = Math.max(1, Math.floor(this.sheet.clientWidth / minWidth));
+    this.columns = Math.max(1, Math.floor(this.sheet.clientWidth / minWidth));
+    this.sheet.style.height = `${Math.ceil(this.items.length / this.columns) * rowHeight}px`;
+  }
+
+  private layOut(): void {
+    this.measure();
+    const { columns, shape: { rowHeight }, element: { scrollTop, clientHeight } } = this;
     const first = Math.max(0, Math.floor(scrollTop / rowHeight) - SPARE_ROWS) * columns;
     const end = (Math.ceil((scrollTop + clientHeight) / rowHeight) + SPARE_ROWS) * columns;
     const shown = this.items.slice(first, end);
-    this.sheet.style.height = `${Math.ceil(this.items.length / columns) * rowHeight}px`;
 
     const cells = new Map(shown.map((item) => [item, this.cells.get(item) ?? this.makeCell(item)]));
     for (const [item, cell] of this.cells) {

@@ -1,17 +1,13 @@
 // The middle of the page: an item's tabs, its stage and its panel.
 
-import { goTo, here, replaceWith } from "./address";
+import { goTo, here, tabOf } from "./address";
 import { getLines, ofType } from "./api";
-import { lastGrid, selectItems } from "./browse/selection";
 import type { Catalog, Item } from "./catalog";
 import type { Command, Commands } from "./command";
-import {
-  button, failed, fill, h, iconButton, isCommand, loading, onKeys, save, section, showDialog, table,
-  toast,
-} from "./dom";
+import { button, failed, fill, h, loading, save, section, showDialog, table, toast } from "./dom";
 import { icon } from "./icons";
 import { runJob } from "./job";
-import { firstTab, otherTabs, type Tab } from "./tabs";
+import { firstTab, otherTabs, TabBar } from "./tabs";
 import type { Actions, Download } from "./view";
 import { byteSize, grouped, hex, messageOf, percent } from "./text";
 
@@ -63,17 +59,18 @@ async function fetchFacts({ path, asset }: Item, signal: AbortSignal,
 }
 
 export class Workspace {
-  private readonly tabs = h("div", { className: "tabs", role: "tablist" });
-  private readonly pager = h("div", "pager");
+  private readonly tabs = new TabBar();
   private readonly actions = h("div", "actions");
   private readonly body = h("div", "body");
-  readonly element = h("main", {}, h("div", "bar", this.tabs, this.pager, this.actions), this.body);
+  readonly element: HTMLElement;
 
-  constructor(private readonly catalog: Catalog, private readonly commands: Commands) {}
+  constructor(private readonly catalog: Catalog, private readonly commands: Commands, pager: HTMLElement) {
+    this.element = h("main", {}, h("div", "bar", this.tabs.element, pager, this.actions), this.body);
+  }
 
   showState(state: HTMLElement): void {
-    for (const part of [this.tabs, this.pager, this.actions])
-      fill(part);
+    this.tabs.clear();
+    fill(this.actions);
     fill(this.body, h("div", "stage", state));
   }
 
@@ -85,8 +82,7 @@ export class Workspace {
     const hasPanel = tab !== first || first.hasFacts;
     fill(this.body, stage, hasPanel && h("aside", { ariaLabel: "Details" }, panel, figures, notes));
     fill(this.actions);
-    this.showTabs(item, [first, ...otherTabs(item)], tab);
-    this.showPager(item, signal);
+    this.tabs.show(item, [first, ...otherTabs(item)], tab);
 
     const warnings = new Map<"item" | "view", string[]>();
     const warn = (source: "item" | "view", latest: string[]): void => {
@@ -113,57 +109,8 @@ export class Workspace {
       await tab.show({ catalog, commands, item, stage, panel, signal, facts, setActions });
     } catch (failure) {
       fill(stage, failed(`${item.name} cannot be shown`, messageOf(failure), tab === first &&
-        item.file && button("Look at the bytes", () => { goTo({ path: item.path, tab: "bytes" }); })));
+        item.file && button("Look at the bytes", () => { goTo(tabOf(item.path, "bytes")); })));
     }
-  }
-
-  private showTabs(item: Item, tabs: Tab[], chosen: Tab): void {
-    const hadFocus = this.tabs.contains(document.activeElement);
-    fill(this.tabs, ...tabs.map(({ key, label }) => h("button", {
-      role: "tab", ariaSelected: String(key === chosen.key),
-      onclick: () => { goTo({ path: item.path, tab: key }); },
-    }, label)));
-    if (hadFocus)
-      this.tabs.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
-  }
-
-  /** Steps through the grid that the item was opened from, or else through every asset. */
-  private showPager(item: Item, signal: AbortSignal): void {
-    const neighbours = (): Item[] =>
-      lastGrid.items.includes(item) ? lastGrid.items : selectItems(this.catalog.root, {});
-    const step = (count: number) => (): void => {
-      const items = neighbours();
-      const next = items.includes(item) && items[items.indexOf(item) + count];
-      if (next) {
-        lastGrid.cursor = next;
-        replaceWith({ path: next.path, tab: here().tab, shading: here().shading });
-      }
-    };
-    const leave = (): void => {
-      if (lastGrid.items.includes(item) && lastGrid.place.path !== item.path)
-        goTo(lastGrid.place);
-      else if (item.parent ?? here().search)
-        goTo({ path: item.parent?.path });
-    };
-    onKeys(document.body, { "[": step(-1), "]": step(1), "Escape": leave }, signal);
-    // The arrows step too, while no control has the focus.
-    const arrows: Partial<Record<string, () => void>> = { ArrowLeft: step(-1), ArrowRight: step(1) };
-    document.body.addEventListener("keydown", (event) => {
-      if (event.target === document.body && isCommand(event))
-        arrows[event.key]?.();
-    }, { signal });
-
-    const draw = (): void => {
-      const items = neighbours();
-      const index = items.indexOf(item);
-      position.textContent = `${grouped(index + 1)} of ${grouped(items.length)}`;
-      this.pager.hidden = index < 0 || items.length < 2;
-    };
-    const position = h("span");
-    fill(this.pager, iconButton("left", "Previous ([)", step(-1)), position,
-      iconButton("right", "Next (])", step(1)));
-    this.catalog.addEventListener("change", draw, { signal });
-    draw();
   }
 
   private showActions({ command, downloads = [] }: Actions): void {

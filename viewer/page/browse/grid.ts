@@ -1,79 +1,25 @@
 // The grid of thumbnails for everything below a folder or container.
 
-import { goTo, here, linkTo, note, type Place } from "../address";
+import { goInto, goTo, here, note, type Place, tabOf } from "../address";
 import type { Item } from "../catalog";
 import { button, Choice, empty, failed, fill, h, loading, onKeys } from "../dom";
 import { icon } from "../icons";
 import type { Job } from "../job";
 import { Scroller } from "../scroller";
 import type { ViewContext } from "../view";
-import { byteSize, clamp, counted, percent } from "../text";
+import { clamp, counted } from "../text";
+import { makeCell, showThumbnail } from "./cell";
 import { zipAll } from "./download_all";
-import { filterOf, FILTERS, lastGrid, selectItems } from "./selection";
-import { type Thumbnail, wantThumbnails } from "./thumbnails";
+import { notePosition, positionIn } from "./position";
+import { filterOf, FILTERS, selectItems } from "./selection";
+import { wantThumbnails } from "./thumbnails";
 
 const CELL = { rowHeight: 190, minWidth: 156 };
 
-function open(item: Item): void {
-  lastGrid.cursor = item;
-  goTo({ path: item.path });
-}
-
-function captionOf(item: Item, scope: Item): string {
-  const entry = (item.asset ?? item).entry;
-  // "textures" says less than the name of the level that they are in.
-  const holder = item.isAsset && item.file && item.file.depth > scope.depth ? item.file : item.parent;
-  if (holder && holder !== scope)
-    return item.isUnknown ? `${byteSize(entry?.size ?? 0)} · ${holder.name}` : holder.name;
-  if (entry?.width)
-    return `${entry.width} × ${entry.height}`;
-  if (item.find)
-    return `${byteSize(item.find.size)} · ${percent(item.find.confidence)} sure`;
-  return item.entry?.size ? byteSize(item.entry.size) : item.kind;
-}
-
-function showFailure(well: Element, text: string): void {
-  well.className = "well failed";
-  fill(well, icon("failed"), h("p", {}, text));
-}
-
-function makeCell(item: Item, scope: Item): HTMLElement {
-  const well = h("div", item.asset ? "well waiting" : "well", icon(item.icon));
-  if (item.failure && !item.asset)
-    showFailure(well, item.failure);
-  const cell = h("a", {
-    className: "cell", href: linkTo({ path: item.path }), title: item.path, tabIndex: -1,
-    role: "option", ariaSelected: String(item === lastGrid.cursor),
-  }, well, h("div", "name", icon(item.icon), h("span", {}, item.name)),
-  h("div", "caption", captionOf(item, scope)));
-  cell.onclick = (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey)
-      return;
-    event.preventDefault();
-    open(item);
-  };
-  return cell;
-}
-
-function showThumbnail(well: Element, item: Item, { image, failure }: Thumbnail): void {
-  well.className = "well";
-  if (failure)
-    showFailure(well, failure);
-  if (!image)
-    return;
-  const { width, height } = image;
-  const canvas = h("canvas", { width, height, className: item.asset?.kind });
-  canvas.classList.toggle("crisp", Math.max(width, height) <= 128);
-  canvas.style.setProperty("--aspect", String(width / height));
-  canvas.getContext("2d")?.drawImage(image, 0, 0);
-  fill(well, canvas);
-}
-
 function explainEmptiness({ catalog, item }: ViewContext): HTMLElement {
   const { search } = here();
-  const turnTo = (label: string, place: Place): HTMLElement =>
-    button(label, () => { goTo({ path: item.path, ...place }); });
-  const toBytes = item.kind === "file" && turnTo("Look at the bytes", { tab: "bytes" });
+  const turnTo = (label: string, place: Place): HTMLElement => button(label, () => { goTo(place); });
+  const toBytes = item.kind === "file" && turnTo("Look at the bytes", tabOf(item.path, "bytes"));
   if (item.failure && item.children.length === 0)
     return failed(`${item.name} cannot be read`, item.failure, toBytes);
   if (catalog.activity && (item.children.length > 0 || !item.isListed))
@@ -86,92 +32,135 @@ function explainEmptiness({ catalog, item }: ViewContext): HTMLElement {
     return empty("file", "A companion file", `It is read with ${item.entry.part_of}.`, toBytes);
   if (item.isUnknown)
     return empty("file", "No known format", "Trowel found no picture or mesh in it.", toBytes,
-      turnTo("Try it as raw pixels", { tab: "raw" }));
+      turnTo("Try it as raw pixels", tabOf(item.path, "raw")));
   if (item.kind === "file" && item.isLeaf)
     return empty("file", "Nothing to draw", "Trowel knows this format, but the file has no picture " +
       "or model of its own.", toBytes);
   return empty("folder", "No pictures or models", `Trowel found none in ${item.name}.`, toBytes,
-    item.children.length > 0 && turnTo("Show unknown files", { kind: "unknown" }));
+    item.children.length > 0 && turnTo("Show unknown files", { path: item.path, kind: "unknown" }));
 }
 
-function listenForKeys(grid: Scroller<Item>): void {
-  const step = (count: number): void => {
-    const now = lastGrid.cursor ? grid.items.indexOf(lastGrid.cursor) : -1;
-    const index = clamp(now < 0 && isFinite(count) ? 0 : now + count, 0, grid.items.length - 1);
-    lastGrid.cursor = grid.items[index];
-    grid.reveal(index);
-    grid.update((cell, item) => { cell.ariaSelected = String(item === lastGrid.cursor); });
-  };
-  grid.element.onfocus = ({ relatedTarget }) => {
-    if (relatedTarget && grid.element.matches(":focus-visible"))
-      step(0);
-  };
-  onKeys(grid.element, {
-    ArrowRight: () => { step(1); },
-    ArrowLeft: () => { step(-1); },
-    ArrowDown: () => { step(grid.columns); },
-    ArrowUp: () => { step(-grid.columns); },
-    PageDown: () => { step(grid.pageSize); },
-    PageUp: () => { step(-grid.pageSize); },
-    Home: () => { step(-Infinity); },
-    End: () => { step(Infinity); },
-    Enter: () => {
-      if (lastGrid.cursor)
-        open(lastGrid.cursor);
-    },
-  });
+/** The cells, with a cursor. It keeps its position in `positionIn(here())`. */
+class Grid {
+  private readonly cells: Scroller<Item>;
+  readonly element: HTMLElement;
+  /** As it was last set. Any other value is the user's doing. */
+  private scrollTop = 0;
+
+  constructor(scope: Item, signal: AbortSignal) {
+    const cells = this.cells =
+      new Scroller<Item>(CELL, (item) => makeCell(item, scope, () => { this.open(item); }), signal);
+    this.element = Object.assign(cells.element, { role: "listbox", ariaLabel: "Assets", tabIndex: 0 });
+    this.element.classList.add("grid");
+    cells.onShow = (items) => {
+      if (signal.aborted)
+        return;
+      this.noteScroll();
+      this.markCursor();
+      wantThumbnails(items, (item, thumbnail) => {
+        const cell = cells.cellOf(item);
+        if (cell)
+          showThumbnail(cell, item, scope, thumbnail);
+      });
+    };
+    signal.addEventListener("abort", () => { wantThumbnails([], () => undefined); });
+    this.element.onfocus = ({ relatedTarget }) => {
+      if (relatedTarget && this.element.matches(":focus-visible") && !this.cursor)
+        this.step(0);
+    };
+    const step = (count: () => number) => (): void => { this.step(count()); };
+    onKeys(this.element, {
+      ArrowRight: step(() => 1), ArrowLeft: step(() => -1),
+      ArrowDown: step(() => cells.columns), ArrowUp: step(() => -cells.columns),
+      PageDown: step(() => cells.pageSize), PageUp: step(() => -cells.pageSize),
+      End: step(() => Infinity), Home: step(() => -Infinity),
+      Enter: () => {
+        if (this.cursor)
+          this.open(this.cursor);
+      },
+    });
+  }
+
+  /** What was at the top stays there, or comes there once it has been listed. */
+  show(items: Item[]): void {
+    this.noteScroll();
+    const { top, hidden = 0, cursor, isCursorNew } = positionIn(here());
+    const indexOf = (path?: string): number => path ? items.findIndex((item) => item.path === path) : -1;
+    const index = indexOf(top);
+    this.cells.setItems(items, () => {
+      const row = Math.floor(index / this.cells.columns);
+      this.element.scrollTop = index < 0 ? 0 : row * CELL.rowHeight + hidden;
+      this.scrollTop = this.element.scrollTop;
+    });
+    if (isCursorNew && indexOf(cursor) >= 0)
+      this.moveTo(indexOf(cursor));
+  }
+
+  private get cursor(): Item | undefined {
+    const { cursor } = positionIn(here());
+    return cursor ? this.cells.items.find(({ path }) => path === cursor) : undefined;
+  }
+
+  private noteScroll(): void {
+    const { scrollTop } = this.element;
+    if (scrollTop === this.scrollTop)
+      return;
+    this.scrollTop = scrollTop;
+    const first = this.cells.items[Math.floor(scrollTop / CELL.rowHeight) * this.cells.columns];
+    const top = scrollTop > 0 ? first?.path : undefined;
+    notePosition(here(), { top, hidden: scrollTop % CELL.rowHeight });
+  }
+
+  private markCursor(): void {
+    const { cursor } = positionIn(here());
+    this.cells.select((item) => item.path === cursor);
+  }
+
+  private moveTo(index: number): void {
+    notePosition(here(), { cursor: this.cells.items[index]?.path, isCursorNew: false });
+    this.cells.reveal(index);
+  }
+
+  private step(count: number): void {
+    const { cursor, cells: { items } } = this;
+    const now = cursor ? items.indexOf(cursor) : -1;
+    this.moveTo(clamp(now < 0 && isFinite(count) ? 0 : now + count, 0, items.length - 1));
+  }
+
+  private open(item: Item): void {
+    notePosition(here(), { cursor: item.path, isCursorNew: false });
+    goInto({ path: item.path });
+  }
 }
 
 export function showGrid(context: ViewContext): void {
   const { catalog, item: scope, stage, signal } = context;
-  const grid = new Scroller<Item>(CELL, (item) => makeCell(item, scope), signal);
-  Object.assign(grid.element, { role: "listbox", ariaLabel: "Assets", tabIndex: 0 });
-  grid.element.classList.add("grid");
-  listenForKeys(grid);
-  grid.onShow = (items) => {
-    wantThumbnails(items, (item, thumbnail) => {
-      const well = grid.cellOf(item)?.querySelector(".waiting");
-      if (well)
-        showThumbnail(well, item, thumbnail);
-    });
-  };
-
+  const grid = new Grid(scope, signal);
   const count = h("span", "count");
   const state = h("div", "overlay");
   const refresh = (): void => {
     const items = selectItems(scope, here());
-    Object.assign(lastGrid, { place: here(), items });
-    grid.setItems(items);
-    count.textContent = counted(items.length, "item");
     toolbar.hidden = scope.isLeaf;
+    grid.element.hidden = items.length === 0;
+    grid.show(items);
+    count.textContent = counted(items.length, "item");
     if (items.length > 0 || !catalog.activity || !state.querySelector(".loading"))
       fill(state, items.length === 0 && explainEmptiness(context));
+    if (document.activeElement === document.body && !hadItems)
+      grid.element.focus();
+    hadItems ||= items.length > 0;
   };
+  let hadItems = false;
   const filters = new Choice("Kind", FILTERS, filterOf(here()), (filter) => {
     note({ kind: filter === "all" ? undefined : filter });
-    grid.element.scrollTop = 0;
     refresh();
   });
   const toolbar = h("div", "toolbar", filters.element, count);
   fill(stage, toolbar,
     scope.children.length > 0 && scope.failure && h("p", "warning", icon("failed"), scope.failure),
     h("div", "area", grid.element, state));
-
-  const isReturn = linkTo(lastGrid.place) === linkTo(here());
-  if (!isReturn)
-    lastGrid.cursor = undefined;
   refresh();
-  grid.element.scrollTop = isReturn ? lastGrid.scrollTop : 0;
-  if (lastGrid.cursor)
-    grid.reveal(grid.items.indexOf(lastGrid.cursor));
-  if (document.activeElement === document.body)
-    grid.element.focus();
-
   catalog.addEventListener("change", refresh, { signal });
-  signal.addEventListener("abort", () => {
-    lastGrid.scrollTop = grid.element.scrollTop;
-    wantThumbnails([], () => undefined);
-  });
   const all = { label: "Download all", name: `${scope.name}.zip`, data: (job: Job) => zipAll(scope, job) };
   context.setActions({ command: context.commands.convert(scope.path), downloads: scope.isLeaf ? [] : [all] });
 }

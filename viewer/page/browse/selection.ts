@@ -16,23 +16,29 @@ function isOfKind(item: Item, filter: Filter): boolean {
   return filter === "unknown" ? item.isUnknown : item.asset?.kind === filter;
 }
 
+/** All that the tree shows below an item. */
+function descendants(item: Item, found: Item[] = []): Item[] {
+  for (const child of item.asset ? [] : item.children) {
+    found.push(child);
+    descendants(child, found);
+  }
+  return found;
+}
+
 /**
  * What lies below `scope`, is of the place's kind, and has each word of its search in its path.
- * A search of all kinds ends with the files that have nothing to draw.
+ * A search gives what `convert` would write, then the pieces of that, then files with nothing to draw.
  */
 export function selectItems(scope: Item, place: Place): Item[] {
   const filter = filterOf(place);
   const words = place.search?.toLowerCase().replaceAll("\\", "/").match(/\S+/g) ?? [];
   if (words.length === 0)
     return scope.gather((item) => isOfKind(item, filter));
-  const matches = scope.gather((item) => {
+  const isMatch = (item: Item): boolean => {
     const path = item.path.slice(scope.path.length).toLowerCase();
     return words.every((word) => path.includes(word));
-  });
+  };
+  const matches = [...new Set([...scope.gather(isMatch), ...descendants(scope).filter(isMatch)])];
   return matches.filter((item) => isOfKind(item, filter))
-    .concat(filter === "all" ? matches.filter((item) => item.icon === "file" && item.isLeaf) : []);
+    .concat(filter === "all" ? matches.filter((item) => item.icon === "file") : []);
 }
-
-/** The grid that was on show last. */
-export const lastGrid: { place: Place; items: Item[]; cursor?: Item; scrollTop: number } =
-  { place: {}, items: [], scrollTop: 0 };

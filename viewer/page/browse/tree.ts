@@ -23,6 +23,7 @@ export class Tree {
     this.selected = catalog.root;
     this.opened.add(catalog.root);
     Object.assign(this.element, { role: "tree", ariaLabel: "Files", tabIndex: 0 });
+    this.rows.onShow = () => { this.rows.select((item) => item === this.selected); };
     catalog.addEventListener("change", () => { this.refresh(); });
     onKeys(this.element, {
       ArrowDown: () => { this.step(1); },
@@ -108,7 +109,6 @@ export class Tree {
     row.dataset.icon = item.icon;
     row.title = partOf ? `${item.name}, a part of ${partOf}` : item.name;
     row.classList.toggle("minor", Boolean(partOf));
-    row.ariaSelected = String(item === this.selected);
     row.ariaExpanded = mayOpen(item) ? String(this.opened.has(item)) : null;
   }
 }

@@ -5,6 +5,7 @@ import { getBytes, type Query } from "../api";
 import { isWithin, type Item } from "../catalog";
 import type { Command } from "../command";
 import { checkbox, dropdown, failed, fill, h, section } from "../dom";
+import { oneAtATime } from "../one_at_a_time";
 import { ZoomCanvas } from "../picture/zoom_canvas";
 import { readPng } from "../picture/png";
 import type { ViewContext } from "../view";
@@ -121,22 +122,6 @@ export class Form {
     note({ [key]: value });
     this.onChange?.();
   }
-}
-
-/** However often the result is called, `work` never overlaps itself, and runs after the last call. */
-export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
-  let last = Promise.resolve();
-  let isQueued = false;
-  return () => {
-    if (!isQueued) {
-      last = last.then(() => {
-        isQueued = false;
-        return work();
-      });
-    }
-    isQueued = true;
-    return last;
-  };
 }
 
 /** Shows what `route` makes of the form, as it changes. */

@@ -4,7 +4,7 @@ import { getBytes, getLines, type Layout, ofType, type Reading } from "../api";
 import { Choice, failed, fill, h, section } from "../dom";
 import type { ViewContext } from "../view";
 import { counted, messageOf, percent } from "../text";
-import { oneAtATime } from "./form";
+import { oneAtATime } from "../one_at_a_time";
 
 interface Recipe { layouts: Layout[] }
 
