@@ -3,11 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/disk.h"
 #include "base/os/process.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "console.h"
 #include "server/server.h"
+
+// A browser keeps a page's storage by its port, and the user's changes lie there.
+enum { USUAL_PORT = 47865 };
 
 // The options that change what an asset looks like, each as one word of a command.
 static trowel_strings words_to_copy(invocation *call)
@@ -44,7 +48,10 @@ static void announce(console *out, const char *address)
 
 static void serve_until(console *out, const viewed_game *game, uint16_t port)
 {
-    viewer *server = viewer_start(game, port);
+    bool prefers_usual_port = !has_option(out->call, "port") && !has_option(out->call, "no-open");
+    viewer *server = prefers_usual_port ? viewer_start(game, USUAL_PORT) : NULL;
+    if (!server)
+        server = viewer_start(game, port);
     if (!server) {
         trw_set_failure(&out->call->task, TROWEL_SYSTEM,
                         "cannot listen on port %u: %s; --port 0 picks a free one", port,
@@ -62,9 +69,14 @@ static int run(invocation *call)
         .input = call->arguments.count ? call->arguments.items[0] : NULL,
         .options = session_options(call),
         .words = words_to_copy(call),
+        .edits = option_text(call, "edits"),
     };
     uint16_t port = (uint16_t)option_number(call, "port", 0, UINT16_MAX);
     game.options.no_links = true; // one could lead out of the input
+
+    if (game.edits && trw_disk_look(&call->task, game.edits).kind != TRW_DISK_FOLDER)
+        usage_error(call, "--edits %s is not a folder; give the one that `convert` wrote into",
+                    game.edits);
 
     trw_hold_interrupts();
     console out;
@@ -79,12 +91,14 @@ static int run(invocation *call)
 const command view_command = {
     .name = "view",
     .usage = "[INPUT]",
-    .summary = "Look through a game in the browser, with nothing converted beforehand.\n"
+    .summary = "Look through a game in the browser, and make a mod of it there.\n"
                "With no INPUT, you choose the game there.\n"
                "The first line of output is the address, which works on this computer only.",
     .example = "game.cue",
     .options =
-        (const option_rule[]){{"port", 0, "N", "The port to listen on; by default any free one"},
+        (const option_rule[]){{"port", 0, "N", "The port to listen on; by default a free one"},
+                              {"edits", 0, "DIR",
+                               "Show the game with this work folder's edits, and follow each save"},
                               {"no-open", 0, NULL, "Print the address, but start no browser"},
                               {0}},
     .shared = "all-lods join-chunks plain-skins opaque palette with recipe no-scan as",

@@ -165,6 +165,13 @@ void reply_expect_files(reply *out)
     out->listener.bytes = on_file_bytes;
 }
 
+void reply_put_piece(reply *out, trw_bytes piece)
+{
+    trw_json_integer(lines_begin(&out->lines, "piece"), "size", piece.size);
+    lines_end(&out->lines);
+    on_file_bytes(out, piece.data, piece.size);
+}
+
 void reply_refuse(reply *out, reply_status status, const char *format, ...)
 {
     if (out->status != REPLY_OK)

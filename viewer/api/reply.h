@@ -13,6 +13,7 @@ typedef enum reply_status {
     REPLY_FORBIDDEN = 403,
     REPLY_NOT_FOUND = 404,
     REPLY_WRONG_METHOD = 405,
+    REPLY_GONE = 410,
     REPLY_TOO_LARGE = 413,
     REPLY_UNREADABLE = 422,
     REPLY_FAILED = 500,
@@ -61,5 +62,7 @@ void reply_refuse(reply *out, reply_status status, const char *format, ...) TRW_
 void reply_expect_bytes(reply *out, const char *type);
 // From here on the answer is lines, with each file's bytes after its `output` line.
 void reply_expect_files(reply *out);
+// Among those: a `piece` line, and then the bytes.
+void reply_put_piece(reply *out, trw_bytes piece);
 
 #endif

@@ -2,26 +2,15 @@
 
 #include <string.h>
 
+#include "api/assets.h"
+#include "api/mod.h"
 #include "api/start.h"
 #include "base/path.h"
 #include "job/convert.h"
 #include "job/open_session.h"
 
+enum { MAX_RECIPE = 1 << 20, MAX_FILES = 1 << 30 }; // bytes in a body
 enum { MAX_READ = 16 << 20, MAX_SHARDS = 1 << 16, COLOR_COUNT = 256, LIFE_SIZE = 256 };
-
-typedef struct request {
-    const game_slot *slot;
-    const viewed_game *game;
-    query query;
-    reply *out;
-    trowel *session;
-    const char *path; // NULL for the input itself
-} request;
-
-static uint32_t count_parameter(const request *asked, const char *name)
-{
-    return (uint32_t)query_number(&asked->query, name, 0, 0, INT32_MAX);
-}
 
 static int32_t signed_parameter(const request *asked, const char *name, int32_t otherwise)
 {
@@ -98,7 +87,12 @@ static const trowel_listener *listen_for_asset(reply *out)
 static void serve_export(const request *asked)
 {
     uint32_t palette = count_parameter(asked, "palette");
-    if (query_is_valid(&asked->query))
+    const char *draft = query_text(&asked->query, "draft");
+    if (!query_is_valid(&asked->query))
+        return;
+    if (draft)
+        export_from_draft(asked, draft, palette, listen_for_asset(asked->out));
+    else
         trowel_export(asked->session, asked->path, palette, listen_for_asset(asked->out));
 }
 
@@ -176,6 +170,7 @@ typedef struct route {
     const char *name;
     void (*serve)(const request *asked);
     bool needs_no_game;
+    bool takes_files; // as its body, where the others take a recipe
     void (*serve_start_page)(game_slot *slot, const query *given); // in place of `serve`
 } route;
 
@@ -191,6 +186,12 @@ static const route routes[] = {
     {"recipe", .serve = serve_recipe},
     {"raw", .serve = serve_raw},
     {"tile", .serve = serve_tile},
+    {"name", .serve = serve_name},
+    {"textures", .serve = serve_textures},
+    {"draft", .serve = serve_draft, .takes_files = true},
+    {"build", .serve = serve_build, .takes_files = true},
+    {"unzip", .serve = serve_unzip, .takes_files = true},
+    {"work", .serve = serve_work},
     {"folder", .serve_start_page = serve_folder},
     {"open", .serve_start_page = serve_open},
     {"close", .serve_start_page = serve_close},
@@ -217,7 +218,13 @@ static const route *route_named(const char *name)
     return NULL;
 }
 
-static void serve_game(request asked, const route *chosen, trw_bytes body)
+size_t api_max_body(const char *name)
+{
+    const route *chosen = route_named(name);
+    return chosen && chosen->takes_files ? MAX_FILES : MAX_RECIPE;
+}
+
+static void serve_game(request asked, const route *chosen)
 {
     asked.session = asked.game->session;
     asked.path = query_text(&asked.query, "path");
@@ -225,8 +232,8 @@ static void serve_game(request asked, const route *chosen, trw_bytes body)
         reply_refuse(asked.out, REPLY_NOT_FOUND, "no game is open");
     if (!query_is_valid(&asked.query))
         return;
-    if (body.data && asked.session)
-        serve_with_recipe(asked, chosen, (const char *)body.data);
+    if (asked.body.data && asked.session && !chosen->takes_files)
+        serve_with_recipe(asked, chosen, (const char *)asked.body.data);
     else
         chosen->serve(&asked);
 }
@@ -237,10 +244,12 @@ void api_serve(game_slot *slot, const api_request *given, reply *out)
     query parameters = {given->query, out};
     if (!chosen) {
         reply_refuse(out, REPLY_NOT_FOUND, "there is no such route");
+    } else if (chosen->takes_files && !given->body.data) {
+        reply_refuse(out, REPLY_WRONG_METHOD, "this route takes only POST");
     } else if (chosen->serve) {
         opened_game *opened = acquire_game(slot);
         const viewed_game *game = opened ? &opened->game : &slot->given;
-        serve_game((request){slot, game, parameters, .out = out}, chosen, given->body);
+        serve_game((request){slot, opened, game, parameters, out, .body = given->body}, chosen);
         release_game(opened);
     } else if (!can_open_games(slot)) {
         reply_refuse(out, REPLY_FORBIDDEN, "this viewer serves only the input that it started on");

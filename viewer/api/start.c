@@ -114,6 +114,7 @@ static void read_options(trw_task *task, const query *given, viewed_game *game)
     read_text(&reader, "palette", &options->palette);
     read_text(&reader, "recipe", &options->recipe);
     read_text(&reader, "as", &options->as);
+    read_text(&reader, "edits", &game->edits);
     read_limit(&reader, "max-depth", 1024, &options->limits.depth);
     read_limit(&reader, "max-members", UINT32_MAX, &options->limits.members);
     read_limit(&reader, "max-pixels", UINT32_MAX, &options->limits.pixels);

@@ -13,10 +13,7 @@
 #include "http.h"
 #include "page_files.h"
 
-enum {
-    PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1,
-    MAX_BODY = 1 << 20,
-};
+enum { PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1 };
 
 struct viewer {
     game_slot games;
@@ -72,11 +69,12 @@ static void serve_page_file(reply *out, const char *name)
 }
 
 // Its data is NULL if it is refused.
-static trw_bytes read_body(struct mg_connection *connection, reply *out)
+static trw_bytes read_body(struct mg_connection *connection, reply *out, size_t most)
 {
     long long size = mg_get_request_info(connection)->content_length;
-    if (size < 0 || size > MAX_BODY) {
-        reply_refuse(out, REPLY_TOO_LARGE, "a POST needs a Content-Length of at most 1 MiB");
+    if (size < 0 || size > (long long)most) {
+        reply_refuse(out, REPLY_TOO_LARGE, "a POST needs a Content-Length of at most %u MiB",
+                     (unsigned)(most >> 20));
         return (trw_bytes){0};
     }
     uint8_t *body = trw_new(&out->task, uint8_t, (size_t)size + 1);
@@ -94,7 +92,7 @@ static void serve_route(struct mg_connection *connection, reply *out, const char
     api_request request = {
         .route = route,
         .query = info->query_string ? info->query_string : "",
-        .body = has_body ? read_body(connection, out) : (trw_bytes){0},
+        .body = has_body ? read_body(connection, out, api_max_body(route)) : (trw_bytes){0},
     };
     if (request.body.data || !has_body)
         api_serve(&server->games, &request, out);
@@ -167,7 +165,7 @@ viewer *viewer_start(const viewed_game *game, uint16_t port)
     viewer *server = trw_random_bytes(token, sizeof token) ? calloc(1, sizeof *server) : NULL;
     if (!server)
         return NULL;
-    server->games = (game_slot){.given = *game, .lock = TRW_LOCK_INIT};
+    server->games = new_game_slot(*game);
     snprintf(server->prefix, sizeof server->prefix, "/%016" PRIx64 "%016" PRIx64 "/", token[0],
              token[1]);
     mg_init_library(0);

@@ -25,7 +25,7 @@ bool worker_serve(const char *route, const char *query, const uint8_t *body, siz
 static javascript page;
 static trw_task disk_task; // never ends
 static trw_disk *disk;
-static game_slot games = {.given.options.threads = 1, .lock = TRW_STATIC_LOCK_INIT};
+static game_slot games;
 
 bool worker_connect(bool (*read)(uint32_t, double, uint8_t *, size_t),
                     void (*send_head)(int, const char *, const char *),
@@ -33,7 +33,8 @@ bool worker_connect(bool (*read)(uint32_t, double, uint8_t *, size_t),
 {
     page = (javascript){read, send_head, send_part};
     disk_task = trw_task_begin(NULL);
-    games.given.disk = disk = trw_memory_disk(&disk_task, NULL);
+    disk = trw_memory_disk(&disk_task, NULL);
+    games = new_game_slot((viewed_game){.options.threads = 1, .disk = disk});
     return disk != NULL;
 }
 

@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "job/names.h"
-#include "job/only.h"
 #include "job/pack/steps.h"
+#include "job/pack/zipped_edits.h"
 #include "job/record_file.h"
 #include "job/record_json.h"
 
@@ -14,12 +14,6 @@ typedef struct collection {
     trw_map folders;     // by identity, against loops
     trw_map own_outputs; // of an earlier `pack` into this very folder, by name
 } collection;
-
-static bool is_left_out(trw_task *task, const trw_user_file *file)
-{
-    return trw_globs_match(task, task->options->ignore, file->name) ||
-           trw_globs_match(task, task->options->ignore, file->origin);
-}
 
 // ---- A folder ----
 
@@ -37,6 +31,11 @@ static bool is_a_mod(trw_task *task, const char *folder)
                   record.outputs.count == 0;
     trw_task_end(&attempt);
     return is_mod;
+}
+
+static uint64_t version_of(const trw_disk_item *item)
+{
+    return trw_hash_pair(item->identity, trw_hash_pair(item->size, (uint64_t)item->modified));
 }
 
 static void list_folder(collection *state, const char *folder, const char *prefix);
@@ -85,10 +84,10 @@ static void list_folder(collection *state, const char *folder, const char *prefi
         trw_task each = trw_task_begin(&scratch);
         trw_user_file file = {trw_format_text(&each, "%s%s", prefix, item->name),
                               trw_format_text(&each, "%s/%s", folder, item->name),
-                              .identity = item->identity};
+                              .identity = item->identity, .version = version_of(item)};
         bool is_original = item->kind != TRW_DISK_MISSING &&
                            trw_is_read_file(job->call->session->tree, item->identity);
-        if (!is_original && !is_left_out(&each, &file))
+        if (!is_original && !trw_is_left_out(&each, job, &file))
             add_item(&each, state, file, item);
         trw_task_join(&scratch, &each);
     }
@@ -134,20 +133,52 @@ static void note_own_outputs(collection *state)
 
 // ---- What nobody touched is not decoded ----
 
+static bool has_recorded_hash(trw_task *task, const trw_user_file *file)
+{
+    return trw_hash_source(task, file->bytes) == file->recorded->hash;
+}
+
+static bool is_known_as_untouched(trw_task *task, trw_known_files *known, const trw_user_file *file)
+{
+    uint64_t key = trw_hash_pair(file->version, file->recorded->hash);
+    trw_lock_acquire(&known->lock);
+    size_t answer = trw_map_get(&known->is_untouched, key);
+    trw_lock_release(&known->lock);
+    if (answer != TRW_ABSENT)
+        return answer;
+    bool is_untouched = has_recorded_hash(task, file);
+    trw_lock_acquire(&known->lock);
+    if (trw_ok(task))
+        trw_map_set(&known->task, &known->is_untouched, key, is_untouched);
+    trw_lock_release(&known->lock);
+    return is_untouched;
+}
+
 static void compare_with_record(trw_task *task, trw_pack *job, trw_user_file *file)
 {
     file->recorded = trw_record_find(&job->record, file->name);
     if (file->recorded && file->bytes)
-        file->is_untouched = trw_hash_source(task, file->bytes) == file->recorded->hash;
+        file->is_untouched = job->known_files && file->version
+                                 ? is_known_as_untouched(task, job->known_files, file)
+                                 : has_recorded_hash(task, file);
+}
+
+bool trw_pack_collect_zip(trw_pack *job, const char *name, const trw_source *zip)
+{
+    return trw_list_zipped_edits(job, name, zip) &&
+           trw_for_each_user_file(job, compare_with_record);
 }
 
 bool trw_pack_collect_folder(trw_pack *job, const char *folder)
 {
     trw_task *task = job->task;
     trw_disk_item top = trw_disk_look(task, folder);
+    if (top.kind == TRW_DISK_FILE && trw_has_extension(folder, "zip"))
+        return trw_pack_collect_zip(job, folder, trw_disk_open(task, folder));
     if (top.kind != TRW_DISK_FOLDER)
         return trw_fail(task, TROWEL_NOT_FOUND,
-                        "%s is not a folder; give the one that `convert` or `extract` wrote into",
+                        "%s is not a folder; give the one that `convert` or `extract` wrote into, "
+                        "or a zip of it",
                         folder);
     folder = trw_path_tidy(task, folder);
     const char *real = trw_disk_real_path(task, folder);
@@ -180,8 +211,7 @@ bool trw_pack_collect_list(trw_pack *job, const trowel_edit *edits, size_t count
         trw_user_file file = {name, edits[i].name, .bytes = trw_memory_source(task, bytes)};
         if (strcmp(name, TRW_RECORD_NAME) == 0 && !trw_read_record(task, bytes, &job->record))
             return trw_prefix_failure(task, TRW_RECORD_NAME);
-        if (!is_left_out(task, &file))
-            trw_add_user_file(job, file);
+        trw_offer_user_file(job, file);
     }
     return trw_for_each_user_file(job, compare_with_record);
 }

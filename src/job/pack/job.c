@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "job/names.h"
+#include "job/only.h"
 
 typedef struct file_loop {
     trw_pack *job;
@@ -41,6 +42,19 @@ void trw_add_user_file(trw_pack *job, trw_user_file file)
     if (trw_append(job->task, &job->user_files, file))
         trw_map_add(job->task, &job->user_file_by_name, trw_hash_ignoring_case(file.name),
                     job->user_files.count - 1);
+}
+
+bool trw_is_left_out(trw_task *task, const trw_pack *job, const trw_user_file *file)
+{
+    return trw_globs_match(task, task->options->ignore, file->name) ||
+           trw_globs_match(task, task->options->ignore, file->origin) ||
+           trw_map_get(&job->left_out, trw_hash_ignoring_case(file->name)) != TRW_ABSENT;
+}
+
+void trw_offer_user_file(trw_pack *job, trw_user_file file)
+{
+    if (!trw_is_left_out(job->task, job, &file))
+        trw_add_user_file(job, file);
 }
 
 void trw_pack_report(trw_pack *job, trw_task *task, const trw_node *node)

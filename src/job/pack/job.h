@@ -23,6 +23,7 @@ typedef struct trw_user_file {
     const trw_source *bytes;
     const char *problem; // in place of the bytes, if it cannot be read
     uint64_t identity;   // on disk, or 0
+    uint64_t version;    // on disk: it changes with each save
     const trw_recorded *recorded;
     bool is_untouched;    // by the record
     bool is_foreign;      // it was made from other bytes than those of the original
@@ -93,6 +94,14 @@ typedef struct trw_pack_session {
     trowel *first_result; // before the refresh
 } trw_pack_session;
 
+// For packing one folder again and again: a file is hashed only if it was saved since the last
+// time.
+typedef struct trw_known_files {
+    trw_lock lock;
+    trw_task task;
+    trw_map is_untouched; // by a file's version and its recorded hash
+} trw_known_files;
+
 typedef struct trw_pack {
     trw_call *call;
     trw_task *task;
@@ -106,6 +115,8 @@ typedef struct trw_pack {
     trw_record record; // of the edits
     TRW_LIST(trw_user_file) user_files;
     trw_map user_file_by_name;
+    trw_map left_out;             // names, beside those that --ignore matches
+    trw_known_files *known_files; // or NULL
     trw_map used_images; // within edited models, by the hashes of their stems and of their bytes
     TRW_LIST(trw_pack_session) sessions;
     trw_found_edits edits;
@@ -115,6 +126,7 @@ typedef struct trw_pack {
     TRW_LIST(const trw_format *) stale_formats;
     TRW_LIST(trw_mod_file) mod_files;
     trw_map mod_file_by_path;
+    uint64_t bytes_to_write; // by the sizes of the originals
     TRW_LIST(trw_unwrapped) unwrapped;
     trw_map unwrapped_by_key;
 
@@ -137,6 +149,8 @@ bool trw_for_each_user_file(trw_pack *job,
                             void (*step)(trw_task *task, trw_pack *job, trw_user_file *file));
 trw_user_file *trw_find_user_file(const trw_pack *job, const char *name); // or NULL
 void trw_add_user_file(trw_pack *job, trw_user_file file);
+bool trw_is_left_out(trw_task *task, const trw_pack *job, const trw_user_file *file);
+void trw_offer_user_file(trw_pack *job, trw_user_file file); // adds it unless it is left out
 
 // Tells the listener the task's notes and failure, under the node's path, and forgets the notes.
 void trw_pack_report(trw_pack *job, trw_task *task, const trw_node *node);

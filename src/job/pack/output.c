@@ -16,7 +16,7 @@ static const char *path_of(trw_task *task, const trw_pack *job, const char *name
     return job->folder.path ? trw_format_text(task, "%s/%s", job->folder.path, name) : name;
 }
 
-static bool name_files(trw_pack *job)
+bool trw_pack_name_files(trw_pack *job)
 {
     trw_task *task = job->task;
     trw_map names = {0};
@@ -25,6 +25,7 @@ static bool name_files(trw_pack *job)
         if (!file->is_wanted)
             continue;
         file->name = trw_mod_file_name(task, job, file);
+        job->bytes_to_write += file->old->size;
         if (trw_map_add(task, &names, trw_hash(file->name, strlen(file->name)), i) != i)
             return trw_fail(task, TROWEL_REFUSED,
                             "two files called %s would change; pack into a folder that holds both",
@@ -147,9 +148,9 @@ static bool read_watched(trw_task *task, const trw_source *source, uint64_t offs
     return trw_source_read(task, self->inner, offset, out, size);
 }
 
-static const trw_source *content_of(trw_task *task, trw_pack *job, const trw_mod_file *file,
-                                    double share_per_byte)
+const trw_source *trw_pack_content_of(trw_task *task, trw_pack *job, const trw_mod_file *file)
 {
+    double share_per_byte = (1 - TRW_PACK_COMPARING_SHARE) / (double)(job->bytes_to_write + 1);
     const trw_source *bytes = file->changed ? file->changed : file->old;
     watched_source watched = {
         {bytes->size, .read = read_watched}, bytes, job->call, share_per_byte};
@@ -175,9 +176,9 @@ static bool write_temp_file(trw_task *task, trw_pack *job, trw_mod_file *file,
     return written != NULL;
 }
 
-static void write_file(trw_task *task, trw_pack *job, trw_mod_file *file, double share_per_byte)
+static void write_file(trw_task *task, trw_pack *job, trw_mod_file *file)
 {
-    const trw_source *content = content_of(task, job, file, share_per_byte);
+    const trw_source *content = trw_pack_content_of(task, job, file);
     trw_disk_item there =
         job->folder.path ? trw_disk_look(task, path_of(task, job, file->name)) : (trw_disk_item){0};
     bool is_there = there.kind != TRW_DISK_MISSING;
@@ -194,16 +195,13 @@ static void write_file(trw_task *task, trw_pack *job, trw_mod_file *file, double
 bool trw_pack_write(trw_pack *job)
 {
     job->mod.name = job->call->session->disk_inputs.items->path;
-    if (!name_files(job) || !open_folder(job) || !find_leftovers(job))
+    if (!trw_pack_name_files(job) || !open_folder(job) || !find_leftovers(job))
         return false;
-    double total = 1;
-    for (size_t i = 0; i < job->mod_files.count; i++)
-        total += job->mod_files.items[i].is_wanted ? (double)job->mod_files.items[i].old->size : 0;
     for (size_t i = 0; i < job->mod_files.count && trw_ok(job->task); i++) {
         trw_mod_file *file = &job->mod_files.items[i];
         trw_task task = trw_task_begin(job->task);
         if (file->is_wanted)
-            write_file(&task, job, file, (1 - TRW_PACK_COMPARING_SHARE) / total);
+            write_file(&task, job, file);
         trw_task_join(job->task, &task);
         trw_node_forget(trw_session_of(job, file->node)->task.cache, file->node);
     }
@@ -261,6 +259,24 @@ static bool replace_mod(trw_pack *job)
     return trw_ok(task) && trw_record_save(task, job->folder.path, &job->earlier);
 }
 
+void trw_pack_tell_of_plain_form(trw_pack *job)
+{
+    if (job->unwrapped.count == 0)
+        return;
+    trw_task *task = job->task;
+    const char *name = trw_name_node(task, job->call->session, job->unwrapped.items->node).path;
+    trw_tell(job->call, fact, "plain",
+             job->flags & TROWEL_PATCH
+                 ? trw_format_text(task,
+                                   "The patch is for the plain, unpacked form of %s, and not "
+                                   "for that file itself",
+                                   name)
+                 : trw_format_text(task,
+                                   "The mod is in a plain, unpacked form, which plays as it "
+                                   "is, and not in that of %s",
+                                   name));
+}
+
 static void tell_outputs(trw_pack *job)
 {
     trw_task task = trw_task_begin(job->task);
@@ -277,19 +293,7 @@ static void tell_outputs(trw_pack *job)
     for (size_t i = 0; i < job->leftovers.count; i++)
         trw_tell(job->call, fact, "removed",
                  trw_printable(&task, path_of(&task, job, job->leftovers.items[i])));
-    if (job->unwrapped.count) {
-        const char *name = trw_name_node(&task, session, job->unwrapped.items->node).path;
-        trw_tell(job->call, fact, "plain",
-                 job->flags & TROWEL_PATCH
-                     ? trw_format_text(&task,
-                                       "The patch is for the plain, unpacked form of %s, and not "
-                                       "for that file itself",
-                                       name)
-                     : trw_format_text(&task,
-                                       "The mod is in a plain, unpacked form, which plays as it "
-                                       "is, and not in that of %s",
-                                       name));
-    }
+    trw_pack_tell_of_plain_form(job);
     trw_task_join(job->task, &task);
 }
 

@@ -12,7 +12,7 @@ static bool only_folders_make_folders(trw_task *task, const trw_node *input)
     return input->kind == TROWEL_FOLDER;
 }
 
-static bool begin(trw_pack *job, const char *folder)
+bool trw_pack_begin(trw_pack *job, const char *folder)
 {
     // A patch has a name of its own, so it may lie beside the original.
     if ((folder || !(job->flags & TROWEL_DRY_RUN)) &&
@@ -35,10 +35,15 @@ static bool find_edits(trw_pack *job)
     return trw_pack_refuse_strays(job);
 }
 
+bool trw_pack_prepare(trw_pack *job)
+{
+    return find_edits(job) && trw_pack_apply(job, &job->edits, &(trw_file_patches){0}) &&
+           trw_pack_refresh(job);
+}
+
 static void pack(trw_pack *job)
 {
-    if (!find_edits(job) || !trw_pack_apply(job, &job->edits, &(trw_file_patches){0}) ||
-        !trw_pack_refresh(job) || !trw_pack_write(job) || !trw_pack_verify(job) ||
+    if (!trw_pack_prepare(job) || !trw_pack_write(job) || !trw_pack_verify(job) ||
         !trw_pack_publish(job))
         return;
     if (job->mod_files.count == 0)
@@ -51,7 +56,7 @@ trowel_status trowel_pack(trowel *session, const char *edits, const char *folder
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
     trw_pack job = {&call, &task, TRW_LOCK_INIT, flags, .edits_name = edits ? edits : ""};
-    if (begin(&job, folder) && trw_pack_collect_folder(&job, job.edits_name))
+    if (trw_pack_begin(&job, folder) && trw_pack_collect_folder(&job, job.edits_name))
         pack(&job);
     return trw_call_end_task(&call, &task, "");
 }
@@ -62,7 +67,7 @@ trowel_status trowel_pack_edits(trowel *session, const trowel_edit *edits, size_
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
     trw_pack job = {&call, &task, TRW_LOCK_INIT, flags, .edits_name = "the edits"};
-    if (begin(&job, folder) && trw_pack_collect_list(&job, edits, count))
+    if (trw_pack_begin(&job, folder) && trw_pack_collect_list(&job, edits, count))
         pack(&job);
     return trw_call_end_task(&call, &task, "");
 }

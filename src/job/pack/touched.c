@@ -1,0 +1,25 @@
+#include "job/pack/touched.h"
+
+#include "job/pack/own_files.h"
+#include "job/pack/steps.h"
+
+trowel_status trw_find_touched_files(trowel *session, const trw_touched_search *search,
+                                     const trowel_listener *listener)
+{
+    trw_call call = trw_call_begin(session, listener);
+    trw_task task = trw_call_task(&call);
+    trw_pack job = {&call, &task, TRW_LOCK_INIT, .known_files = search->known};
+    if (search->zip)
+        trw_pack_collect_zip(&job, search->name, search->zip);
+    else
+        trw_pack_collect_folder(&job, search->name);
+    for (size_t i = 0; i < job.user_files.count && trw_ok(&task); i++) {
+        const trw_user_file *file = &job.user_files.items[i];
+        trw_task each = trw_task_begin(&task);
+        if (!file->is_untouched && !trw_is_system_file(&each, file->name) &&
+            !trw_is_project_file(file->name))
+            search->take(&each, search->context, file);
+        trw_call_end_task(&call, &each, file->origin);
+    }
+    return trw_call_end_task(&call, &task, "");
+}
