@@ -28,13 +28,22 @@ static const trw_source *data_beside(trw_task *task, const trw_node *node)
     return NULL;
 }
 
+// A file that stays open may hold its bytes in memory.
+static const trw_source *bytes_of(trw_task *task, const trw_node *node)
+{
+    const trw_format *format = trw_node_format(task, node);
+    const trw_file *file = format && format->stays_open ? trw_node_open(task, node) : NULL;
+    trw_clear_damage(task);
+    return file ? file->source : trw_node_bytes(task, node);
+}
+
 uint64_t trw_hash_game_file(trw_task *task, const trw_node *file)
 {
     if (file->hash || file->kind != TROWEL_FILE)
         return file->hash;
     trw_task scratch = trw_task_begin(task);
     scratch.trace = NULL;
-    uint64_t hash = trw_hash_source(&scratch, trw_node_bytes(&scratch, file));
+    uint64_t hash = trw_hash_source(&scratch, bytes_of(&scratch, file));
     const trw_source *data = data_beside(&scratch, file);
     if (data)
         hash = trw_hash_pair(hash, trw_hash_source(&scratch, data));

@@ -108,6 +108,12 @@ struct trw_writer {
     // Then once, with all the file's edits: those assets, and its changed members.
     bool (*rebuild)(trw_task *task, const trw_file *file, const trw_edits *edits);
 
+    // For tables that several writers may disturb, as when a companion's changes this file too. If
+    // any part changes size, this gets all the file's patches, sorted and merged, whoever made
+    // them, and gives those to apply in their place.
+    bool (*update_tables)(trw_task *task, const trw_file *file, const trw_patches *given,
+                          trw_patches *applied);
+
     // Adds and removes members, in the file as it is after `rebuild`.
     bool (*relist)(trw_task *task, const trw_file *file, trw_edit *edit,
                    const trw_relisting *change);

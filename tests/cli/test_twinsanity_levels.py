@@ -4,11 +4,14 @@ import copy
 import struct
 
 import numpy
+from PIL import Image
 
+from support import Glb, rgba
 from support.packing import EditableGlb, PackTest, triangles
 from support.surface import edit_mesh, world_corners
-from support.twinsanity import (MESHES, MODELS, TRIANGLE, batch, floats, instance, items_of, matrix,
-                                mesh, model, node, rm2, shorts, sm2, words)
+from support.twinsanity import (DEMO, EXTRA, MESHES, MODELS, TRIANGLE, batch, floats, instance,
+                                items_of, matrix, members_of, mesh, model, node, rm2, shorts, sm2,
+                                words)
 
 INSTANCES, COLLISION, SCENERY = 6, (9,), (0,)
 LEVEL, GROUND = "a.sm2/level.glb", "a.rm2/collision.glb"
@@ -254,3 +257,40 @@ class Collision(LevelTest):
         self.glb.primitives()[0]["material"] = 1
         self.assertEqual(faces_in_tree(self.changes()[1][COLLISION]),
                          [(TRIANGLE, 9), (shifted(2), 9)])
+
+
+class OneFileFromManyEdits(PackTest):
+    def enlarge(self, *paths):
+        for path in paths:
+            with Image.open(path) as picture:
+                picture.resize((128, 128)).save(path)
+
+    def assertEnlarged(self, *paths):
+        for path in paths:
+            self.assertSame(rgba(self.folder / "again" / path.relative_to(self.work)), rgba(path))
+
+    def test_textures_that_were_converted_with_different_options(self):
+        original = EXTRA / "pal/cove.sm2"
+        first, second, *_ = sorted(self.start(original).glob("textures/*"))
+        self.trowel("convert", original, "--only", f"*{second.stem}*", "--plain-skins", "--force",
+                    "-o", self.work)
+        self.enlarge(first, second)
+        items_of(self.pack().read_bytes())
+        self.read_back()
+        self.assertEnlarged(first, second)
+
+    def test_a_new_object_a_larger_texture_and_new_collision(self):
+        folder = self.start(DEMO) / "Levels/Island"
+        level = EditableGlb(folder / "cove.sm2/level.glb")
+        level.json["scenes"][0]["nodes"].append(len(level.json["nodes"]))
+        level.json["nodes"].append({**level.json["nodes"][level.names("nodes").index("CRATE_0_3")],
+                                    "name": "CRATE_0_3.001", "translation": [0, 9, 0]})
+        level.save()
+        ground, fur = folder / "cove.rm2/collision.glb", folder / "cove.rm2/textures/7d000001.png"
+        edit_mesh(ground, 0, lambda arrays: arrays.update(indices=arrays["indices"][1:]))
+        self.enlarge(fur)
+        items_of(members_of(self.pack())["Levels\\Island\\cove.rm2"])
+        again = self.read_back() / "Levels/Island"
+        self.assertIn("CRATE_0_4", Glb(again / "cove.sm2/level.glb").names("nodes"))
+        self.assertEqual(triangles(again / "cove.rm2/collision.glb"), triangles(ground))
+        self.assertEnlarged(fur)

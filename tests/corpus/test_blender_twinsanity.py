@@ -74,8 +74,6 @@ class RoundTrips(PackTest):
         folder = self.start(DEMO) / "Levels/Island"
         level, ground = folder / "cove.sm2/level.glb", folder / "cove.rm2/collision.glb"
         edit_in_blender(level, level, "arrange_island", ground, ground, "spike")
-        self.assertRefused("conflict", options=["--keep-collision"])
-        edited = ground.rename(self.folder / "collision.glb")
         self.pack("--keep-collision")
         for words in '"MOLE_0_0", moved', '"CRATE_0_3", copied':
             self.assertIn(words, self.result.stdout)
@@ -83,8 +81,5 @@ class RoundTrips(PackTest):
         self.assertIn("CRATE_0_4", Glb(again).names("nodes"))
         stored, wanted = (numpy.sort(world_corners(each), axis=0) for each in (again, level))
         numpy.testing.assert_allclose(stored, wanted, atol=1e-3)
-        level.unlink()
-        edited.rename(ground)
-        self.pack()
         again = self.read_back() / "Levels/Island/cove.rm2/collision.glb"
         self.assertEqual(triangles(again), triangles(ground))

@@ -4,6 +4,7 @@
 #include "format/twinsanity/fields.h"
 
 typedef struct stored_box {
+    const trw_twin_item *item;
     uint64_t offset;
     bool has_radius;
     trw_twin_extent old, new;
@@ -88,24 +89,15 @@ static void patch_box(trw_buffer *out, size_t at, trw_twin_extent box, float rad
     trw_patch_u32(out, at + sizeof(trw_vec3), bits);
 }
 
-static void store(trw_task *task, trw_edit *edit, const stored_box *box, trw_buffer *scenery)
+static void store(trw_twin_draft *draft, const stored_box *box)
 {
     float growth = overhang(box->old, box->new);
-    if (!(growth > 0))
+    trw_buffer *bytes = growth > 0 ? trw_twin_bytes_of(draft, box->item) : NULL;
+    if (!bytes)
         return;
-    trw_reader old =
-        trw_reader_load(task, edit->file->source, box->offset, TRW_TWIN_BOX_SIZE, "box");
-    float radius = trw_float_from_bits(trw_twin_peek(&old, sizeof(trw_vec3)));
-    radius += box->has_radius ? growth : 0;
-    if (scenery && box->has_radius) {
-        uint64_t start = trw_twin_item_in(edit->file->state, TRW_TWIN_SCENERY, 0)->offset;
-        patch_box(scenery, (size_t)(box->offset - start), box->new, radius);
-        return;
-    }
-    trw_buffer bytes = {.task = task};
-    trw_put(&bytes, old.data, old.size);
-    patch_box(&bytes, 0, box->new, radius);
-    trw_overwrite(task, edit, edit->file->node, box->offset, trw_buffer_bytes(&bytes), 32);
+    size_t at = (size_t)(box->offset - box->item->offset);
+    float radius = trw_twin_float_at(bytes->data + at + sizeof(trw_vec3));
+    patch_box(bytes, at, box->new, box->has_radius ? radius + growth : radius);
 }
 
 static float longest_axis(const trw_matrix *matrix)
@@ -134,10 +126,12 @@ void trw_twin_move_box(trw_buffer *bytes, size_t at, trw_twin_extent mesh, const
     patch_box(bytes, at, box, radius);
 }
 
-bool trw_twin_grow_boxes(trw_task *task, trw_edit *edit, const trw_twin_build *build,
-                         const trw_twin_growth *const *growths, trw_buffer *scenery)
+bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *growths)
 {
-    const trw_twin_chunk *chunk = edit->file->state;
+    trw_task *task = draft->task;
+    const trw_edit *edit = draft->edit;
+    const trw_twin_build *build = draft->build;
+    const trw_twin_chunk *chunk = draft->chunk;
     TRW_LIST(stored_box) boxes = {0};
     trw_map by_offset = {0};
     size_t strays = 0;
@@ -152,7 +146,8 @@ bool trw_twin_grow_boxes(trw_task *task, trw_edit *edit, const trw_twin_build *b
         size_t at = trw_map_add(task, &by_offset, box->offset, boxes.count);
         if (at == boxes.count) {
             trw_twin_extent old = load_extent(task, edit, box->offset);
-            trw_append(task, &boxes, (stored_box){box->offset, box->cell != 0, old, old});
+            trw_append(task, &boxes,
+                       (stored_box){box->item, box->offset, box->cell != 0, old, old});
         }
         if (at < boxes.count)
             grow(&boxes.items[at], growth, &box->placing);
@@ -160,7 +155,7 @@ bool trw_twin_grow_boxes(trw_task *task, trw_edit *edit, const trw_twin_build *b
                   trw_twin_leaves_cell(task, edit, box->cell, growth, &box->placing, &box->placing);
     }
     for (size_t i = 0; i < boxes.count; i++)
-        store(task, edit, &boxes.items[i], scenery);
+        store(draft, &boxes.items[i]);
     trw_twin_warn_of_strays(task, strays);
     return trw_ok(task);
 }

@@ -3,19 +3,16 @@
 #ifndef TRW_FORMAT_TWINSANITY_BOXES_H
 #define TRW_FORMAT_TWINSANITY_BOXES_H
 
-#include "base/buffer.h"
-#include "format/twinsanity/build.h"
+#include "format/twinsanity/draft.h"
 #include "format/twinsanity/geometry.h"
-#include "tree/edit.h"
 
 typedef struct trw_twin_growth {
     trw_twin_extent before, after;
 } trw_twin_growth;
 
 // `growths` has one for each item of the edit's chunk; it is NULL for those that did not change.
-// If `scenery` is not NULL, it is a copy of that item, and takes the changes to it.
-TRW_MUST_USE bool trw_twin_grow_boxes(trw_task *task, trw_edit *edit, const trw_twin_build *build,
-                                      const trw_twin_growth *const *growths, trw_buffer *scenery);
+// This comes before any step that moves a box within its item.
+TRW_MUST_USE bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *growths);
 
 // Makes the box at `at` suit its mesh's new matrix.
 void trw_twin_move_box(trw_buffer *bytes, size_t at, trw_twin_extent mesh, const trw_matrix *from,

@@ -10,6 +10,7 @@
 #include "format/twinsanity/models.h"
 #include "format/twinsanity/pictures.h"
 #include "format/twinsanity/scenery.h"
+#include "format/twinsanity/sections_write.h"
 #include "format/twinsanity/texture.h"
 #include "format/twinsanity/texture_copies.h"
 #include "format/twinsanity/write.h"
@@ -206,8 +207,13 @@ static bool open_chunk(trw_task *task, trw_file *file)
         .is_xbox = trw_has_extension(file->name, "rmx smx"),
         .is_shared = trw_same_ignoring_case(trw_stem(task, file->name), "Default"),
     };
-    if (chunk->is_shared)
-        chunk->whole = trw_reader_load_all(task, source);
+    if (chunk->is_shared && !task->trace) { // every level reads from it
+        trw_reader whole = trw_reader_load_all(task, source);
+        const trw_source *kept = trw_memory_source(task, (trw_bytes){whole.data, whole.size});
+        if (!kept)
+            return false;
+        file->source = kept;
+    }
     file->state = chunk;
     if (!trw_twin_read_sections(task, chunk))
         return false;
@@ -323,6 +329,7 @@ const trw_format trw_format_twinsanity_chunk = {
                                   .model = write_model,
                                   .find_copies = find_copies,
                                   .rebuild = trw_twin_rebuild_chunk,
+                                  .update_tables = trw_twin_update_tables,
                                   .stores = TRW_MESH_CHANGE | TRW_PLACEMENT_CHANGE,
                                   .is_placed = is_placed},
 };

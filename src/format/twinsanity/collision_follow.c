@@ -4,6 +4,7 @@
 #include "fit/model/points.h"
 #include "format/twinsanity/collision.h"
 #include "format/twinsanity/scenery_write.h"
+#include "format/twinsanity/sections_write.h"
 
 #define NEARNESS 0.1F // in the game's units, of which Crash is about 2 tall
 #define MIN_COSINE 0.9F
@@ -314,8 +315,7 @@ static bool follow(follower *work, const trw_model_change *change)
     return is_whole;
 }
 
-static void follow_all(trw_task *task, trw_edit *edit, const collision *all,
-                       trw_twin_replacements *replaced)
+static void follow_all(trw_task *task, trw_edit *edit, const collision *all)
 {
     const trw_model_edit *model = &edit->model;
     follower work = {task, model, all, trw_new(task, piece, model->old.objects.count),
@@ -350,13 +350,14 @@ static void follow_all(trw_task *task, trw_edit *edit, const collision *all,
         return;
     edit->note = trw_format_text(
         task, "the collision follows: %zu triangles taken away, %zu put in", taken, placed);
-    trw_append(
-        task, replaced,
-        (trw_twin_replacement){all->item, trw_twin_encode_collision(task, all->item, &work.faces)});
+    trw_twin_replace_item(task, edit, all->item,
+                          trw_twin_encode_collision(task, all->item, &work.faces));
 }
 
-bool trw_twin_follow_scenery(trw_task *task, trw_edit *edit, trw_twin_replacements *replaced)
+bool trw_twin_follow_scenery(trw_twin_draft *draft)
 {
+    trw_task *task = draft->task;
+    trw_edit *edit = draft->edit;
     const trw_model_edit *model = &edit->model;
     bool has_moved = trw_twin_changes_scenery(model);
     bool has_changed = has_moved;
@@ -371,6 +372,6 @@ bool trw_twin_follow_scenery(trw_task *task, trw_edit *edit, trw_twin_replacemen
         edit->note = KEPT_NOTE;
     refuse_leaving_collision(task, edit, &all);
     if (has_moved && !edit->note && trw_ok(task))
-        follow_all(task, edit, &all, replaced);
+        follow_all(task, edit, &all);
     return trw_ok(task);
 }

@@ -3,10 +3,8 @@
 #ifndef TRW_FORMAT_TWINSANITY_INSTANCES_WRITE_H
 #define TRW_FORMAT_TWINSANITY_INSTANCES_WRITE_H
 
-#include "format/twinsanity/write.h"
+#include "format/twinsanity/draft.h"
 
-// Adds each list of instances that an edit of a level changes.
-TRW_MUST_USE bool trw_twin_write_instances(trw_task *task, const trw_edit *edit,
-                                           trw_twin_replacements *replaced);
+TRW_MUST_USE bool trw_twin_write_instances(trw_twin_draft *draft);
 
 #endif

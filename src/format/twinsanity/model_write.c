@@ -8,6 +8,7 @@
 #include "format/twinsanity/models.h"
 #include "format/twinsanity/reshape.h"
 #include "format/twinsanity/scenery_write.h"
+#include "format/twinsanity/sections_write.h"
 #include "format/twinsanity/strips.h"
 #include "format/twinsanity/write.h"
 
@@ -24,23 +25,22 @@ typedef struct writer {
     trw_edit *edit;
     const trw_twin_chunk *chunk;
     const trw_twin_build *build;
-    trw_twin_replacements replaced;
-    trw_map by_item;
+    trw_twin_draft draft;
     const trw_twin_growth **growths;
 } writer;
 
 static bool replace(writer *work, const trw_twin_item *item, trw_bytes bytes)
 {
     trw_task *task = work->task;
-    size_t at = trw_map_add(task, &work->by_item, (uintptr_t)item, work->replaced.count);
-    if (at == work->replaced.count)
-        return trw_append(task, &work->replaced, (trw_twin_replacement){item, bytes}) &&
-               trw_splice(task, work->edit, work->edit->file->node, item->offset, item->size,
-                          trw_memory_source(task, bytes));
-    if (at == TRW_ABSENT)
+    bool is_first = !trw_twin_has_copy(&work->draft, item);
+    trw_buffer *copy = trw_twin_bytes_of(&work->draft, item);
+    if (!copy)
         return false;
-    trw_bytes earlier = work->replaced.items[at].bytes;
-    return (earlier.size == bytes.size && memcmp(earlier.data, bytes.data, bytes.size) == 0) ||
+    if (is_first) {
+        copy->size = 0;
+        trw_put(copy, bytes.data, bytes.size);
+    }
+    return (copy->size == bytes.size && memcmp(copy->data, bytes.data, bytes.size) == 0) ||
            trw_fail(task, TROWEL_REFUSED,
                     "another mesh is also made from %s, and changes it in another way; edit only "
                     "one of them",
@@ -185,9 +185,9 @@ static void note_meshes_of_same_item(const writer *work)
     const trw_model_edit *model = &work->edit->model;
     for (size_t i = 0; i < model->old.meshes.count && !work->edit->note; i++) {
         const trw_mesh *mesh = &model->old.meshes.items[i];
-        uintptr_t item = (uintptr_t)work->build->origins.items[i].geometry;
+        const trw_twin_item *item = work->build->origins.items[i].geometry;
         if (mesh->primitives.count && !trw_change_of_mesh(model, i) &&
-            trw_map_get(&work->by_item, item) != TRW_ABSENT)
+            trw_twin_has_copy(&work->draft, item))
             work->edit->note = trw_format_text(
                 work->task, "the mesh \"%s\" is the same item in the game, and changes too",
                 mesh->name);
@@ -230,39 +230,22 @@ static bool write_collision(writer *work)
     trw_edit *edit = work->edit;
     trw_twin_faces old = trw_twin_collision_faces(task, &edit->model.old);
     trw_twin_faces new = trw_twin_collision_faces(task, &edit->model.fitted);
-    if (!are_same_faces(&old, &new) &&
-        replace(work, edit->entry->data, trw_twin_encode_collision(task, edit->entry->data, &new)))
-        edit->data = trw_copy(task, &work->replaced, sizeof work->replaced);
-    return trw_ok(task);
-}
-
-// The scenery is in the SM2, and the objects and the collision are in the RM2.
-static bool write_level(writer *work)
-{
-    trw_task *task = work->task;
-    trw_edit *edit = work->edit;
-    const trw_twin_item *item = trw_twin_item_in(work->chunk, TRW_TWIN_SCENERY, 0);
-    trw_buffer scenery = {.task = task};
-    bool has_moved = trw_twin_changes_scenery(&edit->model);
-    if (has_moved) {
-        trw_reader old = trw_twin_load(task, item);
-        trw_put(&scenery, old.data, old.size);
-    }
-    trw_twin_replacements in_sibling = {0};
-    return trw_twin_write_instances(task, edit, &in_sibling) &&
-           trw_twin_grow_boxes(task, edit, work->build, work->growths,
-                               has_moved ? &scenery : NULL) &&
-           (!has_moved || (trw_twin_write_scenery(task, edit, &scenery) &&
-                           replace(work, item, trw_buffer_bytes(&scenery)))) &&
-           trw_twin_follow_scenery(task, edit, &in_sibling) &&
-           trw_twin_replace_in_sibling(task, edit, &in_sibling);
+    const trw_twin_item *item = edit->entry->data;
+    return are_same_faces(&old, &new)
+               ? trw_ok(task)
+               : trw_twin_replace_item(task, edit, item,
+                                       trw_twin_encode_collision(task, item, &new));
 }
 
 bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_twin_chunk *chunk = file->state;
     const trw_model_edit *model = &edit->model;
-    writer work = {task, edit, chunk, model->old.origin,
+    writer work = {task,
+                   edit,
+                   chunk,
+                   model->old.origin,
+                   {task, edit, chunk, .build = model->old.origin},
                    .growths = trw_new(task, const trw_twin_growth *, chunk->items.count)};
     if (edit->entry->id == TRW_TWIN_AS_COLLISION)
         return write_collision(&work);
@@ -282,10 +265,12 @@ bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
         if (chunk->items.items[i].kind == TRW_TWIN_LOD)
             reuse_nearest_mesh(&work, &chunk->items.items[i], &reshaped);
     }
-    if (work.growths && (edit->entry->id == TRW_TWIN_AS_LEVEL
-                             ? write_level(&work)
-                             : trw_twin_grow_boxes(task, edit, work.build, work.growths, NULL)))
-        edit->data = trw_copy(task, &work.replaced, sizeof work.replaced);
+    trw_twin_draft *draft = &work.draft;
+    if (!work.growths || !trw_twin_grow_boxes(draft, work.growths) ||
+        (edit->entry->id == TRW_TWIN_AS_LEVEL &&
+         !(trw_twin_write_instances(draft) && trw_twin_write_scenery(draft) &&
+           trw_twin_follow_scenery(draft))))
+        return false;
     note_meshes_of_same_item(&work);
-    return trw_ok(task);
+    return trw_twin_store_draft(draft);
 }

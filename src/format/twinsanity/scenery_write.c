@@ -201,11 +201,16 @@ static trw_buffer encode(const writer *work, const trw_twin_item *item)
     return out;
 }
 
-bool trw_twin_write_scenery(trw_task *task, const trw_edit *edit, trw_buffer *bytes)
+bool trw_twin_write_scenery(trw_twin_draft *draft)
 {
-    const trw_model_edit *model = &edit->model;
-    const trw_twin_item *item = trw_twin_item_in(edit->file->state, TRW_TWIN_SCENERY, 0);
-    writer work = {task, edit, .bytes = bytes};
+    trw_task *task = draft->task;
+    const trw_model_edit *model = &draft->edit->model;
+    if (!trw_twin_changes_scenery(model))
+        return trw_ok(task);
+    const trw_twin_item *item = trw_twin_item_in(draft->chunk, TRW_TWIN_SCENERY, 0);
+    writer work = {task, draft->edit, .bytes = trw_twin_bytes_of(draft, item)};
+    if (!work.bytes)
+        return false;
     trw_reader old = trw_twin_load(task, item);
     if (!trw_twin_read_scenery(&old, &work.scenery))
         return trw_prefix_failure(task, "%s", item->path);
@@ -232,6 +237,6 @@ bool trw_twin_write_scenery(trw_task *task, const trw_edit *edit, trw_buffer *by
     if (!trw_ok(task))
         return false;
     trw_twin_warn_of_strays(task, work.strays);
-    *bytes = encode(&work, item);
+    *work.bytes = encode(&work, item);
     return trw_ok(task);
 }

@@ -3,13 +3,11 @@
 #ifndef TRW_FORMAT_TWINSANITY_SCENERY_WRITE_H
 #define TRW_FORMAT_TWINSANITY_SCENERY_WRITE_H
 
-#include "base/buffer.h"
-#include "tree/edit.h"
+#include "format/twinsanity/draft.h"
 
 bool trw_twin_is_scenery_change(const trw_model_edit *edit, const trw_model_change *change);
 bool trw_twin_changes_scenery(const trw_model_edit *edit);
 
-// `bytes` is a copy of the scenery item, and becomes the new one.
-TRW_MUST_USE bool trw_twin_write_scenery(trw_task *task, const trw_edit *edit, trw_buffer *bytes);
+TRW_MUST_USE bool trw_twin_write_scenery(trw_twin_draft *draft);
 
 #endif

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { USUAL_MAGIC = 0x10001, GRAPHICS_MAGIC = 0x10003, MAX_KNOWN_IDS = 13 };
+enum { MAX_KNOWN_IDS = 13 };
 
 // What an entry is. A section has either a shape for each id, or an extension for all its items.
 typedef struct shape {
@@ -93,7 +93,7 @@ static const shape sm2[MAX_KNOWN_IDS] = {
 
 bool trw_twin_is_section_magic(uint32_t word)
 {
-    return word == USUAL_MAGIC || word == GRAPHICS_MAGIC;
+    return word == TRW_TWIN_USUAL_MAGIC || word == TRW_TWIN_GRAPHICS_MAGIC;
 }
 
 const char *trw_twin_kind_name(trw_twin_kind kind)
@@ -124,10 +124,7 @@ const trw_twin_item *trw_twin_item_in(const trw_twin_chunk *chunk, trw_twin_kind
 
 trw_reader trw_twin_load(trw_task *task, const trw_twin_item *item)
 {
-    if (!item->chunk->whole.size)
-        return trw_reader_load(task, item->chunk->file->source, item->offset, item->size, "item");
-    trw_reader whole = trw_reader_for(task, item->chunk->whole);
-    return trw_reader_table(&whole, item->offset, item->size, 1, "item");
+    return trw_reader_load(task, item->chunk->file->source, item->offset, item->size, "item");
 }
 
 // The `size` bytes at `offset` in a section, if it has that many.
@@ -201,6 +198,7 @@ static const shape *classify(trw_task *task, const char *folder, const shape *pa
     *seen |= (uint32_t)(entry->size > 0) << entry->id;
     bool is_section = own->extension || own->by_id;
     entry->kind = is_section ? TRW_TWIN_SECTION : own->kind;
+    entry->holds = is_section ? own->kind : TRW_TWIN_OTHER;
     entry->path = trw_format_text(task, "%s%s%s", folder, slash, own->name);
     return is_section ? own : NULL;
 }

@@ -7,6 +7,7 @@
 #include "tree/format.h"
 
 enum { TRW_TWIN_SECTION_HEADER_SIZE = 12, TRW_TWIN_RECORD_SIZE = 12 };
+enum { TRW_TWIN_USUAL_MAGIC = 0x10001, TRW_TWIN_GRAPHICS_MAGIC = 0x10003 };
 
 // Each kind has ids of its own.
 typedef enum trw_twin_kind {
@@ -39,9 +40,10 @@ typedef struct trw_twin_item {
     const char *path; // within the file
     uint64_t offset;  // in the file; an empty item's is where it would go
     uint64_t size;
-    uint64_t record; // where its section's table has it
-    size_t parent;   // that section's place among the items; TRW_ABSENT for the root
-    size_t picture;  // a texture's place among the file's entries
+    uint64_t record;     // where its section's table has it
+    size_t parent;       // that section's place among the items; TRW_ABSENT for the root
+    trw_twin_kind holds; // the kind of a list's items
+    size_t picture;      // a texture's place among the file's entries
 } trw_twin_item;
 
 typedef struct trw_twin_chunk {
@@ -50,7 +52,6 @@ typedef struct trw_twin_chunk {
     bool is_xbox;
     bool is_shared; // Default.rm2, on which all the others draw
     bool is_damaged;
-    trw_reader whole;              // empty unless the file is kept in memory
     TRW_LIST(trw_twin_item) items; // in file order, each section before its entries
     trw_map by_id;
 } trw_twin_chunk;

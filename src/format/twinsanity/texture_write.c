@@ -225,10 +225,6 @@ bool trw_twin_write_texture(trw_task *task, const trw_file *file, trw_edit *edit
     if (!trw_twin_resize_texture(&item, &work.texture, new->width, new->height) ||
         !redraw_all(&work, new, &item))
         return false;
-    trw_twin_replacements replaced = {0};
-    if (entry->data && // its item, in a chunk
-        trw_append(task, &replaced, (trw_twin_replacement){entry->data, trw_buffer_bytes(&item)}))
-        edit->data = trw_copy(task, &replaced, sizeof replaced);
     return trw_splice(task, edit, file->node, entry->offset, entry->size,
                       trw_memory_source(task, trw_buffer_bytes(&item)));
 }

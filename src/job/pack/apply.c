@@ -145,6 +145,30 @@ static bool is_only_in_storage(const trw_pack *job, const trw_node *member)
     return writer && writer->is_only_storage && (!writer->rebuild || job->flags & TROWEL_PATCH);
 }
 
+static bool resizes_a_part(const changed_file *file)
+{
+    for (size_t i = 0; i < file->patches.count; i++) {
+        const trw_patch *patch = &file->patches.items[i];
+        if (patch->content->size != patch->size && patch->size != file->node->size)
+            return true;
+    }
+    return false;
+}
+
+// Gives whether there are new patches, which then live in `task`.
+static bool update_tables(trw_task *task, changed_file *file)
+{
+    const trw_format *format = trw_node_format(task, file->node);
+    if (!format || !format->writer || !format->writer->update_tables || !resizes_a_part(file))
+        return false;
+    const trw_file *open = trw_node_open(task, file->node);
+    trw_patches applied = {0};
+    if (!open || !format->writer->update_tables(task, open, &file->patches, &applied))
+        return false;
+    file->patches = applied;
+    return true;
+}
+
 static void finish(changed_files *files, changed_file *file)
 {
     trw_pack *job = files->job;
@@ -157,9 +181,11 @@ static void finish(changed_files *files, changed_file *file)
     const trw_source *old = trw_borrowed_bytes(job->task, file->node);
     size_t count = file->patches.count;
     bool is_merged = old && trw_merge_patches(&task, old, &file->patches);
+    bool is_updated = is_merged && update_tables(&task, file);
+    is_merged &= trw_ok(&task);
     trw_pack_report(job, &task, file->node);
-    // Only patches that overlap leave bytes of their own in the task.
-    if (is_merged && file->patches.count < count)
+    // Only new tables, and patches that overlap, leave bytes of their own in the task.
+    if (is_merged && (is_updated || file->patches.count < count))
         is_merged = trw_pack_keep_task(job, &task);
     else
         trw_task_end(&task);
