@@ -9,7 +9,7 @@ from PIL import Image
 from support import Glb, rgba
 from support.packing import EditableGlb, PackTest, triangles
 from support.surface import edit_mesh, world_corners
-from support.twinsanity import (DEMO, EXTRA, MESHES, MODELS, TRIANGLE, batch, floats, instance,
+from support.twinsanity import (DEMO, MESHES, MODELS, TRIANGLE, batch, floats, instance,
                                 items_of, matrix, members_of, mesh, model, node, rm2, shorts, sm2,
                                 words)
 
@@ -270,7 +270,7 @@ class OneFileFromManyEdits(PackTest):
             self.assertSame(rgba(self.folder / "again" / path.relative_to(self.work)), rgba(path))
 
     def test_textures_that_were_converted_with_different_options(self):
-        original = EXTRA / "pal/cove.sm2"
+        original = self.write("cove.sm2", members_of(DEMO)["Levels\\Island\\cove.sm2"])
         first, second, *_ = sorted(self.start(original).glob("textures/*"))
         self.trowel("convert", original, "--only", f"*{second.stem}*", "--plain-skins", "--force",
                     "-o", self.work)
@@ -287,7 +287,7 @@ class OneFileFromManyEdits(PackTest):
                                     "name": "CRATE_0_3.001", "translation": [0, 9, 0]})
         level.save()
         ground, fur = folder / "cove.rm2/collision.glb", folder / "cove.rm2/textures/7d000001.png"
-        edit_mesh(ground, 0, lambda arrays: arrays.update(indices=arrays["indices"][1:]))
+        edit_mesh(ground, 0, lambda arrays: arrays.update(indices=arrays["indices"][:-1]))
         self.enlarge(fur)
         items_of(members_of(self.pack())["Levels\\Island\\cove.rm2"])
         again = self.read_back() / "Levels/Island"
