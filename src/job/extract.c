@@ -17,7 +17,8 @@ static bool has_members(const trw_node *node)
 static bool opens_as_container(trw_task *task, const trw_node *node, bool is_named)
 {
     const trw_format *format = trw_node_recognise(task, node);
-    if (!format || (!is_named && (format->role == TRW_NAMED_ONLY || format->role == TRW_SCANNED)))
+    bool is_read = format && format->role != TRW_NAMED_ONLY && format->role != TRW_SCANNED;
+    if (!is_read && !is_named)
         return false;
     const trw_file *file = trw_node_open(task, node);
     if (file && has_members(node))

@@ -252,6 +252,6 @@ unsigned trw_seek_assets(trw_task *task, const trw_visit *visit, const trw_file 
     *file = trw_open_with_notes(task, node);
     if (!*file)
         return 0;
-    bool takes_members = node->listing->asset_count == 0;
+    bool takes_members = node->listing->asset_count == 0 || (*file)->format->role == TRW_SCANNED;
     return takes_members ? TRW_MEMBERS | TRW_ASSETS : TRW_ASSETS;
 }

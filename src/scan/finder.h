@@ -12,7 +12,9 @@
 
 // What `is_promising` may read around a signature. Outside the scanned range there are zeros.
 enum { TRW_CONTEXT_BEFORE = 256, TRW_CONTEXT_AFTER = 8448 };
-// How often it is called for a finder that has no signature.
+// `seek` gets this many bytes at a time, from the range's start on, with that context around them.
+enum { TRW_SLICE_SIZE = 4 << 10 };
+// How often `is_promising` is called for a finder that has no signature.
 enum { TRW_PROBE_STEP = 256 };
 enum { TRW_MAX_FINDERS = 32 }; // of which TRW_MAX_SIGNATURES may have a signature
 
@@ -26,7 +28,8 @@ typedef struct trw_find {
     double confidence;   // from 0 to 1
     uint32_t width;      // of a picture
     uint32_t height;
-    const void *data; // the finder's own, in the scanner's task
+    uint64_t unpacked_size; // of a compressed stream, whose kind is TROWEL_FILE
+    const void *data;       // the finder's own, in the scanner's task
 
     // Set by the scan
     const trw_finder *finder;
@@ -62,7 +65,8 @@ typedef struct trw_scanner {
     void *state;                     // the finder's own
 } trw_scanner;
 
-// Any hook may be NULL. All but `is_promising` are called on one thread, in the order given here.
+// Any hook may be NULL. All but `is_promising` and `seek` are called on one thread, in the order
+// given here.
 struct trw_finder {
     unsigned since_version;  // of the scanner: a scan as an earlier version leaves the finder out
     trw_signature signature; // at any byte offset; it need not be the find's first bytes
@@ -70,6 +74,9 @@ struct trw_finder {
     // A quick look, on any thread, at the bytes around a signature at `at`. It must rule out nearly
     // all chance matches. If the signature is all zeros, it is called at each TRW_PROBE_STEP bytes.
     bool (*is_promising)(const uint8_t *at);
+    // In place of both, for a finder that must look at every byte. It gives the count of promising
+    // places that it has written, in any order. There is room for twice TRW_SLICE_SIZE.
+    size_t (*seek)(const uint8_t *data, size_t size, uint32_t *places);
 
     // Sets `state`, for a finder that judges several places together.
     void (*begin)(trw_scanner *scanner);
@@ -83,7 +90,9 @@ struct trw_finder {
 
     // Fills in asset->picture or asset->model, from find->source.
     bool (*decode)(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset);
-    // As a trw_writer's hook for the find's kind.
+    // The bytes of a compressed stream. NULL on failure.
+    const trw_source *(*unpack)(trw_task *task, const trw_find *find);
+    // As a trw_writer's hook for the find's kind; for a stream, with the edit of its member.
     bool (*write)(trw_task *task, const trw_find *find, trw_edit *edit);
 };
 

@@ -5,7 +5,7 @@
 
 #include "base/task.h"
 
-enum { TRW_LATEST_SCANNER = 3 };
+enum { TRW_LATEST_SCANNER = 2 }; // a record that states none was made by version 1
 
 // Edits are packed with the version of the scanner that made their files, so a change to what is
 // found, or to how it is read, must ask for the version that brought it.
@@ -24,9 +24,10 @@ typedef struct trw_scan_section {
 } trw_scan_section;
 
 typedef struct trw_scan_request {
-    uint64_t offset; // of the range to scan; every offset here and in finds is one in the file
-    uint64_t size;   // 0 runs to the file's end
-    bool is_ram;     // addresses count from the file's start, and duplicates are left out
+    uint64_t offset;    // of the range to scan; every offset here and in finds is one in the file
+    uint64_t size;      // 0 runs to the file's end
+    bool is_ram;        // addresses count from the file's start, and duplicates are left out
+    bool opens_streams; // the format lists compressed streams as members
     const trw_scan_section *sections; // in file order; they must last as long as the file is open
     size_t section_count;
     unsigned version; // of the scanner, which the scan sets

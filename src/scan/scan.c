@@ -162,8 +162,23 @@ trw_scan *trw_scan_file(trw_task *task, trw_file *file, trw_scan_request request
     return scan;
 }
 
+static bool list_stream(trw_task *task, trw_file *file, trw_find *find)
+{
+    const char *name = trw_format_text(task, "%08" PRIx64 ".bin", find->offset);
+    trw_entry *member = trw_add_member(task, file, name, find->offset, find->size);
+    if (!member)
+        return false;
+    member->is_packed = true;
+    member->unpacked_size = find->unpacked_size;
+    member->data = find;
+    find->entry = file->entries.count - 1;
+    return true;
+}
+
 bool trw_list_find(trw_task *task, trw_file *file, trw_find *find, const char *name)
 {
+    if (find->kind == TROWEL_FILE)
+        return list_stream(task, file, find);
     name = name ? name : trw_format_text(task, "%08" PRIx64, find->offset);
     trw_entry *entry = find->kind == TROWEL_PICTURE
                            ? trw_add_picture(task, file, name, find->width, find->height)
@@ -190,14 +205,34 @@ bool trw_write_listed_find(trw_task *task, const trw_file *file, trw_edit *edit)
     return find->finder->write && find->finder->write(task, find, edit);
 }
 
+const trw_source *trw_unpack_listed_find(trw_task *task, const trw_file *file,
+                                         const trw_entry *member)
+{
+    (void)file;
+    const trw_find *find = member->data;
+    return find->finder->unpack(task, find);
+}
+
+bool trw_repack_listed_finds(trw_task *task, const trw_file *file, const trw_edits *edits)
+{
+    for (size_t i = 0; i < edits->count && trw_ok(task); i++) {
+        trw_edit *edit = edits->items[i];
+        if (edit->kind == TRW_EDIT_MEMBER && !trw_write_listed_find(task, file, edit))
+            trw_prefix_failure(task, "%s", edit->entry->name);
+    }
+    return trw_ok(task);
+}
+
 void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     const trw_scan *scan = file->scan;
-    size_t pictures = 0;
+    size_t counts[TROWEL_MODEL + 1] = {0};
     for (size_t i = 0; i < scan->finds.count; i++)
-        pictures += scan->finds.items[i].kind == TROWEL_PICTURE;
-    trw_add_fact(task, facts, "models found", "%zu", scan->finds.count - pictures);
-    trw_add_fact(task, facts, "pictures found", "%zu", pictures);
+        counts[scan->finds.items[i].kind]++;
+    trw_add_fact(task, facts, "models found", "%zu", counts[TROWEL_MODEL]);
+    trw_add_fact(task, facts, "pictures found", "%zu", counts[TROWEL_PICTURE]);
+    if (counts[TROWEL_FILE] > 0)
+        trw_add_fact(task, facts, "compressed streams found", "%zu", counts[TROWEL_FILE]);
     if (scan->duplicate_count > 0)
         trw_add_fact(task, facts, "duplicates", "%zu", scan->duplicate_count);
 }

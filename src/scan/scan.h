@@ -23,6 +23,10 @@ bool trw_list_find(trw_task *task, trw_file *file, trw_find *find, const char *n
 bool trw_decode_listed_find(trw_task *task, const trw_file *file, const trw_entry *entry,
                             trw_asset *asset);
 bool trw_write_listed_find(trw_task *task, const trw_file *file, trw_edit *edit);
+// `unpack` and `rebuild`, for a format that opens streams.
+const trw_source *trw_unpack_listed_find(trw_task *task, const trw_file *file,
+                                         const trw_entry *member);
+bool trw_repack_listed_finds(trw_task *task, const trw_file *file, const trw_edits *edits);
 
 // For trw_format.describe: how many finds of each kind there are.
 void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts);

@@ -1,9 +1,9 @@
 #include "scan/sweep.h"
 
 #include "base/pool.h"
+#include "base/sort.h"
 
 enum {
-    SLICE_SIZE = 4 << 10,   // sought at once: its bytes and hits stay in the nearest cache
     BLOCK_SIZE = 256 << 10, // read at once
     CHUNK_SIZE = 1 << 20,   // of one thread
     ROUND_CHUNKS = 32,      // swept before their places are visited, which bounds the memory
@@ -48,7 +48,7 @@ static void sweep_slice(const sweep_round *round, chunk *own, const uint8_t *dat
                         uint32_t place)
 {
     const trw_signatures *set = &round->signatures;
-    uint32_t hits[SLICE_SIZE];
+    uint32_t hits[TRW_SLICE_SIZE];
     size_t count = trw_seekers()[0](set, data, (size_t)trw_align_up(size, TRW_SEEK_STEP), hits);
     size_t next = 0;
     for (uint32_t probe = 0; probe < size; probe += TRW_PROBE_STEP) {
@@ -65,6 +65,31 @@ static void sweep_slice(const sweep_round *round, chunk *own, const uint8_t *dat
     }
 }
 
+static int compare_places(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+// Adds the places of the finders that seek by themselves, among those from `first` on.
+static void seek_in_slice(const trw_sweep *sweep, chunk *own, const uint8_t *data, size_t size,
+                          uint32_t place, size_t first)
+{
+    uint32_t found[2 * TRW_SLICE_SIZE];
+    size_t in_order = own->places.count;
+    for (uint32_t finder = 0; finder < sweep->finder_count; finder++) {
+        size_t count =
+            sweep->finders[finder]->seek ? sweep->finders[finder]->seek(data, size, found) : 0;
+        for (size_t i = 0; i < count; i++) {
+            if (found[i] < size)
+                trw_append(&own->task, &own->places, (place + found[i]) * TRW_MAX_FINDERS + finder);
+        }
+    }
+    if (own->places.count > in_order)
+        trw_sort(own->places.items + first, own->places.count - first, sizeof *found,
+                 compare_places);
+}
+
 static void sweep_chunk(void *context, size_t index)
 {
     sweep_round *round = context;
@@ -79,9 +104,13 @@ static void sweep_chunk(void *context, size_t index)
         uint32_t block_size = TRW_MIN(size - block, BLOCK_SIZE);
         if (!read_block(&scratch, range, start + block, block_size, buffer))
             break;
-        for (uint32_t slice = 0; slice < block_size; slice += SLICE_SIZE)
-            sweep_slice(round, own, buffer + TRW_CONTEXT_BEFORE + slice,
-                        TRW_MIN(block_size - slice, SLICE_SIZE), block + slice);
+        for (uint32_t slice = 0; slice < block_size; slice += TRW_SLICE_SIZE) {
+            const uint8_t *data = buffer + TRW_CONTEXT_BEFORE + slice;
+            size_t slice_size = TRW_MIN(block_size - slice, TRW_SLICE_SIZE);
+            size_t first = own->places.count;
+            sweep_slice(round, own, data, slice_size, block + slice);
+            seek_in_slice(round->sweep, own, data, slice_size, block + slice, first);
+        }
     }
     trw_task_join(&own->task, &scratch);
 }

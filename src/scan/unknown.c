@@ -5,9 +5,17 @@
 
 enum { RAM_SIZE = 32 << 20 };
 
+static const trw_writer writer = {
+    .picture = trw_write_listed_find,
+    .model = trw_write_listed_find,
+    .stores = TRW_MESH_CHANGE,
+    .rebuild = trw_repack_listed_finds,
+};
+
 static bool list_finds(trw_task *task, trw_file *file, bool is_ram)
 {
-    trw_scan *scan = trw_scan_file(task, file, (trw_scan_request){.is_ram = is_ram});
+    trw_scan *scan =
+        trw_scan_file(task, file, (trw_scan_request){.is_ram = is_ram, .opens_streams = true});
     for (size_t i = 0; scan && i < scan->finds.count; i++)
         trw_list_find(task, file, &scan->finds.items[i], NULL);
     return trw_ok(task);
@@ -27,11 +35,10 @@ const trw_format trw_format_scan = {
     .role = TRW_SCANNED,
     .is_always_folder = true,
     .open = open_unknown,
+    .unpack = trw_unpack_listed_find,
     .decode = trw_decode_listed_find,
     .describe = trw_describe_scan,
-    .writer = &(const trw_writer){.picture = trw_write_listed_find,
-                                  .model = trw_write_listed_find,
-                                  .stores = TRW_MESH_CHANGE},
+    .writer = &writer,
 };
 
 static trw_confidence probe_ram(trw_task *task, trw_candidate *file)
@@ -54,9 +61,8 @@ const trw_format trw_format_ps2_ram = {
     .is_always_folder = true,
     .probe = probe_ram,
     .open = open_ram,
+    .unpack = trw_unpack_listed_find,
     .decode = trw_decode_listed_find,
     .describe = trw_describe_scan,
-    .writer = &(const trw_writer){.picture = trw_write_listed_find,
-                                  .model = trw_write_listed_find,
-                                  .stores = TRW_MESH_CHANGE},
+    .writer = &writer,
 };

@@ -1,0 +1,208 @@
+// The finder of compressed streams. Each becomes a member of the file, and is scanned in its turn.
+
+#include <inttypes.h>
+
+#include "scan/finder.h"
+#include "scan/streams/measure.h"
+#include "scan/streams/seek.h"
+#include "scan/streams/trial.h"
+
+enum {
+    LEAST_UNPACKED = 512,     // less holds no picture or mesh
+    LONE_SIZE_EVIDENCE = 200, // in bits, that a stream needs if only one size bears it out
+    LEAST_BLOCK = 4096,
+    WIDEST_PADDING = 2048, // between blocks, as zeros
+    WIDEST_HEADER = 40,    // of a block
+    WASTE_PER_BYTE = 8,    // of work on false streams, which keeps the time linear
+    FREE_WASTE = 4 << 20,
+};
+
+// One stream, or the blocks that a game has cut one file into.
+typedef struct series {
+    trw_stream_kind kind;
+    TRW_LIST(trw_stream) blocks;
+} series;
+
+typedef struct stream_search {
+    uint64_t waste;
+    uint64_t unpacked_size; // of all finds
+    bool has_given_up;
+} stream_search;
+
+typedef struct choice {
+    trw_stream_place place;
+    trw_stream_kind kind;
+    trw_measured_stream best;
+} choice;
+
+static void begin(trw_scanner *scanner)
+{
+    scanner->state = trw_new(scanner->window->task, stream_search, 1);
+}
+
+static trw_stream_place place_at(trw_task *task, const trw_scanner *scanner, uint64_t offset)
+{
+    const stream_search *search = scanner->state;
+    uint64_t allowed = TRW_MIN(task->options->limits.unpacked, UINT64_MAX / 2) +
+                       scanner->request->size * TRW_MAX_UNPACK_RATIO;
+    return trw_stream_place_at(task, scanner->window, offset,
+                               allowed - TRW_MIN(allowed, search->unpacked_size));
+}
+
+// Layouts that differ only in a match's source give the same sizes, but other bytes. Under the
+// right one, the fewest matches stop short.
+static bool consider(void *context, const trw_stream_kind *tried)
+{
+    choice *own = context;
+    trw_stream_kind kind = *tried;
+    trw_measured_stream found = trw_measure_stream(&own->place, &kind);
+    if (found.proof == TRW_ONE_SIZE_FITS && found.evidence < LONE_SIZE_EVIDENCE)
+        return false;
+    if (found.proof > own->best.proof ||
+        (found.proof == own->best.proof && found.short_matches < own->best.short_matches)) {
+        own->kind = kind;
+        own->best = found;
+    }
+    return own->best.proof == TRW_BOTH_SIZES_FIT && own->best.short_matches == 0;
+}
+
+static bool find_next_block(const trw_scanner *scanner, series *all, trw_stream *next)
+{
+    stream_search *search = scanner->state;
+    const trw_stream *last = &all->blocks.items[all->blocks.count - 1];
+    uint64_t end = last->offset + last->size;
+    uint64_t start = end;
+    for (const uint8_t *at; start - end < WIDEST_PADDING &&
+                            (at = trw_peek(scanner->window, start, 4)) != NULL && !trw_le32(at);)
+        start++;
+    for (uint64_t at = start; at <= start + WIDEST_HEADER && at < scanner->window->source.size;
+         at++) {
+        trw_task scratch = trw_task_begin(scanner->window->task);
+        trw_stream_place place = place_at(&scratch, scanner, at);
+        place.most_unpacked = last->unpacked_size;
+        trw_stream_kind kind = all->kind;
+        trw_measured_stream found = trw_measure_stream(&place, &kind);
+        trw_task_join(scanner->window->task, &scratch);
+        *next = found.stream;
+        bool is_full = next->unpacked_size == last->unpacked_size;
+        if (found.proof == TRW_BOTH_SIZES_FIT || (found.proof && is_full))
+            return next->unpacked_size - 1 < last->unpacked_size;
+        search->waste += place.work;
+    }
+    return false;
+}
+
+// All blocks but the last unpack to one size. Where there are just two, that is a power of two.
+static void add_blocks(trw_task *task, const trw_scanner *scanner, series *all)
+{
+    uint64_t size = all->blocks.items->unpacked_size;
+    bool is_round = (size & (size - 1)) == 0;
+    trw_stream next = *all->blocks.items;
+    while (size >= LEAST_BLOCK && next.unpacked_size == size && trw_ok(task) &&
+           find_next_block(scanner, all, &next) &&
+           (is_round || next.unpacked_size == size || all->blocks.count > 1))
+        trw_append(task, &all->blocks, next);
+}
+
+static void add_find(trw_scanner *scanner, const choice *chosen)
+{
+    trw_task *task = scanner->task;
+    stream_search *search = scanner->state;
+    series *all = trw_copy(task, &(series){.kind = chosen->kind}, sizeof *all);
+    if (!all || !trw_append(task, &all->blocks, chosen->best.stream))
+        return;
+    add_blocks(task, scanner, all);
+    const trw_stream *last = &all->blocks.items[all->blocks.count - 1];
+    trw_find find = {TROWEL_FILE, chosen->place.offset,
+                     last->offset + last->size - chosen->place.offset, .data = all};
+    find.confidence = chosen->best.proof == TRW_BOTH_SIZES_FIT ? 1 : 0.9;
+    for (size_t i = 0; i < all->blocks.count; i++)
+        find.unpacked_size += all->blocks.items[i].unpacked_size;
+    search->unpacked_size += find.unpacked_size;
+    if (!trw_may_unpack_to(task, scanner->request->size, search->unpacked_size)) {
+        trw_prefix_failure(task, "the stream at 0x%" PRIx64, find.offset);
+        search->has_given_up = trw_report_and_continue(task);
+        return;
+    }
+    const char *blocks =
+        all->blocks.count > 1 ? trw_format_text(task, " in %zu blocks", all->blocks.count) : "";
+    find.reading = trw_format_text(task, "%" PRIu64 " bytes%s, compressed: %s", find.unpacked_size,
+                                   blocks, trw_stream_kind_in_words(task, &all->kind));
+    trw_append(task, &scanner->scan->finds, find);
+}
+
+static void visit(trw_scanner *scanner, uint64_t offset)
+{
+    stream_search *search = scanner->state;
+    if (!scanner->request->opens_streams || search->has_given_up)
+        return;
+    uint8_t head[TRW_SIZES_BEFORE + TRW_TRIAL_SIZE];
+    trw_peek_padded(scanner->window, (int64_t)offset - TRW_SIZES_BEFORE, head, sizeof head);
+    trw_task scratch = trw_task_begin(scanner->window->task);
+    choice chosen = {.place = place_at(&scratch, scanner, offset)};
+    if (search->waste <= FREE_WASTE + WASTE_PER_BYTE * offset &&
+        !trw_try_signed_kinds(head + TRW_SIZES_BEFORE, consider, &chosen))
+        trw_try_bare_kinds(head + TRW_SIZES_BEFORE, consider, &chosen);
+    if (!trw_task_join(scanner->window->task, &scratch))
+        return;
+    if (chosen.best.proof && chosen.best.stream.unpacked_size >= LEAST_UNPACKED)
+        add_find(scanner, &chosen);
+    else
+        search->waste += chosen.place.work;
+}
+
+static const trw_source *unpack(trw_task *task, const trw_find *find)
+{
+    const series *all = find->data;
+    uint8_t *bytes = trw_allocate_raw(task, find->unpacked_size);
+    size_t size = 0;
+    for (size_t i = 0; bytes && i < all->blocks.count; i++) {
+        if (!trw_unpack_stream(task, find->source, &all->kind, &all->blocks.items[i], bytes + size))
+            return NULL;
+        size += (size_t)all->blocks.items[i].unpacked_size;
+    }
+    return bytes ? trw_memory_source(task, (trw_bytes){bytes, size}) : NULL;
+}
+
+static void write_block(trw_task *task, const trw_find *find, const trw_stream *block,
+                        trw_edit *edit, uint64_t start)
+{
+    const series *all = find->data;
+    trw_task scratch = trw_task_begin(task);
+    const uint8_t *new = trw_source_load(&scratch, edit->member.bytes, start, block->unpacked_size);
+    uint8_t *old = trw_allocate_raw(&scratch, block->unpacked_size);
+    if (old && trw_unpack_stream(&scratch, find->source, &all->kind, block, old) &&
+        memcmp(old, new, (size_t)block->unpacked_size) != 0) {
+        trw_bytes packed = trw_repack_stream(&scratch, find->source, &all->kind, block, new);
+        const trw_source *bytes = trw_memory_source(&scratch, packed);
+        if (bytes)
+            trw_splice(task, edit, edit->file->node, block->offset, block->size,
+                       trw_keep_bytes(task, edit, bytes));
+    }
+    trw_task_join(task, &scratch);
+}
+
+static bool write(trw_task *task, const trw_find *find, trw_edit *edit)
+{
+    const series *all = find->data;
+    if (edit->member.bytes->size != find->unpacked_size)
+        return trw_fail(task, TROWEL_REFUSED,
+                        "it has %" PRIu64 " bytes, and must keep its %" PRIu64
+                        ": a scan cannot tell where the game states that size",
+                        edit->member.bytes->size, find->unpacked_size);
+    uint64_t start = 0;
+    for (size_t i = 0; i < all->blocks.count && trw_ok(task); i++) {
+        write_block(task, find, &all->blocks.items[i], edit, start);
+        start += all->blocks.items[i].unpacked_size;
+    }
+    return trw_ok(task);
+}
+
+const trw_finder trw_finder_streams = {
+    .since_version = 2,
+    .seek = trw_seek_streams,
+    .begin = begin,
+    .visit = visit,
+    .unpack = unpack,
+    .write = write,
+};
