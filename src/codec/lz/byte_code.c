@@ -57,7 +57,7 @@ static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)
 static unsigned price(const trw_lz_codec *codec, size_t length, size_t distance)
 {
     (void)codec;
-    return 8U * ((length > LONGEST_SHORT ? 4 : 2) + (distance > UINT8_MAX)) + 3;
+    return 8 * ((length > LONGEST_SHORT ? 4U : 2U) + (distance > UINT8_MAX)) + 3;
 }
 
 static void put_command(trw_buffer *out, enum command command, size_t count)
