@@ -93,6 +93,23 @@ size_t trw_decompress_up_to(trw_task *task, trw_compression method, trw_bytes in
     }
 }
 
+size_t trw_compressed_size(trw_task *task, trw_compression method, trw_bytes in, size_t size)
+{
+    if (method == TRW_ZSTD) {
+        size_t used = ZSTD_findFrameCompressedSize(in.data, in.size);
+        return ZSTD_isError(used) ? 0 : used;
+    }
+    uint8_t *out = trw_allocate_raw(task, size);
+    struct libdeflate_decompressor *inflater = out ? libdeflate_alloc_decompressor() : NULL;
+    if (!inflater)
+        return out_of_memory(task);
+    size_t used;
+    enum libdeflate_result result =
+        libdeflate_deflate_decompress_ex(inflater, in.data, in.size, out, size, &used, NULL);
+    libdeflate_free_decompressor(inflater);
+    return result == LIBDEFLATE_SUCCESS ? used : 0;
+}
+
 bool trw_decompress(trw_task *task, trw_compression method, trw_bytes in, uint8_t *out, size_t size)
 {
     if (trw_decompress_up_to(task, method, in, out, size) != size)

@@ -21,7 +21,10 @@ typedef enum trw_compression {
 size_t trw_decompress_up_to(trw_task *task, trw_compression method, trw_bytes in, uint8_t *out,
                             size_t room);
 
-// The same for exactly `size` bytes. Anything else fails the task.
+// How many bytes of `in` a TRW_DEFLATE or TRW_ZSTD stream of `size` bytes takes up, or 0.
+size_t trw_compressed_size(trw_task *task, trw_compression method, trw_bytes in, size_t size);
+
+// The same as trw_decompress_up_to, for exactly `size` bytes. Anything else fails the task.
 TRW_MUST_USE bool trw_decompress(trw_task *task, trw_compression method, trw_bytes in, uint8_t *out,
                                  size_t size);
 

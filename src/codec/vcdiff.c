@@ -1,7 +1,7 @@
 // A patch must not hold what the old file has. Most of that lies where it lay, at the distance of
 // the last match, or just after that match's end, as data does in raw sectors. The rest is found by
-// a rolling hash of blocks: of what the new file has overwritten, and, once a long stretch has not
-// matched, of the whole old file.
+// a rolling hash of blocks: of what may have moved or has been overwritten, and, once a long
+// stretch has not matched, of the whole old file.
 
 #include "codec/vcdiff.h"
 
@@ -383,7 +383,8 @@ static void put_windows(trw_buffer *patch, const differ *state)
     put_window(patch, state->window, &window);
 }
 
-const trw_source *trw_vcdiff_make(trw_task *task, const trw_source *old, const trw_source *new)
+const trw_source *trw_vcdiff_make(trw_task *task, const trw_source *old, const trw_source *new,
+                                  const trw_moved_ranges *moved)
 {
     trw_task scratch = trw_task_begin(task);
     differ state = {&scratch, old, .slot_bits = 1, .blocks_left = MAX_BLOCKS / 2,
@@ -393,6 +394,9 @@ const trw_source *trw_vcdiff_make(trw_task *task, const trw_source *old, const t
     while ((uint64_t)1 << state.slot_bits < 2 * TRW_MIN(old->size / BLOCK_SIZE, MAX_BLOCKS))
         state.slot_bits++;
     state.slots = trw_new(&scratch, slot, (size_t)1 << state.slot_bits);
+    for (size_t i = 0; state.slots && i < moved->count; i++)
+        index_blocks(&state, moved->items[i].offset, moved->items[i].offset + moved->items[i].size,
+                     BLOCK_SIZE);
     trw_buffer patch = {.task = task};
     trw_put(&patch, "\xD6\xC3\xC4\0\0", 5);
     do {

@@ -54,7 +54,28 @@ static bool check_segments(trw_task *task, trw_bytes bytes)
     return trw_prefix_failure(task, "the JPEG is broken");
 }
 
-static bool copy_planes(trw_task *task, const stbi__jpeg *decoder, trw_jpeg *jpeg)
+// stb_image has no call that gives the waves. But its transform can be replaced, by one that leaves
+// a byte of each wave where a sample would go.
+typedef void transform(stbi_uc *out, int stride, short waves[64]);
+
+static void keep_bytes(stbi_uc *out, int stride, const short waves[64], unsigned shift)
+{
+    for (int i = 0; i < 64; i++)
+        out[i / 8 * stride + i % 8] = (stbi_uc)((unsigned)waves[i] >> shift);
+}
+
+static void keep_high_bytes(stbi_uc *out, int stride, short waves[64])
+{
+    keep_bytes(out, stride, waves, 8);
+}
+
+static void keep_low_bytes(stbi_uc *out, int stride, short waves[64])
+{
+    keep_bytes(out, stride, waves, 0);
+}
+
+// Each call adds one byte to each wave.
+static bool add_to_planes(trw_task *task, const stbi__jpeg *decoder, trw_jpeg *jpeg)
 {
     int count = decoder->s->img_n;
     bool is_rgb = count == TRW_JPEG_PLANES &&
@@ -63,15 +84,17 @@ static bool copy_planes(trw_task *task, const stbi__jpeg *decoder, trw_jpeg *jpe
         return trw_fail(task, TROWEL_UNSUPPORTED, "the JPEG is in CMYK or RGB; save it as PNG");
     for (int i = 0; i < TRW_JPEG_PLANES; i++) {
         trw_jpeg_plane *plane = &jpeg->planes[i];
-        *plane = (trw_jpeg_plane){.across = 1, .down = 1};
+        plane->across = plane->down = 1;
         if (i >= count)
             continue;
         if (decoder->img_h_max % decoder->img_comp[i].h ||
             decoder->img_v_max % decoder->img_comp[i].v)
             return trw_fail(task, TROWEL_BROKEN, "the JPEG is broken: its planes do not line up");
         plane->stride = (size_t)decoder->img_comp[i].w2;
-        plane->samples = trw_copy(task, decoder->img_comp[i].data,
-                                  plane->stride * (size_t)decoder->img_comp[i].h2);
+        size_t size = plane->stride * (size_t)decoder->img_comp[i].h2;
+        plane->waves = plane->waves ? plane->waves : trw_new(task, int16_t, size);
+        for (size_t k = 0; plane->waves && k < size; k++)
+            plane->waves[k] = (int16_t)(plane->waves[k] * 256 + decoder->img_comp[i].data[k]);
         plane->across = (uint32_t)(decoder->img_h_max / decoder->img_comp[i].h);
         plane->down = (uint32_t)(decoder->img_v_max / decoder->img_comp[i].v);
         memcpy(plane->steps, decoder->dequant[decoder->img_comp[i].tq], sizeof plane->steps);
@@ -79,8 +102,8 @@ static bool copy_planes(trw_task *task, const stbi__jpeg *decoder, trw_jpeg *jpe
     return trw_ok(task);
 }
 
-// stb_image has no public call that stops before it mixes the planes.
-static bool read_planes(trw_task *task, const uint8_t *file, int size, trw_jpeg *jpeg)
+static bool read_planes(trw_task *task, const uint8_t *file, int size, transform *keep,
+                        trw_jpeg *jpeg)
 {
     stbi__context context = {0};
     stbi__jpeg *decoder = trw_new(task, stbi__jpeg, 1);
@@ -89,8 +112,9 @@ static bool read_planes(trw_task *task, const uint8_t *file, int size, trw_jpeg 
     stbi__start_mem(&context, file, size);
     decoder->s = &context;
     stbi__setup_jpeg(decoder);
+    decoder->idct_block_kernel = keep;
     if (stbi__decode_jpeg_image(decoder))
-        copy_planes(task, decoder, jpeg);
+        add_to_planes(task, decoder, jpeg);
     else
         trw_set_failure(task, TROWEL_BROKEN, "the JPEG is broken");
     stbi__cleanup_jpeg(decoder);
@@ -118,5 +142,6 @@ bool trw_jpeg_read(trw_task *task, trw_bytes file, trw_jpeg *jpeg)
                         stbi_failure_reason());
     memcpy(jpeg->picture.colors, pixels, trw_pixel_count(&jpeg->picture) * sizeof(trw_color));
     stbi_image_free(pixels);
-    return read_planes(task, file.data, size, jpeg);
+    return read_planes(task, file.data, size, keep_high_bytes, jpeg) &&
+           read_planes(task, file.data, size, keep_low_bytes, jpeg);
 }

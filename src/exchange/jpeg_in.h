@@ -9,7 +9,8 @@ enum { TRW_JPEG_BLOCK_SIDE = 8, TRW_JPEG_PLANES = 3 };
 
 // Brightness, blueness or redness, as the file holds it.
 typedef struct trw_jpeg_plane {
-    const uint8_t *samples; // in whole blocks; NULL for the colour of a grey picture
+    // The waves of each block, where its samples would lie. NULL for the colour of a grey picture.
+    int16_t *waves;
     size_t stride;
     uint32_t across, down; // how many pixels a sample stands for
     // What each wave of a block was rounded to, by its frequency down and across.

@@ -153,12 +153,18 @@ const trw_named_node *trw_disk_input_of(trw_task *task, const trowel *session, c
     return index == TRW_ABSENT ? NULL : &session->disk_inputs.items[index];
 }
 
+static const trw_node *follow_from_input(trw_task *task, const trw_named_node *input,
+                                         const char *path)
+{
+    return trw_follow_path(task, input->node, path + strcspn(path, "/\\"));
+}
+
 const trw_node *trw_node_at_path(trw_task *task, const trowel *session, const char *path)
 {
     const trw_named_node *input = trw_disk_input_of(task, session, path);
     if (!input)
         trw_set_failure(task, TROWEL_NOT_FOUND, "this is not within the inputs");
-    return input ? trw_follow_path(task, input->node, path + strcspn(path, "/\\")) : NULL;
+    return input ? follow_from_input(task, input, path) : NULL;
 }
 
 const trw_node *trw_disk_file_on_path(trw_task *task, const trowel *session, const char *path)
@@ -184,9 +190,9 @@ trw_named_nodes trw_find_named_nodes(trw_task *task, const trowel *session, cons
     if (!path)
         return session->inputs;
     trw_named_nodes found = {0};
-    const trw_node *node = trw_node_at_path(task, session, path);
     const trw_named_node *input = trw_disk_input_of(task, session, path);
-    if (node && input && lies_in_an_input(node))
+    const trw_node *node = input ? follow_from_input(task, input, path) : NULL;
+    if (node && lies_in_an_input(node))
         trw_append(task, &found, name_within(task, input, node));
     else
         trw_set_failure(task, TROWEL_NOT_FOUND, "this is not within the inputs");

@@ -13,7 +13,7 @@ import zlib
 from support import SAMPLES, TrowelTest, quoted
 from support import disc_forms as forms
 from support.disc_forms import RAW, Track, run
-from support.iso import SECTOR, Record, compressed, make_iso, raw_sectors
+from support.iso import SECTOR, Record, compressed, cue_time, make_iso, raw_sectors
 
 DEMO = (SAMPLES / "demo.bin").read_bytes()
 SMALL = (SAMPLES / "extra/disc/game.bin").read_bytes()
@@ -158,6 +158,26 @@ class Chd(FormsTest):
         self.assertEqual(len(self.files("convert", "g.chd", status=1)), 2)
         self.assertIn("checksum is wrong", self.trowel("check", "g.chd", status=1).stdout)
         self.assertIn("B.DAT", self.trowel("ls", "g.chd").stdout)
+
+    def test_a_cd_that_is_cut_short_gives_the_files_before_the_cut(self):
+        files = {"A.TIM": TIM, "B.DAT": NOISE[:60_000], "C.PCM": forms.music(40), "D.DAT": NOISE}
+        raw = bytearray(raw_sectors(make_iso(files)))
+        for number in range(len(raw) // RAW):
+            raw[number * RAW + 12:number * RAW + 15] = bytes.fromhex(
+                cue_time(150 + number).replace(":", ""))
+        tracks = [Track(2, bytes(raw)), Track(0, forms.music(20))]
+        for number, codecs in enumerate(("cdlz,cdzl,cdfl", "cdzl", "cdfl")):
+            chd = self.chd(f"{number}.chd", tracks, "-c", codecs).read_bytes()
+            for cut, count in (200_000, 3), (10, 4):
+                found = self.files("extract", self.write("cut.chd", chd[:-cut]), status=1)
+                self.said("cut short")
+                self.assertEqual([name for name in files if found.get(name) == files[name]],
+                                 list(files)[:count])
+
+    def test_hunks_that_repeat_are_not_read_into_a_wrong_place(self):
+        raw = raw_sectors(make_iso({"A.DAT": bytes(99_000), "B.TIM": TIM}))  # all of one address
+        chd = self.chd("g.chd", [Track(2, raw)]).read_bytes()
+        self.assertEqual(self.files("extract", self.write("g.chd", chd[:-10]), status=1), {})
 
     def test_what_cannot_be_read_is_named(self):
         iso = data_of(SMALL)

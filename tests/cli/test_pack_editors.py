@@ -154,7 +154,7 @@ class Saving(PictureTest):
 
 
 class Jpeg(PackTest):
-    def embed(self, edit, quality):
+    def embed(self, edit, quality, **how):
         """Turns the textures in the digger's GLB into JPEG."""
         glb = EditableGlb(self.start(SAMPLES / "demo/PL") / "digger.dat/digger.wmb.glb")
         for number, image in enumerate(glb.json["images"]):
@@ -162,14 +162,27 @@ class Jpeg(PackTest):
             if number == 0:
                 edit(picture)
             saved = io.BytesIO()
-            picture.save(saved, "JPEG", quality=quality)
+            picture.save(saved, "JPEG", quality=quality, **how)
             image.update(bufferView=glb.add_view(saved.getvalue()), mimeType="image/jpeg")
         glb.save()
 
     def test_an_unedited_texture_is_no_edit(self):
-        for quality in (30, 75, 95):
-            self.embed(lambda picture: None, quality)
+        for quality, how in ((30, {}), (75, {"progressive": True}), (85, {"subsampling": 1}),
+                             (95, {}), (100, {"subsampling": 0})):
+            self.embed(lambda picture: None, quality, **how)
             self.assertNoEdit()
+
+    def test_faint_paint_is_not_taken_for_noise(self):
+        def lighten(box, amount):
+            return lambda picture: picture.paste(
+                picture.crop(box).point(lambda value: value + amount), box)
+
+        for edit in (lighten((20, 20, 21, 21), 25), lighten((16, 16, 32, 32), 1),
+                     lighten((0, 0, 64, 64), 1)):
+            self.embed(edit, 90)
+            self.assertRefused("export it as PNG", "--ignore faint-paint")
+            self.pack("--ignore", "faint-paint")
+            self.assertEqual(self.outputs(), [])
 
     def test_only_the_painted_blocks_go_back(self):
         self.embed(lambda picture: picture.paste((0, 255, 0), (16, 16, 32, 32)), 90)

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import zipfile
+from pathlib import Path
 
 from PIL import Image
 
@@ -135,6 +136,28 @@ class OtherGames(PackTest):
         shutil.rmtree(self.folder / "week1")
         self.assertEqual(self.members(self.mod(self.image, self.work, "week2")),
                          {**self.FILES, "A.TIM": EDITED, "C.TIM": EDITED, "SOUND.BIN": b"pong"})
+
+    def test_they_come_along_from_a_mod_that_grew(self):
+        (self.start(self.image, command="extract") / "SOUND.BIN").write_bytes(b"long" * 999)
+        self.trowel("pack", self.image, self.work, "-o", "week1", "--grow")
+        for command in "extract", "convert":
+            folder = self.start(self.folder / "week1/game.iso", command=command)
+            (folder / "C.TIM").write_bytes(EDITED)
+            self.original = self.image
+            self.assertEqual(self.members(self.pack("--grow")),
+                             {**self.FILES, "C.TIM": EDITED, "SOUND.BIN": b"long" * 999})
+
+    def test_the_record_of_release_1_tells_another_game(self):
+        """Its folder has a.tim.png untouched, and an edit to a.tim.palette1.png."""
+        shutil.copytree(Path(__file__).parent / "released/edits-1", self.work)
+        right = tim(8, block(16, 2, cells(*range(32))), NIBBLES)
+        self.original = self.write("a.tim", right[:-1] + b"\x33")
+        self.assertRefused("made from another a.tim")
+        (self.work / "a.tim.png").unlink()
+        self.write("a.tim", right[:-2] + b"\x22\x11")
+        self.assertRefused("made from another a.tim")
+        self.write("a.tim", right)
+        self.assertEqual(self.pack().read_bytes(), right[:-2] + b"\x13\x32")
 
     def test_an_earlier_edit_can_be_undone(self):
         set_indices(self.start(self.last_weeks_mod()) / "A.TIM.png", {(0, 0): 0})

@@ -4,6 +4,7 @@ import random
 import subprocess
 
 from support import SAMPLES
+from support.cpk import named_cpk
 from support.iso import make_iso, raw_sectors
 from support.packing import PackTest
 
@@ -42,6 +43,15 @@ class Patches(PackTest):
             image.seek(2352 * 120_000)
             image.write(raw_sectors(bytes(2048)))
         self.assertHoldsNoGameData(self.folder / "game.img", edits)
+
+    def test_a_tiny_file_that_moves_in_a_large_cpk(self):
+        tiny = NOISE[:160]
+        with self.write("game.cpk", named_cpk(b"a", bytes(8) + tiny, 32)).open("r+b") as archive:
+            archive.truncate(300 << 20)
+        self.write("work/game.cpk/a", ADDED[:9] + tiny + ADDED)
+        self.original = self.folder / "game.cpk"
+        self.pack("--patch")
+        self.assertEqual(pieces((self.out / "game.cpk.xdelta").read_bytes()) & pieces(NOISE), set())
 
     def test_a_compressed_member_of_a_cpk_is_refused(self):
         members = self.start(SAMPLES / "extra/platinum/game.cpk", command="extract")

@@ -138,7 +138,9 @@ class CutShort(PackTest):
     def test_wldtex_at_the_end_of_a_sector(self):
         content = (SAMPLES / "demo/WORLD/WLDTEX.TM2").read_bytes()
         sprites = sector(blit(0, 482, 16, 1, cells(*range(16)))) + filled(448, 256, 64, 64, 1)
-        for cut in (content[:2048], content[:46 * 2048], content[:-2048], content + sprites):
+        as_the_game_packs_it = content[:-16] + content[-2048 - 16:-2048]
+        for cut in (content[:2048], content[:46 * 2048], content[:-2048], content + sprites,
+                    as_the_game_packs_it):
             self.assertIn("cut short", self.assertReported("WLDTEX.TM2", cut))
         row = sector(UPLOADED_PALETTE, blit(64, 0, 4, 1, bytes(8)), blit(64, 1, 2, 1, bytes(4)))
         self.assertIn("cut short", self.assertReported("OTHER.TM2", row))

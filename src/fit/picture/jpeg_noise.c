@@ -7,10 +7,14 @@
 
 enum {
     SIDE = TRW_JPEG_BLOCK_SIDE,
-    CLIPPING_DIVISOR = 4,
-    SLACK = 9,              // for the rounding in encoder and decoder
     MAX_NOISE_IN_HOLE = 64, // beside paint, in a block that was edited
 };
+
+// How far past half a step a wave may be: by the arithmetic of the usual encoders, and of any.
+#define USUAL_SLACK 0.5
+#define WIDEST_SLACK 9.0
+
+typedef enum verdict { UNTOUCHED, FAINT, PAINTED, VERDICT_COUNT } verdict;
 
 // What an exporter made of the transparent pixels: it dropped alpha, or used a background.
 typedef enum background { NO_BACKGROUND, ON_BLACK, ON_WHITE, BACKGROUND_COUNT } background;
@@ -56,69 +60,81 @@ static void transform_and_transpose(double values[SIDE][SIDE])
 }
 
 // A sample as an encoder makes it of the old pixels. Past the edge it repeats the last ones.
-static double expected_sample(const block *at, size_t number, size_t x, size_t y)
+// libjpeg rounds each pixel and then their mean, up and down by turns; others round neither.
+static double expected_sample(const block *at, size_t number, size_t x, size_t y, bool rounds)
 {
-    static const double weights[TRW_JPEG_PLANES][4] = {{0.299, 0.587, 0.114, 0},
-                                                       {-0.168736, -0.331264, 0.5, 128},
-                                                       {0.5, -0.418688, -0.081312, 128}};
+    enum { ONE = 1 << 16 };
+    static const int weights[TRW_JPEG_PLANES][4] = {{19595, 38470, 7471, 0},
+                                                    {-11059, -21709, 32768, 128 * ONE - 1},
+                                                    {32768, -27439, -5329, 128 * ONE - 1}};
     const trw_jpeg_plane *plane = &at->jpeg->planes[number];
     const trw_picture *old = at->old;
-    const double *weight = weights[number];
+    const int *weight = weights[number];
     size_t top = TRW_MIN(y, (old->height - 1) / plane->down) * plane->down;
     double sum = 0;
     for (size_t row = top; row < top + plane->down; row++) {
         for (size_t column = x * plane->across; column < (x + 1) * plane->across; column++) {
             trw_color color = expected_at(at, TRW_MIN(row, old->height - 1) * old->width +
                                                   TRW_MIN(column, old->width - 1));
-            sum += weight[0] * color.red + weight[1] * color.green + weight[2] * color.blue;
+            double value = (double)(weight[0] * color.red + weight[1] * color.green +
+                                    weight[2] * color.blue + weight[3]) /
+                           ONE;
+            sum += rounds ? floor(value + 0.5) : value;
         }
     }
-    return sum / (plane->across * plane->down) + weight[3];
+    unsigned count = plane->across * plane->down;
+    unsigned bias = count / 2 - (plane->across == 2 && plane->down <= 2 && x % 2 == 0);
+    return rounds ? floor((sum + bias) / count) : sum / count;
 }
 
-static bool is_untouched_in(const block *at, size_t number)
+// The most by which a wave is further from the old pixels' than rounding to its step explains.
+static double excess_in(const block *at, size_t number, bool rounds)
 {
     const trw_jpeg_plane *plane = &at->jpeg->planes[number];
     size_t left = at->left / plane->across / SIDE * SIDE;
     size_t top = at->top / plane->down / SIDE * SIDE;
     double waves[SIDE][SIDE];
-    double clipped = 0;
-    double mean_step = 0;
     for (size_t y = 0; y < SIDE; y++) {
-        for (size_t x = 0; x < SIDE; x++) {
-            int sample =
-                plane->samples ? plane->samples[(top + y) * plane->stride + left + x] : 128;
-            waves[y][x] = sample - expected_sample(at, number, left + x, top + y);
-            clipped += sample == 0 || sample == 255;
-            mean_step += plane->steps[y][x] / (double)(SIDE * SIDE);
-        }
+        for (size_t x = 0; x < SIDE; x++)
+            waves[y][x] = expected_sample(at, number, left + x, top + y, rounds) - 128;
     }
-    // Noise that ran past 0 or 255 was cut off, which no step accounts for.
-    double slack = SLACK + sqrt(clipped) * mean_step / CLIPPING_DIVISOR;
     transform_and_transpose(waves);
     transform_and_transpose(waves);
+    double excess = 0;
     for (size_t y = 0; y < SIDE; y++) {
         for (size_t x = 0; x < SIDE; x++) {
-            if (fabs(waves[y][x]) > plane->steps[y][x] / 2.0 + slack)
-                return false;
+            int stored = plane->waves ? plane->waves[(top + y) * plane->stride + left + x] : 0;
+            excess = fmax(excess, fabs(stored - waves[y][x]) - plane->steps[y][x] / 2.0);
         }
     }
-    return true;
+    return excess;
 }
 
-static bool is_untouched(const block *at)
+static double excess_of(const block *at, bool rounds)
 {
-    return is_untouched_in(at, 0) && is_untouched_in(at, 1) && is_untouched_in(at, 2);
+    return fmax(excess_in(at, 0, rounds), fmax(excess_in(at, 1, rounds), excess_in(at, 2, rounds)));
 }
 
-static size_t count_untouched(block at)
+static verdict judge(const block *at)
 {
-    size_t count = 0;
+    double excess = excess_of(at, true);
+    if (excess > USUAL_SLACK)
+        excess = fmin(excess, excess_of(at, false));
+    return excess <= USUAL_SLACK ? UNTOUCHED : excess <= WIDEST_SLACK ? FAINT : PAINTED;
+}
+
+typedef struct tally {
+    size_t of[VERDICT_COUNT];
+} tally;
+
+static tally judge_all(block at)
+{
+    tally counts = {0};
     for (at.top = 0; at.top < at.old->height; at.top += SIDE) {
         for (at.left = 0; at.left < at.old->width; at.left += SIDE)
-            count += is_untouched(&at);
+            counts.of[judge(&at)]++;
     }
-    return count;
+    return counts;
 }
 
 static background find_background(const trw_picture *old, const trw_jpeg *jpeg)
@@ -128,16 +144,16 @@ static background find_background(const trw_picture *old, const trw_jpeg *jpeg)
         return best;
     size_t most = 0;
     for (background under = NO_BACKGROUND; under < BACKGROUND_COUNT; under++) {
-        size_t count = count_untouched((block){old, jpeg, .under = under});
+        tally counts = judge_all((block){old, jpeg, .under = under});
+        size_t count = 2 * counts.of[UNTOUCHED] + counts.of[FAINT];
         best = count > most ? under : best;
         most = TRW_MAX(most, count);
     }
     return best;
 }
 
-static void restore_block(const block *at, trw_color *colors)
+static void restore_block(const block *at, bool restores_all, trw_color *colors)
 {
-    bool restores_all = is_untouched(at);
     for (size_t y = at->top; y < TRW_MIN(at->top + SIDE, at->old->height); y++) {
         for (size_t x = at->left; x < TRW_MIN(at->left + SIDE, at->old->width); x++) {
             size_t pixel = y * at->old->width + x;
@@ -152,11 +168,23 @@ static void restore_block(const block *at, trw_color *colors)
     }
 }
 
-void trw_remove_jpeg_noise(const trw_picture *old, trw_jpeg *jpeg)
+bool trw_remove_jpeg_noise(trw_task *task, const trw_picture *old, trw_jpeg *jpeg,
+                           bool may_drop_faint)
 {
     block at = {old, jpeg, .under = find_background(old, jpeg)};
+    tally counts = judge_all(at);
+    // A few faint blocks in a painted picture are the soft edges of that paint.
+    bool is_paint = counts.of[PAINTED] > 0 &&
+                    counts.of[FAINT] <= TRW_MAX(counts.of[UNTOUCHED], counts.of[PAINTED]);
+    if (counts.of[FAINT] > 0 && !is_paint && !may_drop_faint)
+        return trw_fail(task, TROWEL_REFUSED,
+                        "this JPEG differs from the game's picture so faintly that paint cannot be "
+                        "told from JPEG's own noise; export it as PNG, or do without such "
+                        "differences by --ignore faint-paint");
     for (at.top = 0; at.top < old->height; at.top += SIDE) {
         for (at.left = 0; at.left < old->width; at.left += SIDE)
-            restore_block(&at, jpeg->picture.colors);
+            restore_block(&at, judge(&at) <= (may_drop_faint ? FAINT : UNTOUCHED),
+                          jpeg->picture.colors);
     }
+    return true;
 }

@@ -5,8 +5,10 @@
 
 #include "exchange/jpeg_in.h"
 
-// Puts `old`'s pixels back into each block that differs from them by no more than the file's own
-// rounding can explain. `old` is in direct colour, and has the JPEG's size.
-void trw_remove_jpeg_noise(const trw_picture *old, trw_jpeg *jpeg);
+// Puts `old`'s pixels back into each block that holds just what an encoder makes of them. `old` is
+// in direct colour, and has the JPEG's size. Differences that are all too faint to tell from
+// another encoder's rounding are refused, unless `may_drop_faint`.
+TRW_MUST_USE bool trw_remove_jpeg_noise(trw_task *task, const trw_picture *old, trw_jpeg *jpeg,
+                                        bool may_drop_faint);
 
 #endif

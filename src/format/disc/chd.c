@@ -79,8 +79,9 @@ static bool add_track(trw_task *task, const trw_chd *chd, const char *text,
     return trw_append(task, tracks, track);
 }
 
-// A DVD has none.
-static bool read_tracks(trw_task *task, const trw_chd *chd, trw_stored_tracks *tracks)
+// A DVD has none. *end is that of the last metadata.
+static bool read_tracks(trw_task *task, const trw_chd *chd, trw_stored_tracks *tracks,
+                        uint64_t *end)
 {
     uint64_t offset = chd->metadata_offset;
     for (size_t i = 0; offset != 0 && i < MAX_METADATA && trw_ok(task); i++) {
@@ -99,17 +100,37 @@ static bool read_tracks(trw_task *task, const trw_chd *chd, trw_stored_tracks *t
                                               TRW_MIN(size, LONGEST_TRACK_TEXT), "track");
             add_track(task, chd, trw_read_text(&text, text.size, "track"), tracks);
         }
+        *end = offset + METADATA_HEADER_SIZE + size;
         offset = trw_read_u64(&item, "next");
     }
     return trw_ok(task);
 }
 
+// The hunks follow the metadata. Only the first track can be found again, if it is raw data.
+static bool do_without_map(trw_task *task, trw_chd *chd, trw_stored_tracks *tracks, uint64_t start)
+{
+    trw_chd_fail_for_map(task, chd);
+    trw_stored_track *track = tracks->items;
+    if (tracks->count == 0 || track->mode == 0 || track->sector_size != TRW_CD_RAW_SIZE ||
+        !trw_report_and_continue(task) ||
+        !trw_chd_find_hunks(task, chd, start,
+                            trw_align_up(track->sector_count * track->step, chd->hunk_size) /
+                                chd->hunk_size))
+        return false;
+    tracks->count = 1;
+    track->sector_count = TRW_MIN(track->sector_count, chd->size / track->step);
+    return true;
+}
+
 static bool open_chd(trw_task *task, trw_file *file)
 {
-    const trw_chd *chd = trw_chd_read(task, file->source, file->name);
+    trw_chd *chd = trw_chd_read(task, file->source, file->name);
     trw_stored_tracks tracks = {0};
-    const trw_source *unpacked =
-        chd && read_tracks(task, chd, &tracks) ? trw_chd_unpacked(task, chd) : NULL;
+    uint64_t end = 0;
+    if (!chd || !read_tracks(task, chd, &tracks, &end) ||
+        (chd->has_lost_map && !do_without_map(task, chd, &tracks, end)))
+        return false;
+    const trw_source *unpacked = trw_chd_unpacked(task, chd);
     return unpacked && (tracks.count ? trw_open_stored_tracks(task, file, unpacked, &tracks)
                                      : trw_open_plain_image(task, file, unpacked, NULL));
 }
@@ -119,7 +140,7 @@ static void check(trw_task *task, const trw_file *file)
 {
     enum { HUNKS_AT_ONCE = 64 };
     const trw_chd *chd = trw_chd_read(task, file->source, file->name);
-    const trw_source *unpacked = chd ? trw_chd_unpacked(task, chd) : NULL;
+    const trw_source *unpacked = chd && !chd->has_lost_map ? trw_chd_unpacked(task, chd) : NULL;
     if (!unpacked)
         return;
     size_t step = HUNKS_AT_ONCE * (size_t)chd->hunk_size;

@@ -63,17 +63,27 @@ static bool add_subchannels(trw_task *task, const codec *self, trw_bytes in, uin
 
 // It starts with a bit for each sector whose sync and parity were left out, and the size of the
 // packed sectors.
-static bool decode_cd(trw_task *task, const codec *self, trw_bytes in, uint8_t *out, size_t size)
+static bool split_cd_hunk(trw_bytes in, size_t size, trw_bytes *sectors, trw_bytes *subchannels)
 {
-    size_t frames = size / TRW_CHD_FRAME_SIZE;
-    size_t flags_size = (frames + 7) / 8;
+    size_t flags_size = (size / TRW_CHD_FRAME_SIZE + 7) / 8;
     size_t header_size = flags_size + (size <= UINT16_MAX ? 2 : 3);
     if (in.size < header_size)
         return false;
-    trw_bytes sectors = {in.data + header_size, 0};
+    *sectors = (trw_bytes){in.data + header_size, 0};
     for (size_t i = flags_size; i < header_size; i++)
-        sectors.size = sectors.size << 8 | in.data[i];
-    if (sectors.size > in.size - header_size ||
+        sectors->size = sectors->size << 8 | in.data[i];
+    if (sectors->size > in.size - header_size)
+        return false;
+    *subchannels = after(in, header_size + sectors->size);
+    return true;
+}
+
+static bool decode_cd(trw_task *task, const codec *self, trw_bytes in, uint8_t *out, size_t size)
+{
+    size_t frames = size / TRW_CHD_FRAME_SIZE;
+    trw_bytes sectors;
+    trw_bytes subchannels;
+    if (!split_cd_hunk(in, size, &sectors, &subchannels) ||
         !decode_general(task, self, sectors, out, frames * TRW_CD_RAW_SIZE))
         return false;
     for (size_t i = 0; i < frames; i++) {
@@ -82,7 +92,7 @@ static bool decode_cd(trw_task *task, const codec *self, trw_bytes in, uint8_t *
             trw_cd_set_parity(out + i * TRW_CD_RAW_SIZE);
         }
     }
-    return add_subchannels(task, self, after(in, header_size + sectors.size), out, frames);
+    return add_subchannels(task, self, subchannels, out, frames);
 }
 
 static bool decode_cd_flac(trw_task *task, const codec *self, trw_bytes in, uint8_t *out,
@@ -121,6 +131,13 @@ static bool decode(trw_task *task, const trw_chd *chd, const trw_chd_hunk *hunk,
            trw_fail(task, TROWEL_BROKEN, "it cannot be unpacked; the file is damaged");
 }
 
+static bool starts_with_address(const uint8_t *sector, size_t number)
+{
+    uint8_t expected[TRW_CD_RAW_SIZE];
+    trw_cd_set_header(expected, (uint32_t)number, 0);
+    return memcmp(sector, expected, TRW_CD_HEADER_SIZE - 1) == 0; // all but the mode
+}
+
 static bool unpack_hunk(trw_task *task, const trw_chd *chd, const trw_chd_hunk *hunk, uint8_t *out)
 {
     if (hunk->kind == TRW_CHD_ZEROS) {
@@ -132,6 +149,12 @@ static bool unpack_hunk(trw_task *task, const trw_chd *chd, const trw_chd_hunk *
     bool is_unpacked = hunk->kind == TRW_CHD_STORED
                            ? trw_source_read(task, chd->stored, hunk->offset, out, hunk->size)
                            : decode(task, chd, hunk, out);
+    if (is_unpacked && chd->has_lost_map)
+        return starts_with_address(out, (size_t)(hunk - chd->hunks) *
+                                            (chd->hunk_size / TRW_CHD_FRAME_SIZE)) ||
+               trw_fail(task, TROWEL_BROKEN,
+                        "the file is cut short, and without the map at its end this hunk's place "
+                        "is not known");
     if (is_unpacked && trw_chd_is_compressed(chd) &&
         trw_chd_crc(chd, TRW_CHD_CRC_START, out, chd->hunk_size) != hunk->crc)
         return trw_fail(task, TROWEL_BROKEN, "its checksum is wrong; the file is damaged");
@@ -153,4 +176,63 @@ const trw_source *trw_chd_unpacked(trw_task *task, const trw_chd *chd)
 {
     return trw_block_source(
         task, (trw_blocks){chd->size, chd->hunk_size, KEPT_SIZE, unpack_hunks, .context = chd});
+}
+
+// ---- Without the map ----
+
+// LZMA starts with a zero, as of deflate only a stored block does, whose size follows twice.
+static const char *codec_of(trw_bytes sectors)
+{
+    if (sectors.size < 5)
+        return "";
+    if (memcmp(sectors.data, "\x28\xB5\x2F\xFD", 4) == 0)
+        return "cdzs";
+    bool is_stored_block = (trw_le16(sectors.data + 1) ^ trw_le16(sectors.data + 3)) == 0xFFFF;
+    return sectors.data[0] == 0 && !is_stored_block ? "cdlz" : "cdzl";
+}
+
+// The kind and size of the hunk that `in` starts with. The size is 0 if it is not whole.
+static trw_chd_hunk measure_hunk(trw_task *task, const trw_chd *chd, trw_bytes in)
+{
+    if (in.size == chd->hunk_size && trw_cd_has_sync(in.data))
+        return (trw_chd_hunk){.size = chd->hunk_size, .kind = TRW_CHD_STORED};
+    size_t frames = chd->hunk_size / TRW_CHD_FRAME_SIZE;
+    const char *tag = "cdfl";
+    trw_bytes sectors;
+    trw_bytes rest;
+    if (split_cd_hunk(in, chd->hunk_size, &sectors, &rest)) {
+        tag = codec_of(sectors);
+    } else { // read as a size, the mark of a FLAC frame is too large
+        uint8_t *samples = trw_allocate_raw(task, chd->hunk_size);
+        size_t used =
+            samples ? trw_flac_decode(task, in, true, samples, frames * TRW_CD_RAW_SIZE) : 0;
+        rest = after(in, used ? used : in.size);
+    }
+    uint8_t kind = 0;
+    while (kind < TRW_CHD_CODEC_COUNT && strcmp(chd->codecs[kind], tag) != 0)
+        kind++;
+    size_t last = trw_compressed_size(task, strcmp(tag, "cdzs") == 0 ? TRW_ZSTD : TRW_DEFLATE, rest,
+                                      frames * TRW_CD_SUBCHANNEL_SIZE);
+    bool is_whole = last > 0 && *tag && kind < TRW_CHD_CODEC_COUNT;
+    return (trw_chd_hunk){.size = is_whole ? (uint32_t)(in.size - rest.size + last) : 0,
+                          .kind = kind};
+}
+
+bool trw_chd_find_hunks(trw_task *task, trw_chd *chd, uint64_t offset, uint64_t most)
+{
+    TRW_LIST(trw_chd_hunk) found = {0};
+    while (found.count < most && offset < chd->stored->size) {
+        trw_task scratch = trw_task_begin(task);
+        size_t size = (size_t)TRW_MIN(chd->hunk_size, chd->stored->size - offset);
+        trw_bytes in = {trw_source_load(&scratch, chd->stored, offset, size), size};
+        trw_chd_hunk hunk = in.data ? measure_hunk(&scratch, chd, in) : (trw_chd_hunk){0};
+        hunk.offset = offset;
+        offset += hunk.size;
+        if (!trw_task_join(task, &scratch) || hunk.size == 0 || !trw_append(task, &found, hunk))
+            break;
+    }
+    chd->hunks = found.items;
+    chd->hunk_count = found.count;
+    chd->size = (uint64_t)found.count * chd->hunk_size;
+    return trw_ok(task);
 }

@@ -95,16 +95,23 @@ static bool read_header(trw_task *task, trw_chd *chd, const char *name)
 
 // ---- The map ----
 
-static bool require_in_file(trw_task *task, const trw_chd *chd, uint64_t map_size)
+bool trw_chd_fail_for_map(trw_task *task, const trw_chd *chd)
 {
     if (chd->map_offset == 0)
         return trw_fail(task, TROWEL_BROKEN,
                         "it has no map of its hunks: chdman did not finish it");
-    return trw_fits(chd->map_offset, map_size, chd->stored->size) ||
-           trw_fail(task, TROWEL_BROKEN,
-                    "the file is cut short: the map of its hunks, without which nothing can be "
-                    "read, starts at byte %" PRIu64 ", and the file has %" PRIu64,
+    return trw_fail(task, TROWEL_BROKEN,
+                    "the file is cut short: the map of its hunks starts at byte %" PRIu64
+                    ", and the file has %" PRIu64,
                     chd->map_offset, chd->stored->size);
+}
+
+static bool require_in_file(trw_task *task, trw_chd *chd, uint64_t map_size)
+{
+    if (chd->map_offset != 0 && trw_fits(chd->map_offset, map_size, chd->stored->size))
+        return true;
+    chd->has_lost_map = trw_chd_is_compressed(chd) && chd->hunk_size % TRW_CHD_FRAME_SIZE == 0;
+    return !chd->has_lost_map && trw_chd_fail_for_map(task, chd);
 }
 
 static bool read_plain_map(trw_task *task, trw_chd *chd)
@@ -223,15 +230,14 @@ static bool read_packed_map(trw_task *task, trw_chd *chd)
     return trw_task_join(task, &scratch);
 }
 
-const trw_chd *trw_chd_read(trw_task *task, const trw_source *stored, const char *name)
+trw_chd *trw_chd_read(trw_task *task, const trw_source *stored, const char *name)
 {
     trw_chd *chd = trw_new(task, trw_chd, 1);
     if (!chd)
         return NULL;
     chd->stored = stored;
     make_crc_tables(chd);
-    return read_header(task, chd, name) && trw_may_unpack_to(task, stored->size, chd->size) &&
-                   (trw_chd_is_compressed(chd) ? read_packed_map : read_plain_map)(task, chd)
-               ? chd
-               : NULL;
+    if (read_header(task, chd, name) && trw_may_unpack_to(task, stored->size, chd->size))
+        (trw_chd_is_compressed(chd) ? read_packed_map : read_plain_map)(task, chd);
+    return trw_ok(task) ? chd : NULL;
 }

@@ -30,7 +30,8 @@ typedef struct trw_chd {
     uint32_t hunk_size;
     uint32_t unit_size;
     uint64_t hunk_count;
-    trw_chd_hunk *hunks;
+    trw_chd_hunk *hunks; // NULL, for a CD that has lost its map, until they are found without it
+    bool has_lost_map;
     uint16_t crc_tables[8][256];
 } trw_chd;
 
@@ -40,9 +41,11 @@ static inline bool trw_chd_is_compressed(const trw_chd *chd)
     return *chd->codecs[0];
 }
 
+// Fails the task, saying why there is no map.
+bool trw_chd_fail_for_map(trw_task *task, const trw_chd *chd);
+
 // `name` is for the command that a refusal suggests. NULL on failure.
-TRW_MUST_USE const trw_chd *trw_chd_read(trw_task *task, const trw_source *stored,
-                                         const char *name);
+TRW_MUST_USE trw_chd *trw_chd_read(trw_task *task, const trw_source *stored, const char *name);
 
 uint16_t trw_chd_crc(const trw_chd *chd, uint16_t crc, const uint8_t *data, size_t size);
 enum { TRW_CHD_CRC_START = 0xFFFF };

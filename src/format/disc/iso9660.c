@@ -348,7 +348,7 @@ static bool add_unowned_sectors(listing *list)
         return trw_ok(task);
     list->member.extents.items = trw_data_of_runs(task, list->track, &runs);
     list->member.extents.count = runs.count;
-    trw_entry *member = add_member(list, "unowned-sectors.bin", false);
+    trw_entry *member = add_member(list, TRW_UNOWNED_SECTORS_NAME, false);
     if (!member || list->units.count == 0)
         return trw_ok(task);
     runs = unowned_with(list, &list->former_units);

@@ -6,6 +6,9 @@
 #include "format/disc/sector_runs.h"
 #include "format/disc/track_table.h"
 
+// The member that holds the sectors which no file owns.
+#define TRW_UNOWNED_SECTORS_NAME "unowned-sectors.bin"
+
 // Sectors count from the start of the data track.
 typedef struct trw_volume {
     uint64_t base;         // add this to its numbers; it wraps if they count from the disc's start

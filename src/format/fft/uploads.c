@@ -49,7 +49,10 @@ bool trw_read_uploads(trw_reader *file, trw_upload_stream *stream)
         while (count > 0 && read_blit(&sector, &blit) && add_blit(file->task, stream, blit))
             count--;
         // What the packer's buffer still held from the sector before.
-        trw_read_array(&sector, trw_reader_left(&sector), 1, "slack");
+        size_t slack_size = trw_reader_left(&sector);
+        const uint8_t *slack = trw_read_array(&sector, slack_size, 1, "slack");
+        if (slack && slack_size > 0) // padding is all one byte
+            stream->has_leftovers |= memcmp(slack, slack + 1, slack_size - 1) != 0;
     } while (trw_reader_ok(file) && trw_reader_left(file) > 0);
     return trw_reader_ok(file);
 }

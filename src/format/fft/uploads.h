@@ -24,6 +24,7 @@ typedef struct trw_vram_upload {
 typedef struct trw_upload_stream {
     TRW_LIST(trw_blit) blits; // later ones win
     TRW_LIST(trw_vram_upload) uploads;
+    bool has_leftovers; // after the last blit of a sector, as the game's own packer leaves them
 } trw_upload_stream;
 
 // Adds all the reader's sectors.

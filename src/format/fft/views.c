@@ -58,8 +58,8 @@ static bool starts_sprites(const trw_vram_upload *upload)
     return upload->area.x == 0 && upload->area.y == FIRST_SPRITE_PALETTE_ROW;
 }
 
-// The game's file has the world map first, and the other pictures after it. A file with the whole
-// map and nothing else is taken as it is.
+// The game's file has the world map first, and the other pictures after it. Another tool may
+// write the map alone.
 const char *trw_find_missing_view(const trw_upload_stream *stream)
 {
     const trw_vram_upload *uploads = stream->uploads.items;
@@ -70,8 +70,11 @@ const char *trw_find_missing_view(const trw_upload_stream *stream)
         return NULL;
     if (!is_uploaded(stream, map))
         return map->name;
-    for (size_t i = 1; count > 2 * map->piece_count && i < TRW_COUNT(game_views); i++) {
-        if (!is_uploaded(stream, &game_views[i]) && starts_sprites(&uploads[2 * map->piece_count]))
+    size_t map_uploads = 2 * map->piece_count; // each piece comes with the palette
+    bool goes_on =
+        count > map_uploads ? starts_sprites(&uploads[map_uploads]) : stream->has_leftovers;
+    for (size_t i = 1; goes_on && i < TRW_COUNT(game_views); i++) {
+        if (!is_uploaded(stream, &game_views[i]))
             return game_views[i].name;
     }
     return NULL;

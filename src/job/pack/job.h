@@ -16,6 +16,16 @@
 // Of the progress bar; writing has the rest.
 #define TRW_PACK_COMPARING_SHARE 0.3
 
+// How a PNG with an old record compares with what the original converts to: see old_record.h.
+typedef enum trw_reconversion {
+    TRW_NOT_RECONVERTED,
+    TRW_SAME_PNG, // as the one that was recorded
+    TRW_ONLY_SAME_PIXELS,
+    TRW_SOME_PIXELS_DIFFER,
+    TRW_MOST_PIXELS_DIFFER,
+    TRW_RECONVERSION_COUNT,
+} trw_reconversion;
+
 // A file among the edits.
 typedef struct trw_user_file {
     const char *name;   // as `convert` or `extract` would call it, from the input's own name on
@@ -30,6 +40,7 @@ typedef struct trw_user_file {
     bool is_earlier_edit; // it comes along from an earlier mod
     bool has_failed;      // and has been reported
     atomic_bool is_used;  // by a model, as an image or a buffer
+    trw_reconversion reconversion;
 
     // What it stands for
     const trw_node *node; // or NULL; for a new picture, the file that takes it

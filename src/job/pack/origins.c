@@ -2,6 +2,7 @@
 // edited it. If that file was an earlier mod of this original, its edits come along.
 
 #include "base/path.h"
+#include "format/disc/iso9660.h"
 #include "job/encode.h"
 #include "job/names.h"
 #include "job/only.h"
@@ -9,6 +10,7 @@
 #include "job/origin.h"
 #include "job/pack/match.h"
 #include "job/pack/members.h"
+#include "job/pack/old_record.h"
 #include "job/pack/steps.h"
 #include "job/pack/trees.h"
 #include "tree/open.h"
@@ -59,6 +61,16 @@ static bool is_explained(const earlier_mod *mod, const char *path)
             return true;
     }
     return false;
+}
+
+// Moving a file changes the sectors that no file owns. That is no edit: the same move does it
+// again.
+static bool follows_from_moves(const earlier_mod *mod, const char *path)
+{
+    const char *name = strstr(path, "/" TRW_UNOWNED_SECTORS_NAME);
+    const char *disc = name ? trw_copy_text(mod->job->task, path, (size_t)(name - path)) : NULL;
+    return disc && mod->missing.count > 0 &&
+           trw_map_get(&mod->changed, trw_hash_ignoring_case(disc)) != TRW_ABSENT;
 }
 
 static const trw_source *read_from_mod(trw_task *task, const trowel *mod,
@@ -148,6 +160,11 @@ static void bring_edits_along(earlier_mod *mod)
 
 // ---- Another game ----
 
+static const char *origin_of(const trw_recorded *output)
+{
+    return output->origin.path ? output->origin.path : output->source;
+}
+
 static void check_origin(trw_task *task, trw_pack *job, trw_user_file *file)
 {
     const trw_recorded *recorded = file->recorded;
@@ -162,8 +179,7 @@ static void check_origin(trw_task *task, trw_pack *job, trw_user_file *file)
     const trowel *session = trw_pack_session_for(task, job, &options);
     file->is_foreign =
         session && !trw_holds_origin(task, session, recorded, file->is_untouched) && trw_ok(task);
-    trw_prefix_failure(task, "its original, %s",
-                       recorded->origin.path ? recorded->origin.path : "");
+    trw_prefix_failure(task, "its original, %s", origin_of(recorded));
 }
 
 static bool refuse_foreign_work(trw_pack *job, const earlier_mod *mods, size_t mod_count)
@@ -171,15 +187,17 @@ static bool refuse_foreign_work(trw_pack *job, const earlier_mod *mods, size_t m
     for (size_t i = 0; i < job->user_files.count; i++) {
         const trw_user_file *file = &job->user_files.items[i];
         bool is_foreign = file->is_foreign;
+        const char *path = is_foreign ? origin_of(file->recorded) : NULL;
         for (size_t m = 0; m < mod_count && is_foreign; m++)
-            is_foreign = !is_explained(&mods[m], file->recorded->origin.path);
+            is_foreign = !is_explained(&mods[m], path) &&
+                         !(file->is_untouched && follows_from_moves(&mods[m], path));
         if (is_foreign)
             return trw_fail(
                 job->task, TROWEL_REFUSED,
                 "%s was made from another %s than this one, such as another release or "
                 "a mod; pack against that one, or convert this one into a new folder "
                 "and make your edits there. --ignore origin stores the edited files as they are",
-                file->origin, file->recorded->origin.path);
+                file->origin, path);
     }
     return trw_ok(job->task);
 }
@@ -196,7 +214,7 @@ bool trw_pack_check_origins(trw_pack *job)
         if (game && trw_append(task, &mods, (earlier_mod){job, .game = game}))
             find_missing_edits(&mods.items[mods.count - 1]);
     }
-    if (!trw_for_each_user_file(job, check_origin) ||
+    if (!trw_for_each_user_file(job, check_origin) || !trw_find_foreign_pictures(job) ||
         !refuse_foreign_work(job, mods.items, mods.count))
         return false;
     for (size_t i = 0; i < mods.count; i++)

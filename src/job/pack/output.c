@@ -4,9 +4,9 @@
 #include "base/hasher.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "codec/vcdiff.h"
 #include "job/names.h"
 #include "job/pack/mod_files.h"
+#include "job/pack/patch_file.h"
 #include "job/pack/steps.h"
 #include "job/record_file.h"
 #include "tree/open.h"
@@ -156,7 +156,7 @@ const trw_source *trw_pack_content_of(trw_task *task, trw_pack *job, const trw_m
         {bytes->size, .read = read_watched}, bytes, job->call, share_per_byte};
     const trw_source *content = trw_copy(task, &watched, sizeof watched);
     if (content && job->flags & TROWEL_PATCH)
-        content = trw_vcdiff_make(task, file->old, content);
+        content = trw_make_patch_file(task, job, file, content);
     return trw_hashing_source(task, content);
 }
 

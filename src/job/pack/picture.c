@@ -39,10 +39,12 @@ static bool read_jpeg(trw_task *task, trw_bytes bytes, const trw_picture *old,
         return false;
     trw_task scratch = trw_task_begin(task);
     trw_picture shown;
-    if (trw_same_size(old, &jpeg.picture) && show_old(&scratch, old, file, &shown))
-        trw_remove_jpeg_noise(&shown, &jpeg);
+    bool is_read =
+        !trw_same_size(old, &jpeg.picture) ||
+        (show_old(&scratch, old, file, &shown) &&
+         trw_remove_jpeg_noise(&scratch, &shown, &jpeg, trw_is_ignored(task, "faint-paint")));
     *picture = jpeg.picture;
-    return trw_task_join(task, &scratch);
+    return trw_task_join(task, &scratch) && is_read;
 }
 
 static bool read_file(trw_task *task, const trw_picture *old, const trw_picture_file *file,
