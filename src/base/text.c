@@ -200,13 +200,30 @@ static bool names_a_windows_device(const char *name)
     size_t length = strcspn(name, ".");
     while (length > 0 && name[length - 1] == ' ')
         length--;
+    if (!strchr("aclnp", trw_lower(*name)))
+        return false;
     if (length == 4 && name[3] >= '0' && name[3] <= '9')
         return is_listed(name, 3, "com lpt");
     return is_listed(name, length, "con prn aux nul conin$ conout$");
 }
 
+// A quick yes for nearly all names, since a disc has thousands.
+static bool is_plainly_safe(const char *name)
+{
+    size_t length = 0;
+    for (char each; (each = trw_lower(name[length])) != '\0'; length++) {
+        bool is_word = (each >= 'a' && each <= 'z') || (each >= '0' && each <= '9') || each == '_';
+        if (!is_word && each != '.' && each != '-')
+            return false;
+    }
+    return length > 0 && length <= LONGEST_NAME && name[length - 1] != '.' &&
+           !names_a_windows_device(name);
+}
+
 const char *trw_file_name(trw_task *task, const char *text)
 {
+    if (is_plainly_safe(text))
+        return text;
     char name[LONGEST_NAME + 2] = "_";
     bool needs_prefix = !*text || names_a_windows_device(text);
     trw_copy_printable(name + needs_prefix, LONGEST_NAME + 1, text);

@@ -4,6 +4,10 @@
 
 #include "base/text.h"
 
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+enum { FIND_NAME_LENGTH = 8 };
+
 // With forward slashes, and none at either end.
 static const char *tidied(trw_task *task, const char *glob)
 {
@@ -38,13 +42,32 @@ bool trw_only_selects(trw_task *task, const char *path)
     return task->options->only.count == 0 || trw_globs_match(task, task->options->only, path);
 }
 
-bool trw_only_may_select_finds(const trw_task *task)
+static bool may_name_a_find(const char *glob)
+{
+    const char *rest = trw_base_name(glob);
+    rest += strspn(rest, HEX_DIGITS "*?[]!-");
+    return !*rest || trw_glob_matches(rest, ".png") || trw_glob_matches(rest, ".glb");
+}
+
+// Whether the glob's first names match the end of the path, so that the others lie below that.
+static bool leads_through(trw_task *task, const char *glob, const char *path)
+{
+    for (const char *slash = glob; (slash = strchr(slash, '/')) != NULL; slash++) {
+        const char *start = trw_copy_text(task, glob, (size_t)(slash - glob));
+        if (trw_globs_match(task, (trowel_strings){&start, 1}, path))
+            return true;
+    }
+    return false;
+}
+
+bool trw_only_may_select_finds(trw_task *task, const char *path)
 {
     trowel_strings only = task->options->only;
     for (size_t i = 0; i < only.count; i++) {
-        const char *rest = trw_base_name(only.items[i]);
-        rest += strspn(rest, "0123456789abcdefABCDEF*?[]!-");
-        if (!*rest || trw_glob_matches(rest, ".png") || trw_glob_matches(rest, ".glb"))
+        const char *glob = tidied(task, only.items[i]);
+        bool fits_any_file = !strchr(glob, '/') || strpbrk(glob, "*?");
+        if ((fits_any_file && may_name_a_find(glob)) || leads_through(task, glob, path) ||
+            strspn(glob, HEX_DIGITS) >= FIND_NAME_LENGTH)
             return true;
     }
     return false;

@@ -236,7 +236,7 @@ const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node)
 static bool is_worth_scanning(trw_task *task, const trw_visit *visit)
 {
     return !task->options->no_scan && visit->named.node->size > 0 &&
-           (visit->is_selected || trw_only_may_select_finds(task));
+           (visit->is_selected || trw_only_may_select_finds(task, visit->named.path));
 }
 
 unsigned trw_seek_assets(trw_task *task, const trw_visit *visit, const trw_file **file)

@@ -41,12 +41,12 @@ static trw_listing *listing_of(trw_node *node)
     return node->listing;
 }
 
-static bool enlist(trw_listing *listing, const trw_node *child)
+static bool enlist(trw_listing *listing, const trw_node *child, uint64_t name_hash)
 {
     trw_task *memory = &child->tree->task;
     return trw_append(memory, &listing->children, child) &&
-           trw_map_set(memory, &listing->by_name, trw_hash_ignoring_case(child->name),
-                       listing->children.count - 1);
+           trw_map_add(memory, &listing->by_name, name_hash, listing->children.count - 1) !=
+               TRW_ABSENT;
 }
 
 static uint64_t key_below(const trw_node *parent, const char *name)
@@ -64,12 +64,18 @@ static trw_node *add_child(trw_node *parent, const char *name, trowel_kind kind)
         !trw_within_limit(memory, TRW_LIMIT_MEMBERS, ++tree->node_count))
         return NULL;
     *child = (trw_node){.tree = tree, .parent = parent, .kind = kind};
-    trw_node *first = trw_writable(trw_listed_child(parent, name));
+    trw_listing *listing = parent->listing;
+    uint64_t hash = trw_hash_ignoring_case(name);
+    size_t first = trw_map_get(&listing->by_name, hash);
     child->name = trw_copy_text(memory, name, strlen(name));
-    while (first && trw_ok(memory) && trw_listed_child(parent, child->name))
-        child->name = trw_numbered_name(memory, name, ++first->namesakes + 1);
+    while (first != TRW_ABSENT && trw_ok(memory) &&
+           trw_map_get(&listing->by_name, hash) != TRW_ABSENT) {
+        uint32_t number = ++trw_writable(listing->children.items[first])->namesakes + 1;
+        child->name = trw_numbered_name(memory, name, number);
+        hash = trw_hash_ignoring_case(child->name);
+    }
     child->key = key_below(parent, child->name);
-    return enlist(parent->listing, child) ? child : NULL;
+    return enlist(listing, child, hash) ? child : NULL;
 }
 
 // ---- On disk ----
@@ -201,7 +207,14 @@ static trw_node *add_inner_child(trw_node *parent, const char *name, trowel_kind
     return child;
 }
 
-// `folders` finds a folder by the name that it asked for, which a file may have taken first.
+typedef struct inner_folders {
+    trw_map by_name; // the name that each asked for, which a file may have taken first
+    // The folder of the entry before, which is most often that of the next too, and its path.
+    trw_node *last;
+    const char *last_path;
+    size_t last_length;
+} inner_folders;
+
 static trw_node *inner_folder(trw_task *task, trw_map *folders, trw_node *parent, const char *name)
 {
     const uint64_t parts[] = {(uintptr_t)parent, trw_hash_ignoring_case(name)};
@@ -213,20 +226,28 @@ static trw_node *inner_folder(trw_task *task, trw_map *folders, trw_node *parent
                       : trw_writable(parent->listing->children.items[at]);
 }
 
-static trw_node *add_entry(trw_task *task, trw_map *folders, trw_node *file, const trw_entry *entry)
+static trw_node *add_entry(trw_task *task, inner_folders *folders, trw_node *file,
+                           const trw_entry *entry)
 {
-    trw_node *parent = file;
-    const char *rest = entry->name;
+    bool goes_on =
+        folders->last && strncmp(entry->name, folders->last_path, folders->last_length) == 0;
+    trw_node *parent = goes_on ? folders->last : file;
+    const char *rest = entry->name + (goes_on ? folders->last_length : 0);
     while (parent && parent->depth < task->options->limits.depth) {
-        rest += strspn(rest, "/\\");
+        while (trw_is_slash(*rest))
+            rest++;
         size_t length = strcspn(rest, "/\\");
         if (!rest[length])
             break;
         const char *name = trw_copy_text(task, rest, length);
         if (strcmp(name, ".") != 0)
-            parent = inner_folder(task, folders, parent, trw_file_name(task, name));
+            parent = inner_folder(task, &folders->by_name, parent, trw_file_name(task, name));
         rest += length;
     }
+    // Past the limit of depth, the path does not end with its slash.
+    bool is_whole = rest > entry->name && trw_is_slash(rest[-1]);
+    *folders = (inner_folders){folders->by_name, is_whole ? parent : NULL, entry->name,
+                               (size_t)(rest - entry->name)};
     trw_node *child =
         parent ? add_inner_child(parent, trw_file_name(task, rest), entry->kind) : NULL;
     if (child) {
@@ -267,7 +288,7 @@ static void add_former_name(trw_task *task, const trw_node *member, const char *
 
 static void add_entries(trw_task *task, trw_node *node, const trw_file *file)
 {
-    trw_map folders = {0};
+    inner_folders folders = {0};
     node->listing = NULL; // forgets what an earlier try left
     trw_listing *listing = listing_of(node);
     const trw_node **nodes = trw_new(&node->tree->task, const trw_node *, file->entries.count);

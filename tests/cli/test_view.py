@@ -2,14 +2,18 @@
 
 import json
 import os
+import re
+import select
 import signal
 import socket
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
 from urllib.parse import unquote, urlencode
 
-from support import IS_WINDOWS, SAMPLES, indices, rgba
+from support import IS_SANITIZED, IS_WINDOWS, SAMPLES, indices, rgba
 from support.iso import make_iso
 from support.ps1 import block, cells, tim
 from support.viewer import Server, ViewTest
@@ -225,6 +229,30 @@ class Routes(ViewTest):
             self.assertEqual(len(server.lines("list")), 2)
             self.assertEqual(server.get("read", path="game/big.bin", size=1).data, b"\0")
             self.assertEqual(len(unread.read()), 16 << 20)
+
+    def test_idle_connections_hold_up_no_request(self):
+        server = self.view(DEMO)
+        with ExitStack() as stack:
+            idle = [stack.enter_context(socket.create_connection(("127.0.0.1", server.url.port)))
+                    for _ in range(48)]
+            self.assertTrue(server.lines("formats"))
+            # It did not have to wait until one of them was dropped.
+            self.assertEqual(select.select(idle, [], [], 0)[0], [])
+
+    @unittest.skipIf(IS_WINDOWS or IS_SANITIZED, "this reads what the C library holds on to")
+    def test_memory_returns_after_many_large_reads(self):
+        self.write("big.bin", bytes(16 << 20))
+        server = self.view("big.bin", "--no-scan")
+        with ThreadPoolExecutor(32) as pool:
+            sizes = pool.map(lambda _: len(server.get("read").data), range(32))
+            self.assertEqual(set(sizes), {16 << 20})
+        status = Path(f"/proc/{server.process.pid}/status")
+        for _ in range(100):
+            resident = int(re.findall(r"VmRSS:\s*(\d+)", status.read_text())[0]) << 10
+            if resident < 64 << 20:
+                break
+            time.sleep(0.1)
+        self.assertLess(resident, 64 << 20)
 
     def test_one_connection_serves_many_requests(self):
         with self.demo.connect() as connection:

@@ -8,15 +8,20 @@
 #include <string.h>
 
 #include "base/os/os.h"
+#include "base/os/process.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "http.h"
 #include "page_files.h"
 
-enum { PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1 };
+enum {
+    PREFIX_LENGTH = sizeof "/0123456789abcdef0123456789abcdef/" - 1,
+    SERVING_THREAD = 1, // as civetweb numbers its kinds
+};
 
 struct viewer {
     game_slot games;
+    atomic_bool has_begun_opening;
     char prefix[PREFIX_LENGTH + 1]; // the token, between slashes
     char address[sizeof "http://127.0.0.1:65535" + PREFIX_LENGTH];
 };
@@ -142,15 +147,34 @@ static int on_request(struct mg_connection *connection)
     return (int)reply_end(&current.out);
 }
 
+static void *open_input(void *session)
+{
+    trowel_describe(session, NULL, 0, &(trowel_listener){0});
+    return NULL;
+}
+
+// The first of the threads that serve opens the input, while the browser has yet to start.
+static void *on_new_thread(const struct mg_context *context, int type)
+{
+    viewer *server = mg_get_user_data(context);
+    trowel *session = server->games.given.session;
+    trw_thread thread;
+    if (type == SERVING_THREAD && session && !atomic_exchange(&server->has_begun_opening, true) &&
+        trw_thread_start(&thread, open_input, session))
+        trw_thread_join(thread);
+    return NULL;
+}
+
 static bool start_listening(viewer *server, uint16_t port)
 {
     char place[sizeof "127.0.0.1:65535"];
     snprintf(place, sizeof place, "127.0.0.1:%u", port);
-    // Each open connection holds a thread, and a browser opens six.
-    const char *options[] = {"listening_ports",   place, "num_threads", "32", "tcp_nodelay", "1",
-                             "enable_keep_alive", "yes", "decode_url",  "no", NULL};
-    const struct mg_context *context =
-        mg_start(&(struct mg_callbacks){.begin_request = on_request}, server, options);
+    // Each open connection holds a thread, even one that sends nothing. A shorter time limit would
+    // free those sooner, but would also cut off a busy page in the middle of a download.
+    const char *options[] = {"listening_ports",   place, "num_threads", "128", "tcp_nodelay", "1",
+                             "enable_keep_alive", "yes", "decode_url",  "no",  NULL};
+    struct mg_callbacks callbacks = {.begin_request = on_request, .init_thread = on_new_thread};
+    const struct mg_context *context = mg_start(&callbacks, server, options);
     struct mg_server_port bound;
     if (!context || mg_get_server_ports(context, 1, &bound) != 1)
         return false;
@@ -168,6 +192,7 @@ viewer *viewer_start(const viewed_game *game, uint16_t port)
     server->games = new_game_slot(*game);
     snprintf(server->prefix, sizeof server->prefix, "/%016" PRIx64 "%016" PRIx64 "/", token[0],
              token[1]);
+    trw_return_large_buffers(); // each request has a thread of its own
     mg_init_library(0);
     if (start_listening(server, port))
         return server;

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "format/disc/iso_record.h"
+#include "format/disc/read_ahead.h"
 
 enum {
     SECTOR = TRW_CD_DATA_SIZE,
@@ -23,6 +24,7 @@ typedef struct listing {
     trw_file *file;
     trw_disc *disc;
     const trw_data_track *track;
+    const trw_source *directories; // the track's data
     uint64_t base;
     trw_sector_runs owned;
     trw_sector_runs units;        // of interleaved files
@@ -54,7 +56,7 @@ const trw_format trw_format_cd_stream = {
 static void own(listing *list, uint64_t first, uint64_t size)
 {
     if (size > 0)
-        trw_append(list->task, &list->owned, (trw_sector_run){first, trw_sectors_for(size)});
+        trw_add_run(list->task, &list->owned, (trw_sector_run){first, trw_sectors_for(size)});
 }
 
 static bool is_interleaved(const trw_iso_record *file)
@@ -73,9 +75,11 @@ static uint64_t distance_to(const trw_iso_record *file, uint64_t nth)
 static bool is_xa_stream(listing *list, const trw_data_track *track, uint64_t first,
                          const trw_iso_record *file)
 {
+    if (!track->mode_2)
+        return false;
     bool is_marked =
         file->xa_attributes & XA_FORM_2_OR_MIXED || trw_has_extension(file->name, "str xa mov iki");
-    if (!track->mode_2 || (file->has_xa_field && !is_marked))
+    if (file->has_xa_field && !is_marked)
         return false;
     uint64_t count = trw_sectors_for(file->size);
     for (uint64_t i = 0; i < count && (i == 0 || (is_marked && list->sectors_left)); i++) {
@@ -99,8 +103,8 @@ static bool gather_extents(listing *list, const trw_iso_record *file)
     const trw_track_table *tracks = list->disc->tracks;
     uint64_t count = trw_sectors_for(file->size);
     if (count)
-        trw_append(task, is_interleaved(file) ? &list->former_units : &list->owned,
-                   (trw_sector_run){file->sector, count});
+        trw_add_run(task, is_interleaved(file) ? &list->former_units : &list->owned,
+                    (trw_sector_run){file->sector, count});
     if (file->xa_attributes & XA_AUDIO_TRACK) {
         list->member.is_audio = true;
         list->disc->lists_audio |= count > 0;
@@ -177,13 +181,26 @@ static const char *as_second_namesake(trw_task *task, const char *path)
     return trw_format_text(task, "%s~2%s", stem, path + strlen(stem));
 }
 
+// Formatting these would take a tenth of the time that a disc needs to open.
+static const char *path_in(trw_task *task, const char *prefix, const char *name, const char *end)
+{
+    size_t sizes[] = {strlen(prefix), strlen(name), strlen(end) + 1};
+    char *path = trw_allocate_raw(task, sizes[0] + sizes[1] + sizes[2]);
+    if (!path)
+        return "";
+    memcpy(path, prefix, sizes[0]);
+    memcpy(path + sizes[0], name, sizes[1]);
+    memcpy(path + sizes[0] + sizes[1], end, sizes[2]);
+    return path;
+}
+
 static void add_file(listing *list, const char *prefix, const trw_iso_record *file)
 {
     trw_task *task = list->task;
     bool is_stream = gather_extents(list, file);
     if (file->flags & TRW_ISO_CONTINUES)
         return;
-    const char *path = trw_format_text(task, "%s%s", prefix, file->name);
+    const char *path = path_in(task, prefix, file->name, "");
     bool follows_fork = list->fork && strcmp(list->fork, path) == 0;
     list->fork = file->flags & TRW_ISO_IS_ASSOCIATED ? path : NULL;
     path = list->fork ? trw_format_text(task, "%s.rsrc", path) : path;
@@ -212,14 +229,13 @@ static void add_file(listing *list, const char *prefix, const trw_iso_record *fi
 // No sector is listed twice, which stops loops and keeps overlapping directories cheap.
 static trw_reader load_directory_sector(trw_task *scratch, listing *list, uint64_t sector)
 {
-    if (trw_map_get(&list->directory_sectors, sector) != TRW_ABSENT)
+    size_t count = list->directory_sectors.count;
+    if (trw_map_add(list->task, &list->directory_sectors, sector, count) != count)
         trw_set_failure(list->task, TROWEL_BROKEN,
                         "sector %" PRIu64 " belongs to another directory: a loop", sector);
-    trw_map_set(list->task, &list->directory_sectors, sector, 0);
     own(list, sector, SECTOR);
-    const trw_source *data = list->track->data;
-    return trw_reader_for(list->task,
-                          trw_reader_load(scratch, data, sector * SECTOR, SECTOR, "directory"));
+    return trw_reader_for(list->task, trw_reader_load(scratch, list->directories, sector * SECTOR,
+                                                      SECTOR, "directory"));
 }
 
 // `prefix` is empty or ends with a slash. A failure costs only the rest of this directory.
@@ -241,8 +257,7 @@ static void list_directory(listing *list, const trw_iso_record *directory, const
             if (!each.name)
                 continue;
             if (each.flags & TRW_ISO_IS_DIRECTORY)
-                list_directory(list, &each, trw_format_text(task, "%s%s/", prefix, each.name),
-                               depth + 1);
+                list_directory(list, &each, path_in(task, prefix, each.name, "/"), depth + 1);
             else
                 add_file(list, prefix, &each);
         }
@@ -381,9 +396,14 @@ bool trw_disc_open(trw_task *task, trw_file *file, const trw_track_table *tracks
         return false;
     const trw_data_track *track = &tracks->first;
     *disc = (trw_disc){tracks, .is_cd = tracks->sheet || track->layout->mode};
-    listing list = {task, file, disc, track, .sectors_left = 2 * tracks->stored_sector_count};
+    listing list = {task,
+                    file,
+                    disc,
+                    track,
+                    trw_read_ahead(task, track->data),
+                    .sectors_left = 2 * tracks->stored_sector_count};
     file->state = disc;
-    if (!list_volume(&list, 0, 0 - tracks->first_listed_address, ""))
+    if (!list.directories || !list_volume(&list, 0, 0 - tracks->first_listed_address, ""))
         return false;
     // A PS2 DVD's second layer has a file system of its own, whose descriptor follows the first's
     // end.

@@ -2,6 +2,15 @@
 
 #include "base/sort.h"
 
+void trw_add_run(trw_task *task, trw_sector_runs *runs, trw_sector_run run)
+{
+    trw_sector_run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
+    if (last && last->first < run.first && last->first + last->count == run.first)
+        last->count += run.count;
+    else
+        trw_append(task, runs, run);
+}
+
 static int compare_runs(const void *a, const void *b)
 {
     uint64_t first = ((const trw_sector_run *)a)->first;

@@ -12,6 +12,9 @@ typedef struct trw_sector_run {
 
 typedef TRW_LIST(trw_sector_run) trw_sector_runs;
 
+// Lengthens the last run, if this follows on from it.
+void trw_add_run(trw_task *task, trw_sector_runs *runs, trw_sector_run run);
+
 // The track's sectors that are not among `taken`, which gets sorted.
 trw_sector_runs trw_other_sectors(trw_task *task, const trw_data_track *track,
                                   trw_sector_runs *taken);
