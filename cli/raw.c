@@ -7,7 +7,8 @@ static uint64_t offset_option(invocation *call, const char *name)
 
 static int run(invocation *call)
 {
-    const char *file = required_text(call, "output");
+    const char *recipe = option_text(call, "save-recipe");
+    const char *file = recipe ? option_text(call, "output") : required_text(call, "output");
     int32_t size[2] = {0, 0};
     required_text(call, "size");
     option_size(call, size);
@@ -24,8 +25,14 @@ static int run(invocation *call)
     console out;
     console_begin(&out, call);
     if (console_open(&out)) {
-        console_note(&out, trowel_raw(out.session, NULL, &layout, file, &out.listener));
-        console_summarise(&out, file);
+        trowel_status status =
+            file ? trowel_raw(out.session, NULL, &layout, file, &out.listener) : TROWEL_OK;
+        if (recipe && status == TROWEL_OK)
+            status = trowel_raw_recipe(out.session, NULL, &layout, recipe, &out.listener);
+        console_note(&out, status);
+        console_summarise(&out, !recipe ? file
+                                : !file ? recipe
+                                        : trw_format_text(&call->task, "%s and %s", file, recipe));
     }
     return console_end(&out);
 }
@@ -47,6 +54,7 @@ const command raw_command = {
             {"palette-offset", 0, "N", "Where the colours start, in --palette or else in FILE"},
             {"palette-pixels", 0, "KIND", "How colours are stored; by default ps1-16 or ps2-ct32"},
             {"plain-palette", 0, NULL, "PS2: the 256 colours are in plain order, not CSM1"},
+            {"save-recipe", 0, "FILE", "Add it to a recipe, for `convert --recipe` and `pack`"},
             {0}},
     .shared = "palette opaque small force",
     .least_arguments = 1,

@@ -78,7 +78,8 @@ typedef struct trowel_options {
     uint64_t scanner_version; // 0 is the latest; 1 finds and reads only what release 0.1 did
     trowel_strings add;       // trowel_pack: globs of new files to add as members
     trowel_strings remove;    // trowel_pack: paths of members
-    uint64_t reserved[9];     // room for later releases
+    bool frames;              // Final Fantasy Tactics: assembled frames and animations too
+    uint64_t reserved[8];     // room for later releases
 } trowel_options;
 
 // ---- What a listener hears. Pointers are valid during the callback only. ----
@@ -290,6 +291,12 @@ typedef struct trowel_raw_layout {
 TROWEL_API trowel_status trowel_raw(trowel *session, const char *path,
                                     const trowel_raw_layout *layout, const char *file,
                                     const trowel_listener *listener);
+
+// As trowel_raw, but it gives a recipe with which `convert` and `pack` take that picture. A recipe
+// that is in `file` already, or else the session's, keeps all that it has and gains this.
+TROWEL_API trowel_status trowel_raw_recipe(trowel *session, const char *path,
+                                           const trowel_raw_layout *layout, const char *file,
+                                           const trowel_listener *listener);
 
 // ---- Lemmings DS texture objects ----
 

@@ -14,7 +14,7 @@ from typing import Iterator, NamedTuple, Optional
 
 # From the bottom up. Any other folder in src/format is a game, and no game uses another.
 GAMES = "src/format/GAME"
-SHARED_FORMATS = ["archive", "zip", "disc", "ps1", "ps2", "dds", "nds", "arrays"]
+SHARED_FORMATS = ["archive", "zip", "disc", "ps1", "ps2", "dds", "nds", "arrays", "raw"]
 ROOMS = ["include", "src/base", "src/asset", "src/codec", "src/exchange", "src/fit", "src/tree",
          "src/scan", "src/format/SHARED", GAMES, "src/format", "src/job", "report", "viewer", "cli"]
 

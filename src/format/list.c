@@ -60,12 +60,14 @@
     FORMAT(grf) \
     FORMAT(nitrofs) \
     /* Anything else */ \
+    FORMAT(raw) \
     FORMAT(vram_dump) \
     FORMAT(ps2_ram) \
     FORMAT(scan)
 
 // A line for each trw_finder_NAME.
 #define EACH_FINDER(FINDER) \
+    FINDER(recipe_pictures) \
     FINDER(meshes) \
     FINDER(tim) \
     FINDER(tim2) \

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "base/json_in.h"
+#include "format/raw/picture.h"
 #include "job/names.h"
 #include "job/output.h"
 #include "job/walk.h"
 #include "scan/mesh/finder.h"
 #include "scan/mesh/found.h"
 #include "scan/mesh/reading/recipe_out.h"
+#include "scan/recipe_pictures.h"
 #include "tree/open.h"
 
 typedef struct scan_job {
@@ -64,6 +66,8 @@ static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_nod
                             find->size, find->reading, find->confidence};
         trw_tell(walk->call, find, &told);
         job->find_count++;
+        if (job->flags & TROWEL_RECIPE && find->finder->decode == trw_raw_decode_find)
+            trw_add_recipe_picture(job->task, &job->recipe.pictures, find->data, file->node);
         const trw_found_meshes *found = find->finder == &trw_finder_meshes ? find->data : NULL;
         for (size_t own = 0; found && own < found->layouts.count; own++) {
             if (job->flags & TROWEL_READINGS)

@@ -127,10 +127,10 @@ static void serve_recipe(const request *asked)
     trowel_scan(asked->session, asked->path, TROWEL_RECIPE, NULL, &asked->out->listener);
 }
 
-static void serve_raw(const request *asked)
+static trowel_raw_layout raw_layout(const request *asked)
 {
     int64_t palette_offset = query_number(&asked->query, "palette_offset", -1, 0, INT64_MAX);
-    trowel_raw_layout layout = {
+    return (trowel_raw_layout){
         .pixels = query_text(&asked->query, "pixels"),
         .width = count_parameter(asked, "width"),
         .height = count_parameter(asked, "height"),
@@ -141,8 +141,22 @@ static void serve_raw(const request *asked)
         .has_plain_palette = query_switch(&asked->query, "plain_palette"),
         .palette = query_text(&asked->query, "palette"),
     };
+}
+
+static void serve_raw(const request *asked)
+{
+    trowel_raw_layout layout = raw_layout(asked);
     if (query_is_valid(&asked->query))
         trowel_raw(asked->session, asked->path, &layout, NULL, listen_for_asset(asked->out));
+}
+
+static void serve_raw_recipe(const request *asked)
+{
+    trowel_raw_layout layout = raw_layout(asked);
+    if (!query_is_valid(&asked->query))
+        return;
+    reply_expect_bytes(asked->out, "application/json");
+    trowel_raw_recipe(asked->session, asked->path, &layout, NULL, &asked->out->listener);
 }
 
 static void serve_tile(const request *asked)
@@ -185,6 +199,7 @@ static const route routes[] = {
     {"scan", .serve = serve_scan},
     {"recipe", .serve = serve_recipe},
     {"raw", .serve = serve_raw},
+    {"raw_recipe", .serve = serve_raw_recipe},
     {"tile", .serve = serve_tile},
     {"name", .serve = serve_name},
     {"textures", .serve = serve_textures},

@@ -82,6 +82,7 @@ typedef struct trw_ps2_storage {
     trw_ps2_ranges levels[TRW_PS2_MAX_LEVELS]; // each has room for its pixels
     size_t level_count;                        // with none, the picture shows the colours
     trw_ps2_ranges colors;
+    bool shares_colors; // with other pictures, so they stay as they are
     trw_bytes *resized; // gets the pixels of a picture of another size; NULL refuses that
 } trw_ps2_storage;
 

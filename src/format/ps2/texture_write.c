@@ -63,7 +63,8 @@ static trw_picture_rules rules_for(const writer *out)
     const trw_ps2_texture *texture = &out->storage->texture;
     bool is_indexed = trw_gs_palette_size(texture->format) > 0;
     trw_picture_rules rules = {.color_count = texture->palettes.count,
-                               .has_fixed_palette = is_indexed && texture->palettes.count == 0,
+                               .has_fixed_palette = is_indexed && (texture->palettes.count == 0 ||
+                                                                   out->storage->shares_colors),
                                .may_resize = out->storage->resized != NULL};
     if (rules.has_fixed_palette)
         return rules;
@@ -85,6 +86,8 @@ static void put_color(uint8_t *at, trw_gs_format format, trw_color color, bool i
 
 static bool write_colors(const writer *out)
 {
+    if (out->storage->shares_colors)
+        return true;
     trw_ps2_palettes palettes = out->storage->texture.palettes;
     const trw_picture *old = &out->edit->picture.old;
     const trw_color *before = old->indices ? old->palettes : old->colors;

@@ -4,124 +4,31 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
-#include "base/json_in.h"
+#include "base/cache.h"
 #include "base/text.h"
+#include "scan/recipe_item.h"
+#include "scan/recipe_pictures.h"
 
 enum { FIRST_UNPACK = 0x60, LAST_UNPACK = 0x7F };
 
 static const char LANE_NAMES[] = "xyzw";
 
-// A value of the recipe, which may be absent, and the keys that lead to it.
-typedef struct item {
-    trw_task *task;
-    const cJSON *json;
-    const char *path;
-    const trw_batch *layout; // arrays with nothing but their types
-} item;
-
-#define mistake(at, format, ...)                                                                   \
-    trw_fail((at).task, TROWEL_BROKEN, "%s: " format, *(at).path ? (at).path : "at the top",       \
-             __VA_ARGS__)
-
-static item member(item object, const char *key)
+static uint32_t bits_of(trw_recipe_item at, uint32_t usual)
 {
-    const cJSON *json = cJSON_GetObjectItem(object.json, key);
-    object.json = cJSON_IsNull(json) ? NULL : json;
-    object.path = trw_format_text(object.task, "%s%s%s", object.path, *object.path ? "." : "", key);
-    return object;
+    return (uint32_t)trw_item_integer(at, usual, INT32_MIN, UINT32_MAX);
 }
 
-static item required(item object, const char *key)
-{
-    item found = member(object, key);
-    if (!found.json)
-        (void)mistake(object, "\"%s\" is missing", key);
-    return found;
-}
-
-static item element(item array, const cJSON *json, size_t index)
-{
-    return (item){array.task, json, trw_format_text(array.task, "%s[%zu]", array.path, index),
-                  array.layout};
-}
-
-static const cJSON *first_of(item array)
-{
-    if (!cJSON_IsArray(array.json))
-        (void)mistake(array, "must be %s", "a list in square brackets");
-    return array.json && trw_ok(array.task) ? array.json->child : NULL;
-}
-
-// False if it is absent. Any object may have a "note" for people.
-static bool is_object_of(item object, const char *keys)
-{
-    if (object.json && !cJSON_IsObject(object.json))
-        return mistake(object, "must be an object with some of the keys: %s", keys);
-    for (const cJSON *child = object.json ? object.json->child : NULL; child; child = child->next) {
-        const char *key = trw_printable(object.task, child->string);
-        if (strchr(key, ' ') || !(trw_is_listed(key, keys) || trw_is_listed(key, "note")))
-            return mistake(object, "no key is called \"%.40s\"; there are: %s", key, keys);
-        if (cJSON_GetObjectItem(object.json, child->string) != child)
-            return mistake(object, "\"%s\" is given twice", key);
-    }
-    return object.json != NULL;
-}
-
-static int64_t integer_of(item at, int64_t usual, int64_t least, int64_t most)
-{
-    if (!at.json)
-        return usual;
-    double value = cJSON_GetNumberValue(at.json);
-    const char *text = cJSON_GetStringValue(at.json);
-    if (text && *text) {
-        char *end;
-        value = (double)strtoll(text, &end, strpbrk(text, "xX") ? 16 : 10);
-        value = *end ? NAN : value;
-    }
-    if (value >= (double)least && value <= (double)most && value == floor(value))
-        return (int64_t)value;
-    (void)mistake(at, "must be a whole number from %" PRId64 " to %" PRId64, least, most);
-    return usual;
-}
-
-static uint32_t bits_of(item at, uint32_t usual)
-{
-    return (uint32_t)integer_of(at, usual, INT32_MIN, UINT32_MAX);
-}
-
-static float factor_of(item at)
+static float factor_of(trw_recipe_item at)
 {
     double value = at.json ? cJSON_GetNumberValue(at.json) : 1;
     if (fabs(value) >= 1e-12 && fabs(value) <= 1e12)
         return (float)value;
-    (void)mistake(at, "must be %s", "a number other than 0, without quotes");
+    (void)trw_item_mistake(at, "must be %s", "a number other than 0, without quotes");
     return 1;
 }
 
-static bool is_true(item at)
-{
-    if (at.json && !cJSON_IsBool(at.json))
-        return mistake(at, "must be %s", "true or false, without quotes");
-    return cJSON_IsTrue(at.json);
-}
-
-static unsigned choice_of(item at, const char *const *names, unsigned usual)
-{
-    const char *text = cJSON_GetStringValue(at.json);
-    trw_buffer list = {.task = at.task};
-    for (unsigned i = 0; at.json && names[i]; i++) {
-        if (text && trw_same_ignoring_case(text, names[i]))
-            return i;
-        trw_put_format(&list, "%s\"%s\"", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
-    }
-    if (at.json)
-        (void)mistake(at, "must be %s", trw_buffer_text(&list));
-    return usual;
-}
-
 // Reads one group, such as "b1.xyz". Gives what follows it, or NULL.
-static const char *add_cells(item at, const char *text, trw_field *field)
+static const char *add_cells(trw_recipe_item at, const char *text, trw_field *field)
 {
     unsigned array = (unsigned)(trw_lower(*text++) - 'a');
     unsigned row = 0;
@@ -130,8 +37,8 @@ static const char *add_cells(item at, const char *text, trw_field *field)
     if (array > 'z' - 'a' || row > UINT8_MAX || text[0] != '.' || !isalpha((unsigned char)text[1]))
         return NULL;
     if (array >= at.layout->array_count) {
-        (void)mistake(at, "the layout has no array %c; its last is %c", 'a' + array,
-                      'a' + at.layout->array_count - 1);
+        (void)trw_item_mistake(at, "the layout has no array %c; its last is %c", 'a' + array,
+                               'a' + at.layout->array_count - 1);
         return NULL;
     }
     for (text++; *text && *text != ' '; text++) {
@@ -140,8 +47,8 @@ static const char *add_cells(item at, const char *text, trw_field *field)
             return NULL;
         int lane_count = at.layout->arrays[array].lane_count;
         if (lane - LANE_NAMES >= lane_count) {
-            (void)mistake(at, "array %c has no %c, only %.*s", 'a' + array, *lane, lane_count,
-                          LANE_NAMES);
+            (void)trw_item_mistake(at, "array %c has no %c, only %.*s", 'a' + array, *lane,
+                                   lane_count, LANE_NAMES);
             return NULL;
         }
         field->cells[field->cell_count++] =
@@ -150,7 +57,7 @@ static const char *add_cells(item at, const char *text, trw_field *field)
     return text;
 }
 
-static trw_field cells_of(item at, unsigned least, unsigned most)
+static trw_field cells_of(trw_recipe_item at, unsigned least, unsigned most)
 {
     trw_field field = {.unit = 1};
     const char *text = cJSON_GetStringValue(at.json);
@@ -158,129 +65,135 @@ static trw_field cells_of(item at, unsigned least, unsigned most)
         text = add_cells(at, text, &field);
     if (text && field.cell_count >= least && field.cell_count <= most)
         return field;
-    (void)mistake(at, "must name %u%s number%s, as in \"a.%.*s\"", least,
-                  most > least ? " or more" : "", most > 1 ? "s" : "", (int)least, LANE_NAMES);
+    (void)trw_item_mistake(at, "must name %u%s number%s, as in \"a.%.*s\"", least,
+                           most > least ? " or more" : "", most > 1 ? "s" : "", (int)least,
+                           LANE_NAMES);
     return (trw_field){0};
 }
 
 // A field is an object with "at" and further keys, or only the text of its "at".
-static trw_field field_of(item at, const char *keys, unsigned least, unsigned most)
+static trw_field field_of(trw_recipe_item at, const char *keys, unsigned least, unsigned most)
 {
-    if (!cJSON_IsString(at.json) && !is_object_of(at, keys))
+    if (!cJSON_IsString(at.json) && !trw_item_is_object(at, keys))
         return (trw_field){0};
-    trw_field field = cells_of(cJSON_IsString(at.json) ? at : required(at, "at"), least, most);
-    field.is_per_entry = is_true(member(at, "per_entry"));
+    trw_field field =
+        cells_of(cJSON_IsString(at.json) ? at : trw_item_required(at, "at"), least, most);
+    field.is_per_entry = trw_item_is_true(trw_item_member(at, "per_entry"));
     return field;
 }
 
-static trw_field attribute_of(item at, const char *keys, unsigned least, unsigned most)
+static trw_field attribute_of(trw_recipe_item at, const char *keys, unsigned least, unsigned most)
 {
     static const char *const types[] = {"integer", "float", NULL};
     trw_field field = field_of(at, keys, least, most);
-    field.is_float =
-        choice_of(member(at, "type"), types, at.layout->arrays[field.cells[0].array].bits == 32);
-    field.unit = factor_of(member(at, "unit"));
+    field.is_float = trw_item_choice(trw_item_member(at, "type"), types,
+                                     at.layout->arrays[field.cells[0].array].bits == 32);
+    field.unit = factor_of(trw_item_member(at, "unit"));
     return field;
 }
 
-static trw_numbers numbers_of(item at)
+static trw_numbers numbers_of(trw_recipe_item at)
 {
     trw_numbers numbers = {.field = field_of(at, "at skip mask base address step", 1, TRW_LANES)};
-    numbers.skip = (uint8_t)integer_of(member(at, "skip"), 0, 0, UINT8_MAX);
-    numbers.mask = bits_of(member(at, "mask"), UINT32_MAX);
-    numbers.base = (int32_t)integer_of(member(at, "base"), 0, INT32_MIN, INT32_MAX);
-    numbers.is_address = is_true(member(at, "address"));
-    numbers.step = (uint8_t)integer_of(member(at, "step"), 1, 1, UINT8_MAX);
+    numbers.skip = (uint8_t)trw_item_integer(trw_item_member(at, "skip"), 0, 0, UINT8_MAX);
+    numbers.mask = bits_of(trw_item_member(at, "mask"), UINT32_MAX);
+    numbers.base = (int32_t)trw_item_integer(trw_item_member(at, "base"), 0, INT32_MIN, INT32_MAX);
+    numbers.is_address = trw_item_is_true(trw_item_member(at, "address"));
+    numbers.step = (uint8_t)trw_item_integer(trw_item_member(at, "step"), 1, 1, UINT8_MAX);
     return numbers;
 }
 
 // One of two keys that exclude each other.
-static trw_numbers either_numbers(item reading, const char *first, const char *second,
+static trw_numbers either_numbers(trw_recipe_item reading, const char *first, const char *second,
                                   bool *is_second)
 {
-    *is_second = member(reading, second).json != NULL;
-    if (*is_second && member(reading, first).json)
-        (void)mistake(reading, "give \"%s\" or \"%s\", but not both", first, second);
-    return numbers_of(member(reading, *is_second ? second : first));
+    *is_second = trw_item_member(reading, second).json != NULL;
+    if (*is_second && trw_item_member(reading, first).json)
+        (void)trw_item_mistake(reading, "give \"%s\" or \"%s\", but not both", first, second);
+    return numbers_of(trw_item_member(reading, *is_second ? second : first));
 }
 
-static trw_flag flag_of(item at)
+static trw_flag flag_of(trw_recipe_item at)
 {
-    if (!is_object_of(at, "at per_entry mask value inverted means"))
+    if (!trw_item_is_object(at, "at per_entry mask value inverted means"))
         return (trw_flag){0};
     trw_flag flag = {.field = field_of(at, "at per_entry mask value inverted means", 1, 1)};
-    flag.mask = bits_of(required(at, "mask"), 0);
-    flag.value = bits_of(member(at, "value"), flag.mask);
-    flag.is_inverted = is_true(member(at, "inverted"));
-    flag.meaning = choice_of(member(at, "means"), trw_flag_meaning_names, TRW_FLAG_SKIPS);
+    flag.mask = bits_of(trw_item_required(at, "mask"), 0);
+    flag.value = bits_of(trw_item_member(at, "value"), flag.mask);
+    flag.is_inverted = trw_item_is_true(trw_item_member(at, "inverted"));
+    flag.meaning =
+        trw_item_choice(trw_item_member(at, "means"), trw_flag_meaning_names, TRW_FLAG_SKIPS);
     if (flag.value & ~flag.mask)
-        (void)mistake(at, "\"value\" has bits outside the mask 0x%" PRIX32, flag.mask);
+        (void)trw_item_mistake(at, "\"value\" has bits outside the mask 0x%" PRIX32, flag.mask);
     return flag;
 }
 
-static void read_records(item at, trw_reading *reading)
+static void read_records(trw_recipe_item at, trw_reading *reading)
 {
     static const char *const lanes[] = {"x", "y", "z", "w", NULL};
     const char *letters = trw_format_text(at.task, "%.*s", 2 * at.layout->array_count - 1,
                                           "a b c d e f g h i j k l m n o p");
-    item records = member(at, "records");
-    for (size_t i = 0; i < at.layout->array_count && is_object_of(records, letters); i++) {
-        item shape = member(records, (const char[]){(char)('a' + i), '\0'});
-        if (!is_object_of(shape, "header rows footer"))
+    trw_recipe_item records = trw_item_member(at, "records");
+    for (size_t i = 0; i < at.layout->array_count && trw_item_is_object(records, letters); i++) {
+        trw_recipe_item shape = trw_item_member(records, (const char[]){(char)('a' + i), '\0'});
+        if (!trw_item_is_object(shape, "header rows footer"))
             continue;
-        reading->records[i].header = (uint8_t)integer_of(member(shape, "header"), 0, 0, UINT8_MAX);
+        reading->records[i].header =
+            (uint8_t)trw_item_integer(trw_item_member(shape, "header"), 0, 0, UINT8_MAX);
         reading->records[i].extra_rows =
-            (uint8_t)(integer_of(member(shape, "rows"), 1, 1, UINT8_MAX) - 1);
-        reading->records[i].footer = (uint8_t)integer_of(member(shape, "footer"), 0, 0, UINT8_MAX);
+            (uint8_t)(trw_item_integer(trw_item_member(shape, "rows"), 1, 1, UINT8_MAX) - 1);
+        reading->records[i].footer =
+            (uint8_t)trw_item_integer(trw_item_member(shape, "footer"), 0, 0, UINT8_MAX);
     }
-    item runs = member(at, "runs");
-    if (!(reading->runs.are_counted = is_object_of(runs, "count counts_rows planar skip")))
+    trw_recipe_item runs = trw_item_member(at, "runs");
+    if (!(reading->runs.are_counted = trw_item_is_object(runs, "count counts_rows planar skip")))
         return;
-    reading->runs.count_lane = (uint8_t)choice_of(required(runs, "count"), lanes, 0);
-    reading->runs.counts_rows = is_true(member(runs, "counts_rows"));
-    reading->runs.are_planar = is_true(member(runs, "planar"));
-    reading->runs.skip = (uint8_t)integer_of(member(runs, "skip"), 0, 0, UINT8_MAX);
+    reading->runs.count_lane = (uint8_t)trw_item_choice(trw_item_required(runs, "count"), lanes, 0);
+    reading->runs.counts_rows = trw_item_is_true(trw_item_member(runs, "counts_rows"));
+    reading->runs.are_planar = trw_item_is_true(trw_item_member(runs, "planar"));
+    reading->runs.skip = (uint8_t)trw_item_integer(trw_item_member(runs, "skip"), 0, 0, UINT8_MAX);
     unsigned array = reading->position.cells[0].array;
     if (reading->runs.count_lane >= at.layout->arrays[array].lane_count ||
         !reading->records[array].header)
-        (void)mistake(runs, "array %c must have a header, and in it the lane that counts",
-                      'a' + array);
+        (void)trw_item_mistake(runs, "array %c must have a header, and in it the lane that counts",
+                               'a' + array);
 }
 
-static void check_rows(item at, const trw_reading *reading, const char *key, const trw_field *field)
+static void check_rows(trw_recipe_item at, const trw_reading *reading, const char *key,
+                       const trw_field *field)
 {
     for (size_t i = 0; i < field->cell_count; i++) {
         trw_cell cell = field->cells[i];
         unsigned last = reading->records[cell.array].extra_rows;
         if (cell.row > last)
-            (void)mistake(
-                member(at, key),
+            (void)trw_item_mistake(
+                trw_item_member(at, key),
                 "row %u is past the records of array %c, whose last is row %u; see \"records\"",
                 cell.row, 'a' + cell.array, last);
     }
 }
 
-static void read_copies(item at, trw_reading *reading)
+static void read_copies(trw_recipe_item at, trw_reading *reading)
 {
-    item copies = member(at, "copies");
+    trw_recipe_item copies = trw_item_member(at, "copies");
     size_t count = 0;
-    for (const cJSON *json = copies.json ? first_of(copies) : NULL; json; json = json->next) {
+    for (const cJSON *json = copies.json ? trw_item_first(copies) : NULL; json; json = json->next) {
         if (count == TRW_MAX_COPY_LISTS || reading->order != TRW_BY_SLOT) {
-            (void)mistake(copies, "there may be at most %d, and only with \"slots\"",
-                          TRW_MAX_COPY_LISTS);
+            (void)trw_item_mistake(copies, "there may be at most %d, and only with \"slots\"",
+                                   TRW_MAX_COPY_LISTS);
             return;
         }
-        reading->copies[count] = cells_of(element(copies, json, count), 1, TRW_LANES);
+        reading->copies[count] = cells_of(trw_item_element(copies, json, count), 1, TRW_LANES);
         check_rows(at, reading, "copies", &reading->copies[count++]);
     }
 }
 
-static void read_reading(item at, trw_reading *reading)
+static void read_reading(trw_recipe_item at, trw_reading *reading)
 {
-    reading->position = attribute_of(required(at, "position"), "at type", 3, 3);
-    reading->normal = attribute_of(member(at, "normal"), "at type per_entry", 3, 3);
-    reading->uv = attribute_of(member(at, "uv"), "at type unit per_entry", 2, 2);
-    reading->color = attribute_of(member(at, "color"), "at type unit per_entry", 3, 4);
+    reading->position = attribute_of(trw_item_required(at, "position"), "at type", 3, 3);
+    reading->normal = attribute_of(trw_item_member(at, "normal"), "at type per_entry", 3, 3);
+    reading->uv = attribute_of(trw_item_member(at, "uv"), "at type unit per_entry", 2, 2);
+    reading->color = attribute_of(trw_item_member(at, "color"), "at type unit per_entry", 3, 4);
     read_records(at, reading);
     bool has_slots;
     reading->ordering = either_numbers(at, "indices", "slots", &has_slots);
@@ -289,10 +202,10 @@ static void read_reading(item at, trw_reading *reading)
                                                           : TRW_AS_STORED;
     read_copies(at, reading);
     reading->lengths = either_numbers(at, "lengths", "starts", &reading->lengths_are_starts);
-    reading->flag = flag_of(member(at, "flag"));
-    reading->ends_at_runs = is_true(member(at, "ends_at_runs"));
-    reading->runs_on = is_true(member(at, "runs_on"));
-    item count = member(at, "count");
+    reading->flag = flag_of(trw_item_member(at, "flag"));
+    reading->ends_at_runs = trw_item_is_true(trw_item_member(at, "ends_at_runs"));
+    reading->runs_on = trw_item_is_true(trw_item_member(at, "runs_on"));
+    trw_recipe_item count = trw_item_member(at, "count");
     reading->is_counted_by_itop =
         cJSON_IsString(count.json) && trw_same_ignoring_case(count.json->valuestring, "itop");
     if (count.json && !reading->is_counted_by_itop)
@@ -308,25 +221,26 @@ static void read_reading(item at, trw_reading *reading)
                &reading->lengths.field);
 }
 
-static trw_rule rule_of(item at)
+static trw_rule rule_of(trw_recipe_item at)
 {
     trw_rule rule = {.confidence = 1};
-    if (!is_object_of(at,
-                      "draw when records runs position normal uv color indices slots copies count "
-                      "lengths starts flag ends_at_runs runs_on"))
+    if (!trw_item_is_object(
+            at, "draw when records runs position normal uv color indices slots copies count "
+                "lengths starts flag ends_at_runs runs_on"))
         return rule;
-    item when = member(at, "when");
-    if (is_object_of(when, "at is")) {
-        rule.when = cells_of(required(when, "at"), 1, 1);
-        rule.is = bits_of(required(when, "is"), 0);
+    trw_recipe_item when = trw_item_member(at, "when");
+    if (trw_item_is_object(when, "at is")) {
+        rule.when = cells_of(trw_item_required(when, "at"), 1, 1);
+        rule.is = bits_of(trw_item_required(when, "is"), 0);
     }
-    rule.reading.drawing = choice_of(member(at, "draw"), trw_drawing_names, TRW_STRIPS);
+    rule.reading.drawing =
+        trw_item_choice(trw_item_member(at, "draw"), trw_drawing_names, TRW_STRIPS);
     if (rule.reading.drawing != TRW_NOTHING)
         read_reading(at, &rule.reading);
     return rule;
 }
 
-static bool read_layout(item at, trw_batch *layout)
+static bool read_layout(trw_recipe_item at, trw_batch *layout)
 {
     const char *text = cJSON_GetStringValue(at.json);
     while (text && *(text += strspn(text, " ")) && layout->array_count < TRW_MAX_ARRAYS) {
@@ -343,45 +257,46 @@ static bool read_layout(item at, trw_batch *layout)
         text = end + is_unsigned;
     }
     return (text && !*text && layout->array_count > 0) ||
-           mistake(at, "must list up to %d types of UNPACK, as in \"6C 68 65 6Eu\"",
-                   TRW_MAX_ARRAYS);
+           trw_item_mistake(at, "must list up to %d types of UNPACK, as in \"6C 68 65 6Eu\"",
+                            TRW_MAX_ARRAYS);
 }
 
-static trw_vec3 scale_of(item at)
+static trw_vec3 scale_of(trw_recipe_item at)
 {
     float factors[3];
     for (int i = 0; i < 3; i++) {
         bool has_three = cJSON_IsArray(at.json) && cJSON_GetArraySize(at.json) == 3;
-        factors[i] =
-            factor_of(has_three ? element(at, cJSON_GetArrayItem(at.json, i), (size_t)i) : at);
+        factors[i] = factor_of(
+            has_three ? trw_item_element(at, cJSON_GetArrayItem(at.json, i), (size_t)i) : at);
     }
     return (trw_vec3){factors[0], factors[1], factors[2]};
 }
 
 // The rules go in `task`, and all else in the item's.
-static bool read_rules(trw_task *task, item at, trw_recipe *recipe)
+static bool read_rules(trw_task *task, trw_recipe_item at, trw_recipe *recipe)
 {
     static const char *const axes[] = {"y", "z", NULL};
     trw_vif_array arrays[TRW_MAX_ARRAYS];
     trw_batch layout = {.arrays = arrays};
     char key[TRW_LAYOUT_KEY_SIZE];
-    if (!is_object_of(at, "layout scale up arrange readings") ||
-        !read_layout(required(at, "layout"), &layout))
+    if (!trw_item_is_object(at, "layout scale up arrange readings") ||
+        !read_layout(trw_item_required(at, "layout"), &layout))
         return false;
     at.layout = &layout;
     trw_layout_key(&layout, key);
     if (trw_rules_for(recipe, key))
-        return mistake(at, "the layout \"%s\" is given twice; put all its readings in one list",
-                       key);
-    trw_rules rules = {key, .scale = scale_of(member(at, "scale")), .is_from_recipe = true};
-    rules.is_z_up = choice_of(member(at, "up"), axes, 0);
-    rules.arranges = is_true(member(at, "arrange"));
-    rules.has_up = member(at, "up").json || !rules.arranges;
-    item readings = required(at, "readings");
-    for (const cJSON *json = first_of(readings); json && trw_ok(task); json = json->next) {
+        return trw_item_mistake(
+            at, "the layout \"%s\" is given twice; put all its readings in one list", key);
+    trw_rules rules = {key, .scale = scale_of(trw_item_member(at, "scale")),
+                       .is_from_recipe = true};
+    rules.is_z_up = trw_item_choice(trw_item_member(at, "up"), axes, 0);
+    rules.arranges = trw_item_is_true(trw_item_member(at, "arrange"));
+    rules.has_up = trw_item_member(at, "up").json || !rules.arranges;
+    trw_recipe_item readings = trw_item_required(at, "readings");
+    for (const cJSON *json = trw_item_first(readings); json && trw_ok(task); json = json->next) {
         if (rules.list.count == TRW_MAX_RULES)
-            return mistake(readings, "there may be at most %d", TRW_MAX_RULES);
-        trw_rule rule = rule_of(element(readings, json, rules.list.count));
+            return trw_item_mistake(readings, "there may be at most %d", TRW_MAX_RULES);
+        trw_rule rule = rule_of(trw_item_element(readings, json, rules.list.count));
         trw_append(task, &rules.list, rule);
     }
     return trw_ok(at.task) && trw_add_rules(task, recipe, &rules);
@@ -390,20 +305,40 @@ static bool read_rules(trw_task *task, item at, trw_recipe *recipe)
 bool trw_read_recipe(trw_task *task, const char *text, trw_recipe *recipe)
 {
     trw_task scratch = trw_task_begin(task);
-    item top = {&scratch,
-                trw_json_parse(&scratch, (trw_bytes){(const uint8_t *)text, strlen(text)}), "",
-                NULL};
-    int64_t version =
-        cJSON_IsObject(top.json) ? integer_of(required(top, "version"), 1, 1, INT32_MAX) : 1;
+    trw_recipe_item top = {
+        &scratch, trw_json_parse(&scratch, (trw_bytes){(const uint8_t *)text, strlen(text)}), "",
+        NULL};
+    int64_t version = cJSON_IsObject(top.json)
+                          ? trw_item_integer(trw_item_required(top, "version"), 1, 1, INT32_MAX)
+                          : 1;
     if (version > TRW_RECIPE_VERSION)
         trw_set_failure(&scratch, TROWEL_UNSUPPORTED,
-                        "version: %" PRId64 " is for a later Trowel; this one reads version %d",
+                        "version: %" PRId64
+                        " is for a later Trowel; this one reads up to version %d",
                         version, TRW_RECIPE_VERSION);
-    if (is_object_of(top, "version layouts")) {
-        item layouts = required(top, "layouts");
-        const cJSON *json = first_of(layouts);
-        while (json && read_rules(task, element(layouts, json, recipe->layouts.count), recipe))
+    if (trw_item_is_object(top, "version layouts pictures")) {
+        trw_recipe_item pictures = trw_item_member(top, "pictures");
+        trw_recipe_item layouts =
+            pictures.json ? trw_item_member(top, "layouts") : trw_item_required(top, "layouts");
+        const cJSON *json = layouts.json ? trw_item_first(layouts) : NULL;
+        while (json &&
+               read_rules(task, trw_item_element(layouts, json, recipe->layouts.count), recipe))
             json = json->next;
+        trw_read_recipe_pictures(task, pictures, &recipe->pictures);
     }
     return trw_task_join(task, &scratch);
+}
+
+static const void *build_recipe(trw_task *task, const void *root, uint64_t detail)
+{
+    (void)root;
+    (void)detail;
+    trw_recipe *recipe = trw_new(task, trw_recipe, 1);
+    return recipe && trw_read_recipe(task, task->options->recipe_text, recipe) ? recipe : NULL;
+}
+
+const trw_recipe *trw_session_recipe(trw_task *task, const trw_node *any)
+{
+    static const trw_cached_kind cached_recipe = {.build = build_recipe, .is_kept = true};
+    return task->options->recipe_text ? trw_cached(task, &cached_recipe, trw_root(any), 0) : NULL;
 }

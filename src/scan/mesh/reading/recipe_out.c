@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "scan/recipe_pictures.h"
+
 enum { LAYOUT_INDENT = 2, READING_INDENT = 4, KEY_INDENT = 6 };
 
 static const char LANE_NAMES[] = "xyzw";
@@ -180,13 +182,22 @@ void trw_put_rules(trw_buffer *json, const trw_rules *rules)
 void trw_put_recipe(trw_buffer *json, const trw_recipe *recipe)
 {
     trw_json_open_object(json, NULL);
-    trw_json_integer(json, "version", TRW_RECIPE_VERSION);
+    trw_json_integer(json, "version", recipe->pictures.count ? TRW_RECIPE_VERSION : 1);
     trw_json_open_array(json, "layouts");
     for (size_t i = 0; i < recipe->layouts.count; i++) {
         trw_json_new_line(json, LAYOUT_INDENT);
         trw_put_rules(json, recipe->layouts.items[i]);
     }
-    trw_put_text(json, "\n]}\n");
+    trw_put_text(json, "\n]");
+    if (recipe->pictures.count > 0) {
+        trw_json_open_array(json, "pictures");
+        for (size_t i = 0; i < recipe->pictures.count; i++) {
+            trw_json_new_line(json, LAYOUT_INDENT);
+            trw_put_recipe_picture(json, &recipe->pictures.items[i]);
+        }
+        trw_put_text(json, "\n]");
+    }
+    trw_put_text(json, "}\n");
 }
 
 static uint64_t hash_of(trw_task *task, const trw_rule *rule)
