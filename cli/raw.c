@@ -30,9 +30,7 @@ static int run(invocation *call)
         if (recipe && status == TROWEL_OK)
             status = trowel_raw_recipe(out.session, NULL, &layout, recipe, &out.listener);
         console_note(&out, status);
-        console_summarise(&out, !recipe ? file
-                                : !file ? recipe
-                                        : trw_format_text(&call->task, "%s and %s", file, recipe));
+        console_summarise(&out, file ? file : recipe);
     }
     return console_end(&out);
 }

@@ -78,7 +78,7 @@ class Recipes(TrowelTest):
             ('{"version": 1,\n"layouts": [,]}', "line 2"),
             ([], "must be an object"),
             ({"layouts": []}, '"version" is missing'),
-            ({"version": 2, "new": 1}, "2 is for a later Trowel"),
+            ({"version": 99, "new": 1}, "99 is for a later Trowel"),
             ({"version": 1, "layouts": {}}, "layouts: must be a list"),
             ('{"version": 1, "layouts": [], "Layouts": []}', "is given twice"),
             ({"version": 1, "layouts": recipe()["layouts"] * 2}, "layouts[1]: the layout"),
