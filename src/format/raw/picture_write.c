@@ -71,7 +71,8 @@ static bool write_ps1(trw_task *task, const trw_find *find, trw_edit *edit)
     size_t count = trw_raw_color_count(raw);
     uint8_t *pixels = copy_cells(task, find->source, raw->offset, size);
     uint8_t *colors = NULL;
-    trw_picture_rules rules = {.nearest = depth == TRW_PS1_24_BIT ? trw_nearest_opaque : trw_nearest_555};
+    trw_picture_rules rules = {.nearest =
+                                   depth == TRW_PS1_24_BIT ? trw_nearest_opaque : trw_nearest_555};
     if (raw->palette.colors == trw_pixel_kind_named("ps1-16") &&
         owns_colors(find, edit->file->scan))
         colors = copy_cells(task, find->source, raw->palette.offset, count * TRW_CELL_SIZE);
