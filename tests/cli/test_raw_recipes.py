@@ -81,8 +81,9 @@ class RawRecipes(TrowelTest):
     def test_every_kind_changes_only_the_painted_pixel(self):
         chance = random.Random(16)
         for kind, size, stored in [
-                ("ps1-16", 2, b"\x1f\x00"), ("ps1-24", 3, b"\xff\0\0"), ("ps2-ct24", 3, b"\xff\0\0"),
-                ("ps2-ct16", 2, b"\x1f\x80"), ("ps2-ct32", 4, b"\xff\0\0\x80")]:
+                ("ps1-16", 2, b"\x1f\x00"), ("ps1-24", 3, b"\xff\0\0"),
+                ("ps2-ct16", 2, b"\x1f\x80"), ("ps2-ct24", 3, b"\xff\0\0"),
+                ("ps2-ct32", 4, b"\xff\0\0\x80")]:
             old = bytes(chance.randrange(1, 128) for _ in range(5 + 15 * size))
             self.write(kind, old)
             self.save(f"--size 5x3 --pixels {kind} --offset 5", kind)
@@ -125,7 +126,7 @@ class RawRecipes(TrowelTest):
         self.write("r.json", json.dumps({"version": 2, "pictures": [
             {"file": "a.bin", "offset": "0x4", "width": 2, "height": 2, "pixels": "ps2-ct16",
              "levels": 2}]}).encode())
-        self.trowel("scan", "a.bin", "--as", "scan", "--recipe", "r.json", "--save-recipe", "s.json")
+        self.trowel("scan", "a.bin", "--as=scan", "--recipe", "r.json", "--save-recipe", "s.json")
         self.assertEqual(json.loads((self.folder / "s.json").read_text())["pictures"],
                          self.recipe()["pictures"])
 
