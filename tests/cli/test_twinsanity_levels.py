@@ -272,6 +272,7 @@ class OneFileFromManyEdits(PackTest):
     def test_textures_that_were_converted_with_different_options(self):
         original = self.write("cove.sm2", members_of(DEMO)["Levels\\Island\\cove.sm2"])
         first, second, *_ = sorted(self.start(original).glob("textures/*"))
+        second.unlink()
         self.trowel("convert", original, "--only", f"*{second.stem}*", "--plain-skins", "--force",
                     "-o", self.work)
         self.enlarge(first, second)
