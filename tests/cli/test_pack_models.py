@@ -186,11 +186,6 @@ class Refused(ModelTest):
         self.json["nodes"][joints[0]]["name"] = "tail"
         self.assertRefused('"tail", which is new', f"its {len(joints)} bones")
 
-    def test_a_new_material(self):
-        self.open(ROBOT)
-        self.json["materials"][self.first["material"]].update(name="Chrome", extras={})
-        self.assertRefused('"Chrome" is new', "4 materials")
-
     def test_a_stray_cube(self):
         self.json["meshes"].append({"primitives": [{"attributes": self.first["attributes"]}]})
         self.add_node({"name": "Cube", "mesh": len(self.json["meshes"]) - 1})

@@ -100,6 +100,14 @@ class Materials(ModelTest):
         self.trowel("check", self.out)
         self.pack("--ignore", "materials", status=1)
 
+    def test_a_material_from_scratch_gets_a_flat_normal_map(self):
+        self.assertIn("normalTexture", self.json["materials"][self.first["material"]])
+        self.first["material"] = len(self.json["materials"])
+        self.json["materials"].append({"name": "Material", "pbrMetallicRoughness": {
+            "baseColorTexture": self.add_image((255, 0, 0, 255)), "roughnessFactor": 0.5}})
+        self.come_back()
+        self.assertEqual(len(self.new_pictures()), 2)
+
     def test_a_new_picture_beside_a_repainted_one(self):
         hat = self.copy_material("hat")
         hat["pbrMetallicRoughness"]["baseColorTexture"] = self.add_image("red")

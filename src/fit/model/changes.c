@@ -18,9 +18,9 @@ void trw_add_mesh_change(trw_task *task, trw_model_edit *edit, uint32_t mesh, un
 {
     const char *name = edit->old.meshes.items[mesh].name;
     const char *text = trw_format_text(task, "the mesh \"%s\" has changed", name ? name : "");
-    if (trw_append(
-            task, &edit->changes,
-            (trw_model_change){TRW_MESH_CHANGE, mesh, TRW_NONE, text, details, new_topology, NULL}))
+    if (trw_append(task, &edit->changes,
+                   (trw_model_change){TRW_MESH_CHANGE, mesh, TRW_NONE, text, details,
+                                      .new_topology = new_topology}))
         trw_map_set(task, &edit->change_of_mesh, mesh, trw_last(edit->changes));
 }
 

@@ -17,6 +17,12 @@ typedef enum trw_change_kind {
     TRW_NAME_CHANGE = 64,      // objects
 } trw_change_kind;
 
+// What only some writers take of those kinds, as further bits of `stores`.
+enum {
+    TRW_OWN_MESHES = 256,     // a placed object that shows a mesh of its own
+    TRW_MATERIAL_LOOKS = 512, // a tint, an alpha mode or cutoff, and the loss of a colour texture
+};
+
 // For --ignore, in the order of the bits.
 enum { TRW_CHANGE_KINDS = 7 };
 extern const char *const trw_change_kind_names[TRW_CHANGE_KINDS];
@@ -32,10 +38,14 @@ enum {
     TRW_NEW_FACES = 64,
 };
 
-// A placed object that has moved, is new or is deleted, and that shows its old mesh.
+// A placed object that has moved, is new or is deleted, or that has got a mesh of its own.
 typedef struct trw_placement {
     uint32_t source;  // the old object that it is, or is a copy of
     trw_matrix world; // from its mesh's space into the world; of a deleted one, as it was
+    // NULL if it shows its source's mesh. Otherwise it is fitted to that, as a changed mesh is, and
+    // objects that show the same one have the same address here.
+    const trw_mesh *own_mesh;
+    bool has_new_faces;
 } trw_placement;
 
 // Whether the game stores where this object stands, apart from its mesh.
@@ -51,6 +61,7 @@ typedef struct trw_model_change {
     const char *new_topology; // with TRW_NEW_FACES, for a refusal: "it has 14 triangles, not 12"
 
     const trw_placement *placement; // a placement change without one is refused by the frame
+    unsigned needs;                 // the further bits of `stores` without which it is refused too
 } trw_model_change;
 
 // A model, and what the user made of it.
@@ -60,6 +71,7 @@ typedef struct trw_model_edit {
     trw_model fitted; // the old one, with the user's primitives in each changed mesh
     TRW_LIST(trw_model_change) changes;
     trw_map change_of_mesh;
+    unsigned stores; // the writer's, less the kinds that the user ignores
 } trw_model_edit;
 
 void trw_add_change(trw_task *task, trw_model_edit *edit, trw_change_kind what, uint32_t index,

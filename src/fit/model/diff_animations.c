@@ -251,10 +251,11 @@ static bool fit_animation(trw_task *task, const differ *job, const trw_animation
         const trw_joint_axes *axes = &job->axes[channel.object];
         if (!find_difference(job, &channel, &(float){0}))
             continue;
+        size_t width = trw_channel_width(job->matches->edited, &channel);
         channel.object = job->matches->counterparts[channel.object];
-        if (channel.object == TRW_NONE ||
+        if (channel.object == TRW_NONE || trw_channel_width(job->matches->old, &channel) != width ||
             (channel.property != TRW_TRANSLATION && was_mirrored(job, channel.object)) ||
-            !trw_fit_channel(task, axes, length, &channel) ||
+            !trw_fit_channel(task, axes, length, width, &channel) ||
             !trw_append(task, &changed.channels, channel))
             return false;
     }

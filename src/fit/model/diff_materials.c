@@ -33,22 +33,42 @@ static bool has_new_wrap(const trw_material *old, const trw_material *now)
 
 static const char *find_changed_setting(const trw_material *old, const trw_material *now)
 {
-    // From 4.2 on, Blender takes the mode from the nodes, and with no texture there may be none.
-    bool may_lose_mode = now->color_texture == TRW_NONE && old->blend != TRW_BLEND_OPAQUE;
-    bool has_alpha = old->blend != TRW_BLEND_OPAQUE && now->blend != TRW_BLEND_OPAQUE;
-    if (differ(old->color.x, now->color.x) || differ(old->color.y, now->color.y) ||
-        differ(old->color.z, now->color.z) || (has_alpha && differ(old->color.w, now->color.w)))
-        return "tint";
-    if (old->blend != now->blend && !may_lose_mode)
-        return "alpha mode";
-    if (old->blend == TRW_BLEND_MASK && now->blend == TRW_BLEND_MASK &&
-        differ(old->alpha_cutoff, now->alpha_cutoff))
-        return "alpha cutoff";
     if (old->is_double_sided != now->is_double_sided)
         return "backface culling";
     if (old->is_unlit != now->is_unlit)
         return "way to be lit";
     return has_new_wrap(old, now) ? "way to repeat its texture" : now->other_setting;
+}
+
+static void note_look(trw_task *task, trw_model_edit *edit, uint32_t old, uint32_t now,
+                      const char *what)
+{
+    trw_add_change(task, edit, TRW_MATERIAL_CHANGE, old, now, "the material \"%s\" has a new %s",
+                   edit->edited.materials.items[now].name, what);
+    trw_mark_fitted_for(task, edit, TRW_MATERIAL_LOOKS);
+}
+
+static void diff_looks(trw_task *task, trw_model_edit *edit, uint32_t index, uint32_t edited_index)
+{
+    const trw_material *old = &edit->old.materials.items[index];
+    const trw_material *now = &edit->edited.materials.items[edited_index];
+    trw_material *fitted = &edit->fitted.materials.items[index];
+    trw_vec4 tint = now->color;
+    tint.w = now->blend == TRW_BLEND_OPAQUE ? old->color.w : tint.w;
+    if (differ(old->color.x, tint.x) || differ(old->color.y, tint.y) ||
+        differ(old->color.z, tint.z) || differ(old->color.w, tint.w)) {
+        fitted->color = tint;
+        note_look(task, edit, index, edited_index, "tint");
+    }
+    // From 4.2 on, Blender takes the mode from the nodes, and with no texture there may be none.
+    bool may_lose_mode = now->color_texture == TRW_NONE && old->blend != TRW_BLEND_OPAQUE;
+    bool has_new_mode = old->blend != now->blend && !may_lose_mode;
+    if (has_new_mode || (old->blend == TRW_BLEND_MASK && now->blend == TRW_BLEND_MASK &&
+                         differ(old->alpha_cutoff, now->alpha_cutoff))) {
+        fitted->blend = now->blend;
+        fitted->alpha_cutoff = now->alpha_cutoff;
+        note_look(task, edit, index, edited_index, has_new_mode ? "alpha mode" : "alpha cutoff");
+    }
 }
 
 void trw_diff_materials(trw_task *task, trw_model_edit *edit, const uint32_t *matches)
@@ -77,6 +97,7 @@ void trw_diff_materials(trw_task *task, trw_model_edit *edit, const uint32_t *ma
             trw_mark_fitted(task, edit);
             fitted[matches[i]].extras = trw_changed_properties(task, old->extras, now->extras);
         }
+        diff_looks(task, edit, matches[i], i);
         if (setting)
             trw_add_change(task, edit, TRW_MATERIAL_CHANGE, matches[i], i,
                            "the material \"%s\" has a new %s", now->name, setting);

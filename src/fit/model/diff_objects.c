@@ -41,7 +41,7 @@ static const char *find_bone_change(const trw_object_matches *matches, uint32_t 
                                                                                     : NULL;
 }
 
-// Gives the fitted model the bones' new places. They keep their axes, and all else stays put.
+// Gives the fitted model the bones' new places. They keep their axes, and carry their meshes.
 static void move_bones(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
     size_t count = edit->old.objects.count;
@@ -62,6 +62,8 @@ static void move_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
     for (size_t i = 0; i < count; i++) {
         uint32_t parent = objects[i].parent;
         trw_matrix back = trw_matrix_from(TRW_NO_TRANSFORM);
+        if (objects[i].mesh != TRW_NONE)
+            continue;
         if (parent == TRW_NONE
                 ? has_moved[i]
                 : (has_moved[i] || has_moved[parent]) && trw_matrix_invert(&worlds[parent], &back))
@@ -72,8 +74,13 @@ static void move_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
         skin->inverse_binds =
             trw_copy(task, skin->inverse_binds, skin->joint_count * sizeof(trw_matrix));
         for (size_t j = 0; skin->inverse_binds && j < skin->joint_count; j++) {
-            if (has_moved[skin->joints[j]])
-                trw_matrix_invert(&worlds[skin->joints[j]], &skin->inverse_binds[j]);
+            uint32_t joint = skin->joints[j];
+            trw_matrix back;
+            if (!has_moved[joint] || !trw_matrix_invert(&worlds[joint], &back))
+                continue;
+            // The old one may hold a scale that the rest pose lacks.
+            back = trw_matrix_multiply(&back, &matches->old_rest.worlds[joint]);
+            skin->inverse_binds[j] = trw_matrix_multiply(&back, &skin->inverse_binds[j]);
         }
     }
     edit->fitted.objects.items = objects;

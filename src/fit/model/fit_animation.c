@@ -3,8 +3,8 @@
 #include <string.h>
 
 #define TOLERANCE 2e-3F
-#define GAME_FRAME (1 / 60.0F) // seconds: a key may come to lie on a frame beside it
-#define LONGEST 3600.0F        // seconds
+#define SHORTEST_FRAME (1 / 60.0F) // seconds
+#define LONGEST 3600.0F            // seconds
 
 // ---- Sampling ----
 
@@ -48,6 +48,13 @@ trw_vec4 trw_sample_channel(const trw_channel *channel, float time)
     return trw_quaternion_normalize(trw_blend4(from, of_from, to, cosine < 0 ? -of_to : of_to));
 }
 
+float trw_sample_weight(const trw_channel *channel, float time, size_t width, size_t shape)
+{
+    trw_key_span keys = trw_span_at(channel, time);
+    float from = channel->values[keys.from * width + shape];
+    return from + keys.share * (channel->values[keys.to * width + shape] - from);
+}
+
 // ---- Length ----
 
 static float length_of(const trw_animation *animation)
@@ -60,14 +67,20 @@ static float length_of(const trw_animation *animation)
     return length;
 }
 
-float trw_fitted_length(const trw_animation *old, const trw_animation *edited)
+static float frame_of(const trw_animation *animation)
 {
     float frame = TRW_LONGEST_FRAME;
-    for (size_t i = 0; i < edited->channels.count; i++) {
-        const trw_channel *channel = &edited->channels.items[i];
+    for (size_t i = 0; i < animation->channels.count; i++) {
+        const trw_channel *channel = &animation->channels.items[i];
         for (size_t key = 1; key < channel->key_count; key++)
             frame = fminf(frame, channel->times[key] - channel->times[key - 1]);
     }
+    return frame;
+}
+
+float trw_fitted_length(const trw_animation *old, const trw_animation *edited)
+{
+    float frame = frame_of(edited);
     float was = length_of(old);
     float now = length_of(edited);
     bool lacks_channels = edited->channels.count < old->channels.count;
@@ -108,9 +121,10 @@ static bool to_old_axes(const trw_joint_axes *axes, trw_property property, trw_v
            TOLERANCE * trw_length(vector);
 }
 
-bool trw_fit_channel(trw_task *task, const trw_joint_axes *axes, float length, trw_channel *channel)
+bool trw_fit_channel(trw_task *task, const trw_joint_axes *axes, float length, size_t width,
+                     trw_channel *channel)
 {
-    if (channel->property == TRW_MORPH_WEIGHTS || !(length <= LONGEST))
+    if (!(length <= LONGEST))
         return false;
     TRW_LIST(float) times = {0};
     float next = 0;
@@ -121,9 +135,13 @@ bool trw_fit_channel(trw_task *task, const trw_joint_axes *axes, float length, t
         if (time >= 0 && time <= length && trw_append(task, &times, time))
             next = time + TRW_LONGEST_FRAME;
     }
-    size_t width = width_of(channel);
     float *values = trw_allocate(task, times.count, width * sizeof *values);
     for (size_t key = 0; values && key < times.count; key++) {
+        if (channel->property == TRW_MORPH_WEIGHTS) {
+            for (size_t k = 0; k < width; k++)
+                values[key * width + k] = trw_sample_weight(channel, times.items[key], width, k);
+            continue;
+        }
         trw_vec4 value = trw_sample_channel(channel, times.items[key]);
         if (!to_old_axes(axes, channel->property, &value))
             return false;
@@ -143,23 +161,50 @@ static float gap_between(trw_property property, trw_vec4 a, trw_vec4 b)
     return sqrtf(trw_dot4(gap, gap));
 }
 
-static bool holds_channel(const trw_channel *wanted, const trw_channel *stored)
+// A key may come to lie on a frame beside it.
+static bool holds_channel(const trw_channel *wanted, const trw_channel *stored, float frame)
 {
     trw_property property = wanted->property;
     for (size_t key = 0; key < wanted->key_count; key++) {
         float time = wanted->times[key];
         trw_vec4 value = key_at(wanted, key);
         float slack = TOLERANCE + 1e-5F * sqrtf(trw_dot4(value, value)) +
-                      gap_between(property, value, trw_sample_channel(wanted, time - GAME_FRAME)) +
-                      gap_between(property, value, trw_sample_channel(wanted, time + GAME_FRAME));
+                      gap_between(property, value, trw_sample_channel(wanted, time - frame)) +
+                      gap_between(property, value, trw_sample_channel(wanted, time + frame));
         if (!(gap_between(property, value, trw_sample_channel(stored, time)) <= slack))
             return false;
     }
     return true;
 }
 
+static bool holds_weights(const trw_channel *wanted, const trw_channel *stored, float frame,
+                          size_t width)
+{
+    for (size_t i = 0; i < wanted->key_count * width; i++) {
+        float time = wanted->times[i / width];
+        float value = wanted->values[i];
+        float slack = TOLERANCE +
+                      fabsf(value - trw_sample_weight(wanted, time - frame, width, i % width)) +
+                      fabsf(value - trw_sample_weight(wanted, time + frame, width, i % width));
+        if (!(fabsf(value - trw_sample_weight(stored, time, width, i % width)) <= slack))
+            return false;
+    }
+    return true;
+}
+
+static const trw_channel *find_channel(const trw_animation *animation, uint32_t object,
+                                       trw_property property)
+{
+    for (size_t i = 0; i < animation->channels.count; i++) {
+        const trw_channel *each = &animation->channels.items[i];
+        if (each->object == object && each->property == property)
+            return each;
+    }
+    return NULL;
+}
+
 bool trw_holds_animation(const trw_model_edit *edit, const trw_model_change *change,
-                         const trw_model *stored)
+                         const trw_model *stored, const uint32_t *objects)
 {
     if (change->index >= stored->animations.count)
         return false;
@@ -167,23 +212,28 @@ bool trw_holds_animation(const trw_model_edit *edit, const trw_model_change *cha
     const trw_animation *found = &stored->animations.items[change->index];
     float length = trw_fitted_length(&edit->old.animations.items[change->index],
                                      &edit->edited.animations.items[change->edited_index]);
+    float frame = fmaxf(frame_of(found), SHORTEST_FRAME);
     for (size_t i = 0; i < wanted->channels.count; i++) {
         const trw_channel *channel = &wanted->channels.items[i];
-        if (channel->object >= stored->objects.count)
+        uint32_t object = objects[channel->object];
+        if (object == TRW_NONE)
             return false;
-        trw_transform rest = stored->objects.items[channel->object].transform;
-        float *rests[] = {&rest.translation.x, &rest.rotation.x, &rest.scale.x};
-        trw_channel back = {.property = channel->property,
-                            .key_count = 1,
-                            .times = &length,
-                            .values = rests[channel->property]};
-        for (size_t k = 0; k < found->channels.count; k++) {
-            const trw_channel *each = &found->channels.items[k];
-            if (each->object == channel->object && each->property == channel->property)
-                back = *each;
+        const trw_channel *back = find_channel(found, object, channel->property);
+        if (channel->property == TRW_MORPH_WEIGHTS) {
+            size_t width = trw_channel_width(&edit->old, channel);
+            if (!back || trw_channel_width(stored, back) != width ||
+                !holds_weights(channel, back, frame, width))
+                return false;
+            continue;
         }
-        if (!holds_channel(channel, &back))
+        trw_transform rest = stored->objects.items[object].transform;
+        float *rests[] = {&rest.translation.x, &rest.rotation.x, &rest.scale.x};
+        trw_channel still = {.property = channel->property,
+                             .key_count = 1,
+                             .times = &length,
+                             .values = rests[channel->property]};
+        if (!holds_channel(channel, back ? back : &still, frame))
             return false;
     }
-    return fabsf(length_of(found) - length) <= GAME_FRAME;
+    return fabsf(length_of(found) - length) <= frame;
 }

@@ -37,16 +37,18 @@ static inline float trw_dot4(trw_vec4 a, trw_vec4 b)
 trw_key_span trw_span_at(const trw_channel *channel, float time);
 // Of a translation, a rotation or a scale.
 trw_vec4 trw_sample_channel(const trw_channel *channel, float time);
+float trw_sample_weight(const trw_channel *channel, float time, size_t width, size_t shape);
 
 // In seconds. A length that only resampling has changed is the old one.
 float trw_fitted_length(const trw_animation *old, const trw_animation *edited);
 
 // Gives false if the old axes cannot express the channel, or the task has failed.
-bool trw_fit_channel(trw_task *task, const trw_joint_axes *axes, float length,
+bool trw_fit_channel(trw_task *task, const trw_joint_axes *axes, float length, size_t width,
                      trw_channel *channel);
 
-// Whether `stored` has the length and the channels that a change asks for.
+// Whether `stored` has the length and the channels that a change asks for. `objects` is from
+// trw_find_stored_objects.
 bool trw_holds_animation(const trw_model_edit *edit, const trw_model_change *change,
-                         const trw_model *stored);
+                         const trw_model *stored, const uint32_t *objects);
 
 #endif

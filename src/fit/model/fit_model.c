@@ -16,13 +16,20 @@ typedef struct mesh_users {
     object_list edited;
 } mesh_users;
 
+// What an edited mesh makes of the old one that it was last compared to.
+typedef struct version {
+    size_t compared_to; // that old mesh, plus one
+    trw_mesh_diff diff;
+    const trw_mesh *own; // once a placement shows it
+} version;
+
 typedef struct fitter {
     trw_task *task;
     trw_model_edit *edit;
     trw_is_placed_hook *is_placed;
     trw_object_matches matches;
     size_t *user_counts; // for each edited mesh
-    size_t *compared_to; // likewise: the old mesh that it was last compared to, plus one
+    version *versions;   // likewise
 } fitter;
 
 // What the objects, taken together, make of the mesh.
@@ -57,7 +64,7 @@ static void take_diff(const fitter *job, uint32_t mesh, trw_mesh_diff found)
 
 static bool have_same_items(const void *a, const void *b, size_t size)
 {
-    return a && b ? memcmp(a, b, size) == 0 : a == b;
+    return a == b || (a && b && memcmp(a, b, size) == 0);
 }
 
 static bool is_same_diff(const trw_mesh_diff *first, const trw_mesh_diff *second)
@@ -86,11 +93,13 @@ static bool has_own_place(const fitter *job, uint32_t old)
 }
 
 // Lets the writer store the change that was added last.
-static void attach_placement(const fitter *job, uint32_t source, const trw_matrix *world)
+static void attach_placement(const fitter *job, trw_placement placement)
 {
-    if (trw_ok(job->task) && has_own_place(job, source))
-        job->edit->changes.items[trw_last(job->edit->changes)].placement =
-            trw_copy(job->task, &(trw_placement){source, *world}, sizeof(trw_placement));
+    if (!trw_ok(job->task) || !has_own_place(job, placement.source))
+        return;
+    trw_model_change *change = &job->edit->changes.items[trw_last(job->edit->changes)];
+    change->placement = trw_copy(job->task, &placement, sizeof placement);
+    change->needs = placement.own_mesh ? TRW_OWN_MESHES : 0;
 }
 
 static void note_placement(const fitter *job, uint32_t object, const char *verb, size_t count)
@@ -106,7 +115,31 @@ static void note_new_place(const fitter *job, uint32_t object, size_t count)
 {
     trw_object_match match = job->matches.of_object[object];
     note_placement(job, object, match.is_extra ? "is new" : "has moved", count);
-    attach_placement(job, match.object, &job->matches.new_rest.placements[object]);
+    attach_placement(
+        job, (trw_placement){match.object, .world = job->matches.new_rest.placements[object]});
+}
+
+static version *version_of(const fitter *job, uint32_t object)
+{
+    return &job->versions[job->edit->edited.objects.items[object].mesh];
+}
+
+// For an object that does not show what the other copies do. Wherever it has gone is its place.
+static void note_own_mesh(const fitter *job, uint32_t mesh, uint32_t object, size_t count)
+{
+    trw_object_match match = job->matches.of_object[object];
+    version *shown = version_of(job, object);
+    if (!shown->own) {
+        trw_mesh_diff unmoved = diff(job, mesh, &object, 1, false);
+        shown->diff.new_topology = unmoved.new_topology;
+        shown->own = trw_copy(
+            job->task, unmoved.details ? &unmoved.fitted : &job->edit->old.meshes.items[mesh],
+            sizeof(trw_mesh));
+    }
+    note_placement(job, object, match.is_extra ? "is new" : "now differs from the other copies",
+                   count);
+    attach_placement(job, (trw_placement){match.object, job->matches.new_rest.placements[object],
+                                          shown->own, shown->diff.new_topology != NULL});
 }
 
 // Where the object's mesh is its own, a movement may also make up for one of the vertices.
@@ -119,26 +152,6 @@ static bool has_moved_whole(const fitter *job, uint32_t mesh, uint32_t object)
            (has_own_place(job, job->matches.of_object[object].object) &&
             !diff(job, mesh, &object, 1, false).details &&
             diff(job, mesh, &object, 1, true).details);
-}
-
-static void note_new_copies(const fitter *job, uint32_t mesh, const mesh_users *users,
-                            const trw_mesh_diff *chosen)
-{
-    for (size_t i = 0; i < users->edited.count && trw_ok(job->task); i++) {
-        uint32_t object = users->edited.items[i];
-        trw_object_match match = job->matches.of_object[object];
-        if (!match.is_extra)
-            continue;
-        bool is_alike = job->compared_to[job->edit->edited.objects.items[object].mesh] == mesh + 1;
-        if (!is_alike && has_own_place(job, match.object)) {
-            trw_mesh_diff own = diff(job, mesh, &object, 1, false);
-            is_alike = is_same_diff(&own, chosen);
-        }
-        if (is_alike)
-            note_new_place(job, object, users->old.count);
-        else
-            note_placement(job, object, "is new", users->old.count);
-    }
 }
 
 static void note_deleted_copies(const fitter *job, const object_list *copies)
@@ -154,42 +167,53 @@ static void note_deleted_copies(const fitter *job, const object_list *copies)
         else
             trw_add_change(job->task, job->edit, TRW_PLACEMENT_CHANGE, old, TRW_NONE,
                            "the object \"%s\" is deleted", name);
-        attach_placement(job, old, &job->matches.old_rest.placements[old]);
+        attach_placement(job, (trw_placement){old, .world = job->matches.old_rest.placements[old]});
     }
 }
 
 // The game stores such a mesh once, so it takes the version that most of the copies show.
 static void diff_shared(const fitter *job, uint32_t mesh, const mesh_users *users)
 {
-    size_t count = users->old.count;
+    bool *has_moved = trw_new(job->task, bool, users->edited.count);
     trw_mesh_diff chosen = {0};
-    uint32_t chosen_object = TRW_NONE;
     size_t chosen_votes = 0;
-    for (size_t i = 0; i < users->edited.count && trw_ok(job->task); i++) {
+    for (size_t turn = 0; turn < 2 * users->edited.count && trw_ok(job->task); turn++) {
+        size_t i = turn % users->edited.count;
         uint32_t object = users->edited.items[i];
-        uint32_t shown = job->edit->edited.objects.items[object].mesh;
-        if (job->matches.of_object[object].is_extra)
+        bool is_extra = job->matches.of_object[object].is_extra;
+        if (is_extra != (turn != i)) // new objects come last, and have no vote
             continue;
-        bool has_moved = has_moved_whole(job, mesh, object);
-        if (has_moved)
-            note_new_place(job, object, count);
-        if (job->compared_to[shown] == mesh + 1)
+        has_moved[i] = is_extra || has_moved_whole(job, mesh, object);
+        version *shown = version_of(job, object);
+        if (shown->compared_to == mesh + 1)
             continue;
-        job->compared_to[shown] = mesh + 1;
-        trw_mesh_diff own = diff(job, mesh, &object, 1, !has_moved);
-        size_t votes = 2 * job->user_counts[shown] + !own.details; // a tie goes to the unchanged
-        if (chosen_votes && !is_same_diff(&own, &chosen))
-            note_placement(job, votes > chosen_votes ? chosen_object : object,
-                           "now differs from the other copies", count);
-        if (votes > chosen_votes) {
-            chosen = own;
-            chosen_object = object;
+        *shown = (version){mesh + 1, .diff = diff(job, mesh, &object, 1, !has_moved[i])};
+        size_t votes = 2 * job->user_counts[shown - job->versions] +
+                       !shown->diff.details; // a tie goes to the unchanged
+        if (!is_extra && votes > chosen_votes) {
+            chosen = shown->diff;
             chosen_votes = votes;
         }
     }
     take_diff(job, mesh, chosen);
-    note_new_copies(job, mesh, users, &chosen);
+    for (size_t i = 0; i < users->edited.count && trw_ok(job->task); i++) {
+        uint32_t object = users->edited.items[i];
+        if (!is_same_diff(&version_of(job, object)->diff, &chosen))
+            note_own_mesh(job, mesh, object, users->old.count);
+        else if (has_moved[i])
+            note_new_place(job, object, users->old.count);
+    }
     note_deleted_copies(job, &users->old);
+}
+
+static size_t count_triangles(const fitter *job, const object_list *objects)
+{
+    const trw_model *edited = &job->edit->edited;
+    size_t count = 0;
+    for (size_t i = 0; i < objects->count; i++)
+        count += trw_triangle_count(
+            &edited->meshes.items[edited->objects.items[objects->items[i]].mesh]);
+    return count;
 }
 
 // Whether the objects are copies of the mesh, each in its place, and not parts that make it up.
@@ -209,7 +233,10 @@ static bool has_copies(const fitter *job, uint32_t mesh, const mesh_users *users
              !diff(job, mesh, &object, 1, false).details))
             return true;
     }
-    return false;
+    // A new object stands on its own if it can, unless it was only separated from the old one.
+    return job->edit->stores & TRW_PLACEMENT_CHANGE && job->edit->stores & TRW_OWN_MESHES &&
+           trw_triangle_count(&job->edit->old.meshes.items[mesh]) <
+               count_triangles(job, &users->edited);
 }
 
 // ---- The whole ----
@@ -263,10 +290,11 @@ bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world,
                         "it has loose edges, which the game's model cannot hold; delete them, or "
                         "export with Loose Edges off");
     fitter job = {task, edit, is_placed,
-                  .matches = {old, &edit->edited, .is_bound_in_world = is_bound_in_world}};
+                  .matches = {old, &edit->edited, .is_bound_in_world = is_bound_in_world,
+                              .moves_bones = edit->stores & TRW_BONE_CHANGE}};
     job.matches.materials = trw_match_materials(task, old, &edit->edited);
     job.user_counts = trw_new(task, size_t, edit->edited.meshes.count);
-    job.compared_to = trw_new(task, size_t, edit->edited.meshes.count);
+    job.versions = trw_new(task, version, edit->edited.meshes.count);
     mesh_users *users = trw_new(task, mesh_users, old->meshes.count);
     edit->fitted = *old;
     edit->fitted.meshes.items =

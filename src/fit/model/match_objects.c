@@ -175,6 +175,26 @@ static void match_by_material(const matcher *job)
     }
 }
 
+static void carry_meshes_with_bones(trw_task *task, trw_object_matches *matches)
+{
+    const trw_model *old = matches->old;
+    trw_vec3 *shifts = trw_new(task, trw_vec3, old->objects.count);
+    for (size_t i = 0; shifts && i < matches->edited->objects.count; i++) {
+        uint32_t bone = matches->counterparts[i];
+        if (bone != TRW_NONE && old->objects.items[bone].is_bone)
+            shifts[bone] = trw_subtract(trw_origin_of(&matches->new_rest.worlds[i]),
+                                        trw_origin_of(&matches->old_rest.worlds[bone]));
+    }
+    for (size_t i = 0; shifts && i < old->objects.count; i++) {
+        const trw_object *object = &old->objects.items[i];
+        if (object->mesh == TRW_NONE || object->skin != TRW_NONE || object->parent == TRW_NONE)
+            continue;
+        trw_matrix *placement = &matches->old_rest.placements[i];
+        trw_vec3 origin = trw_add(trw_origin_of(placement), shifts[object->parent]);
+        memcpy(placement->m + 12, &origin, sizeof origin);
+    }
+}
+
 bool trw_match_objects(trw_task *task, trw_object_matches *matches)
 {
     const trw_model *edited = matches->edited;
@@ -194,6 +214,8 @@ bool trw_match_objects(trw_task *task, trw_object_matches *matches)
                                                   matches->is_bound_in_world);
     if (!trw_ok(task))
         return false;
+    if (matches->moves_bones)
+        carry_meshes_with_bones(task, matches);
     match_by_name(&job, false);
     match_by_name(&job, true);
     match_by_material(&job);

@@ -15,6 +15,7 @@ typedef struct trw_object_matches {
     const trw_model *edited;
     const uint32_t *materials; // from trw_match_materials
     bool is_bound_in_world;    // see trw_gltf
+    bool moves_bones;          // an old mesh on a bone then counts as placed where that has gone
 
     // The answer.
     trw_rest_pose old_rest, new_rest;

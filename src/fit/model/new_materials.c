@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fit/model/diff_materials.h"
+#include "fit/model/match_objects.h"
 #include "fit/model/names.h"
 #include "fit/model/properties.h"
 #include "fit/model/refusal.h"
@@ -47,7 +48,7 @@ static uint32_t guess_original(trw_task *task, const trw_model_edit *edit, const
 {
     const char *image = texture_of(&edit->edited, now, TRW_COLOR_SLOT)->name;
     uint32_t best = TRW_NONE;
-    size_t most = 1;
+    size_t most = *image ? 0 : 1;
     for (uint32_t i = 0; i < edit->old.materials.count; i++) {
         const trw_material *old = &edit->old.materials.items[i];
         size_t score = 2 * trw_count_same_properties(task, old->extras, now->extras) +
@@ -57,6 +58,78 @@ static uint32_t guess_original(trw_task *task, const trw_model_edit *edit, const
     }
     return best;
 }
+
+// ---- Materials that were made from scratch ----
+
+bool trw_is_from_scratch(const trw_model_edit *edit, uint32_t old, uint32_t edited)
+{
+    const trw_material *now = &edit->edited.materials.items[edited];
+    uint32_t original = trw_original_material(&edit->old, old);
+    return original != old && !now->extras &&
+           !trw_is_same_name(edit->old.materials.items[original].name, now->name);
+}
+
+static uint32_t first_user(const trw_model *model, uint32_t material)
+{
+    for (uint32_t i = 0; i < model->objects.count; i++) {
+        uint32_t mesh = model->objects.items[i].mesh;
+        for (size_t p = 0; mesh != TRW_NONE && p < model->meshes.items[mesh].primitives.count;
+             p++) {
+            if (model->meshes.items[mesh].primitives.items[p].material == material)
+                return i;
+        }
+    }
+    return TRW_NONE;
+}
+
+// That of the object which it is on; or else of one on the same bone, of a skin, or of any.
+static uint32_t material_of_host(const trw_model_edit *edit, uint32_t material)
+{
+    uint32_t user = first_user(&edit->edited, material);
+    if (user == TRW_NONE)
+        return TRW_NONE;
+    const trw_object *now = &edit->edited.objects.items[user];
+    uint32_t best = TRW_NONE;
+    int most = -1;
+    for (uint32_t i = 0; i < edit->old.objects.count; i++) {
+        const trw_object *old = &edit->old.objects.items[i];
+        if (!trw_shows_mesh(&edit->old, i) || old->is_lower_detail)
+            continue;
+        bool is_on_its_bone = old->parent != TRW_NONE && now->parent != TRW_NONE &&
+                              now->skin == TRW_NONE &&
+                              edit->old.objects.items[old->parent].is_bone &&
+                              trw_is_same_name(trw_object_name(&edit->old, old->parent),
+                                               trw_object_name(&edit->edited, now->parent));
+        int score = 4 * trw_is_same_name(old->name, now->name) + 2 * is_on_its_bone +
+                    (old->skin != TRW_NONE);
+        best = score > most ? edit->old.meshes.items[old->mesh].primitives.items->material : best;
+        most = TRW_MAX(most, score);
+    }
+    return best;
+}
+
+// An editor's defaults are no edit, and faces without colours are white there.
+static void adopt(trw_task *task, trw_model_edit *edit, uint32_t material,
+                  const trw_material *original)
+{
+    trw_material *now = &edit->edited.materials.items[material];
+    now->is_double_sided = original->is_double_sided;
+    now->is_unlit = original->is_unlit;
+    if (now->other_setting && strcmp(now->other_setting, "emission") != 0)
+        now->other_setting = NULL;
+    for (size_t m = 0; edit->stores & TRW_MATERIAL_LOOKS && m < edit->edited.meshes.count; m++) {
+        for (size_t p = 0; p < edit->edited.meshes.items[m].primitives.count; p++) {
+            trw_primitive *primitive = &edit->edited.meshes.items[m].primitives.items[p];
+            if (primitive->material != material || primitive->colors)
+                continue;
+            primitive->colors = trw_new(task, trw_vec4, primitive->vertex_count);
+            for (size_t i = 0; primitive->colors && i < primitive->vertex_count; i++)
+                primitive->colors[i] = (trw_vec4){1, 1, 1, 1};
+        }
+    }
+}
+
+// ---- All of them ----
 
 // For each old material, the edited one that goes on being it: that with its very name, or else
 // the first with a suffix.
@@ -111,9 +184,12 @@ void trw_add_new_materials(trw_task *task, trw_model_edit *edit)
             return;
         }
         original = original == TRW_NONE ? guess_original(task, edit, now) : original;
+        original = original == TRW_NONE ? material_of_host(edit, i) : original;
         if (original == TRW_NONE || !edit->old.materials.items[original].extras)
             continue;
         trw_material copy = edit->old.materials.items[original];
+        if (matches[i] == TRW_NONE && !now->extras)
+            adopt(task, edit, i, &copy);
         copy.name = now->name;
         trw_append(task, &grown.materials, copy);
         trw_add_change(task, edit, TRW_MATERIAL_CHANGE, trw_last(grown.materials), i,

@@ -2,7 +2,8 @@
 //
 // For a writer that stores materials, each new one is added to the old model before the two are
 // compared, as a copy of its original under its new name. What else was done to it is then a change
-// like any other.
+// like any other. One that was made from scratch counts as a copy of a material of the mesh that it
+// is on, or is likely to join.
 //
 // A change to a material has `details` if the material in `fitted` holds it. That has other
 // textures, or as `extras` the custom properties that changed. A new texture has a `png` and no
@@ -22,6 +23,9 @@ static inline uint32_t trw_texture_in(const trw_material *material, size_t slot)
 }
 
 void trw_add_new_materials(trw_task *task, trw_model_edit *edit);
+
+// Takes a material's numbers in the old model and in the edited one.
+bool trw_is_from_scratch(const trw_model_edit *edit, uint32_t old, uint32_t edited);
 
 // The material that one of the old model is a copy of, or else that one itself.
 uint32_t trw_original_material(const trw_model *old, uint32_t material);

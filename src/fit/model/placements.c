@@ -85,6 +85,11 @@ bool trw_require_placements(trw_task *task, const trw_model_edit *edit, const tr
         if (!placement || !is_counted(&fitted->objects.items[placement->source]))
             continue;
         const trw_mesh *mesh = &fitted->meshes.items[fitted->objects.items[placement->source].mesh];
+        trw_mesh own = {0}; // with no name, since the format gives it a new one
+        if (placement->own_mesh) {
+            own.primitives = placement->own_mesh->primitives;
+            mesh = &own;
+        }
         bool is_deleted = change->edited_index == TRW_NONE;
         size_t found = count_alike(stored, worlds, mesh, &placement->world);
         if (is_deleted ? found >= count_alike(fitted, old_worlds, mesh, &placement->world) : !found)

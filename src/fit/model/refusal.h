@@ -15,6 +15,14 @@ static inline void trw_mark_fitted(trw_task *task, trw_model_edit *edit)
         edit->changes.items[trw_last(edit->changes)].details = 1;
 }
 
+// The same, for a change that only a writer with these bits in its `stores` can take.
+static inline void trw_mark_fitted_for(trw_task *task, trw_model_edit *edit, unsigned needs)
+{
+    trw_mark_fitted(task, edit);
+    if (trw_ok(task))
+        edit->changes.items[trw_last(edit->changes)].needs = needs;
+}
+
 static inline bool trw_refuse_change(trw_task *task, const trw_model_change *change)
 {
     unsigned kind = 0;

@@ -75,7 +75,7 @@ static bool refuse_unstored(trw_task *task, const trw_edit *edit)
         size_t count = 0;
         for (size_t i = 0; i < edit->model.changes.count; i++) {
             const trw_model_change *change = &edit->model.changes.items[i];
-            bool is_stored = stores & change->what &&
+            bool is_stored = stores & change->what && !(change->needs & ~stores) &&
                              (change->what != TRW_PLACEMENT_CHANGE || change->placement);
             if (change->what >> kind & 1 && !is_stored && count++ == 0)
                 trw_put_format(&changes, "%s%s", changes.size ? "; " : "", change->text);
@@ -105,9 +105,9 @@ static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *f
                             TRW_INFLUENCES);
         if (!task->options->all_lods && has_new_objects(task, &edit->model))
             decode_all_lods(task, edit);
-        if (writer && writer->stores & TRW_MATERIAL_CHANGE && !trw_is_ignored(task, "materials"))
+        if (edit->model.stores & TRW_MATERIAL_CHANGE)
             trw_add_new_materials(task, &edit->model);
-        if (writer && writer->stores & TRW_BONE_CHANGE && !trw_is_ignored(task, "bones"))
+        if (edit->model.stores & TRW_BONE_CHANGE)
             trw_add_new_bones(task, &edit->model);
         if (trw_fit_model(task, &edit->model, gltf.is_bound_in_world,
                           writer ? writer->is_placed : NULL)) {
@@ -133,6 +133,11 @@ static void unfit_animations(trw_model_edit *edit)
 bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *file,
                        trw_texture_copies *textures)
 {
+    unsigned ignored = 0;
+    for (unsigned kind = 0; kind < TRW_CHANGE_KINDS; kind++)
+        ignored |= (unsigned)trw_is_ignored(task, trw_change_kind_names[kind]) << kind;
+    const trw_writer *writer = trw_asset_format(edit->file, edit->entry)->writer;
+    edit->model.stores = writer ? writer->stores & ~ignored : 0;
     if (!read_and_fit(task, edit, file))
         return false;
     for (size_t i = 0; i < edit->model.edited.textures.count; i++) {
@@ -141,9 +146,6 @@ bool trw_compare_model(trw_task *task, trw_edit *edit, const trw_model_file *fil
     }
     trw_match_textures(task, &edit->model,
                        &(trw_picture_file){file->origin, .is_opaque = file->is_opaque}, textures);
-    unsigned ignored = 0;
-    for (unsigned kind = 0; kind < TRW_CHANGE_KINDS; kind++)
-        ignored |= (unsigned)trw_is_ignored(task, trw_change_kind_names[kind]) << kind;
     if (ignored & TRW_BONE_CHANGE)
         unfit_animations(&edit->model);
     trw_drop_changes(task, &edit->model, ignored);
@@ -186,6 +188,11 @@ static bool verify_placements(trw_task *task, const trw_edit *edit, const trw_mo
         const char *verb = change->index == TRW_NONE          ? "copied"
                            : change->edited_index == TRW_NONE ? "deleted"
                                                               : "moved";
+        if (change->placement->own_mesh) {
+            name = trw_object_name(&model->edited, change->edited_index);
+            verb = change->index == TRW_NONE ? "new, with a mesh of its own"
+                                             : "now with a mesh of its own";
+        }
         const char *text = trw_format_text(task, "object \"%s\", %s", name, verb);
         trw_append(task, lines, (trowel_change){edit->origin, .text = trw_printable(task, text)});
     }
@@ -219,11 +226,19 @@ static trw_mesh gather_by_material(trw_task *task, const trw_model *model, size_
     return out;
 }
 
-static size_t find_namesake(const trw_model *model, const trw_mesh *mesh)
+// A format may name a mesh by a number that the edit has changed.
+static size_t find_again(trw_task *task, const trw_model *model, const trw_mesh *mesh)
 {
     size_t at = 0;
     while (at < model->meshes.count && !have_same_name(&model->meshes.items[at], mesh))
         at++;
+    for (size_t i = 0; at == model->meshes.count && i < model->meshes.count; i++) {
+        trw_task attempt = trw_task_begin(task);
+        if (trw_triangle_count(mesh) &&
+            trw_require_same_surface(&attempt, mesh, &model->meshes.items[i]))
+            at = i;
+        trw_task_abandon(task, &attempt);
+    }
     return at;
 }
 
@@ -240,7 +255,8 @@ bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *sto
         if (object->mesh != TRW_NONE && object->is_lower_detail)
             is_lower_detail[object->mesh] = true;
     }
-    bool may_be_reordered = trw_has_new_placements(&edit->model);
+    bool may_be_reordered =
+        trw_has_new_placements(&edit->model) || stored->meshes.count > fitted->meshes.count;
     bool is_by_material =
         has_mesh_for_each_material(&edit->model.old) && has_mesh_for_each_material(stored);
     size_t next = 0;
@@ -249,8 +265,8 @@ bool trw_verify_model(trw_task *task, const trw_edit *edit, const trw_model *sto
             is_by_material ? gather_by_material(task, fitted, m) : fitted->meshes.items[m];
         const trw_mesh *wanted = &own;
         const trw_model_change *change = trw_change_of_mesh(&edit->model, m);
-        if (may_be_reordered)
-            next = change ? find_namesake(stored, wanted) : stored->meshes.count;
+        if (may_be_reordered && !is_by_material)
+            next = change ? find_again(task, stored, wanted) : stored->meshes.count;
         const trw_mesh *mesh = next < stored->meshes.count ? &stored->meshes.items[next] : &deleted;
         bool is_deleted = change && wanted->primitives.count == 0;
         bool may_be_unlisted = stored->meshes.count - next < fitted->meshes.count - m &&

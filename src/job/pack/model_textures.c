@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "exchange/png_out.h"
 #include "fit/model/diff_materials.h"
 #include "fit/model/names.h"
 #include "fit/model/new_materials.h"
@@ -9,6 +10,8 @@
 
 static const char *const slot_names[TRW_TEXTURE_SLOTS] = {"colour texture", "normal map",
                                                           "occlusion map"};
+
+static const char HAS_LOST[] = "has lost its";
 
 typedef struct matcher {
     trw_task *task;
@@ -87,7 +90,7 @@ static const char *match_slot(const matcher *job, uint32_t material, size_t slot
     if (!image)
         return old && slot != TRW_OCCLUSION_SLOT && job->edit->edited.textures.count &&
                        was_exported(job->task, old)
-                   ? "has lost its"
+                   ? HAS_LOST
                    : NULL;
     bool hides_alpha = slot != TRW_COLOR_SLOT || was->blend == TRW_BLEND_OPAQUE;
     if (old && old->composed)
@@ -113,6 +116,19 @@ static const char *match_slot(const matcher *job, uint32_t material, size_t slot
     return may_repaint ? "has a new image, while others keep theirs, for its shared" : "has a new";
 }
 
+// For a material from scratch, whose original has a normal map.
+static const trw_texture *flat_normal_map(trw_task *task)
+{
+    enum { SIDE = 4 };
+    trw_picture picture;
+    trw_texture flat = {.name = "flat"};
+    if (!trw_picture_make_direct(task, &picture, SIDE, SIDE))
+        return NULL;
+    for (size_t i = 0; i < trw_pixel_count(&picture); i++)
+        picture.colors[i] = (trw_color){128, 128, 255, 255};
+    return trw_png_write(task, &picture, 0, &flat.png) ? trw_copy(task, &flat, sizeof flat) : NULL;
+}
+
 static void match_material(const matcher *job, uint32_t index, bool with_old_names)
 {
     const trw_model *old = &job->edit->old;
@@ -125,6 +141,9 @@ static void match_material(const matcher *job, uint32_t index, bool with_old_nam
         const trw_texture *image = after != TRW_NONE && edited->textures.items[after].png.size
                                        ? &edited->textures.items[after]
                                        : NULL;
+        if (!image && slot == TRW_NORMAL_SLOT && before != TRW_NONE &&
+            trw_is_from_scratch(job->edit, job->materials[index], index))
+            image = flat_normal_map(job->task);
         bool has_old_name = image && before != TRW_NONE &&
                             trw_is_same_name(old->textures.items[before].name, image->name);
         uint32_t shown = TRW_NONE;
@@ -134,11 +153,11 @@ static void match_material(const matcher *job, uint32_t index, bool with_old_nam
         if (change)
             trw_add_change(job->task, job->edit, TRW_MATERIAL_CHANGE, job->materials[index], index,
                            "the material \"%s\" %s %s", now->name, change, slot_names[slot]);
-        if (shown != TRW_NONE) {
+        if (shown != TRW_NONE || (change == HAS_LOST && slot == TRW_COLOR_SLOT)) {
             trw_material *fitted = &job->edit->fitted.materials.items[job->materials[index]];
             *(uint32_t *[]){&fitted->color_texture, &fitted->normal_texture,
                             &fitted->occlusion_texture}[slot] = shown;
-            trw_mark_fitted(job->task, job->edit);
+            trw_mark_fitted_for(job->task, job->edit, shown == TRW_NONE ? TRW_MATERIAL_LOOKS : 0);
         }
     }
 }

@@ -36,11 +36,16 @@ static bool holds_material(trw_task *task, const trw_model_edit *edit, uint32_t 
     if (wanted->extras != old->extras &&
         trw_find_changed_property(task, found->extras, wanted->extras))
         return false;
+    if (wanted->blend != old->blend && found->blend != wanted->blend)
+        return false;
     for (size_t slot = 0; slot < TRW_TEXTURE_SLOTS; slot++) {
         if (trw_texture_in(wanted, slot) == trw_texture_in(old, slot))
             continue;
-        if (trw_texture_in(found, slot) == TRW_NONE)
+        bool is_gone = trw_texture_in(wanted, slot) == TRW_NONE;
+        if (is_gone != (trw_texture_in(found, slot) == TRW_NONE))
             return false;
+        if (is_gone)
+            continue;
         const trw_texture *texture = &edit->fitted.textures.items[trw_texture_in(wanted, slot)];
         const trw_texture *back = &stored->textures.items[trw_texture_in(found, slot)];
         if (texture->picture ? strcmp(texture->name, back->name) != 0
