@@ -11,7 +11,9 @@
 
 typedef struct collection {
     trw_pack *job;
-    trw_map folders;     // by identity, against loops
+    trw_map is_open;     // by a folder's identity, whether it is being listed: against loops
+    uint64_t mod_folder; // its identity, or 0
+    uint64_t folder_count;
     trw_map own_outputs; // of an earlier `pack` into this very folder, by name
 } collection;
 
@@ -33,6 +35,14 @@ static bool is_a_mod(trw_task *task, const char *folder)
     return is_mod;
 }
 
+// Such a folder may hold edits, whatever else was put there.
+static bool is_part_of_game(trw_task *task, const trw_pack *job, const char *name)
+{
+    trw_task attempt = trw_task_begin(&job->call->session->task);
+    const trw_node *node = trw_node_at_path(&attempt, job->call->session, name);
+    return trw_task_abandon(task, &attempt) && node;
+}
+
 static uint64_t version_of(const trw_disk_item *item)
 {
     return trw_hash_pair(item->identity, trw_hash_pair(item->size, (uint64_t)item->modified));
@@ -46,10 +56,14 @@ static void add_item(trw_task *scratch, collection *state, trw_user_file file,
     trw_pack *job = state->job;
     trw_task *task = job->task;
     if (item->kind == TRW_DISK_FOLDER) {
-        size_t seen = state->folders.count;
-        if (trw_map_add(task, &state->folders, item->identity, seen) == seen &&
-            !is_a_mod(task, file.origin))
-            list_folder(state, file.origin, trw_format_text(scratch, "%s/", file.name));
+        bool is_for_mod = item->identity == state->mod_folder || is_a_mod(task, file.origin);
+        if (trw_map_get(&state->is_open, item->identity) == true ||
+            (is_for_mod && !is_part_of_game(scratch, job, file.name)) ||
+            !trw_within_limit(task, TRW_LIMIT_MEMBERS, ++state->folder_count))
+            return;
+        trw_map_set(task, &state->is_open, item->identity, true);
+        list_folder(state, file.origin, trw_format_text(scratch, "%s/", file.name));
+        trw_map_set(task, &state->is_open, item->identity, false);
         return;
     }
     file.name = trw_format_text(task, "%s", file.name);
@@ -190,9 +204,8 @@ bool trw_pack_collect_folder(trw_pack *job, const char *folder)
     if (!trw_record_load(task, job->record_folder, &job->record))
         return false;
     collection state = {.job = job};
-    trw_map_set(task, &state.folders, top.identity, 0);
-    if (job->folder.path)
-        trw_map_set(task, &state.folders, trw_disk_look(task, job->folder.path).identity, 0);
+    trw_map_set(task, &state.is_open, top.identity, true);
+    state.mod_folder = job->folder.path ? trw_disk_look(task, job->folder.path).identity : 0;
     note_own_outputs(&state);
     list_folder(&state, folder, *inner ? trw_format_text(task, "%s/", inner) : "");
     return trw_for_each_user_file(job, compare_with_record);

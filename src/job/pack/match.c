@@ -96,14 +96,23 @@ static void match_new_picture(trw_task *task, trw_pack *job, trw_user_file *file
     file->is_near = true;
 }
 
+// A game's own file may have a name like that of a hidden one.
+static bool names_an_asset(trw_task *task, const trw_pack *job, const trw_user_file *file)
+{
+    trw_task attempt = trw_task_begin(&job->call->session->task);
+    trw_output_match found = trw_asset_for_output(&attempt, job->call->session, file->name);
+    return trw_task_abandon(task, &attempt) && found.asset && !found.is_near;
+}
+
 void trw_match_user_file(trw_task *task, trw_pack *job, trw_user_file *file)
 {
     if (file->is_untouched || file->node)
         return;
     if (!file->recorded || trw_is_recorded_member(file->recorded))
         match_member(task, job, file);
-    if (file->node || !file->bytes || !trw_has_extension(file->name, "png glb gltf") ||
-        trw_is_system_file(task, file->name))
+    if (file->node || !file->bytes || !trw_has_extension(file->name, "png glb gltf"))
+        return;
+    if (!file->recorded && trw_is_system_file(task, file->name) && !names_an_asset(task, job, file))
         return;
     trw_stamp stamp = trw_read_stamp(task, file->bytes);
     file->stamp = stamp.is_there ? trw_pack_keep(task, job, &stamp, sizeof stamp) : NULL;

@@ -2,6 +2,7 @@
 // edited it. If that file was an earlier mod of this original, its edits come along.
 
 #include "base/path.h"
+#include "base/text.h"
 #include "format/disc/iso9660.h"
 #include "job/encode.h"
 #include "job/names.h"
@@ -22,7 +23,7 @@ typedef struct earlier_mod {
     const trw_recorded_game *game;
     trowel *session;                             // on the mod itself, once that is needed
     TRW_LIST(const trw_recorded_edit *) missing; // its edits that the original lacks
-    trw_map changed;                             // the paths that those explain
+    trw_map changed; // by the path of each file that those changed, whether they wrote into it
 } earlier_mod;
 
 static bool is_member_edit(const trw_recorded_edit *edit)
@@ -46,21 +47,44 @@ static void find_missing_edits(earlier_mod *mod)
         if (trw_map_get(&sources, trw_hash_ignoring_case(edit->source)) != TRW_ABSENT)
             trw_append(job->task, &mod->missing, edit);
     }
-    for (size_t i = 0; mod->missing.count && i < mod->game->changed.count; i++)
-        trw_map_set(job->task, &mod->changed, trw_hash_ignoring_case(mod->game->changed.items[i]),
-                    i);
+}
+
+// Of the path less its last name; 0 if it has only one.
+static uint64_t key_above(trw_task *task, const char **path)
+{
+    const char *slash = strrchr(*path, '/');
+    *path = trw_copy_text(task, *path, slash ? (size_t)(slash - *path) : 0);
+    return slash ? trw_hash_ignoring_case(*path) : 0;
+}
+
+// A file that holds another changed one was only rebuilt, so its other members are as they were.
+static void find_changed_files(earlier_mod *mod)
+{
+    trw_task *task = mod->job->task;
+    for (size_t i = 0; mod->missing.count && i < mod->game->changed.count; i++) {
+        const char *path = mod->game->changed.items[i];
+        trw_map_add(task, &mod->changed, trw_hash_ignoring_case(path), true);
+        for (uint64_t key; (key = key_above(task, &path)) != 0;)
+            trw_map_set(task, &mod->changed, key, false);
+    }
+    for (size_t i = 0; i < mod->missing.count; i++) {
+        const char *path = mod->missing.items[i]->source;
+        for (uint64_t key; (key = key_above(task, &path)) != 0;)
+            trw_map_set(task, &mod->changed, key, false);
+    }
+    for (size_t i = 0; i < mod->missing.count; i++)
+        trw_map_set(task, &mod->changed, trw_hash_ignoring_case(mod->missing.items[i]->source),
+                    true);
 }
 
 static bool is_explained(const earlier_mod *mod, const char *path)
 {
-    if (trw_map_get(&mod->changed, trw_hash_ignoring_case(path)) != TRW_ABSENT)
-        return true;
-    for (size_t i = 0; i < mod->missing.count; i++) {
-        const trw_recorded_edit *edit = mod->missing.items[i];
-        if (is_member_edit(edit) && trw_path_lies_in(path, edit->source))
-            return true;
-    }
-    return false;
+    trw_task scratch = trw_task_begin(mod->job->task);
+    bool explains = trw_map_get(&mod->changed, trw_hash_ignoring_case(path)) != TRW_ABSENT;
+    for (uint64_t key; !explains && mod->missing.count && (key = key_above(&scratch, &path)) != 0;)
+        explains = trw_map_get(&mod->changed, key) == true;
+    trw_task_join(mod->job->task, &scratch);
+    return explains;
 }
 
 // Moving a file changes the sectors that no file owns. That is no edit: the same move does it
@@ -130,6 +154,14 @@ static bool lies_in_extracted_member(trw_task *task, const trw_pack *job, const 
     return false;
 }
 
+// A PNG of `convert --opaque` does not show what an edit did to the alpha.
+static bool hides_alpha(const trw_pack *job, const trw_user_file *file)
+{
+    return file->is_untouched && trw_has_extension(file->name, "png") &&
+           !trw_is_recorded_member(file->recorded) &&
+           job->record.runs.items[file->recorded->run].options.opaque;
+}
+
 static void bring_along(trw_user_file *file)
 {
     file->is_untouched = false;
@@ -150,7 +182,7 @@ static void bring_edits_along(earlier_mod *mod)
         trw_user_file *file = trw_find_user_file(job, edit->file);
         if (edit->after == 0)
             trw_remove_member(job, edit->source);
-        else if (file)
+        else if (file && !hides_alpha(job, file))
             bring_along(file);
         else if (!trw_globs_match(job->task, job->task->options->ignore, edit->file) &&
                  !lies_in_extracted_member(job->task, job, edit->source))
@@ -211,8 +243,10 @@ bool trw_pack_check_origins(trw_pack *job)
     TRW_LIST(earlier_mod) mods = {0};
     for (size_t i = 0; i < inputs->count; i++) {
         const trw_recorded_game *game = trw_find_game(&job->record.inputs, inputs->items[i].path);
-        if (game && trw_append(task, &mods, (earlier_mod){job, .game = game}))
+        if (game && trw_append(task, &mods, (earlier_mod){job, .game = game})) {
             find_missing_edits(&mods.items[mods.count - 1]);
+            find_changed_files(&mods.items[mods.count - 1]);
+        }
     }
     if (!trw_for_each_user_file(job, check_origin) || !trw_find_foreign_pictures(job) ||
         !refuse_foreign_work(job, mods.items, mods.count))

@@ -113,6 +113,25 @@ static bool is_stray(trw_task *task, const trw_pack *job, const trw_user_file *f
     return !game;
 }
 
+static void require_added_files(trw_task *task, const trw_pack *job)
+{
+    trowel_strings globs = task->options->add;
+    for (size_t i = 0; i < globs.count; i++) {
+        bool is_there = false;
+        for (size_t k = 0; k < job->user_files.count && !is_there; k++) {
+            trw_task scratch = trw_task_begin(task);
+            is_there = trw_globs_match(&scratch, (trowel_strings){globs.items + i, 1},
+                                       job->user_files.items[k].name);
+            trw_task_join(task, &scratch);
+        }
+        if (!is_there)
+            trw_set_failure(task, TROWEL_NOT_FOUND,
+                            "--add %s matches no file in %s; put it there, where it "
+                            "belongs among the extracted ones, and give the end of that path",
+                            globs.items[i], job->edits_name);
+    }
+}
+
 bool trw_pack_refuse_strays(trw_pack *job)
 {
     trw_task scratch = trw_task_begin(job->task);
@@ -128,6 +147,7 @@ bool trw_pack_refuse_strays(trw_pack *job)
             refuse(&task, job, file);
         trw_call_end_task(job->call, &task, file->origin);
     }
+    require_added_files(&scratch, job);
     if (count > MAX_STRAYS_NAMED)
         trw_add_note(&scratch, TROWEL_REFUSED,
                      trw_format_text(&scratch, "%zu more files match no asset or member",
