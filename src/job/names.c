@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "job/record_file.h"
+#include "job/tmx.h"
 #include "tree/open.h"
 #include "tree/path.h"
 
@@ -320,8 +321,13 @@ static const trw_node *only_asset_with_stem(trw_task *task, const trowel *sessio
 trw_output_match trw_asset_for_output(trw_task *task, const trowel *session, const char *name)
 {
     const trw_node *parent = trw_follow_output_folders(task, session, &name);
-    if (strchr(name, '/') || !trw_has_extension(name, "png glb gltf"))
+    if (strchr(name, '/') || !trw_has_extension(name, "png glb gltf tmx"))
         return (trw_output_match){0};
+    if (trw_has_extension(name, "tmx")) {
+        const trw_node *level = asset_of(
+            task, child_for_output(task, session, parent, trw_stem(task, name)), TROWEL_PICTURE);
+        return (trw_output_match){level && trw_has_tmx(task, level) ? level : NULL, .is_tmx = true};
+    }
     trowel_kind kind = trw_has_extension(name, "png") ? TROWEL_PICTURE : TROWEL_MODEL;
     const char *stem = trw_stem(task, name);
     trw_output_match found = asset_named(task, session, parent, stem, kind);

@@ -46,6 +46,7 @@ const trw_node *trw_member_named(trw_task *task, const trowel *session, const ch
 typedef struct trw_output_match {
     const trw_node *asset; // or NULL
     uint32_t palette;
+    bool is_tmx;  // the asset's Tiled map
     bool is_near; // as "pl1010.glb" and "pl1010.wmb.glb.glb" are to "pl1010.wmb.glb"
 } trw_output_match;
 

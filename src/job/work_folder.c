@@ -171,7 +171,8 @@ void trw_work_write(trw_task *task, trw_work_folder *work, const trw_named_node 
     trw_lock_release(&work->lock);
 
     trowel_outcome outcome;
-    trw_output_file file = {name, from->path, node->kind, trw_hashing_source(task, content),
+    trowel_kind kind = trw_has_extension(name, "tmx") ? TROWEL_FILE : node->kind;
+    trw_output_file file = {name, from->path, kind, trw_hashing_source(task, content),
                             old ? &old_hash : NULL};
     // An edit keeps the record of the run that it was made from, or has none.
     if (!file.content || !trw_output_write(task, &work->folder, &file, &outcome) ||

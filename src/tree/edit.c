@@ -22,6 +22,7 @@ trw_asset_hook *trw_hook_for(const trw_edit *edit)
     if (!writer)
         return NULL;
     return edit->kind == TRW_EDIT_MODEL     ? writer->model
+           : edit->kind == TRW_EDIT_TMX     ? writer->tmx
            : edit->kind == TRW_EDIT_PICTURE ? writer->picture
                                             : writer->new_picture;
 }

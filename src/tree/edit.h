@@ -38,6 +38,7 @@ typedef enum trw_edit_kind {
     TRW_EDIT_PICTURE,
     TRW_EDIT_NEW_PICTURE,
     TRW_EDIT_MODEL,
+    TRW_EDIT_TMX,
     TRW_EDIT_REFRESH,
 } trw_edit_kind;
 
@@ -56,6 +57,7 @@ struct trw_edit {
         trw_member_edit member;
         trw_picture_edit picture; // a new one too
         trw_model_edit model;
+        trw_bytes tmx;
     };
 
     // For the format's own use in `rebuild`. An asset's memory is freed as soon as its hook
@@ -92,6 +94,10 @@ struct trw_writer {
     bool (*model)(trw_task *task, const trw_file *file, trw_edit *edit);
     unsigned stores; // the kinds of change that `model` takes; the frame refuses the rest
     trw_is_placed_hook *is_placed; // with TRW_PLACEMENT_CHANGE
+
+    // Makes the file agree with its Tiled map, and says in edit->note what that changes. The frame
+    // also calls it to learn whether they differ, before and after: they do if it makes a patch.
+    bool (*tmx)(trw_task *task, const trw_file *file, trw_edit *edit);
 
     // Adds the pictures elsewhere that the game takes for the same as `entry`, and that therefore
     // get its edits too. The frame leaves out those whose pixels differ.

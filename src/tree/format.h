@@ -87,6 +87,7 @@ typedef struct trw_entry {
     // Pictures, where listing tells
     uint32_t width;
     uint32_t height;
+    bool has_tmx; // it shows a level, whose Tiled map lies beside its PNG
 
     const trw_node *node; // set by the tree, after `open`
 } trw_entry;
@@ -154,6 +155,9 @@ struct trw_format {
 
     // Fills in asset->picture or asset->model, in `task`.
     bool (*decode)(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset);
+
+    // The Tiled map of the picture that has one, in `task`. May be NULL.
+    bool (*make_tmx)(trw_task *task, const trw_file *file, trw_bytes *tmx);
 
     // Facts for `info`, beyond the size and the counts that every file gets. May be NULL.
     void (*describe)(trw_task *task, const trw_file *file, trw_facts *facts);

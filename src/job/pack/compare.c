@@ -110,11 +110,21 @@ static void compare_model(trw_task *task, trw_pack *job, const trw_user_file *fi
         compare_texture(task, job, file, textures.items[i]);
 }
 
+static void compare_tmx(trw_task *task, trw_pack *job, const trw_user_file *file)
+{
+    trw_found_edit found = {TRW_EDIT_TMX, file->session, file->node,
+                            file->origin, file->bytes,   .file = file};
+    if (trw_load_edit(task, job, &found, &(trw_edit){0}, NULL))
+        add_edit(task, job, found);
+}
+
 static void compare(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
     trw_task own = trw_task_begin(task);
     if (file->kind == TRW_EDIT_MEMBER)
         compare_member(&own, job, file);
+    else if (file->kind == TRW_EDIT_TMX)
+        compare_tmx(&own, job, file);
     else if (trw_can_compare(&own, file))
         (file->kind == TRW_EDIT_MODEL ? compare_model : compare_picture)(&own, job, file);
     trw_task_join(task, &own);
@@ -176,8 +186,9 @@ static void gather(gathering *all, trw_found_edit *found)
 {
     trw_pack *job = all->job;
     size_t at = job->edits.count;
+    uint64_t key = trw_hash_pair(trw_node_key(found->node), found->kind == TRW_EDIT_TMX);
     if (found->kind != TRW_EDIT_NEW_PICTURE)
-        at = trw_map_add(all->task, &all->by_key, trw_node_key(found->node), at);
+        at = trw_map_add(all->task, &all->by_key, key, at);
     if (at == job->edits.count)
         trw_append(job->task, &job->edits, found);
     else if (at < job->edits.count)

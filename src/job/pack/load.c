@@ -84,6 +84,23 @@ static bool load_picture(trw_task *task, const trw_found_edit *found, trw_edit *
     return edit->picture.pngs.count > 0;
 }
 
+// ---- Tiled maps ----
+
+static bool tmx_differs(trw_task *task, trw_edit edit)
+{
+    trw_task attempt = trw_task_begin(task);
+    bool differs = trw_hook_for(&edit)(&attempt, edit.file, &edit) && edit.patches.count > 0;
+    trw_drop_notes(&attempt);
+    return trw_task_join(task, &attempt) && differs;
+}
+
+static bool load_tmx(trw_task *task, const trw_found_edit *found, trw_edit *edit)
+{
+    edit->tmx = (trw_bytes){trw_source_load(task, found->bytes, 0, found->bytes->size),
+                            (size_t)found->bytes->size};
+    return trw_ok(task) && tmx_differs(task, *edit);
+}
+
 bool trw_load_edit(trw_task *task, trw_pack *job, const trw_found_edit *found, trw_edit *edit,
                    trw_texture_copies *textures)
 {
@@ -99,6 +116,8 @@ bool trw_load_edit(trw_task *task, trw_pack *job, const trw_found_edit *found, t
         edit->member.bytes = found->bytes;
         return true;
     }
+    if (found->kind == TRW_EDIT_TMX)
+        return load_tmx(task, found, edit);
     return found->kind == TRW_EDIT_MODEL ? load_model(task, job, found, edit, textures)
                                          : load_picture(task, found, edit);
 }
@@ -125,7 +144,8 @@ static trw_range range_of(trw_task *task, const void *data, size_t size)
 void trw_keep_writers_work(trw_task *task, trw_pack *job, const trw_edit *edit,
                            trw_found_edit *found)
 {
-    const trw_picture *fitted = edit->kind == TRW_EDIT_MODEL ? NULL : edit->picture.fitted;
+    bool is_picture = edit->kind == TRW_EDIT_PICTURE || edit->kind == TRW_EDIT_NEW_PICTURE;
+    const trw_picture *fitted = is_picture ? edit->picture.fitted : NULL;
     if (!fitted)
         return;
     size_t count = trw_pixel_count(fitted);

@@ -23,7 +23,7 @@ bool trw_is_system_file(trw_task *task, const char *path)
 bool trw_is_project_file(const char *path)
 {
     const char *extension = trw_extension(trw_base_name(path));
-    return trw_glob_matches("blend*", extension) ||
+    return trw_glob_matches("blend*", extension) || trw_glob_matches("tiled-*", extension) ||
            trw_is_listed(extension, "xcf psd psb kra ora pdn ase aseprite clip sai sai2 afphoto "
                                     "procreate pxo spp max ma mb c4d ztl zpr");
 }

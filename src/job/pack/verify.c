@@ -87,6 +87,17 @@ static bool verify_asset(trw_task *task, trw_pack *job, const trw_found_edit *fo
     return trw_task_join(task, &original);
 }
 
+static bool verify_tmx(trw_task *task, trw_pack *job, const trw_found_edit *found,
+                       const trw_node *node, trw_change_lines *lines)
+{
+    trw_found_edit again = *found;
+    again.node = node;
+    if (trw_load_edit(task, job, &again, &(trw_edit){0}, NULL))
+        return trw_fail(task, TROWEL_REFUSED, "the level that results is not that of the map");
+    return trw_append(task, lines,
+                      (trowel_change){found->origin, .kind = TROWEL_FILE, .text = "the level"});
+}
+
 // ---- Each edit ----
 
 static const char *keep_printable(trw_task *task, trw_pack *job, const char *text)
@@ -126,8 +137,9 @@ static void verify_edit(trw_task *task, trw_pack *job, const trw_found_edit *fou
     if (node && new_name)
         node = trw_follow_path(task, node, new_name);
     trw_change_lines lines = {0};
-    if (!node || !(found->kind == TRW_EDIT_MEMBER ? verify_member : verify_asset)(task, job, found,
-                                                                                  node, &lines))
+    if (!node || !(found->kind == TRW_EDIT_MEMBER ? verify_member
+                   : found->kind == TRW_EDIT_TMX  ? verify_tmx
+                                                  : verify_asset)(task, job, found, node, &lines))
         return;
     trw_named_node named = trw_name_node(task, job->call->session, found->node);
     const char *path = keep_printable(
@@ -140,7 +152,7 @@ static void verify_edit(trw_task *task, trw_pack *job, const trw_found_edit *fou
     if (found->kind == TRW_EDIT_MEMBER)
         return;
     uint32_t palette = found->pictures.count ? found->pictures.items->palette : 0;
-    recorded->file = new_name
+    recorded->file = new_name || found->kind == TRW_EDIT_TMX
                          ? found->file->name
                          : trw_pack_keep_text(task, job, trw_output_name(task, &named, palette));
     recorded->source = trw_pack_keep_text(
