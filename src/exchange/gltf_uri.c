@@ -4,25 +4,13 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "codec/base64.h"
 
 trw_bytes trw_decode_data_uri(trw_task *task, const char *uri)
 {
     static const char marker[] = ";base64,";
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     const char *at = strstr(uri, marker);
-    at = at ? at + strlen(marker) : uri;
-    size_t length = strspn(at, digits);
-    if (at[length] && at[length] != '=')
-        trw_set_failure(task, TROWEL_BROKEN, "a data URI is not in base64");
-    uint8_t *bytes = trw_allocate_raw(task, length / 4 * 3 + 2);
-    size_t size = 0;
-    uint32_t bits = 0;
-    for (size_t i = 0; bytes && i < length; i++) {
-        bits = bits << 6 | (uint32_t)(strchr(digits, at[i]) - digits);
-        if (i % 4)
-            bytes[size++] = (uint8_t)(bits >> (6 - i % 4 * 2));
-    }
-    return (trw_bytes){bytes, size};
+    return trw_decode_base64(task, at ? at + strlen(marker) : uri, "a data URI");
 }
 
 // -1 if it is none.

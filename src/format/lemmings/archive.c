@@ -7,7 +7,7 @@
 #include "format/lemmings/level.h"
 #include "tree/edit.h"
 
-enum { OFFSETS_AT = 0x210, OFFSET_SIZE = 4 };
+enum { COUNTS_AT = 8, OFFSETS_AT = 0x210, OFFSET_SIZE = 4 };
 
 static uint64_t count_of(const trw_lemmings_textures *set)
 {
@@ -56,6 +56,7 @@ static bool open_archive(trw_task *task, trw_file *file)
         if (trw_seek(&reader, trw_read_u32(&offsets, "offset"), "record"))
             trw_read_texture(&reader, file, set, i, true);
     }
+    set->end = file->source->size;
     file->state = set;
     return set->records && trw_report_and_continue(task);
 }
@@ -77,10 +78,14 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
     return trw_write_record(task, file, edit, false);
 }
 
+static bool add_texture(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    return trw_take_new_texture(task, file->state, edit);
+}
+
 static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
-    const trw_lemmings_textures *set = file->state;
-    return trw_update_offsets(task, edits, OFFSETS_AT, set->records, (size_t)count_of(set));
+    return trw_rebuild_textures(task, edits, file->state, COUNTS_AT, OFFSETS_AT);
 }
 
 const trw_format trw_format_lemmings_archive = {
@@ -96,7 +101,7 @@ const trw_format trw_format_lemmings_archive = {
     .open = open_archive,
     .decode = decode,
     .describe = describe,
-    .writer = &(const trw_writer){.picture = write,
+    .writer = &(const trw_writer){.picture = write, .new_picture = add_texture,
                                   .rebuild = rebuild,
                                   .refreshes = &trw_format_lemmings_level},
 };

@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "format/lemmings/tmx.h"
+#include "format/lemmings/tmx_names.h"
 #include "tree/edit.h"
 
 // What an entry is, unless it is an embedded texture.
@@ -29,9 +31,11 @@ static bool add_view(trw_task *task, trw_file *file, const char *name, uint64_t 
         view == THUMBNAIL
             ? trw_add_picture(task, file, name, TRW_THUMBNAIL_WIDTH, TRW_THUMBNAIL_HEIGHT)
             : trw_add_picture(task, file, name, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT);
-    if (entry)
-        entry->id = view;
-    return entry != NULL;
+    if (!entry)
+        return false;
+    entry->id = view;
+    entry->has_tmx = view == WHOLE_LEVEL;
+    return true;
 }
 
 static bool open_level(trw_task *task, trw_file *file)
@@ -86,8 +90,19 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
     }
 }
 
+static void check_tmx(trw_task *task, const trw_file *file)
+{
+    trw_edit edit = {TRW_EDIT_TMX, file, .origin = file->name};
+    if (trw_level_to_tmx(task, file, &edit.tmx) && trw_level_from_tmx(task, file, &edit) &&
+        edit.patches.count > 0)
+        trw_warn(task, "its Tiled map does not give the same bytes back: %s", edit.note);
+}
+
 static void check(trw_task *task, const trw_file *file)
 {
+    trw_task own = trw_task_begin(task);
+    check_tmx(&own, file);
+    trw_task_join(task, &own);
     trw_picture terrain;
     size_t first = 0;
     if (trw_draw_terrain(task, file->state, &terrain) &&
@@ -127,7 +142,7 @@ static bool refuse_view(trw_task *task)
 {
     return trw_fail(task, TROWEL_REFUSED,
                     "this picture is drawn from pieces, and only the palette of terrain.png can go "
-                    "back; edit the textures of the level or of its archive instead");
+                    "back; move the pieces in level.tmx, or edit their textures");
 }
 
 // The terrain has the level's own indices, so its palette is the level's.
@@ -157,10 +172,16 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
     return edit->entry->id == TERRAIN ? write_palette(task, file, edit) : refuse_view(task);
 }
 
+static bool add_texture(trw_task *task, const trw_file *file, trw_edit *edit)
+{
+    const trw_level *level = file->state;
+    return trw_take_new_texture(task, &level->embedded, edit);
+}
+
 static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
-    (void)file;
-    return trw_update_offsets(task, edits, 0, NULL, 0);
+    const trw_level *level = file->state;
+    return trw_rebuild_textures(task, edits, &level->embedded, TRW_TEXTURE_COUNTS_AT, 0);
 }
 
 static bool draw_thumbnail(trw_task *task, const trw_level *level, uint8_t *strips)
@@ -172,13 +193,32 @@ static bool draw_thumbnail(trw_task *task, const trw_level *level, uint8_t *stri
     return trw_task_join(task, &scratch);
 }
 
+// Only now is it known, since the same run may have added the texture.
+static bool has_its_textures(trw_task *task, const trw_level *before, const trw_level *level)
+{
+    if (level->lacks_archive && !before->lacks_archive)
+        return trw_fail(task, TROWEL_REFUSED,
+                        "its archive, %s, was not found; --with PATH says where else to look",
+                        level->archive_name);
+    bool was_whole = true;
+    for (size_t i = 0; i < before->piece_count; i++)
+        was_whole &= before->pieces[i].piece.texture.data != NULL;
+    for (size_t i = 0; was_whole && i < level->piece_count; i++) {
+        if (!level->pieces[i].piece.texture.data)
+            return trw_fail(task, TROWEL_REFUSED,
+                            "a piece in its map has the texture %s, but there is none of that name",
+                            trw_name_texture(task, &level->pieces[i]));
+    }
+    return true;
+}
+
 // A thumbnail that the edits do not reach stays, even if it was out of date.
 static bool refresh(trw_task *task, const trw_file *before, trw_edit *edit)
 {
     const trw_level *level = edit->file->state;
     uint8_t old[TRW_THUMBNAIL_SIZE];
     uint8_t new[TRW_THUMBNAIL_SIZE];
-    if (!draw_thumbnail(task, before->state, old) || !draw_thumbnail(task, level, new) ||
+    if (!has_its_textures(task, before->state, level) || !draw_thumbnail(task, before->state, old) || !draw_thumbnail(task, level, new) ||
         memcmp(old, new, sizeof new) == 0)
         return trw_ok(task);
     if (!level->lacks_archive)
@@ -199,7 +239,8 @@ const trw_format trw_format_lemmings_level = {
     .probe = probe,
     .open = open_level,
     .decode = decode,
+    .make_tmx = trw_level_to_tmx,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.picture = write, .rebuild = rebuild, .refresh = refresh},
+    .writer = &(const trw_writer){.picture = write, .tmx = trw_level_from_tmx, .new_picture = add_texture, .rebuild = rebuild, .refresh = refresh},
 };

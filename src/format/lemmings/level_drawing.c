@@ -4,6 +4,9 @@
 
 enum { ARROW_SIDE = 16, STRIP_WIDTH = 8 };
 
+// By default that is the whole level a thousand times over.
+enum { COVERED_PER_ALLOWED_PIXEL = 4 };
+
 // ---- Terrain ----
 
 // The arrows are a texture too: one that is fixed to the level, and painted on what is there.
@@ -46,9 +49,27 @@ static bool make_canvas(trw_task *task, const trw_level *level, uint32_t width, 
     return true;
 }
 
+// The time goes with the pixels that the pieces cover, and 60 bytes can cover them all.
+static bool is_within_limit(trw_task *task, const trw_level *level)
+{
+    uint64_t covered = 0;
+    for (size_t i = 0; i < level->piece_count; i++) {
+        const trw_terrain_piece *piece = &level->pieces[i].piece;
+        int64_t width = TRW_MIN(piece->right + 1, TRW_LEVEL_WIDTH) - TRW_MAX(piece->left, 0);
+        int64_t height = TRW_MIN(piece->bottom + 1, TRW_LEVEL_HEIGHT) - TRW_MAX(piece->top, 0);
+        covered += width > 0 && height > 0 ? (uint64_t)(width * height) : 0;
+    }
+    uint64_t needed = (covered + COVERED_PER_ALLOWED_PIXEL - 1) / COVERED_PER_ALLOWED_PIXEL;
+    return needed <= task->options->limits.pixels ||
+           trw_fail(task, TROWEL_OVER_LIMIT,
+                    "its %zu pieces cover the level %" PRIu64
+                    " times over, which is past the limit; --max-pixels %" PRIu64 " draws it",
+                    level->piece_count, covered / TRW_LEVEL_WIDTH / TRW_LEVEL_HEIGHT, needed);
+}
+
 bool trw_draw_terrain(trw_task *task, const trw_level *level, trw_picture *terrain)
 {
-    if (!make_canvas(task, level, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT, terrain))
+    if (!is_within_limit(task, level) || !make_canvas(task, level, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT, terrain))
         return false;
     for (size_t i = 0; i < level->piece_count; i++) {
         if (level->pieces[i].piece.texture.data)
@@ -88,7 +109,6 @@ bool trw_decode_thumbnail(trw_task *task, const trw_level *level, trw_picture *p
 
 // ---- Objects ----
 
-// A still frame in its place. Its piece has no map yet, since each slot has colours of its own.
 typedef struct stamp {
     trw_terrain_piece piece;
     const uint8_t *palette;
@@ -96,8 +116,8 @@ typedef struct stamp {
 
 typedef TRW_LIST(stamp) stamp_list;
 
-static stamp place_object(const trw_object_table *table, size_t index, uint32_t slot,
-                          const trw_level_object *object)
+trw_terrain_piece trw_place_object(const trw_object_table *table, size_t index,
+                                   const trw_level_object *object)
 {
     bool is_water = table->right != NULL;
     bool is_in_front = is_water && trw_table_item(table->layers, index) != 0;
@@ -111,7 +131,7 @@ static stamp place_object(const trw_object_table *table, size_t index, uint32_t 
     };
     piece.right = is_water ? trw_table_item(table->right, index) : piece.left + object->width - 1;
     piece.bottom = piece.top + object->height - 1;
-    return (stamp){piece, table->palettes + slot * TRW_OBJECT_COLORS * sizeof(uint16_t)};
+    return piece;
 }
 
 // Those behind the terrain come last first, since each is drawn behind all that is there already.
@@ -135,7 +155,7 @@ static void add_stamps(trw_task *task, const trw_file *file, trw_object_kind kin
                                             (uint32_t)trw_table_item(table->links, slot));
         was_sought[slot] = true;
         if (objects[slot]) {
-            stamp placed = place_object(table, i, slot, objects[slot]);
+            stamp placed = {trw_place_object(table, i, objects[slot]), trw_slot_palette(table, slot)};
             stamp_list *list = placed.piece.flags ? behind : in_front;
             trw_append(task, list, placed);
         }

@@ -67,17 +67,16 @@ static bool take_texture(trw_task *task, const trw_lemmings_textures *set, const
 
 bool trw_find_textures(trw_task *task, const trw_node *node, trw_level *level)
 {
-    const trw_lemmings_textures *archive = NULL;
     for (size_t i = 0; i < level->piece_count && trw_ok(task); i++) {
         trw_level_piece *piece = &level->pieces[i];
         if (piece->is_solid)
             continue;
         bool is_embedded = piece->texture & TRW_IS_OWN;
-        if (!is_embedded && !archive && !level->lacks_archive) {
-            archive = find_archive(task, node, level->archive_name);
-            level->lacks_archive = !archive;
+        if (!is_embedded && !level->archive && !level->lacks_archive) {
+            level->archive = find_archive(task, node, level->archive_name);
+            level->lacks_archive = !level->archive;
         }
-        const trw_lemmings_textures *set = is_embedded ? &level->embedded : archive;
+        const trw_lemmings_textures *set = is_embedded ? &level->embedded : level->archive;
         if (set &&
             !take_texture(task, set, is_embedded ? "the level" : level->archive_name, piece)) {
             trw_prefix_failure(task, "piece %zu is left out", i);

@@ -3,7 +3,6 @@
 #include "format/lemmings/level.h"
 
 enum { VERSION = 7, FEW_OBJECTS = 16, MANY_OBJECTS = 64, TRAP_SLOTS = 16, HAZARD_SLOTS = 8 };
-enum { TYPE_16_COLORS, TYPE_256_COLORS, TYPE_SOLID };
 enum { MIN_TEXTURE_SIZE = 13, MIN_PIECE_SIZE = 28 };
 
 const char *const trw_skill_names[TRW_SKILL_COUNT] = {
@@ -66,7 +65,7 @@ static void read_objects(trw_reader *reader, trw_level *level, trw_object_kind k
 {
     const char *name = trw_object_kind_names[kind];
     trw_object_table *table = &level->objects[kind];
-    uint32_t room = slot_count > 1 ? MANY_OBJECTS : FEW_OBJECTS;
+    uint32_t room = table->room = slot_count > 1 ? MANY_OBJECTS : FEW_OBJECTS;
     table->count = read_table_count(reader, name, room);
     table->slot_count = slot_count;
     table->links = read_column(reader, name, "links", slot_count);
@@ -79,11 +78,19 @@ static void read_objects(trw_reader *reader, trw_level *level, trw_object_kind k
         table->right = read_column(reader, name, "right ends", room);
     table->y = read_column(reader, name, "y", room);
     if (kind == TRW_OBJECT_ENTRANCE)
-        read_column(reader, name, "facings", room);
+        table->facings = read_column(reader, name, "facings", room);
     else if (kind != TRW_OBJECT_EXIT)
         table->layers = read_column(reader, name, "layers", room);
     if (kind == TRW_OBJECT_TRAP)
         read_slot_palettes(reader, name, table);
+}
+
+static void read_corners(trw_reader *reader, const char *name, trw_area_table *areas)
+{
+    areas->left = read_column(reader, name, "x1", TRW_MAX_AREAS);
+    areas->top = read_column(reader, name, "y1", TRW_MAX_AREAS);
+    areas->right = read_column(reader, name, "x2", TRW_MAX_AREAS);
+    areas->bottom = read_column(reader, name, "y2", TRW_MAX_AREAS);
 }
 
 static void read_tables(trw_reader *reader, trw_level *level)
@@ -95,16 +102,13 @@ static void read_tables(trw_reader *reader, trw_level *level)
     read_objects(reader, level, TRW_OBJECT_UNINTERACTIVE, TRW_MAX_SLOTS);
     read_objects(reader, level, TRW_OBJECT_WATER, 1);
 
-    trw_read_u32(reader, "steel count");
-    read_column(reader, "steel", "areas", 4 * TRW_MAX_AREAS);
-
-    trw_area_table *areas = &level->one_way;
-    areas->count = read_table_count(reader, "one-way", TRW_MAX_AREAS);
-    areas->left = read_column(reader, "one-way", "x1", TRW_MAX_AREAS);
-    areas->top = read_column(reader, "one-way", "y1", TRW_MAX_AREAS);
-    areas->right = read_column(reader, "one-way", "x2", TRW_MAX_AREAS);
-    areas->bottom = read_column(reader, "one-way", "y2", TRW_MAX_AREAS);
-    areas->directions = read_column(reader, "one-way", "directions", TRW_MAX_AREAS);
+    // The steel is not drawn, so a wrong count there spoils nothing.
+    uint32_t steel_count = trw_read_u32(reader, "steel count");
+    level->steel.count = TRW_MIN(steel_count, TRW_MAX_AREAS);
+    read_corners(reader, "steel", &level->steel);
+    level->one_way.count = read_table_count(reader, "one-way", TRW_MAX_AREAS);
+    read_corners(reader, "one-way", &level->one_way);
+    level->one_way.directions = read_column(reader, "one-way", "directions", TRW_MAX_AREAS);
 }
 
 // ---- Terrain ----
@@ -114,13 +118,13 @@ static void read_piece(trw_reader *reader, trw_level_piece *out)
     static const uint8_t one_texel[1];
     trw_terrain_piece *piece = &out->piece;
     uint32_t type = trw_read_u32(reader, "type");
-    trw_require(reader, type <= TYPE_SOLID, "no piece has type %" PRIu32, type);
+    trw_require(reader, type <= TRW_TYPE_SOLID, "no piece has type %" PRIu32, type);
     piece->flags = trw_read_u32(reader, "flags");
     piece->left = trw_read_s32(reader, "x1");
     piece->top = trw_read_s32(reader, "y1");
     piece->right = trw_read_s32(reader, "x2");
     piece->bottom = trw_read_s32(reader, "y2");
-    out->is_solid = type == TYPE_SOLID;
+    out->is_solid = type == TRW_TYPE_SOLID;
     if (out->is_solid) {
         // The low byte of its colour is a map for a texture of one texel.
         piece->map = trw_read_array(reader, 1, sizeof(uint32_t), "colour");
@@ -132,9 +136,9 @@ static void read_piece(trw_reader *reader, trw_level_piece *out)
     piece->scale_x = trw_read_s32(reader, "TSX");
     piece->scale_y = trw_read_s32(reader, "TSY");
     out->texture = trw_read_u32(reader, "texture");
-    piece->texture.has_nibbles = type == TYPE_16_COLORS;
+    piece->texture.has_nibbles = type == TRW_TYPE_16_COLORS;
     piece->map =
-        trw_read_array(reader, type == TYPE_16_COLORS ? 16 : TRW_MAX_COLORS, 1, "colour map");
+        trw_read_array(reader, type == TRW_TYPE_16_COLORS ? 16 : TRW_MAX_COLORS, 1, "colour map");
 }
 
 static bool read_terrain(trw_reader *reader, trw_file *file, trw_level *level)
@@ -153,16 +157,19 @@ static bool read_terrain(trw_reader *reader, trw_file *file, trw_level *level)
         trw_reader_label(reader, "texture", i);
         trw_read_texture(reader, file, embedded, i, false);
     }
+    level->pieces_at = embedded->end = trw_reader_offset(reader);
     for (size_t i = 0; i < level->piece_count && trw_reader_ok(reader); i++) {
         trw_reader_label(reader, "piece", i);
         read_piece(reader, &level->pieces[i]);
     }
+    level->pieces_end = trw_reader_offset(reader);
     return trw_reader_ok(reader);
 }
 
 bool trw_read_level(trw_task *task, trw_file *file, trw_level *level)
 {
     trw_reader reader = trw_reader_load_all(task, file->source);
+    level->bytes = reader.data;
     if (!read_heading(&reader, level))
         return false;
     read_tables(&reader, level);

@@ -21,6 +21,7 @@ typedef struct trw_lemmings_textures {
     trw_texture_record *records; // the 16-colour ones first
     uint32_t count_16;
     uint32_t count_256;
+    uint64_t end;           // of the last record
     const uint8_t *palette; // 256 colour words
 } trw_lemmings_textures;
 
@@ -49,8 +50,12 @@ TRW_MUST_USE bool trw_decode_texture(trw_task *task, const trw_lemmings_textures
 // The `write` hook for an entry whose data is a record. Sides are the record's own unless it is a
 // frame.
 bool trw_write_record(trw_task *task, const trw_file *file, trw_edit *edit, bool is_frame);
-// Once records have changed their size: the file's size, and a table of their offsets if `count` is
-// not 0.
+// The `new_picture` hook of a file that has this set.
+bool trw_take_new_texture(trw_task *task, const trw_lemmings_textures *set, trw_edit *edit);
+// Its `rebuild` hook. `table_at` is that of the records' offsets, or 0 in a level, which has none.
+bool trw_rebuild_textures(trw_task *task, const trw_edits *edits, const trw_lemmings_textures *set,
+                          uint64_t counts_at, uint64_t table_at);
+// Once records have changed their size: the file's size, and a table of their offsets.
 bool trw_update_offsets(trw_task *task, const trw_edits *edits, uint64_t table_at,
                         const trw_texture_record *records, size_t count);
 
