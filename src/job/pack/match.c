@@ -51,7 +51,9 @@ static bool find_asset(trw_task *task, trw_pack *job, trw_user_file *file,
     trw_task own = trw_task_begin(&session->task);
     trw_output_match found = trw_asset_for_output(&own, session, file->name);
     if (found.asset) {
-        file->kind = found.asset->kind == TROWEL_MODEL ? TRW_EDIT_MODEL : TRW_EDIT_PICTURE;
+        file->kind = found.is_tmx                        ? TRW_EDIT_TMX
+                     : found.asset->kind == TROWEL_MODEL ? TRW_EDIT_MODEL
+                                                         : TRW_EDIT_PICTURE;
         file->session = session;
         file->node = found.asset;
         file->palette = found.palette;
@@ -110,7 +112,7 @@ void trw_match_user_file(trw_task *task, trw_pack *job, trw_user_file *file)
         return;
     if (!file->recorded || trw_is_recorded_member(file->recorded))
         match_member(task, job, file);
-    if (file->node || !file->bytes || !trw_has_extension(file->name, "png glb gltf"))
+    if (file->node || !file->bytes || !trw_has_extension(file->name, "png glb gltf tmx"))
         return;
     if (!file->recorded && trw_is_system_file(task, file->name) && !names_an_asset(task, job, file))
         return;

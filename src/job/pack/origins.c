@@ -14,6 +14,7 @@
 #include "job/pack/old_record.h"
 #include "job/pack/steps.h"
 #include "job/pack/trees.h"
+#include "job/tmx.h"
 #include "tree/open.h"
 
 // ---- An earlier mod ----
@@ -107,6 +108,8 @@ static const trw_source *read_from_mod(trw_task *task, const trowel *mod,
         return member ? trw_node_bytes(task, member) : NULL;
     }
     trw_output_match found = trw_asset_for_output(task, mod, edit->file);
+    if (found.asset && found.is_tmx)
+        return trw_encode_tmx(task, found.asset);
     return found.asset ? trw_encode_asset(task, found.asset, found.palette) : NULL;
 }
 
