@@ -87,8 +87,9 @@ bool trw_tmx_has_only(trw_task *task, trw_tmx_item item, const char *const *name
         trw_buffer list = {.task = task};
         for (i = 0; names[i]; i++)
             trw_put_format(&list, "%s, ", names[i]);
-        return trw_tmx_refuse(task, item, "the game has no property \"%.40s\" here; there are: %snote",
-                              name, trw_buffer_text(&list));
+        return trw_tmx_refuse(task, item,
+                              "the game has no property \"%.40s\" here; there are: %snote", name,
+                              trw_buffer_text(&list));
     }
     return trw_ok(task);
 }
@@ -180,9 +181,9 @@ static bool read_tileset(map_reader *in, const trw_xml *element)
                               "and align its objects to the top left again");
     const char *name = text_of(element, "name");
     if (in->tileset_name && strcmp(name, in->tileset_name) != 0)
-        return trw_tmx_refuse(in->task, item,
-                              "the tileset \"%.40s\" is from a level with other textures; remove it",
-                              name);
+        return trw_tmx_refuse(
+            in->task, item, "the tileset \"%.40s\" is from a level with other textures; remove it",
+            name);
     in->tileset_name = name;
     uint64_t first_gid = (uint64_t)whole_attribute(in->task, item, "firstgid");
     uint64_t sum = 0;
@@ -221,8 +222,9 @@ static void place(trw_task *task, trw_tmx_object *object, offset moved)
     unsigned quarter = object->quarter_turns = (unsigned)(nearest(turns) & 3);
     double across = quarter % 2 ? height : width;
     double down = quarter % 2 ? width : height;
-    object->box = (trw_tmx_box){nearest(quarter == 1 || quarter == 2 ? x - across : x),
-                                nearest(quarter >= 2 ? y - down : y), nearest(across), nearest(down)};
+    object->box =
+        (trw_tmx_box){nearest(quarter == 1 || quarter == 2 ? x - across : x),
+                      nearest(quarter >= 2 ? y - down : y), nearest(across), nearest(down)};
 }
 
 static bool read_object(map_reader *in, const trw_xml *element, trw_tmx_item layer, offset moved)
@@ -287,10 +289,13 @@ bool trw_tmx_read(trw_task *task, trw_bytes file, uint32_t width, uint32_t heigh
     *map = (trw_tmx){.item = item_of(task, root)};
     if (!is_named(root, "map") || strcmp(text_of(root, "orientation"), "orthogonal") != 0)
         return trw_tmx_refuse(task, map->item, "%s", "this is not an orthogonal map of Tiled's");
-    if (real_attribute(task, map->item, "width") * real_attribute(task, map->item, "tilewidth") != width ||
-        real_attribute(task, map->item, "height") * real_attribute(task, map->item, "tileheight") != height)
+    if (real_attribute(task, map->item, "width") * real_attribute(task, map->item, "tilewidth") !=
+            width ||
+        real_attribute(task, map->item, "height") * real_attribute(task, map->item, "tileheight") !=
+            height)
         return trw_tmx_refuse(task, map->item,
-                              "a level is always %" PRIu32 "x%" PRIu32 " pixels; resize the map to that",
+                              "a level is always %" PRIu32 "x%" PRIu32
+                              " pixels; resize the map to that",
                               width, height);
     read_layers(&(map_reader){task, .map = map}, map->item, (offset){0, 0});
     return trw_ok(task);

@@ -1,6 +1,6 @@
-// Reads a map that tmx_out.c wrote, after Tiled or a text editor has been at it. It refuses all that
-// is no object or property, and passes over what only helps the editing: the grid, the names of
-// things, and which are hidden or locked.
+// Reads a map that tmx_out.c wrote, after Tiled or a text editor has been at it. It refuses all
+// that is no object or property, and passes over what only helps the editing: the grid, the names
+// of things, and which are hidden or locked.
 
 #ifndef TRW_EXCHANGE_TMX_IN_H
 #define TRW_EXCHANGE_TMX_IN_H

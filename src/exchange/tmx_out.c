@@ -60,7 +60,8 @@ uint64_t trw_tmx_hash_tile(uint32_t id, const trw_picture *picture)
     uint64_t hash = trw_hash_pair(id, picture->width);
     for (size_t i = 0; i < trw_pixel_count(picture); i++) {
         trw_color color = trw_color_at(picture, 0, i);
-        uint32_t seen = color.alpha ? 1U << 24 | color.red << 16 | color.green << 8 | color.blue : 0;
+        uint32_t seen =
+            color.alpha ? 1U << 24 | color.red << 16 | color.green << 8 | color.blue : 0;
         hash = hash * 33 + seen;
     }
     return hash;
@@ -96,7 +97,8 @@ void trw_tmx_add_layer(trw_tmx_writer *map, const char *name, const char *color)
 {
     close_layer(map);
     trw_put_format(&map->layers,
-                   " <objectgroup id=\"%" PRIu32 "\" name=\"%s\" color=\"%s\" draworder=\"index\">\n",
+                   " <objectgroup id=\"%" PRIu32
+                   "\" name=\"%s\" color=\"%s\" draworder=\"index\">\n",
                    ++map->layer_count, name, color);
     move_properties(map, &map->layers);
 }
@@ -113,10 +115,9 @@ void trw_tmx_add_object(trw_tmx_writer *map, uint64_t id, const char *name, cons
     trw_put_xml_attribute(xml, "type", type);
     if (gid)
         trw_put_format(xml, " gid=\"%" PRIu32 "\"", gid);
-    trw_put_format(xml,
-                   " x=\"%" PRId64 "\" y=\"%" PRId64 "\" width=\"%" PRId64 "\" height=\"%" PRId64
-                   "\">\n",
-                   box.x, box.y, box.width, box.height);
+    trw_put_format(
+        xml, " x=\"%" PRId64 "\" y=\"%" PRId64 "\" width=\"%" PRId64 "\" height=\"%" PRId64 "\">\n",
+        box.x, box.y, box.width, box.height);
     move_properties(map, xml);
     trw_put_text(xml, "  </object>\n");
 }

@@ -37,7 +37,8 @@ void trw_tmx_add_layer(trw_tmx_writer *map, const char *name, const char *color)
 void trw_tmx_add_object(trw_tmx_writer *map, uint64_t id, const char *name, const char *type,
                         uint32_t gid, trw_tmx_box box);
 
-// The size is in pixels, and a multiple of 8. Maps whose tiles mean the same share a `tileset_name`.
+// The size is in pixels, and a multiple of 8. Maps whose tiles mean the same share a
+// `tileset_name`.
 TRW_MUST_USE bool trw_tmx_finish(trw_tmx_writer *map, uint32_t width, uint32_t height,
                                  const char *tileset_name, trw_bytes *tmx);
 

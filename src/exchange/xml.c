@@ -160,7 +160,8 @@ static void skip_remarks(parser *in)
 const trw_xml *trw_xml_parse(trw_task *task, trw_bytes file)
 {
     if (file.size == 0 || memchr(file.data, 0, file.size)) {
-        trw_set_failure(task, TROWEL_BROKEN, "it is empty, or is not text in UTF-8; save it as that");
+        trw_set_failure(task, TROWEL_BROKEN,
+                        "it is empty, or is not text in UTF-8; save it as that");
         return NULL;
     }
     parser in = {task, trw_copy_text(task, (const char *)file.data, file.size), 1};

@@ -101,7 +101,8 @@ const trw_format trw_format_lemmings_archive = {
     .open = open_archive,
     .decode = decode,
     .describe = describe,
-    .writer = &(const trw_writer){.picture = write, .new_picture = add_texture,
+    .writer = &(const trw_writer){.picture = write,
+                                  .new_picture = add_texture,
                                   .rebuild = rebuild,
                                   .refreshes = &trw_format_lemmings_level},
 };

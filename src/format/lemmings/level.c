@@ -218,7 +218,8 @@ static bool refresh(trw_task *task, const trw_file *before, trw_edit *edit)
     const trw_level *level = edit->file->state;
     uint8_t old[TRW_THUMBNAIL_SIZE];
     uint8_t new[TRW_THUMBNAIL_SIZE];
-    if (!has_its_textures(task, before->state, level) || !draw_thumbnail(task, before->state, old) || !draw_thumbnail(task, level, new) ||
+    if (!has_its_textures(task, before->state, level) ||
+        !draw_thumbnail(task, before->state, old) || !draw_thumbnail(task, level, new) ||
         memcmp(old, new, sizeof new) == 0)
         return trw_ok(task);
     if (!level->lacks_archive)
@@ -242,5 +243,9 @@ const trw_format trw_format_lemmings_level = {
     .make_tmx = trw_level_to_tmx,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.picture = write, .tmx = trw_level_from_tmx, .new_picture = add_texture, .rebuild = rebuild, .refresh = refresh},
+    .writer = &(const trw_writer){.picture = write,
+                                  .tmx = trw_level_from_tmx,
+                                  .new_picture = add_texture,
+                                  .rebuild = rebuild,
+                                  .refresh = refresh},
 };

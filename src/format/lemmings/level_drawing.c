@@ -69,7 +69,8 @@ static bool is_within_limit(trw_task *task, const trw_level *level)
 
 bool trw_draw_terrain(trw_task *task, const trw_level *level, trw_picture *terrain)
 {
-    if (!is_within_limit(task, level) || !make_canvas(task, level, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT, terrain))
+    if (!is_within_limit(task, level) ||
+        !make_canvas(task, level, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT, terrain))
         return false;
     for (size_t i = 0; i < level->piece_count; i++) {
         if (level->pieces[i].piece.texture.data)
@@ -155,7 +156,8 @@ static void add_stamps(trw_task *task, const trw_file *file, trw_object_kind kin
                                             (uint32_t)trw_table_item(table->links, slot));
         was_sought[slot] = true;
         if (objects[slot]) {
-            stamp placed = {trw_place_object(table, i, objects[slot]), trw_slot_palette(table, slot)};
+            stamp placed = {trw_place_object(table, i, objects[slot]),
+                            trw_slot_palette(table, slot)};
             stamp_list *list = placed.piece.flags ? behind : in_front;
             trw_append(task, list, placed);
         }

@@ -141,7 +141,8 @@ static uint8_t *make_room_in_table(trw_task *task, trw_edit *edit, uint64_t at, 
 {
     uint8_t *table = trw_new(task, uint8_t, count * FIELD_SIZE);
     return trw_splice(task, edit, edit->file->node, at, old_count * FIELD_SIZE,
-                      table ? trw_memory_source(task, (trw_bytes){table, count * FIELD_SIZE}) : NULL)
+                      table ? trw_memory_source(task, (trw_bytes){table, count * FIELD_SIZE})
+                            : NULL)
                ? table
                : NULL;
 }
@@ -178,16 +179,19 @@ bool trw_rebuild_textures(trw_task *task, const trw_edits *edits, const trw_lemm
     size_t count = (size_t)counts[0] + counts[1];
     uint8_t *table = table_at ? make_room_in_table(task, last, table_at, old_count, count) : NULL;
     if (!records || !trw_splice(task, last, node, middle, 0, trw_slice(task, records, 0, cut)) ||
-        !trw_splice(task, last, node, set->end, 0, trw_slice(task, records, cut, records->size - cut)))
+        !trw_splice(task, last, node, set->end, 0,
+                    trw_slice(task, records, cut, records->size - cut)))
         return false;
     const trw_shifts *shifts = trw_find_shifts(task, edits, node);
-    for (size_t i = 0, old = 0, new = 0; shifts && table && i < count; i++) {
+    for (size_t i = 0, old = 0, new = 0; shifts &&table &&i < count; i++) {
         bool is_old = i < set->count_16 || (i >= counts[0] && i < counts[0] + set->count_256);
-        uint64_t offset = is_old            ? trw_shifted(shifts, set->records[old++].offset)
-                          : starts[new] < cut ? trw_shifted(shifts, middle) - cut + starts[new++]
-                                              : trw_shifted(shifts, set->end) - records->size + starts[new++];
+        uint64_t offset = is_old ? trw_shifted(shifts, set->records[old++].offset)
+                          : starts[new] < cut
+                              ? trw_shifted(shifts, middle) - cut + starts[new ++]
+                              : trw_shifted(shifts, set->end) - records->size + starts[new ++];
         trw_set_le32(table + i * FIELD_SIZE, (uint32_t)offset);
     }
-    return shifts && update_size(task, last, shifts) && set_field(task, last, counts_at, counts[0]) &&
+    return shifts && update_size(task, last, shifts) &&
+           set_field(task, last, counts_at, counts[0]) &&
            set_field(task, last, counts_at + FIELD_SIZE, counts[1]);
 }

@@ -1,5 +1,5 @@
-// The map gives the whole level anew, over a copy of its header. What the map does not show, such as
-// the unused ends of tables, stays as it is.
+// The map gives the whole level anew, over a copy of its header. What the map does not show, such
+// as the unused ends of tables, stays as it is.
 
 #include <inttypes.h>
 
@@ -48,9 +48,9 @@ static void note_change(level_writer *out, const char *text)
 
 static void note_list(level_writer *out, const char *name, size_t old_count, size_t count)
 {
-    note_change(out, count == old_count
-                         ? trw_format_text(out->task, "%s changed", name)
-                         : trw_format_text(out->task, "%s count %zu to %zu", name, old_count, count));
+    note_change(out, count == old_count ? trw_format_text(out->task, "%s changed", name)
+                                        : trw_format_text(out->task, "%s count %zu to %zu", name,
+                                                          old_count, count));
 }
 
 // ---- The map's own properties. One that is absent is unchanged. ----
@@ -168,7 +168,8 @@ static bool fill_slot(slot_chooser *slots, const trw_tmx_object *object, uint32_
         return trw_tmx_refuse(out->task, object->item,
                               "a level can show only %" PRIu32 " graphic%s of the type %s",
                               table->slot_count, table->slot_count == 1 ? "" : "s", kind);
-    const trw_level_object *graphic = trw_find_object(out->task, out->file->node, slots->kind, link);
+    const trw_level_object *graphic =
+        trw_find_object(out->task, out->file->node, slots->kind, link);
     if (!graphic)
         return trw_tmx_refuse(out->task, object->item,
                               "%s.lgo was not found above the level; --with PATH says where else "
@@ -219,7 +220,10 @@ static bool place_object(level_writer *out, const trw_object_table *table,
                          const trw_tmx_object *object, size_t index)
 {
     trw_task *task = out->task;
-    const char *names[] = {"graphic", table->facings ? "facing" : table->layers ? "in front" : NULL,
+    const char *names[] = {"graphic",
+                           table->facings  ? "facing"
+                           : table->layers ? "in front"
+                                           : NULL,
                            table->slots ? "slot" : NULL, NULL};
     int32_t corners[4];
     if (!trw_tmx_has_only(task, object->item, names) || !trw_tmx_corners(task, object, corners))
@@ -292,10 +296,11 @@ static bool write_pieces(level_writer *out, trw_edit *edit)
          (old_size == 0 || memcmp(records.data, level->bytes + level->pieces_at, old_size) == 0)))
         return trw_ok(task);
     if (level->lacks_archive && !trw_is_ignored(task, "thumbnail"))
-        return trw_fail(task, TROWEL_REFUSED,
-                        "the thumbnail cannot be drawn again without the archive %s; say where that "
-                        "is with --with PATH, or keep the old one with --ignore thumbnail",
-                        level->archive_name);
+        return trw_fail(
+            task, TROWEL_REFUSED,
+            "the thumbnail cannot be drawn again without the archive %s; say where that "
+            "is with --with PATH, or keep the old one with --ignore thumbnail",
+            level->archive_name);
     note_list(out, "piece", level->piece_count, count);
     trw_set_le32(out->header + TRW_PIECE_COUNT_AT, (uint32_t)count);
     return trw_splice(task, edit, out->file->node, level->pieces_at, old_size,
@@ -319,6 +324,6 @@ bool trw_level_from_tmx(trw_task *task, const trw_file *file, trw_edit *edit)
     write_areas(out, &out->level->one_way, "one-way");
     write_settings(out);
     edit->note = trw_buffer_text(&out->changes);
-    return trw_ok(task) &&
-           trw_overwrite(task, edit, file->node, 0, (trw_bytes){out->header, sizeof out->header}, 8);
+    return trw_ok(task) && trw_overwrite(task, edit, file->node, 0,
+                                         (trw_bytes){out->header, sizeof out->header}, 8);
 }

@@ -32,7 +32,8 @@ const char *trw_setting_value(trw_task *task, const trw_level_setting *setting,
     const uint8_t *field = header + setting->offset;
     if (setting->is_text)
         return trw_printable(task, trw_format_text(task, "%.*s", (int)setting->size, field));
-    return trw_format_text(task, "%" PRId32, setting->size == 1 ? *field : (int32_t)trw_le32(field));
+    return trw_format_text(task, "%" PRId32,
+                           setting->size == 1 ? *field : (int32_t)trw_le32(field));
 }
 
 // ---- Textures, graphics and colour maps ----

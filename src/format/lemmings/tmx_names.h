@@ -29,7 +29,8 @@ bool trw_parse_texture(const char *name, trw_level_piece *piece);
 const char *trw_name_graphic(trw_task *task, trw_object_kind kind, uint32_t link);
 bool trw_parse_graphic(const char *name, trw_object_kind kind, uint32_t *link);
 
-// "0-2 9 4-15": a level colour for each texel value. Those that the text leaves out at its end stay.
+// "0-2 9 4-15": a level colour for each texel value. Those that the text leaves out at its end
+// stay.
 const char *trw_name_color_map(trw_task *task, const uint8_t *map, size_t count);
 bool trw_parse_color_map(const char *text, uint8_t *map, size_t count);
 

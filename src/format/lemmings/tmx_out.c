@@ -256,7 +256,8 @@ static void add_object(map_maker *maker, trw_object_kind kind, size_t index)
     trw_task scratch = trw_task_begin(maker->task);
     const trw_level_object *object =
         has_slot ? trw_find_object(&scratch, maker->file->node, kind, link) : NULL;
-    trw_terrain_piece piece = object ? trw_place_object(table, index, object) : (trw_terrain_piece){0};
+    trw_terrain_piece piece =
+        object ? trw_place_object(table, index, object) : (trw_terrain_piece){0};
     uint8_t map[TRW_MAX_COLORS];
     piece.map = same_colors(map);
     trw_picture tile;

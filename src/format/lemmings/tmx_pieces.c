@@ -35,7 +35,8 @@ static int32_t number_of(trw_task *task, const trw_tmx_object *object, const cha
 
 static bool is_ticked(trw_task *task, const trw_tmx_object *object, const char *name)
 {
-    return trw_tmx_either(task, object->item, name, trw_tmx_inherited(object, name), "false", "true");
+    return trw_tmx_either(task, object->item, name, trw_tmx_inherited(object, name), "false",
+                          "true");
 }
 
 static uint32_t flags_of(trw_task *task, const trw_tmx_object *object)
@@ -87,9 +88,9 @@ static bool put_color_map(trw_buffer *records, const trw_tmx_object *object, siz
 
 static bool read_texture(trw_task *task, const trw_tmx_object *object, trw_level_piece *piece)
 {
-    static const char *const textured[] = {"texture",  "TOX",       "TOY",         "TSX",
-                                           "TSY",      "colour map", "erase",      "behind",
-                                           "paint on", "swap axes", "other flags", NULL};
+    static const char *const textured[] = {"texture",  "TOX",        "TOY",         "TSX",
+                                           "TSY",      "colour map", "erase",       "behind",
+                                           "paint on", "swap axes",  "other flags", NULL};
     static const char *const solid[] = {"texture",  "colour",    "erase",       "behind",
                                         "paint on", "swap axes", "other flags", NULL};
     const char *name = trw_shown_picture(task, object, "texture");
