@@ -106,6 +106,15 @@ class Tracks(PackTest):
                     self.assertTrue(image.endswith(ONE + GAP + TWO))
                 self.assertEqual(new_sheet, sheet)
 
+    def test_audio_follows_a_new_file(self):
+        for kind, (sheet, images) in DISCS.items():
+            with self.subTest(kind):
+                (self.extract(sheet, images) / "NEW.BIN").write_bytes(GROWN)
+                self.pack("--grow", "--add", "NEW.BIN")
+                members = self.read_back(command="extract")
+                self.assertSounds(members)
+                self.assertEqual((members / "NEW.BIN").read_bytes(), GROWN)
+
     def test_a_chd_grows_before_its_audio(self):
         self.extract(*DISCS["a bin for each"])
         subprocess.run(["chdman", "createcd", "-i", "disc/game.cue", "-o", "game.chd"],

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 
 from support import SAMPLES
-from support.iso import make_iso
+from support.iso import compressed, make_iso
 from support.packing import EDITED, PackTest
 from support.platinum import dat_members
 from support.ps1 import SMALL
@@ -79,11 +79,12 @@ class Rules(MemberTest):
             self.assertEqual(self.zipped(self.pack()), wanted)
 
     def test_a_container_that_takes_none_says_so(self):
-        self.start(self.write("game.iso", make_iso({"A.TIM": SMALL})), command="extract")
-        self.write("work/game.iso/B.TIM", SMALL)
+        self.start(self.write("game.cso", compressed(make_iso({"A.TIM": SMALL}))),
+                   command="extract")
+        self.write("work/game.cso/B.TIM", SMALL)
         self.assertRefused("no new one can be added there")
-        self.assertRefused("no member can be added to game.iso", options=("--add", "B.TIM"))
-        self.assertRefused("no member can be removed", options=("--remove", "game.iso/A.TIM"))
+        self.assertRefused("no member can be added to game.cso", options=("--add", "B.TIM"))
+        self.assertRefused("no member can be removed", options=("--remove", "game.cso/A.TIM"))
 
 
 class Containers(MemberTest):

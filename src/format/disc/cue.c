@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "format/disc/disc.h"
+#include "format/disc/disc_relist.h"
 #include "format/disc/disc_write.h"
 
 enum { LARGEST_SHEET = 256 << 10 };
@@ -191,13 +192,10 @@ static bool changes_a_member(trw_task *task, const trw_edits *edits)
 }
 
 // The mod's sheet must lead to the mod's own images. A patch is applied where they lie already.
-static void rename_images(trw_task *task, const trw_file *file, const trw_edits *edits,
-                          trw_patches *patches)
+static void rename_images(trw_task *task, const trw_file *file, trw_patches *patches)
 {
     const trw_track_table *tracks = ((const trw_disc *)file->state)->tracks;
-    const trw_edit *edit = edits->items[0];
-    size_t old_count = patches->count;
-    for (size_t i = 0; i < tracks->sheet->files.count && !(edit->flags & TROWEL_PATCH); i++) {
+    for (size_t i = 0; i < tracks->sheet->files.count; i++) {
         const trw_cue_file *line = &tracks->sheet->files.items[i];
         const trw_node *image = tracks->images[i].node;
         const char *name = image ? name_in_mod(task, file->node, image, line->name) : line->name;
@@ -205,20 +203,34 @@ static void rename_images(trw_task *task, const trw_file *file, const trw_edits 
             trw_append(task, patches,
                        trw_cue_patch(task, line->span, trw_format_text(task, "\"%s\"", name)));
     }
-    if (patches->count > old_count && !changes_a_member(task, edits))
-        patches->count = old_count;
+}
+
+static bool store(trw_task *task, const trw_file *file, trw_edit *edit, trw_disc_changes *changes,
+                  bool is_changed)
+{
+    const trw_track_table *tracks = ((const trw_disc *)file->state)->tracks;
+    for (size_t i = 0; i < tracks->sheet->files.count; i++)
+        trw_splice_patches(task, edit, tracks->images[i].node, &changes->of_images[i]);
+    if (is_changed && !(edit->flags & TROWEL_PATCH))
+        rename_images(task, file, &changes->of_sheet);
+    return trw_splice_patches(task, edit, file->node, &changes->of_sheet);
 }
 
 static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits)
 {
-    const trw_track_table *tracks = ((const trw_disc *)file->state)->tracks;
     trw_disc_changes changes;
-    if (!trw_disc_write(task, file, edits, &changes))
-        return false;
-    for (size_t i = 0; i < tracks->sheet->files.count; i++)
-        trw_splice_patches(task, edits->items[0], tracks->images[i].node, &changes.of_images[i]);
-    rename_images(task, file, edits, &changes.of_sheet);
-    return trw_splice_patches(task, edits->items[0], file->node, &changes.of_sheet);
+    return trw_disc_write(task, file, edits, &changes) &&
+           store(task, file, edits->items[0], &changes, changes_a_member(task, edits));
+}
+
+static bool relist(trw_task *task, const trw_file *file, trw_edit *edit,
+                   const trw_relisting *change)
+{
+    if (!file->state)
+        return trw_fail(task, TROWEL_REFUSED, "its image is not there");
+    trw_disc_changes changes;
+    return trw_disc_relist(task, file, edit, change, &changes) &&
+           store(task, file, edit, &changes, true);
 }
 
 const trw_format trw_format_cue = {
@@ -233,5 +245,5 @@ const trw_format trw_format_cue = {
     .check = trw_disc_check,
     .claim_extensions = "cue",
     .claim = claim,
-    .writer = &(const trw_writer){.rebuild = rebuild},
+    .writer = &(const trw_writer){.rebuild = rebuild, .relist = relist},
 };

@@ -1,19 +1,16 @@
 #include "format/disc/directory_write.h"
 
-enum {
-    SECTOR = TRW_CD_DATA_SIZE,
-    RECORD_ATTRIBUTES_AT = 1,
-    RECORD_SECTOR_AT = 2,
-    RECORD_SIZE_AT = 10,
-    VOLUME_SIZE_AT = 80,
-};
+#include "format/disc/iso_record.h"
 
-static bool read_directories(trw_directory_writer *writer)
+enum { SECTOR = TRW_CD_DATA_SIZE, VOLUME_SIZE_AT = 80 };
+
+bool trw_read_directories(trw_directory_writer *writer)
 {
     trw_task *task = writer->changes->task;
     const trw_disc *disc = writer->disc;
     for (size_t i = 0; i < disc->layer_count && !writer->are_read; i++) {
-        trw_read_joliet(task, disc->tracks->first.data, &disc->layers[i], &writer->joliet[i]);
+        trw_read_iso_trees(task, disc->tracks->first.data, &disc->layers[i], false,
+                           &writer->joliet[i]);
         trw_read_udf(task, disc->tracks->first.data, &disc->layers[i], &writer->udf[i]);
     }
     writer->are_read = true;
@@ -23,8 +20,7 @@ static bool read_directories(trw_directory_writer *writer)
 static void put_both(trw_directory_writer *writer, uint64_t offset, uint64_t value)
 {
     uint8_t field[8];
-    for (size_t i = 0; i < 4; i++)
-        field[i] = field[7 - i] = (uint8_t)(value >> 8 * i);
+    trw_iso_set_both(field, value);
     trw_change_data(writer->changes, offset, field, sizeof field);
 }
 
@@ -38,13 +34,13 @@ typedef struct placement {
 
 static void place_record(trw_directory_writer *writer, uint64_t record, const placement *place)
 {
-    put_both(writer, record + RECORD_SIZE_AT, place->size);
+    put_both(writer, record + TRW_ISO_RECORD_SIZE_AT, place->size);
     if (place->sector == ((const trw_disc_member *)place->entry->data)->sector)
         return;
-    put_both(writer, record + RECORD_SECTOR_AT,
+    put_both(writer, record + TRW_ISO_RECORD_SECTOR_AT,
              place->sector - writer->disc->layers[place->layer].base);
     // The attribute sectors, which would come first, stay behind.
-    trw_change_data(writer->changes, record + RECORD_ATTRIBUTES_AT, &(uint8_t){0}, 1);
+    trw_change_data(writer->changes, record + TRW_ISO_RECORD_ATTRIBUTES_AT, &(uint8_t){0}, 1);
 }
 
 // `udf` is NULL for Joliet.
@@ -67,16 +63,20 @@ static void place_in_tree(trw_directory_writer *writer, const trw_record_index *
     }
 }
 
+size_t trw_layer_of(const trw_disc *disc, const trw_entry *entry)
+{
+    return disc->layer_count > 1 && entry->id / SECTOR >= disc->layers[1].descriptor &&
+           strchr(entry->name, '/');
+}
+
 void trw_place_member(trw_directory_writer *writer, const trw_entry *entry, uint64_t sector,
                       uint32_t size, trw_records_to_place which)
 {
-    const trw_disc *disc = writer->disc;
     const trw_disc_member *member = entry->data;
-    size_t layer = disc->layer_count > 1 && entry->id / SECTOR >= disc->layers[1].descriptor &&
-                   strchr(entry->name, '/');
+    size_t layer = trw_layer_of(writer->disc, entry);
     placement place = {entry, layer, sector, size, which == TRW_OWN_RECORDS || member->size == 0};
     place_record(writer, entry->id, &place);
-    if (which == TRW_ONLY_ISO_RECORD || !read_directories(writer))
+    if (which == TRW_ONLY_ISO_RECORD || !trw_read_directories(writer))
         return;
     for (size_t i = 0; i < writer->joliet[layer].count; i++)
         place_in_tree(writer, &writer->joliet[layer].items[i].files, NULL, &place);
@@ -86,7 +86,7 @@ void trw_place_member(trw_directory_writer *writer, const trw_entry *entry, uint
 const trw_udf *trw_last_udf(trw_directory_writer *writer)
 {
     const trw_udf *udf = &writer->udf[writer->disc->layer_count - 1];
-    return read_directories(writer) && udf->data ? udf : NULL;
+    return trw_read_directories(writer) && udf->data ? udf : NULL;
 }
 
 // On a disc with two layers, the first one's size marks where the second begins, so it stays.
@@ -105,6 +105,6 @@ void trw_grow_volume(trw_directory_writer *writer, uint64_t old_end, uint64_t fi
         put_both(writer, writer->joliet[last].items[i].descriptor * SECTOR + VOLUME_SIZE_AT, count);
     for (size_t i = 0; i <= last; i++) {
         if (writer->udf[i].data)
-            trw_udf_grow(writer->changes, &writer->udf[i], files_end);
+            trw_udf_mend_totals(writer->changes, &writer->udf[i], files_end);
     }
 }

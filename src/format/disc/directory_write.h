@@ -3,7 +3,7 @@
 #ifndef TRW_FORMAT_DISC_DIRECTORY_WRITE_H
 #define TRW_FORMAT_DISC_DIRECTORY_WRITE_H
 
-#include "format/disc/joliet.h"
+#include "format/disc/iso_tree.h"
 #include "format/disc/udf.h"
 
 typedef struct trw_directory_writer {
@@ -12,7 +12,7 @@ typedef struct trw_directory_writer {
 
     // Of each layer; read when they are first needed
     bool are_read;
-    trw_joliets joliet[2];
+    trw_iso_trees joliet[2];
     trw_udf udf[2];
 } trw_directory_writer;
 
@@ -22,6 +22,10 @@ typedef enum trw_records_to_place {
     TRW_OWN_RECORDS,
     TRW_ONLY_ISO_RECORD,
 } trw_records_to_place;
+
+TRW_MUST_USE bool trw_read_directories(trw_directory_writer *writer);
+// Of the volume that lists the member.
+size_t trw_layer_of(const trw_disc *disc, const trw_entry *entry);
 
 // Gives a member a new place or size.
 void trw_place_member(trw_directory_writer *writer, const trw_entry *entry, uint64_t sector,

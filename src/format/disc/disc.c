@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "format/disc/disc_relist.h"
 #include "format/disc/disc_write.h"
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
@@ -83,6 +84,14 @@ static bool rebuild(trw_task *task, const trw_file *file, const trw_edits *edits
            trw_splice_patches(task, edits->items[0], file->node, changes.of_images);
 }
 
+static bool relist(trw_task *task, const trw_file *file, trw_edit *edit,
+                   const trw_relisting *change)
+{
+    trw_disc_changes changes;
+    return trw_disc_relist(task, file, edit, change, &changes) &&
+           trw_splice_patches(task, edit, file->node, changes.of_images);
+}
+
 const trw_format trw_format_iso = {
     .name = "disc-iso",
     .title = "ISO 9660 disc image, plain or with raw sectors",
@@ -94,5 +103,5 @@ const trw_format trw_format_iso = {
     .open = open_image,
     .describe = trw_disc_describe,
     .check = trw_disc_check,
-    .writer = &(const trw_writer){.rebuild = rebuild},
+    .writer = &(const trw_writer){.rebuild = rebuild, .relist = relist},
 };

@@ -410,7 +410,7 @@ bool trw_disc_open(trw_task *task, trw_file *file, const trw_track_table *tracks
     uint64_t second = disc->layers[0].end - TRW_FIRST_DESCRIPTOR;
     if (disc->layers[0].end > TRW_FIRST_DESCRIPTOR &&
         has_descriptor(task, track->data, disc->layers[0].end) &&
-        !list_volume(&list, second, second, "layer2/")) {
+        !list_volume(&list, second, second, TRW_SECOND_LAYER_NAME "/")) {
         trw_prefix_failure(task, "the second layer");
         trw_report_and_continue(task);
     }

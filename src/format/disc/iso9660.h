@@ -8,6 +8,8 @@
 
 // The member that holds the sectors which no file owns.
 #define TRW_UNOWNED_SECTORS_NAME "unowned-sectors.bin"
+// The folder that holds the files of a second layer.
+#define TRW_SECOND_LAYER_NAME "layer2"
 
 // Sectors count from the start of the data track.
 typedef struct trw_volume {

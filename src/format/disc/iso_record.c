@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { XA_FIELD_SIZE = 14 };
-
 uint32_t trw_iso_read_both(trw_reader *reader, const char *name)
 {
     uint32_t value = trw_read_u32(reader, name);
@@ -47,7 +45,8 @@ bool trw_iso_read_record(trw_reader *sector, uint64_t base, trw_iso_record *out)
     size_t padding = name_length % 2 == 0;
     size_t left = trw_reader_left(&fields);
     const uint8_t *extra = trw_read_array(&fields, left, 1, "system use");
-    if (extra && left >= padding + XA_FIELD_SIZE && memcmp(extra + padding + 6, "XA", 2) == 0) {
+    if (extra && left >= padding + TRW_ISO_XA_FIELD_SIZE &&
+        memcmp(extra + padding + 6, "XA", 2) == 0) {
         out->has_xa_field = true;
         out->xa_attributes = trw_be16(extra + padding + 4);
     }

@@ -12,7 +12,15 @@ enum {
     TRW_ISO_CONTINUES = 0x80,
 };
 
-enum { TRW_ISO_ROOT_RECORD_AT = 156 }; // in a volume descriptor
+enum {
+    TRW_ISO_ROOT_RECORD_AT = 156, // in a volume descriptor
+    TRW_ISO_RECORD_ATTRIBUTES_AT = 1,
+    TRW_ISO_RECORD_SECTOR_AT = 2,
+    TRW_ISO_RECORD_SIZE_AT = 10,
+    TRW_ISO_RECORD_FLAGS_AT = 25,
+    TRW_ISO_RECORD_NAME_AT = 33, // after its length
+    TRW_ISO_XA_FIELD_SIZE = 14,
+};
 
 typedef struct trw_iso_record {
     uint64_t offset; // in the track's data
@@ -31,6 +39,19 @@ typedef struct trw_iso_record {
 bool trw_iso_read_record(trw_reader *sector, uint64_t base, trw_iso_record *out);
 // ISO 9660 stores each number twice, the second time big-endian.
 uint32_t trw_iso_read_both(trw_reader *reader, const char *name);
+
+static inline void trw_iso_set_both(uint8_t *at, uint64_t value)
+{
+    trw_set_le32(at, (uint32_t)value);
+    trw_set_be32(at + 4, (uint32_t)value);
+}
+
+// Of a record that trw_iso_read_record has read.
+static inline trw_bytes trw_iso_stored_name(trw_bytes record)
+{
+    return (trw_bytes){record.data + TRW_ISO_RECORD_NAME_AT,
+                       record.data[TRW_ISO_RECORD_NAME_AT - 1]};
+}
 
 static inline uint64_t trw_sectors_for(uint64_t size)
 {

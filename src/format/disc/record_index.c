@@ -33,15 +33,31 @@ static uint64_t key_of(uint64_t extent, const char *path)
     return trw_hash((const uint64_t[]){extent, trw_hash(path, strlen(path))}, 2 * sizeof extent);
 }
 
-void trw_index_record(trw_task *task, trw_record_index *index, uint64_t extent, const char *path,
-                      uint64_t offset)
+static bool add_record(trw_task *task, trw_record_index *index, trw_indexed_record record)
+{
+    return trw_append(task, &index->folders.items[record.parent].records, index->records.count) &&
+           trw_append(task, &index->records, record);
+}
+
+void trw_index_file(trw_task *task, trw_record_index *index, trw_indexed_record record)
 {
     size_t number = index->records.count;
-    trw_indexed_record record = {path, offset, trw_map_get(&index->by_extent, extent)};
-    if (trw_append(task, &index->records, record)) {
-        trw_map_set(task, &index->by_extent, extent, number);
-        trw_map_add(task, &index->by_extent_and_path, key_of(extent, path), number);
+    record.next = trw_map_get(&index->by_extent, record.extent);
+    if (add_record(task, index, record) && !record.new_name) {
+        trw_map_set(task, &index->by_extent, record.extent, number);
+        trw_map_add(task, &index->by_extent_and_path, key_of(record.extent, record.path), number);
     }
+}
+
+void trw_index_folder(trw_task *task, trw_record_index *index, trw_indexed_record record,
+                      uint64_t sector, uint64_t size)
+{
+    record.folder = index->folders.count;
+    bool is_new = record.new_name != NULL;
+    if (trw_append(task, &index->folders,
+                   (trw_indexed_folder){record.path, record.parent, sector, size,
+                                        .is_changed = is_new, .is_new = is_new}))
+        add_record(task, index, record);
 }
 
 // ISO 9660 shortens each name, and may number it. So this counts the letters that they start with

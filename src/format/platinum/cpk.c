@@ -7,31 +7,21 @@
 #include "codec/crilayla.h"
 #include "format/platinum/cpk_layout.h"
 #include "format/platinum/cpk_member.h"
+#include "format/platinum/cpk_relist.h"
 #include "format/platinum/cpk_write.h"
 #include "format/platinum/dat.h"
 #include "format/platinum/platinum.h"
 
-enum { CHUNK_HEADER_SIZE = 16, HEADER_SIZE = 0x800, LARGEST_ALIGNMENT = 1 << 20 };
+enum { LARGEST_ALIGNMENT = 1 << 20 };
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
     (void)task;
-    bool has_table = trw_head_has(file, CHUNK_HEADER_SIZE, "@UTF", 4) ||
-                     trw_head_has(file, CHUNK_HEADER_SIZE, "\x1F\x9E\xF3\xF5", 4);
+    bool has_table = trw_head_has(file, TRW_CPK_CHUNK_HEADER_SIZE, "@UTF", 4) ||
+                     trw_head_has(file, TRW_CPK_CHUNK_HEADER_SIZE, "\x1F\x9E\xF3\xF5", 4);
     bool is_mine =
         trw_head_has(file, 0, "CPK ", 4) && (has_table || trw_has_extension(file->name, "cpk"));
     return is_mine ? TRW_CERTAIN : TRW_NOT_MINE;
-}
-
-static bool read_chunk(trw_task *task, const trw_source *source, uint64_t offset, const char *tag,
-                       trw_utf_table *table)
-{
-    trw_reader header = trw_reader_load(task, source, offset, CHUNK_HEADER_SIZE, "chunk header");
-    trw_read_magic(&header, tag, 4);
-    trw_read_u32(&header, "is not masked");
-    uint64_t size = trw_read_u64(&header, "table size");
-    trw_utf_read(trw_reader_load(task, source, offset + CHUNK_HEADER_SIZE, size, "table"), table);
-    return trw_prefix_failure(task, "the %.*s table", (int)strcspn(tag, " "), tag);
 }
 
 static uint64_t setting(const trw_cpk *cpk, const char *name)
@@ -172,7 +162,7 @@ static bool open_archive(trw_task *task, trw_file *file)
 {
     trw_cpk *cpk = trw_new(task, trw_cpk, 1);
     file->state = cpk;
-    if (!cpk || !read_chunk(task, file->source, 0, "CPK ", &cpk->header))
+    if (!cpk || !trw_cpk_read_chunk(task, file->source, 0, "CPK ", &cpk->header))
         return false;
     uint64_t content_at = setting(cpk, "ContentOffset");
     uint64_t names_at = setting(cpk, "TocOffset");
@@ -184,9 +174,9 @@ static bool open_archive(trw_task *task, trw_file *file)
         return trw_fail(task, TROWEL_BROKEN, "the header leads to no table of files");
     // A large alignment pads the header, but named files still count from where it would end.
     uint64_t start = names_at && (names_at < content_at || !content_at) ? names_at : content_at;
-    cpk->origin = names_at ? TRW_MIN(start, HEADER_SIZE) : start;
-    if (!read_chunk(task, file->source, names_at ? names_at : ids_at, names_at ? "TOC " : "ITOC",
-                    &cpk->files) ||
+    cpk->origin = names_at ? TRW_MIN(start, TRW_CPK_HEADER_SIZE) : start;
+    if (!trw_cpk_read_chunk(task, file->source, names_at ? names_at : ids_at,
+                            names_at ? "TOC " : "ITOC", &cpk->files) ||
         !trw_within_limit(task, TRW_LIMIT_MEMBERS, cpk->files.row_count))
         return false;
     if (cpk->has_names ? list_by_name(task, file, cpk) : list_by_id(task, file, cpk))
@@ -219,5 +209,5 @@ const trw_format trw_format_cpk = {
     .open = open_archive,
     .unpack = trw_unpack_on_demand,
     .describe = describe,
-    .writer = &(const trw_writer){.rebuild = trw_cpk_rebuild},
+    .writer = &(const trw_writer){.rebuild = trw_cpk_rebuild, .relist = trw_cpk_relist},
 };

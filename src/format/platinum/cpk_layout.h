@@ -5,6 +5,8 @@
 
 #include "format/platinum/utf_table.h"
 
+enum { TRW_CPK_CHUNK_HEADER_SIZE = 16, TRW_CPK_HEADER_SIZE = 0x800 };
+
 // With no names, the files are in two tables, whose sizes have 16 and 32 bits.
 #define TRW_CPK_SMALL_FILES "DataL"
 #define TRW_CPK_LARGE_FILES "DataH"
@@ -25,5 +27,8 @@ typedef struct trw_cpk {
     uint64_t origin; // from which the files' offsets count
     uint64_t alignment;
 } trw_cpk;
+
+bool trw_cpk_read_chunk(trw_task *task, const trw_source *source, uint64_t offset, const char *tag,
+                        trw_utf_table *table);
 
 #endif

@@ -21,10 +21,17 @@ static const trw_node *container_of(trw_task *task, const trw_node *folder, cons
     return folder;
 }
 
-static bool can_relist(trw_task *task, const trw_node *container)
+// Its mod is a plain image, and that is what gets the members.
+static bool is_unwrapped(const trw_pack *job, const trw_writer *writer)
+{
+    return writer->plain_files && (!writer->rebuild || job->flags & TROWEL_PATCH);
+}
+
+static bool can_relist(trw_task *task, const trw_pack *job, const trw_node *container)
 {
     const trw_format *format = container ? trw_node_format(task, container) : NULL;
-    return format && format->writer && format->writer->relist;
+    return format && format->writer &&
+           (format->writer->relist || is_unwrapped(job, format->writer));
 }
 
 static bool holds_its_format(trw_task *task, const trw_node *container, const trw_user_file *file)
@@ -57,7 +64,7 @@ bool trw_try_new_member(trw_task *task, trw_pack *job, const trw_user_file *file
     const char *path = file->name;
     const trw_node *folder = trw_follow_output_folders(task, job->call->session, &path);
     const trw_node *container = container_of(task, folder, &path);
-    if (!can_relist(task, container))
+    if (!can_relist(task, job, container))
         return is_asked_for && trw_fail(task, TROWEL_REFUSED, "no member can be added to %s",
                                         container ? container->name : "the original");
     if (!is_asked_for && !holds_its_format(task, container, file))
@@ -69,7 +76,7 @@ bool trw_try_new_member(trw_task *task, trw_pack *job, const trw_user_file *file
 bool trw_may_take_new_member(trw_task *task, const trw_pack *job, const char *name)
 {
     const trw_node *folder = trw_follow_output_folders(task, job->call->session, &name);
-    return can_relist(task, container_of(task, folder, &name));
+    return can_relist(task, job, container_of(task, folder, &name));
 }
 
 void trw_remove_member(trw_pack *job, const char *path)
@@ -80,7 +87,7 @@ void trw_remove_member(trw_pack *job, const char *path)
     const trw_node *container = member ? container_of(&task, member->parent, &below) : NULL;
     if (member && (member->kind != TROWEL_FILE || !member->container))
         trw_set_failure(&task, TROWEL_REFUSED, "only a member of a container can be removed");
-    else if (member && !can_relist(&task, container))
+    else if (member && !can_relist(&task, job, container))
         trw_set_failure(&task, TROWEL_REFUSED, "no member can be removed from %s", container->name);
     else if (member)
         add_change(&task, job, (trw_member_change){container, .path = below});
@@ -88,6 +95,44 @@ void trw_remove_member(trw_pack *job, const char *path)
 }
 
 // ---- The writers ----
+
+// An image is unwrapped when its writer runs, so that gets an edit which changes nothing.
+static void edit_in_name_only(trw_pack *job, const trw_member_change *change,
+                              trw_found_edits *edits)
+{
+    trw_task *task = job->task;
+    const trw_listing *listing = change->container->listing;
+    const trw_node *smallest = NULL;
+    for (size_t i = 0; listing && i < listing->entry_count; i++) {
+        const trw_node *each = listing->entries[i];
+        if (each->size > 0 && (!smallest || each->size < smallest->size))
+            smallest = each;
+    }
+    trw_found_edit edit = {TRW_EDIT_MEMBER, job->call->session, smallest,
+                           change->file ? change->file->origin : "--remove",
+                           .bytes = smallest ? trw_borrowed_bytes(task, smallest) : NULL};
+    if (edit.bytes)
+        trw_append(task, edits, trw_copy(task, &edit, sizeof edit));
+}
+
+trw_found_edits trw_edits_of_first_round(trw_pack *job)
+{
+    trw_found_edits edits = {0};
+    trw_map edited = {0};
+    for (size_t i = 0; i < job->edits.count; i++) {
+        trw_append(job->task, &edits, job->edits.items[i]);
+        for (const trw_node *above = job->edits.items[i]->node->parent;
+             job->member_changes.count > 0 && above; above = above->parent)
+            trw_map_set(job->task, &edited, trw_node_key(above), job->member_changes.count);
+    }
+    for (size_t i = 0; i < job->member_changes.count; i++) {
+        const trw_member_change *each = &job->member_changes.items[i];
+        if (is_unwrapped(job, each->container->format->writer) &&
+            trw_map_add(job->task, &edited, trw_node_key(each->container), i) == i)
+            edit_in_name_only(job, each, &edits);
+    }
+    return edits;
+}
 
 static const trw_entry *find_sibling(trw_task *task, const trw_file *file, const char *path)
 {
@@ -140,8 +185,11 @@ static void relist(trw_pack *job, const trw_member_change *first, trw_file_patch
                      .origin = first->file ? first->file->origin : "--remove", job->flags,
                      .scratch = job->scratch};
     trw_relisting change = {0};
-    if (edit.file && gather(&task, job, first->container, edit.file, &change) &&
-        first->container->format->writer->relist(&task, edit.file, &edit, &change))
+    const trw_writer *writer = edit.file ? edit.file->format->writer : NULL;
+    if (!writer || !writer->relist)
+        trw_set_failure(&task, TROWEL_REFUSED, "no member can be added to it, or removed");
+    else if (gather(&task, job, first->container, edit.file, &change) &&
+             writer->relist(&task, edit.file, &edit, &change))
         trw_keep_all_patches(&task, job, &edit, patches);
     trw_pack_report(job, &task, first->container);
     trw_task_end(&task);

@@ -14,6 +14,9 @@ bool trw_may_take_new_member(trw_task *task, const trw_pack *job, const char *na
 // For --remove, and for what an earlier mod removed.
 void trw_remove_member(trw_pack *job, const char *path);
 
+// The job's edits, and whatever makes a plain image of each disc whose members will change.
+trw_found_edits trw_edits_of_first_round(trw_pack *job);
+
 // Both need the results to be open.
 void trw_relist_containers(trw_pack *job, trw_file_patches *patches);
 // Gives the lines of the list of changes, and adds to the mod's record.

@@ -190,9 +190,13 @@ const char *trw_mod_file_name(trw_task *task, const trw_pack *job, const trw_mod
                            job->flags & TROWEL_PATCH ? ".xdelta" : "");
 }
 
-const char *trw_path_beside_owner(trw_task *task, const trw_mod_file *file)
+const char *trw_path_beside_owner(trw_pack *job, const trw_mod_file *file)
 {
+    trw_task *task = job->task;
     if (file->plain_name || !lies_outside(file->node))
         return NULL;
-    return beside(task, result_path(task, file->node->owner), trw_base_name(file->path));
+    const char *path =
+        beside(task, result_path(task, file->node->owner), trw_base_name(file->path));
+    trw_map_set(task, &job->mod_file_by_path, key_of(path), (size_t)(file - job->mod_files.items));
+    return path;
 }

@@ -16,7 +16,8 @@ TRW_MUST_USE bool trw_complete_mod_files(trw_pack *job);
 
 // Below the output folder.
 const char *trw_mod_file_name(trw_task *task, const trw_pack *job, const trw_mod_file *file);
-// A part that lies outside its owner's folder comes to lie beside the owner. NULL for any other.
-const char *trw_path_beside_owner(trw_task *task, const trw_mod_file *file);
+// A part that lies outside its owner's folder comes to lie beside the owner, and is known by that
+// path too from now on. NULL for any other.
+const char *trw_path_beside_owner(trw_pack *job, const trw_mod_file *file);
 
 #endif

@@ -37,7 +37,10 @@ static bool find_edits(trw_pack *job)
 
 bool trw_pack_prepare(trw_pack *job)
 {
-    return find_edits(job) && trw_pack_apply(job, &job->edits, &(trw_file_patches){0}) &&
+    if (!find_edits(job))
+        return false;
+    trw_found_edits edits = trw_edits_of_first_round(job);
+    return trw_ok(job->task) && trw_pack_apply(job, &edits, &(trw_file_patches){0}) &&
            trw_pack_refresh(job);
 }
 

@@ -94,13 +94,27 @@ static void refuse(trw_task *task, const trw_pack *job, const trw_user_file *fil
                     trw_shell_word(task, trw_base_name(file->name)));
 }
 
+// `--add '*'` does not mean the record, nor what a system has left among the members.
+static bool is_to_be_added(trw_task *task, const trw_pack *job, const char *name)
+{
+    trowel_strings globs = task->options->add;
+    bool must_be_named =
+        trw_is_system_file(task, name) || !trw_disk_input_of(task, job->call->session, name);
+    for (size_t i = 0; i < globs.count; i++) {
+        if (!(must_be_named && strchr(trw_base_name(globs.items[i]), '*')) &&
+            trw_globs_match(task, (trowel_strings){globs.items + i, 1}, name))
+            return true;
+    }
+    return false;
+}
+
 static bool is_stray(trw_task *task, const trw_pack *job, const trw_user_file *file,
                      const trw_map *member_folders)
 {
     if (file->node)
         return file->problem != NULL;
     const char *name = file->name;
-    if (file->is_earlier_edit || trw_globs_match(task, task->options->add, name))
+    if (file->is_earlier_edit || is_to_be_added(task, job, name))
         return true;
     if (file->is_used || trw_is_system_file(task, name) || trw_is_project_file(name) ||
         is_image_of_a_model(task, job, file) ||

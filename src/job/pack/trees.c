@@ -96,7 +96,7 @@ static bool put_file(trw_pack *job, trw_disk *disk, const trw_mod_file *file)
 {
     trw_task *task = job->task;
     const trw_source *kept = file->changed ? file->changed : file->old;
-    const char *beside = trw_path_beside_owner(task, file);
+    const char *beside = trw_path_beside_owner(job, file);
     bool is_as_on_disk = !file->changed && file->node->disk_name && !file->plain_name;
     return kept && (is_as_on_disk || trw_memory_disk_put(task, disk, file->path, kept)) &&
            (!beside || trw_memory_disk_put(task, disk, beside, kept));
