@@ -16,17 +16,10 @@ uint32_t trw_scanned_material(trw_task *task, trw_model *model, bool is_unlit)
     return trw_last(model->materials);
 }
 
-bool trw_is_only_moved(trw_task *task, const trw_model_change *change)
+bool trw_fits_in_place(trw_task *task, const trw_model_change *change)
 {
-    // An editor works out new normals for moved vertices, which is no edit of the user's.
-    unsigned others =
-        change->details &
-        ~(change->details & TRW_NEW_POSITIONS ? (unsigned)TRW_NEW_POSITIONS | TRW_NEW_NORMALS : 0);
-    const char *reason = others & TRW_NEW_FACES     ? change->new_topology
-                         : others & TRW_NEW_UVS     ? "its UVs have changed"
-                         : others & TRW_NEW_COLORS  ? "its colours have changed"
-                         : others & TRW_NEW_NORMALS ? "its normals have changed"
-                                                    : "it has new weights or records";
-    return others == 0 || trw_fail(task, TROWEL_REFUSED,
-                                   "a scanned mesh takes only moved vertices, but %s", reason);
+    return !(change->details & (TRW_NEW_FACES | TRW_NEW_WEIGHTS | TRW_NEW_MORPHS)) ||
+           trw_fail(task, TROWEL_REFUSED,
+                    "a scanned mesh takes only new positions, normals, UVs and colours, but %s",
+                    change->new_topology ? change->new_topology : "it has new weights or morphs");
 }

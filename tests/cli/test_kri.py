@@ -154,12 +154,20 @@ class Moving(PackTest):
         moved = move(self.out / "a.wad/face.glb", 1, lambda each: each + [0, 0.25 * each[0], 0])
         self.assertEqual(self.pack("a.wad"), made(moved))
 
+    def test_moved_points_take_new_normals_too(self):
+        self.convert(self.write("a.wad", wad({"face": bls(POINTS)})))
+        path = self.out / "a.wad/face.glb"
+        moved = move(path, 0, lambda each: each + [0, 0.25, 0])
+        old, new = struct.pack("<3f", 0, 0.6, 0.8), struct.pack("<3f", 1, 0, 0)
+        path.write_bytes(path.read_bytes().replace(old, new))
+        self.assertEqual(self.pack("a.wad"), wad({"face": bls(moved).replace(old, new)}))
+
     def test_fewer_points_are_refused(self):
         self.convert(self.write("a.wad", wad({"face": bls(POINTS + [[0, 0, 1]])})))
         self.trowel("convert", self.write("b.wad", wad({"face": bls(POINTS)})), "-o", "other")
         (self.folder / "other/b.wad/face.glb").replace(self.out / "a.wad/face.glb")
-        self.assertIn("can only be moved",
-                      self.trowel("pack", "a.wad", self.out, "-o", "mod", status=1).stderr)
+        self.assertIn("can only be moved", self.trowel("pack", "a.wad", self.out, "-o", "mod",
+                                                       "--ignore", "origin", status=1).stderr)
 
     def test_terrain_and_models_move_in_place(self):
         random = numpy.random.default_rng(6)

@@ -233,7 +233,7 @@ class NoMesh(ScanTest):
         self.assertNothingIn(two_quads()[:60])
 
 
-class Moving(PackTest):
+class Editing(PackTest):
     def edit(self, data, change):
         self.start(self.write("in", data))
         self.glb = EditableGlb(next(self.work.rglob("*.glb")))
@@ -285,12 +285,58 @@ class Moving(PackTest):
 
     def test_new_faces(self):
         self.edit(two_quads(), lambda each: self.glb.set_faces(each, self.glb.faces(each)[1:]))
-        self.assertRefused("mesh 00000000", "takes only moved vertices", "3 faces")
+        self.assertRefused("mesh 00000000", "takes only new positions", "3 faces")
 
-    def test_new_uvs(self):
-        self.edit(two_quads(), lambda each: self.glb.set(each, "TEXCOORD_0",
-                                                         self.glb.get(each, "TEXCOORD_0") / 2))
-        self.assertRefused("its UVs have changed")
+    def change(self, name, how):
+        return lambda each: self.glb.set(each, name, how(self.glb.get(each, name)).astype("f4"))
+
+    def test_uvs(self):
+        self.edit(two_quads(), self.change("TEXCOORD_0", lambda uvs: uvs / 2))
+        self.assertEqual(self.pack().read_bytes(), two_quads().replace(
+            struct.pack("<8h", 0, 0, 0, 4096, 2048, 0, 2048, 4096),
+            struct.pack("<8h", 0, 0, 0, 2048, 1024, 0, 1024, 2048)))
+        self.edit(two_quads(), self.change("TEXCOORD_0", lambda uvs: uvs + 8))
+        self.assertRefused("one of its UVs is out of range")
+
+    def test_colours(self):
+        # 0.2158 is the sRGB byte 128, and that is half of the console's 0x80.
+        self.edit(two_quads(),
+                  self.change("COLOR_0", lambda old: old * [0, 1, 1, 1] + [0, 0, .2158, 0]))
+        self.assertEqual(self.pack().read_bytes(),
+                         two_quads().replace(b"\x80\x40\0\x80", b"\0\x40\x40\x80"))
+
+    def test_normals_alone_and_along_with_a_move(self):
+        tilt = self.change("NORMAL", lambda normals: normals * 0 + [0, 0.6, 0.8])
+        tilted = two_quads().replace(b"\0\0\x7f" * 8, bytes([0, 76, 102]) * 8)
+        self.edit(two_quads(), tilt)
+        self.assertEqual(self.pack().read_bytes(), tilted)
+        self.edit(two_quads(), lambda each: (tilt(each), self.move([0, 1, 0])(each)))
+        self.assertEqual(differences(tilted, self.pack().read_bytes()), list(range(10, 74, 8)))
+
+    def test_any_engine_gives_back_all_that_was_changed(self):
+        def corners(glb):
+            names = "POSITION", "NORMAL", "TEXCOORD_0", "COLOR_0"
+            return numpy.vstack([numpy.hstack([glb.get(each, name) for name in names])
+                                 [glb.faces(each).ravel()] for each in glb.primitives()])
+
+        def change(primitive):
+            self.change("NORMAL", lambda normals: normals[:, [1, 2, 0]])(primitive)
+            self.change("TEXCOORD_0", lambda uvs: uvs[:, ::-1] * 0.75)(primitive)
+            self.change("COLOR_0", lambda colours: colours[:, [2, 0, 1, 3]])(primitive)
+
+        for seed, topology in enumerate(["skip", "repeats", "index flags", "tags", "slots"]):
+            with self.subTest(topology):
+                data = Engine(seed, topology=topology, has_all=True, row=None, extent=3000).data
+                self.trowel("scan", self.write("in", data), "--save-recipe", "r.json", "--force")
+                self.start(self.folder / "in", "--recipe", "r.json")
+                self.glb = EditableGlb(next(self.work.rglob("*.glb")))
+                for primitive in self.glb.primitives():
+                    change(primitive)
+                self.glb.save()
+                self.pack()
+                again = EditableGlb(self.read_back("--recipe", "r.json") / self.glb.path.name)
+                wanted, stored = (numpy.sort(corners(each), 0) for each in (self.glb, again))
+                numpy.testing.assert_allclose(stored, wanted, atol=0.02)
 
     def test_copies_moved_apart(self):
         self.edit(LIGHTHOUSE.read_bytes(), self.move([0, 9, 0], lambda places: slice(0, 1)))

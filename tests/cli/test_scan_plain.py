@@ -59,3 +59,21 @@ class Moving(PackTest):
             changed = differences(data, self.pack().read_bytes())
             self.assertLess(changed[-1] - changed[0], 4)
             self.assertEqual(triangles(self.read_back() / glb.path.name), triangles(glb.path))
+
+    def test_normals_and_uvs_along_with_a_move(self):
+        for seed, order in enumerate("<>"):
+            data = PlainEngine(2, engine_shapes.ring, indices="list", order=order, extent=40,
+                               is_planar=bool(seed)).data
+            self.start(self.write("in", data))
+            glb = EditableGlb(next(self.work.rglob("*.glb")))
+            primitive = next(iter(glb.primitives()))
+            edits = {"POSITION": [7.5, 1.25, -3], "NORMAL": [0, -1, 0], "TEXCOORD_0": [0.25, 0.75]}
+            for name, value in edits.items():
+                rows = glb.get(primitive, name)
+                rows[5] = value
+                glb.set(primitive, name, rows)
+            glb.save()
+            packed = self.pack().read_bytes()
+            self.assertLessEqual(len(differences(data, packed)), 4 * 8)
+            for value in edits.values():
+                self.assertIn(numpy.array(value, order + "f4").tobytes(), packed)

@@ -85,7 +85,14 @@ bool trw_bls_add_points(trw_task *task, const trw_find *find, trw_model *model, 
     return true;
 }
 
-// Editors keep no normals for loose points, so the old ones stay.
+static void set_vector(uint8_t *at, trw_vec3 vector)
+{
+    trw_set_le32(at, trw_float_bits(vector.x));
+    trw_set_le32(at + 4, trw_float_bits(vector.y));
+    trw_set_le32(at + 8, trw_float_bits(vector.z));
+}
+
+// Editors keep no normals for loose points. Moved ones then come with "up", and keep their old.
 static bool write_points(trw_task *task, const trw_find *find, trw_edit *edit)
 {
     size_t index = 0;
@@ -98,8 +105,10 @@ static bool write_points(trw_task *task, const trw_find *find, trw_edit *edit)
     if (change->details & TRW_NEW_FACES)
         return trw_fail(task, TROWEL_REFUSED, "the points of %s can only be moved, but %s",
                         edited->name, change->new_topology);
-    if (!trw_is_only_moved(task, change))
+    if (!trw_fits_in_place(task, change))
         return trw_prefix_failure(task, "mesh %s", edited->name);
+    const trw_vec3 *old_normals = edit->model.old.meshes.items[index].primitives.items->normals;
+    const trw_vec3 up = {0, 1, 0};
     const trw_primitive *points = edited->primitives.items;
     uint8_t *vertices = trw_allocate_raw(task, find->size);
     if (!vertices ||
@@ -107,9 +116,11 @@ static bool write_points(trw_task *task, const trw_find *find, trw_edit *edit)
         return false;
     for (size_t i = 0; i < points->vertex_count; i++) {
         uint8_t *at = vertices + i * VERTEX_SIZE;
-        trw_set_le32(at, trw_float_bits(points->positions[i].x));
-        trw_set_le32(at + 4, trw_float_bits(points->positions[i].y));
-        trw_set_le32(at + 8, trw_float_bits(points->positions[i].z));
+        set_vector(at, points->positions[i]);
+        trw_vec3 normal = points->normals[i];
+        bool is_made_up = !(change->details & TRW_NEW_NORMALS) && trw_same_point(normal, up);
+        if (!is_made_up && !trw_same_point(normal, old_normals[i]))
+            set_vector(at + NORMAL_AT, normal);
     }
     return trw_overwrite(task, edit, edit->file->node, find->offset,
                          (trw_bytes){vertices, (size_t)find->size}, 32);

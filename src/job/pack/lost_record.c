@@ -43,7 +43,7 @@ bool trw_can_compare(trw_task *task, const trw_user_file *file)
             task, TROWEL_REFUSED,
             "this was converted with another --palette; give `pack` the same one" OR_AS_IT_IS);
     return trw_fail(task, TROWEL_REFUSED,
-                    "a scanned mesh can only be moved, and this was converted from another file or "
+                    "this scanned mesh was converted from another file or "
                     "with another --recipe; give `pack` the same one" OR_AS_IT_IS);
 }
 

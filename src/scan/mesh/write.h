@@ -1,5 +1,5 @@
-// Puts moved vertices back in place. Without the game's program nothing else is safe to change, so
-// every count, index, flag and spare bit stays, and all copies of a vertex move together.
+// Puts positions, normals, UVs and colours back in place. Without the game's program nothing else
+// is safe to change, so every count, index, flag and spare bit stays.
 
 #ifndef TRW_SCAN_MESH_WRITE_H
 #define TRW_SCAN_MESH_WRITE_H

@@ -128,26 +128,47 @@ bool trw_decode_plain_meshes(trw_task *task, const trw_file *file, const trw_fin
     return trw_ok(task) && trw_arrange(task, &asset->model, true);
 }
 
-static bool move_vertices(trw_task *task, const trw_find *find, trw_edit *edit, size_t index)
+typedef struct mesh_writer {
+    trw_task *task;
+    trw_edit *edit;
+    const trw_source *source;
+    const trw_plain_mesh *mesh;
+    topology shape;
+} mesh_writer;
+
+// `old` and `new` are as read_array gives them. Only the floats that differ are stored.
+static void write_array(const mesh_writer *work, trw_plain_array array, size_t lane_count,
+                        const void *old, const void *new)
+{
+    if (!array.stride || !old || !new)
+        return;
+    trw_task scratch = trw_task_begin(work->task);
+    size_t size = size_of(array, work->mesh, lane_count);
+    uint8_t *data = trw_allocate_raw(&scratch, size);
+    if (data && trw_source_read(&scratch, work->source, array.offset, data, size)) {
+        for (size_t i = 0; i < work->shape.stored.count * lane_count; i++) {
+            size_t vertex = work->shape.stored.items[i / lane_count];
+            float value = ((const float *)new)[i];
+            if (value != ((const float *)old)[i])
+                (work->mesh->pieces.items->is_big_endian ? trw_set_be32 : trw_set_le32)(
+                    data + vertex * array.stride + 4 * (i % lane_count), trw_float_bits(value));
+        }
+        trw_overwrite(work->task, work->edit, work->edit->file->node, array.offset,
+                      (trw_bytes){data, size}, 32);
+    }
+    trw_task_join(work->task, &scratch);
+}
+
+static bool write_mesh(trw_task *task, const trw_find *find, trw_edit *edit, size_t index)
 {
     const trw_plain_mesh *mesh = &((const trw_plain_meshes *)find->data)->items[index];
-    const trw_vec3 *old = edit->model.old.meshes.items[index].primitives.items->positions;
-    const trw_vec3 *new = edit->model.fitted.meshes.items[index].primitives.items->positions;
+    const trw_primitive *old = edit->model.old.meshes.items[index].primitives.items;
+    const trw_primitive *new = edit->model.fitted.meshes.items[index].primitives.items;
     trw_task scratch = trw_task_begin(task);
-    topology shape = topology_of(&scratch, find->source, mesh);
-    size_t size = size_of(mesh->positions, mesh, 3);
-    uint8_t *data = trw_allocate_raw(&scratch, size);
-    if (data && trw_source_read(&scratch, find->source, mesh->positions.offset, data, size)) {
-        for (size_t i = 0; i < shape.stored.count; i++) {
-            uint8_t *at = data + (size_t)shape.stored.items[i] * mesh->positions.stride;
-            const float values[] = {new[i].x, new[i].y, new[i].z};
-            for (size_t lane = 0; lane < 3 && !trw_same_point(old[i], new[i]); lane++)
-                (mesh->pieces.items->is_big_endian ? trw_set_be32 : trw_set_le32)(
-                    at + 4 * lane, trw_float_bits(values[lane]));
-        }
-        trw_overwrite(task, edit, edit->file->node, mesh->positions.offset, (trw_bytes){data, size},
-                      32);
-    }
+    mesh_writer work = {task, edit, find->source, mesh, topology_of(&scratch, find->source, mesh)};
+    write_array(&work, mesh->positions, 3, old->positions, new->positions);
+    write_array(&work, mesh->normals, 3, old->normals, new->normals);
+    write_array(&work, mesh->uvs, 2, old->uvs[0], new->uvs[0]);
     return trw_task_join(task, &scratch);
 }
 
@@ -155,7 +176,7 @@ bool trw_write_plain_meshes(trw_task *task, const trw_find *find, trw_edit *edit
 {
     for (size_t i = 0; i < edit->model.old.meshes.count; i++) {
         const trw_model_change *change = trw_change_of_mesh(&edit->model, i);
-        if (change && !(trw_is_only_moved(task, change) && move_vertices(task, find, edit, i)))
+        if (change && !(trw_fits_in_place(task, change) && write_mesh(task, find, edit, i)))
             return trw_prefix_failure(task, "mesh %s", edit->model.old.meshes.items[i].name);
     }
     return true;
