@@ -74,7 +74,10 @@ static trw_bytes edit_model(trw_task *task, const char *path)
         if (m == 0 && model.materials.count && primitive && primitive->index_count > 3)
             primitive->index_count -= 3;
     }
-    return trw_glb_write(task, &model, &glb) ? glb : (trw_bytes){0};
+    const trw_source *written = trw_glb_write(task, &model);
+    glb.data = written ? trw_source_load(task, written, 0, written->size) : NULL;
+    glb.size = glb.data ? (size_t)written->size : 0;
+    return glb;
 }
 
 static void add_seed(trw_task *task, seed_list *seeds, seed added, const char *file,

@@ -32,6 +32,17 @@ trw_material *trw_model_add_material(trw_task *task, trw_model *model, const cha
     return material;
 }
 
+trw_animation trw_load_animation(trw_task *task, const trw_animation *animation)
+{
+    trw_animation loaded = *animation;
+    loaded.load = NULL;
+    if (animation->load && trw_ok(task))
+        animation->load(task, &loaded);
+    if (!trw_ok(task))
+        loaded.channels.count = 0;
+    return loaded;
+}
+
 size_t trw_channel_width(const trw_model *model, const trw_channel *channel)
 {
     if (channel->property != TRW_MORPH_WEIGHTS)

@@ -19,6 +19,11 @@ typedef struct trw_influences {
     float weights[TRW_INFLUENCES];   // at any scale, in any order
 } trw_influences;
 
+// How far apart the values lie that a file can hold, where it has whole numbers for them; or 0.
+typedef struct trw_steps {
+    float position, uv, color, weight;
+} trw_steps;
+
 // Triangles with one material. Every array but `positions` may be NULL.
 typedef struct trw_primitive {
     uint32_t material; // or TRW_NONE
@@ -33,8 +38,13 @@ typedef struct trw_primitive {
     trw_vec3 *morphs; // for each of the mesh's morph targets, an offset for each vertex
     size_t index_count;
     uint32_t *indices;
-    bool has_scrambled_colors; // only in an edited model: each belongs to some other vertex
-    bool is_lines;             // with is_points: each two of them are the ends of a line
+    bool is_lines; // with is_points: each two of them are the ends of a line
+
+    // Only in an edited model: what its exporter may have spoilt.
+    bool has_scrambled_colors; // each belongs to some other vertex
+    bool may_lack_alpha;       // its colours are then opaque
+    bool has_rough_normals;    // those at slivers and folds may be made up
+    trw_steps steps;
 } trw_primitive;
 
 // Primitives that draw nothing, and meshes with no others, are left out of the output.
@@ -117,6 +127,10 @@ typedef struct trw_channel {
 typedef struct trw_animation {
     const char *name;
     TRW_LIST(trw_channel) channels;
+    // A character may have thousands. One with this hook has no channels until it is loaded, and
+    // the validator never sees those.
+    void (*load)(trw_task *task, struct trw_animation *animation);
+    const void *origin;
 } trw_animation;
 
 typedef struct trw_model {
@@ -140,6 +154,9 @@ trw_material *trw_model_add_material(trw_task *task, trw_model *model, const cha
 
 // The index of the item added last.
 #define trw_last(list) ((uint32_t)((list).count - 1))
+
+// With its channels, which may lie in `task`. It has none on failure.
+trw_animation trw_load_animation(trw_task *task, const trw_animation *animation);
 
 size_t trw_channel_width(const trw_model *model, const trw_channel *channel);
 size_t trw_triangle_count(const trw_mesh *mesh);

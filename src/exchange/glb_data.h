@@ -1,10 +1,11 @@
-// The binary half of a GLB being written: buffer views, accessors, and the file around them.
+// A GLB being written: buffer views, accessors, and the file around them.
 
 #ifndef TRW_EXCHANGE_GLB_DATA_H
 #define TRW_EXCHANGE_GLB_DATA_H
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "base/scratch.h"
 
 typedef enum trw_gl_type {
     TRW_GL_U16 = 5123,
@@ -27,22 +28,37 @@ typedef struct trw_gl_array {
     bool has_bounds; // floats only, and at most three wide
 } trw_gl_array;
 
-// All zeros but for the task is an empty one.
+typedef TRW_LIST(trw_range) trw_glb_ranges;
+
+// A stretch of the file that may outgrow memory.
+typedef struct trw_glb_stretch {
+    trw_glb_ranges spilled;
+    trw_buffer tail;
+} trw_glb_stretch;
+
 typedef struct trw_glb_data {
     trw_task *task;
-    TRW_LIST(trw_bytes) pieces;
-    uint64_t size;
+    trw_scratch *scratch; // once it is needed
+    trw_glb_stretch json, accessors, keys;
+    trw_glb_ranges arrays; // the data before the keys
+    uint64_t size;         // of all the data
     TRW_LIST(struct trw_glb_view) views;
-    trw_buffer accessors;
     size_t accessor_count;
     trw_map accessor_of_array;
 } trw_glb_data;
 
+trw_glb_data trw_glb_begin(trw_task *task);
+
 // Each gives the index for the JSON. An array that is added again is stored once.
 size_t trw_glb_add_view(trw_glb_data *data, trw_bytes bytes);
 size_t trw_glb_add_accessor(trw_glb_data *data, trw_gl_array array);
+// Copies the floats of an animation. From then on only these can be added.
+size_t trw_glb_add_keys(trw_glb_data *data, trw_gl_array array);
 
-// Completes the open object in `json` and joins it with the data.
-TRW_MUST_USE bool trw_glb_finish(trw_glb_data *data, trw_buffer *json, trw_bytes *glb);
+// Moves what has grown large to a temporary file. Offsets into the JSON's tail no longer hold.
+void trw_glb_spill(trw_glb_data *data);
+
+// Completes the open object in the JSON and joins it with the data. NULL on failure.
+TRW_MUST_USE const trw_source *trw_glb_finish(trw_glb_data *data);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/reader.h"
 #include "base/text.h"
+#include "exchange/buffered_source.h"
 #include "exchange/gltf_uri.h"
 
 enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
@@ -51,12 +52,13 @@ uint32_t trw_glb_number(trw_task *task, const cJSON *object, const char *key, ui
     return 0;
 }
 
-static const cJSON *item_at(trw_task *task, const cJSON *value, const trw_glb_list *list)
+const cJSON *trw_glb_item(trw_task *task, const cJSON *value, const trw_long_array *array)
 {
-    uint32_t index = trw_glb_index(task, value, list);
+    uint32_t index =
+        trw_glb_index(task, value, &(trw_glb_list){array->key, NULL, trw_long_array_count(array)});
     if (index != UINT32_MAX)
-        return list->items[index];
-    trw_set_failure(task, TROWEL_BROKEN, "an index into \"%s\" is missing", list->name);
+        return trw_long_array_item(task, array, index);
+    trw_set_failure(task, TROWEL_BROKEN, "an index into \"%s\" is missing", array->key);
     return NULL;
 }
 
@@ -177,20 +179,19 @@ static bool check_extensions(const trw_glb_file *file)
 bool trw_glb_open(trw_task *task, const trw_gltf_input *input, trw_glb_file *file)
 {
     const trw_source *binary = NULL;
-    const trw_source *json = read_chunks(task, input->bytes, &binary);
-    const uint8_t *text = json ? trw_source_load(task, json, 0, json->size) : NULL;
-    if (!text)
+    const trw_source *bytes = trw_buffered_source(task, input->bytes);
+    const trw_source *text = bytes ? read_chunks(task, bytes, &binary) : NULL;
+    trw_long_array arrays[] = {{.key = "accessors"}, {.key = "bufferViews"}, {.key = "animations"}};
+    const cJSON *json = text ? trw_json_outline(task, text, arrays, TRW_COUNT(arrays)) : NULL;
+    if (!json)
         return false;
-    *file = (trw_glb_file){task, input,
-                           .json = trw_json_parse(task, (trw_bytes){text, (size_t)json->size})};
-    file->accessors = trw_glb_list_of(task, file->json, "accessors");
-    file->views = trw_glb_list_of(task, file->json, "bufferViews");
+    *file = (trw_glb_file){task, input, json, .accessors = arrays[0], arrays[1], arrays[2]};
     file->buffers = trw_glb_list_of(task, file->json, "buffers");
     file->data = trw_new(task, const trw_source *, file->buffers.count);
     check_extensions(file);
     for (size_t i = 0; file->data && i < file->buffers.count && trw_ok(task); i++) {
         const char *uri = trw_json_get_text(file->buffers.items[i], "uri");
-        file->data[i] = uri ? trw_glb_open_uri(file, uri) : binary;
+        file->data[i] = uri ? trw_buffered_source(task, trw_glb_open_uri(file, uri)) : binary;
         file->data_size = TRW_MAX(file->data_size, file->data[i] ? file->data[i]->size : 0);
     }
     return trw_ok(task);
@@ -212,7 +213,7 @@ static const trw_source *source_of_view(trw_task *task, const trw_glb_file *file
 
 const trw_source *trw_glb_view(const trw_glb_file *file, const cJSON *value)
 {
-    return source_of_view(file->task, file, item_at(file->task, value, &file->views));
+    return source_of_view(file->task, file, trw_glb_item(file->task, value, &file->views));
 }
 
 // ---- Accessors ----
@@ -269,7 +270,7 @@ static bool read_values(trw_task *task, const trw_glb_file *file, const cJSON *p
     if (size == 0 || array->width == 0)
         return trw_fail(task, TROWEL_BROKEN, "an accessor's type is not one that meshes have");
     const cJSON *index = trw_json_get(place, "bufferView");
-    const cJSON *view = index ? item_at(task, index, &file->views) : NULL;
+    const cJSON *view = index ? trw_glb_item(task, index, &file->views) : NULL;
     const trw_source *source = view ? source_of_view(task, file, view) : NULL;
     uint64_t item_size = size * array->width;
     uint64_t stride = TRW_MAX(trw_glb_number(task, view, "byteStride", 0), item_size);
@@ -315,12 +316,14 @@ static bool apply_sparse(trw_task *task, const trw_glb_file *file, const cJSON *
 bool trw_glb_read_array(trw_task *task, const trw_glb_file *file, const cJSON *value,
                         trw_glb_array *array)
 {
-    const cJSON *accessor = item_at(task, value, &file->accessors);
+    const cJSON *accessor = trw_glb_item(task, value, &file->accessors);
     const cJSON *sparse = trw_json_get(accessor, "sparse");
     layout numbers = {trw_glb_number(task, accessor, "componentType", 0),
                       cJSON_IsTrue(trw_json_get(accessor, "normalized"))};
     *array = (trw_glb_array){trw_glb_number(task, accessor, "count", 0),
                              .width = width_of(trw_json_get_text(accessor, "type"))};
+    if (numbers.type != GL_FLOAT)
+        array->step = (float)number_at((const uint8_t[]){1, 0, 0, 0}, numbers);
     return read_values(task, file, accessor, numbers, array) &&
            (!sparse || apply_sparse(task, file, sparse, numbers, array));
 }

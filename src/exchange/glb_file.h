@@ -4,8 +4,7 @@
 #ifndef TRW_EXCHANGE_GLB_FILE_H
 #define TRW_EXCHANGE_GLB_FILE_H
 
-#include "base/json_in.h"
-#include "base/source.h"
+#include "exchange/json_outline.h"
 
 // One of the JSON's arrays, for access by index.
 typedef struct trw_glb_list {
@@ -26,10 +25,9 @@ typedef struct trw_glb_file {
     trw_task *task;
     const trw_gltf_input *input;
     const cJSON *json;
-    const trw_source **data; // of each buffer
-    uint64_t data_size;      // of the largest
-    trw_glb_list accessors;
-    trw_glb_list views;
+    const trw_source **data;                     // of each buffer
+    uint64_t data_size;                          // of the largest
+    trw_long_array accessors, views, animations; // a million of the first two is ordinary
     trw_glb_list buffers;
 } trw_glb_file;
 
@@ -53,6 +51,9 @@ uint32_t trw_glb_index(trw_task *task, const cJSON *value, const trw_glb_list *l
 // A whole number below 2^32; 0 on failure.
 uint32_t trw_glb_number(trw_task *task, const cJSON *object, const char *key, uint32_t otherwise);
 
+// The item whose index is `value`. NULL on failure.
+const cJSON *trw_glb_item(trw_task *task, const cJSON *value, const trw_long_array *array);
+
 // The bytes of the buffer view whose index is `value`. NULL on failure.
 const trw_source *trw_glb_view(const trw_glb_file *file, const cJSON *value);
 
@@ -60,6 +61,7 @@ typedef struct trw_glb_array {
     size_t count;
     size_t width;   // numbers in an item
     double *values; // finite; scaled if the accessor is normalised
+    float step;     // between the values that it can hold; 0 for floats
 } trw_glb_array;
 
 // The accessor whose index is `value`, in `task`'s memory.

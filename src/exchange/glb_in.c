@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "asset/normalize.h"
+#include "exchange/glb_animation_in.h"
+#include "exchange/glb_json.h"
 #include "exchange/glb_material_in.h"
 #include "exchange/glb_mesh_in.h"
 
@@ -131,6 +133,49 @@ static void add_instances(reader *in, uint32_t parent)
     }
 }
 
+// ---- Positions that are whole numbers ----
+
+static void scale_mesh(const trw_mesh *mesh, float factor, trw_vec3 shift)
+{
+    for (size_t p = 0; p < mesh->primitives.count; p++) {
+        trw_primitive *part = &mesh->primitives.items[p];
+        part->steps.position *= factor;
+        for (size_t i = 0; i < part->vertex_count; i++)
+            part->positions[i] = trw_add(trw_scale(part->positions[i], factor), shift);
+        for (size_t i = 0; part->morphs && i < part->vertex_count * mesh->morph_count; i++)
+            part->morphs[i] = trw_scale(part->morphs[i], factor);
+        trw_normalize_vertices(part, mesh->morph_count);
+    }
+}
+
+// Each copy of such a mesh hangs on a nameless node that gives it back its size. That is no
+// placement, so it goes into the vertices.
+static void undo_quantization(const reader *in)
+{
+    const trw_model *model = in->model;
+    trw_transform *undone = trw_new(in->task, trw_transform, model->meshes.count);
+    for (size_t i = 0; undone && i < model->objects.count; i++) {
+        trw_object *object = &model->objects.items[i];
+        const trw_mesh *mesh = object->mesh == TRW_NONE ? NULL : &model->meshes.items[object->mesh];
+        if (!mesh || !mesh->primitives.count || !(mesh->primitives.items->steps.position > 0))
+            continue;
+        trw_transform *own = &object->transform;
+        trw_transform *done = &undone[object->mesh];
+        if (done->scale.x == 0) {
+            bool only_sizes = object->skin == TRW_NONE && own->rotation.w == 1 &&
+                              own->scale.x > 0 && own->scale.x < 1 &&
+                              !*trw_glb_name(in->nodes.items[in->node_of_object[i]]);
+            *done = only_sizes ? *own : TRW_NO_TRANSFORM;
+            scale_mesh(mesh, done->scale.x, done->translation);
+        }
+        own->scale = (trw_vec3){own->scale.x / done->scale.x, own->scale.y / done->scale.x,
+                                own->scale.z / done->scale.x};
+        trw_matrix rest = trw_matrix_from(*own);
+        own->translation = trw_matrix_apply(&rest, trw_scale(done->translation, -1));
+        trw_normalize_transform(own);
+    }
+}
+
 // ---- Skins ----
 
 static void read_inverse_binds(reader *in, const cJSON *index, trw_skin *skin)
@@ -166,99 +211,6 @@ static void read_skin(reader *in, const cJSON *json)
     trw_append(in->task, &in->model->skins, skin);
 }
 
-// ---- Animations ----
-
-static bool has_text(const cJSON *object, const char *key, const char *wanted)
-{
-    const char *text = trw_json_get_text(object, key);
-    return text && strcmp(text, wanted) == 0;
-}
-
-// A cubic spline has a tangent on either side of each value. It becomes short, straight pieces.
-static void follow_spline(trw_task *task, const trw_glb_array *stored, const uint32_t *order,
-                          size_t width, trw_channel *channel)
-{
-    enum { PIECES = 32 };
-    size_t count = (channel->key_count - 1) * PIECES + 1;
-    float *times = trw_new(task, float, count);
-    float *values = trw_allocate(task, count, width * sizeof *values);
-    for (size_t i = 0; times && values && i < count; i++) {
-        size_t from = i / PIECES;
-        size_t to = TRW_MIN(from + 1, channel->key_count - 1);
-        double t = (double)(i % PIECES) / PIECES;
-        double span = (double)channel->times[to] - (double)channel->times[from];
-        double share = t * t * (3 - 2 * t);
-        times[i] = channel->times[from] + (float)(t * span);
-        for (size_t k = 0; k < width; k++) {
-            const double *a = &stored->values[3 * from * width + k];
-            const double *b = &stored->values[3 * to * width + k];
-            values[i * width + (order ? order[k] : k)] =
-                (float)(a[width] * (1 - share) + b[width] * share +
-                        span * t * (1 - t) * (a[2 * width] * (1 - t) - b[0] * t));
-        }
-    }
-    channel->key_count = count;
-    channel->times = times;
-    channel->values = times ? values : NULL;
-}
-
-static bool read_keys(reader *in, const cJSON *sampler, trw_channel *channel)
-{
-    trw_task *task = in->task;
-    size_t width = trw_channel_width(in->model, channel);
-    const uint32_t *order = channel->property == TRW_MORPH_WEIGHTS
-                                ? in->morph_orders[in->model->objects.items[channel->object].mesh]
-                                : NULL;
-    size_t parts = has_text(sampler, "interpolation", "CUBICSPLINE") ? 3 : 1;
-    channel->is_stepped = has_text(sampler, "interpolation", "STEP");
-    channel->times = trw_glb_read_float_array(task, &in->file, trw_json_get(sampler, "input"), 1,
-                                              &channel->key_count);
-    trw_task scratch = trw_task_begin(task);
-    trw_glb_array stored = {0};
-    if (trw_glb_read_array(&scratch, &in->file, trw_json_get(sampler, "output"), &stored) &&
-        stored.count * stored.width == (uint64_t)channel->key_count * parts * width)
-        channel->values = trw_allocate(task, channel->key_count, width * sizeof(float));
-    else
-        trw_set_failure(&scratch, TROWEL_BROKEN, "a channel lacks a value for each of its keys");
-    for (size_t key = 0; channel->values && key < channel->key_count; key++) {
-        for (size_t k = 0; k < width; k++)
-            channel->values[key * width + (order ? order[k] : k)] =
-                (float)stored.values[(key * parts + parts / 2) * width + k];
-    }
-    if (channel->values && parts > 1 && channel->key_count > 1)
-        follow_spline(task, &stored, order, width, channel);
-    if (channel->values)
-        trw_normalize_channel(channel, width);
-    return trw_task_join(task, &scratch) && channel->key_count > 0;
-}
-
-static void read_animation(reader *in, const cJSON *json)
-{
-    static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
-    trw_animation animation = {.name = trw_glb_name(json)};
-    trw_glb_list samplers = trw_glb_list_of(in->task, json, "samplers");
-    trw_glb_list channels = trw_glb_list_of(in->task, json, "channels");
-    for (size_t i = 0; i < channels.count && trw_ok(in->task); i++) {
-        const cJSON *target = trw_json_get(channels.items[i], "target");
-        uint32_t node = index_at(in, target, "node", &in->nodes);
-        uint32_t sampler = index_at(in, channels.items[i], "sampler", &samplers);
-        trw_channel channel = {.object = node == TRW_NONE ? TRW_NONE : in->object_of_node[node]};
-        while (channel.property < TRW_MORPH_WEIGHTS &&
-               !has_text(target, "path", paths[channel.property]))
-            channel.property++;
-        if (!has_text(target, "path", paths[channel.property]))
-            trw_set_failure(in->task, TROWEL_REFUSED,
-                            "it animates something other than objects, bones and shape keys; "
-                            "delete those keys");
-        else if (channel.object != TRW_NONE && sampler != TRW_NONE &&
-                 trw_channel_width(in->model, &channel) > 0 &&
-                 read_keys(in, samplers.items[sampler], &channel))
-            trw_append(in->task, &animation.channels, channel);
-    }
-    if (trw_prefix_failure(in->task, "animation \"%s\"", animation.name))
-        trw_append(in->task, &in->model->animations, animation);
-}
-
 bool trw_glb_read(trw_task *task, trw_task *vertices, const trw_gltf_input *input, trw_gltf *gltf)
 {
     reader in = {task, .model = &gltf->model};
@@ -275,15 +227,20 @@ bool trw_glb_read(trw_task *task, trw_task *vertices, const trw_gltf_input *inpu
         return false;
     memset(in.object_of_node, 0xFF, in.nodes.count * sizeof *in.object_of_node);
     gltf->is_bound_in_world = trw_glb_is_made_by(&in.file, "Blender I/O");
+    gltf->is_optimized = trw_glb_is_made_by(&in.file, "gltfpack");
     trw_glb_read_materials(&in.file, in.model);
     gltf->drops_weights = read_meshes(&in, vertices);
     read_scene(&in);
+    undo_quantization(&in);
     for (uint32_t i = 0, count = (uint32_t)in.model->objects.count; i < count; i++)
         add_instances(&in, i);
     for (size_t i = 0; i < in.skins.count && trw_ok(task); i++)
         read_skin(&in, in.skins.items[i]);
-    trw_glb_list animations = trw_glb_list_of(task, in.file.json, "animations");
-    for (size_t i = 0; i < animations.count && trw_ok(task); i++)
-        read_animation(&in, animations.items[i]);
+    if (trw_ok(task))
+        trw_glb_list_animations(
+            &(trw_glb_scene){in.file, in.nodes, in.object_of_node, in.morph_orders}, in.model);
+    for (size_t i = 0; i < in.model->objects.count; i++)
+        gltf->has_all_lods |= strncmp(in.model->objects.items[i].name, TRW_GLB_ALL_LODS,
+                                      strlen(TRW_GLB_ALL_LODS)) == 0;
     return trw_ok(task);
 }

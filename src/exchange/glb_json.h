@@ -7,6 +7,10 @@
 
 enum { TRW_GL_REPEAT = 10497, TRW_GL_MIRROR = 33648, TRW_GL_CLAMP = 33071 };
 
+// An empty of this name says that the file was written with its shadows and distant meshes. Unlike
+// the stamp it outlasts an editor, so `pack` can tell when they have all been deleted.
+#define TRW_GLB_ALL_LODS "all_lods"
+
 // glTF forbids empty arrays, so one that got no items is taken back.
 static inline size_t trw_glb_open_list(trw_buffer *json, const char *key)
 {

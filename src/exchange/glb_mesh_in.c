@@ -53,7 +53,7 @@ static void narrow(const trw_glb_array *array, size_t width, void *floats)
     }
 }
 
-static void *read_floats(const reading *part, const char *key, size_t width)
+static void *read_floats(const reading *part, const char *key, size_t width, float *step)
 {
     trw_task scratch = trw_task_begin(part->scratch);
     reading own = *part;
@@ -63,6 +63,8 @@ static void *read_floats(const reading *part, const char *key, size_t width)
     if (read_attribute(&own, part->attributes, key, width, &array)) {
         floats = trw_allocate(part->all->vertices, array.count, width * sizeof *floats);
         narrow(&array, width, floats);
+        if (step)
+            *step = array.step;
     }
     trw_task_join(part->scratch, &scratch);
     return floats;
@@ -74,8 +76,12 @@ static trw_vec2 *read_uvs(const reading *part, uint32_t set)
     uint32_t material = part->out->material;
     trw_uv_mapping mapping = trw_glb_uv_mapping(
         part->scratch, material == TRW_NONE ? NULL : part->all->materials.items[material], set);
+    float step = 0;
     trw_vec2 *uvs =
-        read_floats(part, trw_format_text(part->scratch, "TEXCOORD_%u", mapping.set), 2);
+        read_floats(part, trw_format_text(part->scratch, "TEXCOORD_%u", mapping.set), 2, &step);
+    for (size_t k = 0; k < 2; k++)
+        part->out->steps.uv = fmaxf(part->out->steps.uv,
+                                    step * (fabsf(mapping.rows[k].x) + fabsf(mapping.rows[k].y)));
     for (size_t i = 0; uvs && i < part->out->vertex_count; i++) {
         trw_vec3 stored = {uvs[i].x, uvs[i].y, 1};
         uvs[i] = (trw_vec2){trw_dot(mapping.rows[0], stored), trw_dot(mapping.rows[1], stored)};
@@ -109,6 +115,7 @@ static void read_influences(const reading *part)
                            read_attribute(part, part->attributes,
                                           trw_format_text(task, "WEIGHTS_%u", set), 4, &weights);
          set++) {
+        out->steps.weight = weights.step;
         if (set == 0)
             out->influences = trw_new(part->all->vertices, trw_influences, out->vertex_count);
         for (size_t i = 0; out->influences && i < 4 * out->vertex_count; i++)
@@ -173,20 +180,25 @@ static void read_triangles(const reading *part, const cJSON *index, uint32_t mod
     }
 }
 
-static uint32_t accessor_number(const reading *part, const cJSON *index, const char *key)
+static const cJSON *accessor_at(const reading *part, const cJSON *index)
 {
-    uint32_t at = trw_glb_index(part->scratch, index, &part->file->accessors);
-    return at == TRW_NONE ? 0
-                          : trw_glb_number(part->scratch, part->file->accessors.items[at], key, 0);
+    return index ? trw_glb_item(part->scratch, index, &part->file->accessors) : NULL;
+}
+
+static uint32_t count_of(const reading *part, const cJSON *index)
+{
+    return trw_glb_number(part->scratch, accessor_at(part, index), "count", 0);
 }
 
 static void read_colors(const reading *part)
 {
     enum { GL_U8 = 5121, GL_U16 = 5123 };
     trw_primitive *out = part->out;
-    uint32_t type =
-        accessor_number(part, trw_json_get(part->attributes, "COLOR_0"), "componentType");
-    out->colors = read_floats(part, "COLOR_0", 4);
+    const cJSON *accessor = accessor_at(part, trw_json_get(part->attributes, "COLOR_0"));
+    uint32_t type = trw_glb_number(part->scratch, accessor, "componentType", 0);
+    const char *shape = trw_json_get_text(accessor, "type");
+    out->colors = read_floats(part, "COLOR_0", 4, &out->steps.color);
+    out->may_lack_alpha |= shape && strcmp(shape, "VEC3") == 0;
     // Blender 3.4 looks the colours of face corners up by the numbers of vertices. Its importer
     // makes such colours, in bytes, and those come out in 16 bits.
     out->has_scrambled_colors =
@@ -196,7 +208,7 @@ static void read_colors(const reading *part)
     for (size_t i = 0; is_filler && i < out->vertex_count; i++)
         is_filler = out->colors[i].x == 1 && out->colors[i].y == 1 && out->colors[i].z == 1;
     if (is_filler)
-        out->colors = read_floats(part, "COLOR_1", 4);
+        out->colors = read_floats(part, "COLOR_1", 4, &out->steps.color);
 }
 
 // A primitive with no positions stays empty.
@@ -211,9 +223,8 @@ static void read_primitive(const reading *part, const cJSON *json, trw_mesh *mes
         trw_set_failure(task, TROWEL_BROKEN, "a part has a mode that glTF lacks");
     out->is_points = mode < MODE_TRIANGLES;
     out->is_lines = out->is_points && mode != MODE_POINTS;
-    out->vertex_count = accessor_number(part, trw_json_get(part->attributes, "POSITION"), "count");
-    part->all->vertex_total +=
-        TRW_MAX(out->vertex_count, accessor_number(part, indices, "count") / 6);
+    out->vertex_count = count_of(part, trw_json_get(part->attributes, "POSITION"));
+    part->all->vertex_total += TRW_MAX(out->vertex_count, count_of(part, indices) / 6);
     if (out->vertex_count == 0 ||
         !trw_within_limit(task, TRW_LIMIT_VERTICES, part->all->vertex_total))
         return;
@@ -221,9 +232,12 @@ static void read_primitive(const reading *part, const cJSON *json, trw_mesh *mes
         trw_set_failure(task, TROWEL_BROKEN, "its parts differ in their number of morph targets");
         return;
     }
-    out->positions = read_floats(part, "POSITION", 3);
-    out->normals = read_floats(part, "NORMAL", 3);
-    out->tangents = read_floats(part, "TANGENT", 4);
+    // What gltfpack is given has mostly been through Blender.
+    out->may_lack_alpha = out->has_rough_normals =
+        trw_glb_is_made_by(part->file, "Blender I/O") || trw_glb_is_made_by(part->file, "gltfpack");
+    out->positions = read_floats(part, "POSITION", 3, &out->steps.position);
+    out->normals = read_floats(part, "NORMAL", 3, NULL);
+    out->tangents = read_floats(part, "TANGENT", 4, NULL);
     out->uvs[0] = read_uvs(part, 0);
     out->uvs[1] = read_uvs(part, 1);
     read_colors(part);

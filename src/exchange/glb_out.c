@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "exchange/glb_animation_out.h"
 #include "exchange/glb_json.h"
 #include "exchange/glb_material_out.h"
 
@@ -174,9 +175,13 @@ static void put_scene(writer *out)
     trw_buffer *json = out->json;
     const trw_object *objects = out->model->objects.items;
     size_t count = out->model->objects.count;
-    family *families = trw_new(out->task, family, count + 1);
+    family *families = trw_new(out->task, family, count + 2);
     if (!families)
         return;
+    bool has_lower_detail = false;
+    for (size_t i = 0; i < count; i++)
+        has_lower_detail |= objects[i].is_lower_detail;
+    families->first_child = has_lower_detail ? (uint32_t)count + 1 : 0;
     for (size_t i = count; i > 0; i--) {
         family *parent = &families[objects[i - 1].parent + 1];
         families[i].next_sibling = parent->first_child;
@@ -202,6 +207,10 @@ static void put_scene(writer *out)
         put_children(json, "children", families, i + 1);
         trw_json_close_object(json);
     }
+    if (has_lower_detail) {
+        trw_glb_open_named(json, TRW_GLB_ALL_LODS, NULL);
+        trw_json_close_object(json);
+    }
     trw_glb_close_list(json, list);
 }
 
@@ -222,88 +231,24 @@ static void put_skins(writer *out)
     trw_glb_close_list(out->json, list);
 }
 
-// ---- Animations ----
-
-static bool moves_something(const writer *out, const trw_channel *channel)
+const trw_source *trw_glb_write(trw_task *task, const trw_model *model)
 {
-    uint32_t mesh = renumbered(out->meshes, out->model->objects.items[channel->object].mesh);
-    return channel->property != TRW_MORPH_WEIGHTS ||
-           (mesh != TRW_NONE && trw_channel_width(out->model, channel) > 0);
-}
-
-static void put_sampler(writer *out, const trw_channel *channel)
-{
-    size_t width = trw_channel_width(out->model, channel);
-    trw_gl_array values = {channel->values, channel->key_count, width, .type = TRW_GL_FLOAT};
-    if (channel->property == TRW_MORPH_WEIGHTS)
-        values = (trw_gl_array){channel->values, values.count * width, 1, .type = TRW_GL_FLOAT};
-    trw_json_open_object(out->json, NULL);
-    put_array(
-        out, "input",
-        (trw_gl_array){channel->times, channel->key_count, 1, TRW_GL_FLOAT, .has_bounds = true});
-    put_array(out, "output", values);
-    if (channel->is_stepped)
-        trw_json_text(out->json, "interpolation", "STEP");
-    trw_json_close_object(out->json);
-}
-
-static void put_target(trw_buffer *json, const trw_channel *channel, size_t sampler)
-{
-    static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
-    trw_json_open_object(json, NULL);
-    trw_json_integer(json, "sampler", sampler);
-    trw_json_open_object(json, "target");
-    trw_json_integer(json, "node", channel->object);
-    trw_json_text(json, "path", paths[channel->property]);
-    trw_json_close_object(json);
-    trw_json_close_object(json);
-}
-
-static void put_animation(writer *out, const trw_animation *animation)
-{
-    const trw_channel *channels = animation->channels.items;
-    size_t start = out->json->size;
-    size_t count = 0;
-    trw_glb_open_named(out->json, animation->name, NULL);
-    trw_json_open_array(out->json, "channels");
-    for (size_t i = 0; i < animation->channels.count; i++) {
-        if (moves_something(out, &channels[i]))
-            put_target(out->json, &channels[i], count++);
-    }
-    trw_json_close_array(out->json);
-    trw_json_open_array(out->json, "samplers");
-    for (size_t i = 0; i < animation->channels.count; i++) {
-        if (moves_something(out, &channels[i]))
-            put_sampler(out, &channels[i]);
-    }
-    trw_json_close_array(out->json);
-    trw_json_close_object(out->json);
-    if (count == 0)
-        out->json->size = start;
-}
-
-bool trw_glb_write(trw_task *task, const trw_model *model, trw_bytes *glb)
-{
-    trw_buffer json = {.task = task};
     writer out = {
         .task = task,
         .model = model,
-        .json = &json,
-        .data.task = task,
+        .data = trw_glb_begin(task),
         .meshes = trw_new(task, uint32_t, model->meshes.count),
     };
     if (!out.meshes)
-        return false;
-    trw_json_open_object(&json, NULL);
+        return NULL;
+    out.json = &out.data.json.tail;
+    trw_json_open_object(out.json, NULL);
     // No version in the generator's name, so that an upgrade leaves equal models equal.
-    trw_json_raw(&json, "asset", "{\"version\":\"2.0\",\"generator\":\"Trowel\"}");
-    trw_glb_put_materials(&json, &out.data, model);
+    trw_json_raw(out.json, "asset", "{\"version\":\"2.0\",\"generator\":\"Trowel\"}");
+    trw_glb_put_materials(out.json, &out.data, model);
     put_meshes(&out);
     put_scene(&out);
     put_skins(&out);
-    size_t list = trw_glb_open_list(&json, "animations");
-    for (size_t i = 0; i < model->animations.count; i++)
-        put_animation(&out, &model->animations.items[i]);
-    trw_glb_close_list(&json, list);
-    return trw_glb_finish(&out.data, &json, glb);
+    trw_glb_put_animations(&out.data, model, out.meshes);
+    return trw_glb_finish(&out.data);
 }

@@ -4,8 +4,10 @@
 #define TRW_EXCHANGE_GLB_OUT_H
 
 #include "asset/model.h"
+#include "base/source.h"
 
 // The model must have been validated. A texture whose `png` is empty is left out.
-TRW_MUST_USE bool trw_glb_write(trw_task *task, const trw_model *model, trw_bytes *glb);
+// The result borrows its arrays. NULL on failure.
+TRW_MUST_USE const trw_source *trw_glb_write(trw_task *task, const trw_model *model);
 
 #endif

@@ -23,8 +23,9 @@ static void write_every_palette(trw_task *task, conversion *job, const trw_named
         trw_task scratch = trw_task_begin(task);
         trw_bytes png;
         if (trw_encode_picture(&scratch, &asset.picture, i, &png))
-            trw_work_write(&scratch, &job->work, picture, trw_output_name(&scratch, picture, i),
-                           trw_add_stamp(&scratch, picture->node, png));
+            trw_work_write(
+                &scratch, &job->work, picture, trw_output_name(&scratch, picture, i),
+                trw_add_stamp(&scratch, picture->node, trw_memory_source(&scratch, png)));
         trw_task_join(task, &scratch);
     }
 }

@@ -81,7 +81,7 @@ static void prepare_texture(void *context, size_t index)
     trw_task_end(&task);
 }
 
-static bool encode_model(trw_task *task, trw_model *model, trw_bytes *glb)
+static const trw_source *encode_model(trw_task *task, trw_model *model)
 {
     trw_parallel_for(task->pool, model->textures.count, prepare_texture,
                      &(texture_work){task, model});
@@ -96,30 +96,29 @@ static bool encode_model(trw_task *task, trw_model *model, trw_bytes *glb)
         if (!trw_prefix_failure(task, "texture %s is left out", texture->name ? texture->name : ""))
             trw_warn_and_continue(task);
     }
-    return trw_ok(task) && trw_glb_write(task, model, glb);
+    return trw_ok(task) ? trw_glb_write(task, model) : NULL;
 }
 
-static bool encode_asset(trw_task *task, const trw_node *asset, uint32_t palette, trw_bytes *bytes)
+static const trw_source *encode_asset(trw_task *task, const trw_node *asset, uint32_t palette)
 {
     const trw_format *format = asset->container->format;
     if (asset->kind == TROWEL_PICTURE && palette == 0 && format && format->stays_open) {
         const shared_png *png = png_of(task, &(trw_texture){.picture = asset});
-        if (png) {
+        if (png)
             trw_copy_notes(task, png->task);
-            *bytes = png->bytes;
-        }
-        return png != NULL;
+        return png ? trw_memory_source(task, png->bytes) : NULL;
     }
     trw_asset decoded;
+    trw_bytes png;
     if (!trw_node_decode(task, asset, &decoded))
-        return false;
-    return decoded.kind == TROWEL_PICTURE
-               ? trw_encode_picture(task, &decoded.picture, palette, bytes)
-               : encode_model(task, &decoded.model, bytes);
+        return NULL;
+    if (decoded.kind == TROWEL_MODEL)
+        return encode_model(task, &decoded.model);
+    return trw_encode_picture(task, &decoded.picture, palette, &png) ? trw_memory_source(task, png)
+                                                                     : NULL;
 }
 
 const trw_source *trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette)
 {
-    trw_bytes bytes;
-    return encode_asset(task, asset, palette, &bytes) ? trw_add_stamp(task, asset, bytes) : NULL;
+    return trw_add_stamp(task, asset, encode_asset(task, asset, palette));
 }

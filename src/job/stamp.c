@@ -33,7 +33,7 @@ uint64_t trw_hash_palette_file(trw_task *task, const trw_node *any)
 
 // ---- Writing ----
 
-static const char *stamp_text(trw_task *task, const trw_node *asset, trw_bytes rest)
+static const char *stamp_text(trw_task *task, const trw_node *asset, const trw_source *rest)
 {
     const trowel_options *options = task->options;
     bool is_model = trw_node_kind(asset) == TROWEL_MODEL;
@@ -46,7 +46,7 @@ static const char *stamp_text(trw_task *task, const trw_node *asset, trw_bytes r
         trw_put_format(&text, "as=%s ", options->as);
     if (trw_palette_file(asset))
         trw_put_format(&text, "palette=%016" PRIx64 " ", trw_hash_palette_file(task, asset));
-    trw_put_format(&text, "hash=%016" PRIx64, trw_hash(rest.data, rest.size));
+    trw_put_format(&text, "hash=%016" PRIx64, trw_hash_source(task, rest));
     return trw_buffer_text(&text);
 }
 
@@ -61,36 +61,45 @@ static void put_png_stamp(trw_buffer *head, const char *text)
         trw_put_u32(head, libdeflate_crc32(0, head->data + head->size - size, size));
 }
 
-static void put_glb_stamp(trw_buffer *head, const char *text, trw_bytes glb)
+static void put_glb_stamp(trw_buffer *head, const char *text, const uint8_t *glb)
 {
     size_t size = strlen(GLB_TEXT_START GLB_TEXT_END) + strlen(text);
     uint32_t padded = (uint32_t)trw_align_up(size, 4);
     trw_put_fill(head, ' ', padded - size);
     trw_put_format(head, GLB_TEXT_START "%s" GLB_TEXT_END, text);
-    trw_patch_u32(head, GLB_SIZE_AT, trw_le32(glb.data + GLB_SIZE_AT) + padded);
-    trw_patch_u32(head, GLB_JSON_SIZE_AT, trw_le32(glb.data + GLB_JSON_SIZE_AT) + padded);
+    trw_patch_u32(head, GLB_SIZE_AT, trw_le32(glb + GLB_SIZE_AT) + padded);
+    trw_patch_u32(head, GLB_JSON_SIZE_AT, trw_le32(glb + GLB_JSON_SIZE_AT) + padded);
 }
 
 // Before the brace that closes the "asset".
-static size_t place_in_glb(trw_bytes glb)
+static size_t place_in_glb(trw_bytes start)
 {
-    return GLB_JSON_AT + strcspn((const char *)glb.data + GLB_JSON_AT, "}");
+    size_t at = GLB_JSON_AT;
+    while (at < start.size && start.data[at] != '}')
+        at++;
+    return at;
 }
 
-const trw_source *trw_add_stamp(trw_task *task, const trw_node *asset, trw_bytes file)
+const trw_source *trw_add_stamp(trw_task *task, const trw_node *asset, const trw_source *file)
 {
+    trw_bytes start = {.size = file ? (size_t)TRW_MIN(file->size, MAX_STAMP_OFFSET) : 0};
+    start.data = file ? trw_source_load(task, file, 0, start.size) : NULL;
+    if (!start.data)
+        return NULL;
     bool is_png = trw_node_kind(asset) == TROWEL_PICTURE;
-    size_t at = is_png ? PNG_HEADER_END : place_in_glb(file);
-    trw_bytes rest = {file.data + at, file.size - at};
+    size_t at = is_png ? PNG_HEADER_END : place_in_glb(start);
+    const trw_source *rest = trw_slice(task, file, at, file->size - at);
+    if (!rest)
+        return NULL;
     const char *text = stamp_text(task, asset, rest);
     trw_buffer head = {.task = task};
-    trw_put(&head, file.data, at);
+    trw_put(&head, start.data, at);
     if (is_png)
         put_png_stamp(&head, text);
     else
-        put_glb_stamp(&head, text, file);
+        put_glb_stamp(&head, text, start.data);
     trw_range parts[] = {{trw_memory_source(task, trw_buffer_bytes(&head)), 0, head.size},
-                         {trw_memory_source(task, rest), 0, rest.size}};
+                         {rest, 0, rest->size}};
     return trw_ok(task) ? trw_join(task, parts, TRW_COUNT(parts)) : NULL;
 }
 

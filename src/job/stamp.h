@@ -20,8 +20,9 @@ typedef struct trw_stamp {
     uint64_t hash;    // of all that follows the stamp
 } trw_stamp;
 
-// The asset's PNG or GLB, with a stamp of the task's options. NULL on failure.
-TRW_MUST_USE const trw_source *trw_add_stamp(trw_task *task, const trw_node *asset, trw_bytes file);
+// The asset's PNG or GLB, with a stamp of the task's options. NULL on failure, and for NULL.
+TRW_MUST_USE const trw_source *trw_add_stamp(trw_task *task, const trw_node *asset,
+                                             const trw_source *file);
 
 // Of a PNG, a GLB or a .gltf.
 trw_stamp trw_read_stamp(trw_task *task, const trw_source *file);

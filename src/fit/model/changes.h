@@ -21,6 +21,7 @@ typedef enum trw_change_kind {
 enum {
     TRW_OWN_MESHES = 256,     // a placed object that shows a mesh of its own
     TRW_MATERIAL_LOOKS = 512, // a tint, an alpha mode or cutoff, and the loss of a colour texture
+    TRW_NEW_ANIMATIONS = 1024,
 };
 
 // For --ignore, in the order of the bits.
@@ -48,6 +49,13 @@ typedef struct trw_placement {
     bool has_new_faces;
 } trw_placement;
 
+// An animation that has changed or is new, for the old objects and their axes.
+typedef struct trw_fitted_animation {
+    uint32_t original;     // the old one that it is, or is a copy of; or TRW_NONE
+    float length;          // in seconds; that may be all that has changed
+    trw_animation changed; // only the channels that differ from the original's, or from rest
+} trw_fitted_animation;
+
 // Whether the game stores where this object stands, apart from its mesh.
 typedef bool trw_is_placed_hook(const trw_model *model, uint32_t object);
 
@@ -62,6 +70,7 @@ typedef struct trw_model_change {
 
     const trw_placement *placement; // a placement change without one is refused by the frame
     unsigned needs;                 // the further bits of `stores` without which it is refused too
+    const trw_fitted_animation *animation; // with `details`
 } trw_model_change;
 
 // A model, and what the user made of it.
@@ -71,7 +80,10 @@ typedef struct trw_model_edit {
     trw_model fitted; // the old one, with the user's primitives in each changed mesh
     TRW_LIST(trw_model_change) changes;
     trw_map change_of_mesh;
-    unsigned stores; // the writer's, less the kinds that the user ignores
+    unsigned stores;    // the writer's, less the kinds that the user ignores
+    bool has_all_lods;  // the user's file was written with the shadows and distant meshes
+    bool has_no_images; // it was exported without them
+    bool is_optimized;  // see trw_gltf
 } trw_model_edit;
 
 void trw_add_change(trw_task *task, trw_model_edit *edit, trw_change_kind what, uint32_t index,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fit/model/fit_animation.h"
-#include "fit/model/names.h"
+#include "fit/model/match_animations.h"
 #include "fit/model/points.h"
 #include "fit/model/refusal.h"
 
@@ -52,23 +52,22 @@ typedef struct differ {
     const trw_object_matches *matches;
     const trw_model *fitted;    // whose bones may have moved
     const trw_joint_axes *axes; // for each edited object
-    const trw_map *channels;    // of all the old animations, by key_of
     float size;
-    uint32_t animation; // the old one
+
+    // The old animation in hand, which may be empty
+    trw_animation old;
+    trw_map channels; // by key_of
 } differ;
 
-static uint64_t key_of(uint32_t animation, uint32_t object, trw_property property)
+static uint64_t key_of(uint32_t object, trw_property property)
 {
-    const uint32_t parts[] = {animation, object, property};
-    return trw_hash(parts, sizeof parts);
+    return (uint64_t)object << 2 | property;
 }
 
 static const trw_channel *old_channel(const differ *job, uint32_t object, trw_property property)
 {
-    size_t at = trw_map_get(job->channels, key_of(job->animation, object, property));
-    return at == TRW_ABSENT
-               ? NULL
-               : &job->matches->old->animations.items[job->animation].channels.items[at];
+    size_t at = trw_map_get(&job->channels, key_of(object, property));
+    return at == TRW_ABSENT ? NULL : &job->old.channels.items[at];
 }
 
 // An object that is new, such as an armature, should stand still.
@@ -152,6 +151,11 @@ static bool find_difference(const differ *job, const trw_channel *channel, float
         *time = channel->times[key];
         if (!is_old_at(job, channel, *time))
             return true;
+        // Far-apart keys may be the old ones, with another kind of curve between them.
+        float gap = key ? *time - channel->times[key - 1] : 0;
+        *time -= gap / 4;
+        if (gap > TRW_LONGEST_FRAME && !is_old_at(job, channel, *time))
+            return true;
     }
     // It may have been cut short, or have lost keys.
     const trw_channel *old =
@@ -219,17 +223,6 @@ static trw_joint_axes *find_axes(trw_task *task, const trw_object_matches *match
     return all;
 }
 
-// Blender may add the name of an object: "walk_Armature".
-static uint32_t find_namesake(trw_task *task, const trw_name_index *names, const char *name)
-{
-    uint32_t found = trw_look_up_name(names, name);
-    for (size_t length = TRW_MIN(strlen(name), 255); found == TRW_NONE && length-- > 0;) {
-        if (name[length] == '_')
-            found = trw_look_up_name(names, trw_copy_text(task, name, length));
-    }
-    return found;
-}
-
 // An editor may swap a mirrored pose's rotation and scale for others that amount to the same.
 static bool was_mirrored(const differ *job, uint32_t object)
 {
@@ -241,11 +234,9 @@ static bool was_mirrored(const differ *job, uint32_t object)
     return false;
 }
 
-static bool fit_animation(trw_task *task, const differ *job, const trw_animation *edited,
-                          trw_animation *fitted)
+static bool fit_channels(trw_task *task, const differ *job, const trw_animation *edited,
+                         trw_fitted_animation *fitted)
 {
-    float length = trw_fitted_length(fitted, edited);
-    trw_animation changed = {.name = fitted->name};
     for (size_t i = 0; i < edited->channels.count; i++) {
         trw_channel channel = edited->channels.items[i];
         const trw_joint_axes *axes = &job->axes[channel.object];
@@ -255,100 +246,131 @@ static bool fit_animation(trw_task *task, const differ *job, const trw_animation
         channel.object = job->matches->counterparts[channel.object];
         if (channel.object == TRW_NONE || trw_channel_width(job->matches->old, &channel) != width ||
             (channel.property != TRW_TRANSLATION && was_mirrored(job, channel.object)) ||
-            !trw_fit_channel(task, axes, length, width, &channel) ||
-            !trw_append(task, &changed.channels, channel))
+            !trw_fit_channel(task, axes, fitted->length, width, &channel) ||
+            !trw_append(task, &fitted->changed.channels, channel))
             return false;
     }
-    *fitted = changed;
     return true;
 }
 
-// How surely an animation is the old one, and not a copy such as "walk.001" or "walk_fast".
-enum { UNSURE, SUFFIXED, EXACT };
-
-static unsigned sureness_of(const trw_name_index *objects, const char *old, const char *name)
+// Lets the writer store the change that was added last.
+static void attach_animation(trw_task *task, trw_model_edit *edit, const differ *job,
+                             const trw_animation *edited, trw_fitted_animation fitted)
 {
-    size_t length = old ? strlen(old) : 0;
-    if (!old || strcmp(old, name) == 0)
-        return EXACT;
-    bool names_object = strncmp(old, name, length) == 0 && name[length] == '_' &&
-                        trw_look_up_name(objects, name + length + 1) != TRW_NONE;
-    return names_object || trw_is_same_name(old, name) ? SUFFIXED : UNSURE;
+    if (!trw_ok(task) || !fit_channels(task, job, edited, &fitted))
+        return;
+    trw_model_change *change = &edit->changes.items[trw_last(edit->changes)];
+    change->animation = trw_copy(task, &fitted, sizeof fitted);
+    trw_mark_fitted_for(task, edit, change->index == TRW_NONE ? TRW_NEW_ANIMATIONS : 0);
 }
 
-// For each old animation, the edited one that alone has the best claim to be it, or TRW_NONE.
-static uint32_t *find_successors(trw_task *task, const trw_model_edit *edit,
-                                 const trw_name_index *names)
+static void note_new_keys(trw_task *task, trw_model_edit *edit, uint32_t old, uint32_t index,
+                          const trw_channel *changed, float time)
 {
-    uint32_t *successors = trw_new(task, uint32_t, edit->old.animations.count);
-    unsigned *best = trw_new(task, unsigned, edit->old.animations.count);
-    if (!successors || !best)
-        return NULL;
-    memset(successors, 0xFF, edit->old.animations.count * sizeof *successors);
-    trw_name_index objects = {0};
-    for (uint32_t i = 0; i < edit->edited.objects.count; i++)
-        trw_index_name(task, &objects, edit->edited.objects.items[i].name, i);
-    for (uint32_t i = 0; i < edit->edited.animations.count; i++) {
-        const char *name = edit->edited.animations.items[i].name;
-        uint32_t old = find_namesake(task, names, name);
-        if (old == TRW_NONE)
-            continue;
-        unsigned sureness = sureness_of(&objects, edit->old.animations.items[old].name, name);
-        if (sureness >= best[old]) {
-            successors[old] = sureness > best[old] ? i : TRW_NONE;
-            best[old] = sureness;
-        }
+    static const char *const properties[] = {"location", "rotation", "scale", "shape keys"};
+    trw_add_change(task, edit, TRW_ANIMATION_CHANGE, old, index,
+                   "the animation \"%s\" changes the %s of \"%s\" at %.2f seconds",
+                   edit->edited.animations.items[index].name, properties[changed->property],
+                   trw_object_name(&edit->edited, changed->object), (double)time);
+}
+
+static void diff_animation(trw_task *task, trw_model_edit *edit, const differ *job, uint32_t index,
+                           trw_animation_match match, const trw_animation *edited)
+{
+    float time = 0;
+    const trw_channel *changed = find_changed_channel(job, edited, &time);
+    float was = trw_animation_length(&job->old);
+    float length =
+        match.old == TRW_NONE ? trw_animation_length(edited) : trw_edited_length(&job->old, edited);
+    bool is_new = match.naming == TRW_OTHER_NAME;
+    if (edited->channels.count == 0 || (!changed && length == was && !is_new))
+        return;
+    if (!match.is_successor)
+        trw_add_change(task, edit, TRW_ANIMATION_CHANGE, TRW_NONE, index,
+                       "the animation \"%s\" is new or renamed", edited->name);
+    else if (changed)
+        note_new_keys(task, edit, match.old, index, changed, time);
+    else
+        trw_add_change(task, edit, TRW_ANIMATION_CHANGE, match.old, index,
+                       "the animation \"%s\" lasts %.2f seconds, and not %.2f", edited->name,
+                       (double)length, (double)was);
+    attach_animation(
+        task, edit, job, edited,
+        (trw_fitted_animation){
+            match.old, length, {.name = match.is_successor ? job->old.name : edited->name}});
+}
+
+// Blender can merge what is playing, which is the first, under a name of its own.
+static void diff_merged(trw_task *task, trw_model_edit *edit, const differ *job, uint32_t index,
+                        const trw_animation *edited)
+{
+    float time = 0;
+    const trw_channel *changed = find_changed_channel(job, edited, &time);
+    if (changed)
+        note_new_keys(task, edit, 0, index, changed, time);
+}
+
+// A part that moves an object which the whole moves already is some other animation.
+static bool join_part(trw_task *task, trw_animation *whole, const trw_animation *listed)
+{
+    trw_animation part = trw_load_animation(task, listed);
+    trw_map known = {0};
+    for (size_t i = 0; i < whole->channels.count; i++)
+        trw_map_set(task, &known,
+                    key_of(whole->channels.items[i].object, whole->channels.items[i].property), i);
+    for (size_t i = 0; i < part.channels.count; i++) {
+        const trw_channel *each = &part.channels.items[i];
+        if (trw_map_get(&known, key_of(each->object, each->property)) != TRW_ABSENT)
+            return false;
     }
-    return successors;
+    for (size_t i = 0; i < part.channels.count; i++)
+        trw_append(task, &whole->channels, part.channels.items[i]);
+    return true;
+}
+
+static void load_and_diff(trw_task *task, trw_model_edit *edit, differ job,
+                          const trw_animation_match *claims, uint32_t index, bool *is_joined)
+{
+    trw_task scratch = trw_task_begin(task);
+    trw_animation_match match = claims[index];
+    const trw_animation *listed = edit->edited.animations.items;
+    trw_animation edited = trw_load_animation(&scratch, &listed[index]);
+    for (uint32_t part = match.is_successor ? match.next_part : TRW_NONE; part != TRW_NONE;
+         part = claims[part].next_part)
+        is_joined[part] = join_part(&scratch, &edited, &listed[part]);
+    bool is_merged = match.old == TRW_NONE && edit->old.animations.count &&
+                     strcmp(edited.name, "Animation") == 0;
+    if (is_merged || match.old != TRW_NONE)
+        job.old =
+            trw_load_animation(&scratch, &edit->old.animations.items[is_merged ? 0 : match.old]);
+    for (size_t i = 0; i < job.old.channels.count; i++) {
+        const trw_channel *channel = &job.old.channels.items[i];
+        trw_map_set(&scratch, &job.channels, key_of(channel->object, channel->property), i);
+    }
+    if (trw_ok(&scratch) && is_merged)
+        diff_merged(task, edit, &job, index, &edited);
+    else if (trw_ok(&scratch))
+        diff_animation(task, edit, &job, index, match, &edited);
+    trw_task_join(task, &scratch);
 }
 
 void trw_diff_animations(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
-    static const char *const properties[] = {"location", "rotation", "scale", "shape keys"};
-    const trw_model *old = &edit->old;
-    if (edit->edited.animations.count == 0)
+    size_t count = edit->edited.animations.count;
+    if (count == 0)
         return;
     trw_task scratch = trw_task_begin(task);
-    trw_name_index names = {0};
-    trw_map channels = {0};
-    for (uint32_t a = 0; a < old->animations.count; a++) {
-        const trw_animation *animation = &old->animations.items[a];
-        trw_index_name(&scratch, &names, animation->name, a);
-        for (size_t i = 0; i < animation->channels.count; i++) {
-            const trw_channel *channel = &animation->channels.items[i];
-            trw_map_set(&scratch, &channels, key_of(a, channel->object, channel->property), i);
-        }
-    }
-    differ job = {matches, &edit->fitted, find_axes(&scratch, matches, &edit->fitted), &channels,
+    differ job = {matches, &edit->fitted, find_axes(&scratch, matches, &edit->fitted),
                   .size = 0.01F};
-    for (size_t i = 0; i < old->objects.count; i++)
+    for (size_t i = 0; i < edit->old.objects.count; i++)
         job.size = fmaxf(job.size, trw_largest_part(trw_origin_of(&matches->old_rest.worlds[i])));
-    const uint32_t *successors = find_successors(&scratch, edit, &names);
-    trw_animation *fitted =
-        trw_copy(task, old->animations.items, old->animations.count * sizeof *fitted);
-    edit->fitted.animations.items = fitted;
-    edit->fitted.animations.capacity = old->animations.count;
-    for (uint32_t i = 0; trw_ok(task) && trw_ok(&scratch) && i < edit->edited.animations.count;
-         i++) {
-        const trw_animation *animation = &edit->edited.animations.items[i];
-        float time = 0;
-        job.animation = find_namesake(&scratch, &names, animation->name);
-        // Blender can merge what is playing, which is the first, under a name of its own.
-        bool is_merged = job.animation == TRW_NONE && old->animations.count &&
-                         strcmp(animation->name, "Animation") == 0;
-        job.animation = is_merged ? 0 : job.animation;
-        const trw_channel *changed = find_changed_channel(&job, animation, &time);
-        bool is_successor = job.animation != TRW_NONE && successors[job.animation] == i;
-        if (changed && !is_successor && !is_merged)
-            trw_add_change(task, edit, TRW_ANIMATION_CHANGE, TRW_NONE, i,
-                           "the animation \"%s\" is new or renamed", animation->name);
-        else if (changed)
-            trw_add_change(task, edit, TRW_ANIMATION_CHANGE, job.animation, i,
-                           "the animation \"%s\" changes the %s of \"%s\" at %.2f seconds",
-                           animation->name, properties[changed->property],
-                           trw_object_name(&edit->edited, changed->object), (double)time);
-        if (changed && is_successor && fit_animation(task, &job, animation, &fitted[job.animation]))
-            trw_mark_fitted(task, edit);
+    const trw_animation_match *claims = trw_match_animations(&scratch, &edit->old, &edit->edited);
+    bool *is_joined = trw_new(&scratch, bool, count);
+    // The successors come first, and take in their parts.
+    for (size_t turn = 0; claims && is_joined && turn < 2 * count && trw_ok(task); turn++) {
+        uint32_t i = (uint32_t)(turn % count);
+        if (claims[i].is_successor == (turn == i) && !is_joined[i])
+            load_and_diff(task, edit, job, claims, i, is_joined);
     }
     trw_task_join(task, &scratch);
 }

@@ -8,7 +8,10 @@
 #include "fit/model/points.h"
 #include "fit/model/vertex.h"
 
-// Blender cannot keep the normals of slivers and folds, so a few new ones are no edit.
+// Blender stores a normal by the faces around it, and cannot where one is a sliver or a fold.
+#define SLIVER_WIDTH 0.05F // of its length
+#define FOLD_COSINE 0.3F   // between a face and the normal at one of its corners
+// Where more than one in so many normals are new, it was the user, wherever they are.
 enum { CORNERS_PER_STRAY_NORMAL = 10 };
 
 typedef struct differ {
@@ -21,6 +24,8 @@ typedef struct differ {
     trw_tolerance tolerance;
     unsigned changes;
     bool *is_disturbed; // for each edited vertex: a face at it is new, has moved or has new UVs
+    bool *is_unsure;    // for each place: the editor may have made up the normals there
+    bool takes_all_normals;
 } differ;
 
 static size_t corner_count(const trw_flat_mesh *flat)
@@ -77,12 +82,41 @@ static bool *find_pinches(const differ *job)
     return is_pinched;
 }
 
+static void find_slivers_and_folds(const differ *job)
+{
+    for (size_t f = 0; f < job->old.faces.count; f++) {
+        const uint32_t *corners = job->old.faces.items[f].corners;
+        const trw_flat_vertex *vertices = job->old.vertices.items;
+        trw_vec3 sides[3];
+        float longest = 0;
+        for (size_t k = 0; k < 3; k++) {
+            sides[k] = trw_subtract(vertices[corners[(k + 1) % 3]].position,
+                                    vertices[corners[k]].position);
+            longest = fmaxf(longest, trw_dot(sides[k], sides[k]));
+        }
+        trw_vec3 across = trw_cross(sides[0], sides[1]);
+        float area = trw_length(across);
+        for (size_t k = 0; k < 3; k++)
+            job->is_unsure[job->pairs.old_places[corners[k]]] |=
+                !(area > SLIVER_WIDTH * longest &&
+                  trw_dot(across, vertices[corners[k]].normal) > FOLD_COSINE * area);
+    }
+}
+
+static uint32_t place_at(const differ *job, size_t corner)
+{
+    return job->pairs.new_places[trw_corner_vertex(job->edited, corner)];
+}
+
 static void find_changes(differ *job)
 {
     const bool *is_pinched = find_pinches(job);
+    bool *has_new_normal = trw_new(job->scratch, bool, job->pairs.place_count);
+    if (!is_pinched || !has_new_normal)
+        return;
     size_t stray_normals = 0;
     size_t resting = 0;
-    for (size_t first = 0; is_pinched && first < corner_count(job->edited); first += 3) {
+    for (size_t first = 0; first < corner_count(job->edited); first += 3) {
         unsigned of_face = 0;
         size_t new_normals = 0;
         bool is_made_up = false;
@@ -90,17 +124,26 @@ static void find_changes(differ *job)
             unsigned changes = changes_at(job, first + k);
             of_face |= changes;
             new_normals += (changes & TRW_NEW_NORMALS) != 0;
-            is_made_up |=
-                is_pinched[job->pairs.new_places[trw_corner_vertex(job->edited, first + k)]];
+            has_new_normal[place_at(job, first + k)] |= changes & TRW_NEW_NORMALS;
+            is_made_up |= is_pinched[place_at(job, first + k)];
         }
         bool has_moved = of_face & (TRW_NEW_POSITIONS | TRW_NEW_FACES);
-        for (size_t k = 0; k < 3 && (has_moved || of_face & TRW_NEW_UVS); k++)
-            job->is_disturbed[trw_corner_vertex(job->edited, first + k)] = true;
+        for (size_t k = 0; k < 3; k++) {
+            job->is_disturbed[trw_corner_vertex(job->edited, first + k)] |=
+                has_moved || of_face & TRW_NEW_UVS;
+            job->is_unsure[place_at(job, first + k)] |= has_moved || is_made_up;
+        }
         stray_normals += has_moved || is_made_up ? 0 : new_normals;
         resting += has_moved || is_made_up ? 0 : 3;
         job->changes |= of_face & ~(unsigned)TRW_NEW_NORMALS;
     }
-    job->changes |= stray_normals * CORNERS_PER_STRAY_NORMAL > resting ? TRW_NEW_NORMALS : 0;
+    job->takes_all_normals = stray_normals * CORNERS_PER_STRAY_NORMAL > resting;
+    if (stray_normals && job->edited->has_rough_normals)
+        find_slivers_and_folds(job);
+    for (size_t place = 0; place < job->pairs.place_count; place++) {
+        if (job->takes_all_normals || (has_new_normal[place] && !job->is_unsure[place]))
+            job->changes |= TRW_NEW_NORMALS;
+    }
     job->changes |= job->pairs.is_complete ? 0 : TRW_NEW_FACES;
 }
 
@@ -112,7 +155,8 @@ static trw_flat_vertex restored_at(const differ *job, size_t corner)
     if (!old)
         return vertex;
     bool has_new_normal = trw_diff_vertex(&vertex, old, &job->tolerance) & TRW_NEW_NORMALS;
-    if (!job->is_disturbed[number] && !(has_new_normal && job->changes & TRW_NEW_NORMALS)) {
+    bool is_users = job->takes_all_normals || !job->is_unsure[place_at(job, corner)];
+    if (!job->is_disturbed[number] && !(has_new_normal && is_users)) {
         vertex.normal = old->normal;
         vertex.tangent = old->tangent;
         vertex.has_normal = vertex.has_tangent = true;
@@ -139,6 +183,8 @@ static const char *gather_copies(const differ *job, trw_flat_vertex *vertices, b
             return "faces that shared a vertex have been pulled apart or joined differently";
         if (changes & job->changes & ~(unsigned)TRW_NEW_NORMALS)
             return "faces that shared a vertex now differ in its UVs, colour, weights or morphs";
+        if (changes & job->changes & TRW_NEW_NORMALS && !job->is_unsure[place_at(job, corner)])
+            return "edges that were smooth are now sharp";
         sharp += changes & TRW_NEW_NORMALS && trw_gap(vertex.normal, vertices[at].normal) > 0.2F;
     }
     return sharp * CORNERS_PER_STRAY_NORMAL > corner_count(job->edited)
@@ -351,8 +397,10 @@ trw_mesh_diff trw_diff_mesh(trw_task *task, trw_task *scratch, const trw_mesh *o
     differ job = {task, scratch, old, trw_flatten_mesh(scratch, old), .edited = edited};
     if (!trw_check_colors(scratch, old->name, &job.old, edited))
         return (trw_mesh_diff){0};
-    job.tolerance = (trw_tolerance){fmaxf(fminf(1e-5F * reach, 1e-4F * extent), FLT_MIN),
-                                    old->morph_count, is_all_opaque(edited)};
+    job.tolerance =
+        (trw_tolerance){fmaxf(fminf(1e-5F * reach, 1e-4F * extent), FLT_MIN), old->morph_count,
+                        edited->may_lack_alpha && is_all_opaque(edited), edited->steps};
+    job.tolerance.position = fmaxf(job.tolerance.position, TRW_ROUNDING * edited->steps.position);
     job.is_disturbed = trw_new(scratch, bool, edited->vertices.count);
     trw_face_matches pairs;
     if (!job.is_disturbed ||
@@ -365,7 +413,9 @@ trw_mesh_diff trw_diff_mesh(trw_task *task, trw_task *scratch, const trw_mesh *o
                         old->name ? old->name : "");
         return (trw_mesh_diff){0};
     }
-    find_changes(&job);
+    job.is_unsure = trw_new(scratch, bool, pairs.place_count);
+    if (job.is_unsure)
+        find_changes(&job);
     if (!job.changes)
         return (trw_mesh_diff){0};
     trw_mesh_diff found = {job.changes, .fitted = *old};

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fit/model/diff_empties.h"
 #include "fit/model/names.h"
 #include "fit/model/points.h"
 #include "fit/model/properties.h"
@@ -16,8 +17,7 @@ static const char HAS_MOVED[] = "has moved";
 
 static bool was_bone(const trw_object_matches *matches, uint32_t old)
 {
-    return old != TRW_NONE &&
-           (matches->old->objects.items[old].is_bone || matches->old_rest.inverse_binds[old]);
+    return trw_is_bone(matches->old, &matches->old_rest, old);
 }
 
 static uint32_t bone_or_none(const trw_object_matches *matches, uint32_t old)
@@ -116,61 +116,50 @@ static void diff_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
         move_bones(task, edit, matches);
     // A file with no bone at all was exported without the skeleton.
     for (uint32_t i = 0; has_any && i < edit->old.objects.count; i++) {
-        if (was_bone(matches, i) && !matches->is_kept[i])
+        if (was_bone(matches, i) && !matches->is_kept[i] &&
+            (!edit->is_optimized || matches->old_rest.inverse_binds[i]))
             trw_add_change(task, edit, TRW_BONE_CHANGE, i, TRW_NONE,
                            "the bone \"%s\" is deleted or renamed", trw_object_name(&edit->old, i));
     }
 }
 
-// ---- Empties, such as those of props that were not found ----
+// ---- Meshes with no skin, which go with the bone that they hang on ----
 
-static bool is_at(const trw_matrix *was, const trw_matrix *now)
+// For each object, the nearest of those that `bones` gives for it and its ancestors.
+static void inherit_bones(const trw_model *model, uint32_t *bones)
 {
-    trw_vec3 origin = trw_origin_of(was);
-    return trw_gap(origin, trw_origin_of(now)) <=
-               PLACE_TOLERANCE * (1 + trw_largest_part(origin)) &&
-           trw_axes_gap(was, now) <= AXES_TOLERANCE;
+    for (size_t i = 0; i < model->objects.count; i++) {
+        uint32_t parent = model->objects.items[i].parent;
+        if (bones[i] == TRW_NONE && parent != TRW_NONE)
+            bones[i] = bones[parent];
+    }
 }
 
-// An editor may list those of one name in another order, or drop them all. Returns TRW_NONE unless
-// there is a namesake of `old`, and none is in its place.
-static uint32_t find_moved_namesake(const trw_object_matches *matches, uint32_t old)
+static void diff_parents(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
-    size_t count = matches->edited->objects.count;
-    uint32_t moved = TRW_NONE;
-    for (size_t step = 0; step < count; step++) {
-        uint32_t i = (uint32_t)((old + step) % count); // most keep their index
-        if (!trw_is_same_name(trw_object_name(matches->old, old),
-                              matches->edited->objects.items[i].name))
+    uint32_t *was = trw_new(task, uint32_t, edit->old.objects.count);
+    uint32_t *now = trw_new(task, uint32_t, edit->edited.objects.count);
+    if (!was || !now)
+        return;
+    bool has_bones = false;
+    for (uint32_t i = 0; i < edit->old.objects.count; i++)
+        was[i] = bone_or_none(matches, i);
+    for (uint32_t i = 0; i < edit->edited.objects.count; i++) {
+        now[i] = bone_or_none(matches, matches->counterparts[i]);
+        has_bones |= now[i] != TRW_NONE;
+    }
+    inherit_bones(&edit->old, was);
+    inherit_bones(&edit->edited, now);
+    for (uint32_t i = 0; has_bones && i < edit->edited.objects.count; i++) {
+        trw_object_match match = matches->of_object[i];
+        if (match.object == TRW_NONE || edit->old.objects.items[match.object].skin != TRW_NONE ||
+            now[i] == was[match.object] ||
+            (now[i] == TRW_NONE && (match.is_extra || edit->is_optimized)))
             continue;
-        if (is_at(&matches->old_rest.worlds[old], &matches->new_rest.worlds[i]))
-            return TRW_NONE;
-        moved = i;
-    }
-    return moved;
-}
-
-// A group moves with its meshes, and what hangs on a skeleton or is animated has no one place.
-static void diff_empties(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
-{
-    const trw_model *old = &edit->old;
-    bool *is_no_empty = trw_new(task, bool, old->objects.count);
-    for (size_t i = 0; is_no_empty && i < old->objects.count; i++) {
-        const trw_object *object = &old->objects.items[i];
-        is_no_empty[i] |= object->mesh != TRW_NONE || was_bone(matches, (uint32_t)i) ||
-                          was_bone(matches, object->parent) || old->animations.count > 0;
-        if (object->parent != TRW_NONE)
-            is_no_empty[object->parent] = true;
-    }
-    for (uint32_t i = 0; is_no_empty && i < old->objects.count; i++) {
-        uint32_t moved = is_no_empty[i] ? TRW_NONE : find_moved_namesake(matches, i);
-        if (moved != TRW_NONE) {
-            trw_add_change(task, edit, TRW_PLACEMENT_CHANGE, i, moved,
-                           "\"%s\" has moved, and is only an empty because its model was not found "
-                           "(`convert --with` finds it)",
-                           trw_object_name(old, i));
-            return;
-        }
+        trw_add_change(task, edit, TRW_PLACEMENT_CHANGE, match.is_extra ? TRW_NONE : match.object,
+                       i, "the object \"%s\" hangs on another bone than the game's mesh \"%s\"",
+                       edit->edited.objects.items[i].name,
+                       trw_object_name(&edit->old, match.object));
     }
 }
 
@@ -192,7 +181,8 @@ static bool is_renamed(const trw_model_edit *edit, const trw_object *old, const 
 void trw_diff_objects(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
     diff_bones(task, edit, matches);
-    diff_empties(task, edit, matches);
+    diff_parents(task, edit, matches);
+    trw_diff_empties(task, edit, matches);
     for (uint32_t i = 0; i < edit->edited.objects.count; i++) {
         uint32_t index = matches->counterparts[i];
         if (index == TRW_NONE)

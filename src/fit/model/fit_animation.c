@@ -57,7 +57,7 @@ float trw_sample_weight(const trw_channel *channel, float time, size_t width, si
 
 // ---- Length ----
 
-static float length_of(const trw_animation *animation)
+float trw_animation_length(const trw_animation *animation)
 {
     float length = 0;
     for (size_t i = 0; i < animation->channels.count; i++) {
@@ -78,13 +78,17 @@ static float frame_of(const trw_animation *animation)
     return frame;
 }
 
-float trw_fitted_length(const trw_animation *old, const trw_animation *edited)
+float trw_edited_length(const trw_animation *old, const trw_animation *edited)
 {
     float frame = frame_of(edited);
-    float was = length_of(old);
-    float now = length_of(edited);
+    float was = trw_animation_length(old);
+    float now = trw_animation_length(edited);
     bool lacks_channels = edited->channels.count < old->channels.count;
-    return fabsf(now - was) < 0.99F * frame || (lacks_channels && now < was) ? was : now;
+    // Blender rounds down to a frame, even from the 62.999996 that a float makes of 63.
+    float rate = roundf(1 / frame);
+    bool is_rounded = fabsf(now - was) < 0.99F * frame ||
+                      fabsf(now * rate - floorf((float)((double)was * (double)rate))) < 0.01F;
+    return is_rounded || (lacks_channels && now < was) ? was : now;
 }
 
 // ---- Axes ----
@@ -203,15 +207,11 @@ static const trw_channel *find_channel(const trw_animation *animation, uint32_t 
     return NULL;
 }
 
-bool trw_holds_animation(const trw_model_edit *edit, const trw_model_change *change,
-                         const trw_model *stored, const uint32_t *objects)
+static bool holds_all(const trw_model_edit *edit, const trw_fitted_animation *fitted,
+                      const trw_model *stored, const trw_animation *found, const uint32_t *objects)
 {
-    if (change->index >= stored->animations.count)
-        return false;
-    const trw_animation *wanted = &edit->fitted.animations.items[change->index];
-    const trw_animation *found = &stored->animations.items[change->index];
-    float length = trw_fitted_length(&edit->old.animations.items[change->index],
-                                     &edit->edited.animations.items[change->edited_index]);
+    const trw_animation *wanted = &fitted->changed;
+    float length = fitted->length;
     float frame = fmaxf(frame_of(found), SHORTEST_FRAME);
     for (size_t i = 0; i < wanted->channels.count; i++) {
         const trw_channel *channel = &wanted->channels.items[i];
@@ -235,5 +235,30 @@ bool trw_holds_animation(const trw_model_edit *edit, const trw_model_change *cha
         if (!holds_channel(channel, back ? back : &still, frame))
             return false;
     }
-    return fabsf(length_of(found) - length) <= frame;
+    return fabsf(trw_animation_length(found) - length) <= frame;
+}
+
+// Others may have been added or removed before it.
+static const trw_animation *find_stored(const trw_model *stored, const char *name, size_t index)
+{
+    size_t count = stored->animations.count;
+    for (size_t i = 0; i < count; i++) {
+        const trw_animation *each = &stored->animations.items[(index % count + i) % count];
+        if (!name || (each->name && strcmp(each->name, name) == 0))
+            return each;
+    }
+    return NULL;
+}
+
+bool trw_holds_animation(trw_task *task, const trw_model_edit *edit, const trw_model_change *change,
+                         const trw_model *stored, const uint32_t *objects)
+{
+    const trw_animation *listed =
+        find_stored(stored, change->animation->changed.name, change->index);
+    if (!listed)
+        return false;
+    trw_task scratch = trw_task_begin(task);
+    trw_animation found = trw_load_animation(&scratch, listed);
+    bool holds = holds_all(edit, change->animation, stored, &found, objects);
+    return trw_task_join(task, &scratch) && holds;
 }

@@ -1,8 +1,5 @@
 // Brings an edited animation into the old model's terms, and checks it once it is stored.
-//
-// A change to an animation has `details` if that worked. The animation in `fitted` then holds only
-// the channels that differ, for the old objects and their axes, with keys at most
-// TRW_LONGEST_FRAME apart.
+// Its keys are then at most TRW_LONGEST_FRAME apart.
 
 #ifndef TRW_FIT_MODEL_FIT_ANIMATION_H
 #define TRW_FIT_MODEL_FIT_ANIMATION_H
@@ -40,7 +37,8 @@ trw_vec4 trw_sample_channel(const trw_channel *channel, float time);
 float trw_sample_weight(const trw_channel *channel, float time, size_t width, size_t shape);
 
 // In seconds. A length that only resampling has changed is the old one.
-float trw_fitted_length(const trw_animation *old, const trw_animation *edited);
+float trw_edited_length(const trw_animation *old, const trw_animation *edited);
+float trw_animation_length(const trw_animation *animation);
 
 // Gives false if the old axes cannot express the channel, or the task has failed.
 bool trw_fit_channel(trw_task *task, const trw_joint_axes *axes, float length, size_t width,
@@ -48,7 +46,7 @@ bool trw_fit_channel(trw_task *task, const trw_joint_axes *axes, float length, s
 
 // Whether `stored` has the length and the channels that a change asks for. `objects` is from
 // trw_find_stored_objects.
-bool trw_holds_animation(const trw_model_edit *edit, const trw_model_change *change,
+bool trw_holds_animation(trw_task *task, const trw_model_edit *edit, const trw_model_change *change,
                          const trw_model *stored, const uint32_t *objects);
 
 #endif

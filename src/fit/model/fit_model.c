@@ -6,6 +6,7 @@
 #include "fit/model/diff_materials.h"
 #include "fit/model/diff_mesh.h"
 #include "fit/model/diff_objects.h"
+#include "fit/model/merged_meshes.h"
 #include "fit/model/to_old_space.h"
 
 typedef TRW_LIST(uint32_t) object_list;
@@ -257,20 +258,18 @@ static bool gather_users(const fitter *job, mesh_users *users)
     const trw_model *old = &job->edit->old;
     const trw_model *edited = &job->edit->edited;
     bool shows_any = false;
-    bool shows_lower_detail = false;
     for (uint32_t i = 0; i < edited->objects.count; i++) {
         uint32_t match = job->matches.of_object[i].object;
         if (match == TRW_NONE)
             continue;
         shows_any = true;
-        shows_lower_detail |= old->objects.items[match].is_lower_detail;
+        job->edit->has_all_lods |= old->objects.items[match].is_lower_detail;
         job->user_counts[edited->objects.items[i].mesh]++;
         trw_append(job->task, &users[old->objects.items[match].mesh].edited, i);
     }
-    // A file with none of the lower levels of detail was written without them.
     for (uint32_t i = 0; i < old->objects.count; i++) {
         if (trw_shows_mesh(old, i) &&
-            (shows_lower_detail || !old->objects.items[i].is_lower_detail))
+            (job->edit->has_all_lods || !old->objects.items[i].is_lower_detail))
             trw_append(job->task, &users[old->objects.items[i].mesh].old, i);
     }
     for (size_t m = 0; !shows_any && m < old->meshes.count; m++) {
@@ -302,8 +301,10 @@ bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world,
     edit->fitted.meshes.capacity = old->meshes.count;
     if (!trw_ok(task) || !trw_match_objects(task, &job.matches) || !gather_users(&job, users))
         return false;
+    bool is_merged =
+        edit->is_optimized && trw_is_only_merged(task, &job.matches, edit->has_all_lods);
     for (uint32_t m = 0; m < old->meshes.count && trw_ok(task); m++) {
-        if (users[m].old.count == 0)
+        if (users[m].old.count == 0 || is_merged)
             continue;
         if (has_copies(&job, m, &users[m]))
             diff_shared(&job, m, &users[m]);

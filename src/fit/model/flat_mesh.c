@@ -50,6 +50,12 @@ bool trw_flat_mesh_add(trw_task *task, trw_flat_mesh *flat, const trw_primitive 
         trw_append(task, &flat->vertices, vertex);
     }
     flat->has_points |= primitive->is_points;
+    flat->may_lack_alpha |= primitive->may_lack_alpha;
+    flat->has_rough_normals |= primitive->has_rough_normals;
+    trw_steps own = primitive->steps;
+    flat->steps =
+        (trw_steps){fmaxf(flat->steps.position, own.position), fmaxf(flat->steps.uv, own.uv),
+                    fmaxf(flat->steps.color, own.color), fmaxf(flat->steps.weight, own.weight)};
     size_t face_count = primitive->is_points ? count : primitive->index_count / 3;
     for (uint32_t i = 0; i < face_count; i++) {
         trw_flat_face face = {.material = primitive->material, .is_point = primitive->is_points};

@@ -5,6 +5,8 @@
 
 #include "asset/model.h"
 
+#define TRW_ROUNDING 0.55F // of a step: half, and a little for the floats
+
 typedef struct trw_flat_vertex {
     trw_vec3 position;
     trw_vec3 normal;
@@ -27,6 +29,8 @@ typedef struct trw_flat_face {
 typedef struct trw_flat_mesh {
     uint32_t morph_count;
     bool has_points;
+    bool may_lack_alpha, has_rough_normals; // as any of its primitives
+    trw_steps steps;                        // their largest
     TRW_LIST(trw_flat_vertex) vertices;
     TRW_LIST(trw_flat_face) faces;
 } trw_flat_mesh;

@@ -206,8 +206,12 @@ static bool number_both(const matcher *match, bool by_uv, float tolerance, numbe
 {
     trw_task scratch = trw_task_begin(match->task);
     trw_point_set set = {&scratch, .tolerance = tolerance};
+    // Rounded positions come first, so that each old one goes to the nearest of them.
+    bool is_rounded = !by_uv && match->edited->steps.position > 0;
+    numbers->new = is_rounded ? number_vertices(match->task, &set, match->edited, by_uv) : NULL;
     numbers->old = number_vertices(match->task, &set, match->old, by_uv);
-    numbers->new = number_vertices(match->task, &set, match->edited, by_uv);
+    if (!is_rounded)
+        numbers->new = number_vertices(match->task, &set, match->edited, by_uv);
     numbers->count = set.points.count;
     return trw_task_join(match->task, &scratch) && numbers->old && numbers->new;
 }

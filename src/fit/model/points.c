@@ -26,7 +26,9 @@ uint32_t trw_point_set_find(const trw_point_set *set, trw_vec3 point, float reac
 {
     cell low = cell_of(set, point, -reach);
     cell high = cell_of(set, point, reach);
-    for (unsigned corner = 0; corner < 8; corner++) {
+    uint32_t nearest = TRW_NONE;
+    float least = reach * set->tolerance;
+    for (unsigned corner = 0; corner < 8 && (nearest == TRW_NONE || least > 0); corner++) {
         cell each = low;
         bool is_repeated = false;
         for (unsigned k = 0; k < 3; k++) {
@@ -36,11 +38,12 @@ uint32_t trw_point_set_find(const trw_point_set *set, trw_vec3 point, float reac
         size_t at = is_repeated ? TRW_ABSENT
                                 : trw_map_get(&set->last_in_cell, trw_hash(&each, sizeof each));
         for (; at != TRW_ABSENT; at = set->points.items[at].earlier) {
-            if (trw_gap(set->points.items[at].place, point) <= reach * set->tolerance)
-                return (uint32_t)at;
+            float gap = trw_gap(set->points.items[at].place, point);
+            nearest = gap <= least ? (uint32_t)at : nearest;
+            least = fminf(least, gap);
         }
     }
-    return TRW_NONE;
+    return nearest;
 }
 
 uint32_t trw_point_set_add(trw_point_set *set, trw_vec3 point)

@@ -14,7 +14,8 @@ typedef struct trw_point_set {
     trw_map last_in_cell;
 } trw_point_set;
 
-// The number of a point within `reach` times the tolerance, which is at most 2; or TRW_NONE.
+// The number of the nearest point within `reach` times the tolerance, which is at most 2; or
+// TRW_NONE.
 uint32_t trw_point_set_find(const trw_point_set *set, trw_vec3 point, float reach);
 // The same, but a new point gets the next number. 0 on failure.
 uint32_t trw_point_set_add(trw_point_set *set, trw_vec3 point);

@@ -85,9 +85,10 @@ static motion *find_motions(trw_task *task, const trw_model *model)
             (motion){{rest.translation, rest.translation}, .scales = {rest.scale, rest.scale}};
     }
     for (size_t a = 0; motions && a < model->animations.count; a++) {
-        const trw_animation *animation = &model->animations.items[a];
-        for (size_t c = 0; c < animation->channels.count; c++) {
-            const trw_channel *channel = &animation->channels.items[c];
+        trw_task scratch = trw_task_begin(task);
+        trw_animation animation = trw_load_animation(&scratch, &model->animations.items[a]);
+        for (size_t c = 0; c < animation.channels.count; c++) {
+            const trw_channel *channel = &animation.channels.items[c];
             motion *own = &motions[channel->object];
             own->turns |= channel->property == TRW_ROTATION;
             if (channel->property != TRW_TRANSLATION && channel->property != TRW_SCALE)
@@ -97,6 +98,7 @@ static motion *find_motions(trw_task *task, const trw_model *model)
                 trw_extend_box(channel->property == TRW_SCALE ? &own->scales : &own->translations,
                                (trw_vec3){v[0], v[1], v[2]});
         }
+        trw_task_join(task, &scratch);
     }
     return motions;
 }

@@ -18,6 +18,13 @@ trw_rest_pose trw_find_edited_rest_pose(trw_task *task, const trw_model *old,
                                         const trw_model *edited, const uint32_t *counterparts,
                                         bool is_bound_in_world);
 
+// False for TRW_NONE.
+static inline bool trw_is_bone(const trw_model *model, const trw_rest_pose *rest, uint32_t object)
+{
+    return object != TRW_NONE &&
+           (model->objects.items[object].is_bone || rest->inverse_binds[object]);
+}
+
 // The greatest difference between their axes, as a share of the longest.
 float trw_axes_gap(const trw_matrix *a, const trw_matrix *b);
 

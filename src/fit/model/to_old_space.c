@@ -35,6 +35,14 @@ bool trw_find_movement(const trw_object_matches *matches, size_t object, trw_mat
     return has_moved;
 }
 
+static float largest_stretch(const trw_matrix *matrix)
+{
+    float most = 0;
+    for (const float *row = matrix->m; row < matrix->m + 3; row++)
+        most = fmaxf(most, fabsf(row[0]) + fabsf(row[4]) + fabsf(row[8]));
+    return most;
+}
+
 static bool move_vertices(const converter *job, const trw_matrix *movement)
 {
     trw_matrix linear = *movement;
@@ -131,6 +139,21 @@ static uint32_t *match_joints(const converter *job, const trw_skin *skin)
     return joints;
 }
 
+// For an object that is parented to a bone: that joint of the old skin. Otherwise TRW_NONE.
+static uint32_t find_parent_joint(const converter *job)
+{
+    const trw_object_matches *matches = job->matches;
+    const trw_skin *skin = &matches->old->skins.items[job->match->skin];
+    uint32_t bone = job->object->parent;
+    while (bone != TRW_NONE && !matches->new_rest.inverse_binds[bone])
+        bone = matches->edited->objects.items[bone].parent;
+    for (uint32_t j = 0; bone != TRW_NONE && j < skin->joint_count; j++) {
+        if (skin->joints[j] == matches->counterparts[bone])
+            return j;
+    }
+    return TRW_NONE;
+}
+
 static bool rebind_vertices(const converter *job)
 {
     const trw_skin *skin = job->object->skin == TRW_NONE
@@ -138,13 +161,20 @@ static bool rebind_vertices(const converter *job)
                                : &job->matches->edited->skins.items[job->object->skin];
     bool is_skinned = job->match->skin != TRW_NONE;
     const uint32_t *joints = skin && is_skinned ? match_joints(job, skin) : NULL;
+    uint32_t parent = !skin && is_skinned ? find_parent_joint(job) : TRW_NONE;
     for (size_t i = job->first_vertex; i < job->flat->vertices.count; i++) {
         trw_flat_vertex *vertex = &job->flat->vertices.items[i];
         vertex->has_influences &= is_skinned;
+        if (parent != TRW_NONE) {
+            vertex->influences = (trw_influences){{(uint16_t)parent}, {1}};
+            vertex->has_influences = true;
+            continue;
+        }
         if (is_skinned && (!joints || !vertex->has_influences))
             return trw_fail(job->task, TROWEL_REFUSED,
                             "it has no skin, and must follow the model's %zu bones; give it "
-                            "weights, and export it with its armature and with skinning on",
+                            "weights or parent it to a bone, and export it with its armature and "
+                            "with skinning on",
                             job->matches->old->skins.items[job->match->skin].joint_count);
         for (size_t k = 0; is_skinned && k < TRW_INFLUENCES && vertex->influences.weights[k] > 0;
              k++) {
@@ -174,6 +204,7 @@ bool trw_to_old_space(trw_task *task, const trw_object_matches *matches, size_t 
                         mesh->morph_count, flat->morph_count);
     for (size_t i = 0; i < mesh->primitives.count && trw_ok(task); i++) {
         trw_primitive primitive = mesh->primitives.items[i];
+        primitive.steps.position *= movement ? largest_stretch(movement) : 1;
         if (choose_material(&job, &primitive.material))
             trw_flat_mesh_add(task, flat, &primitive);
     }

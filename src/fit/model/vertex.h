@@ -9,6 +9,7 @@ typedef struct trw_tolerance {
     float position;
     uint32_t morph_count;
     bool keeps_alpha; // the editor has dropped that of the vertex colours
+    trw_steps steps;
 } trw_tolerance;
 
 // Gives `vertex` the old value of whatever it lacks or has nearly the same, except for a lacking

@@ -1,5 +1,8 @@
 #include "format/platinum/animation.h"
 
+#include "asset/normalize.h"
+#include "base/text.h"
+
 enum { AXES = 3, PROPERTIES = 3, WIDEST = 4 };
 
 // A fiftieth of a millimetre, or about a four-hundredth of a degree.
@@ -7,8 +10,15 @@ static const float TOLERANCE = 2e-5F;
 
 typedef const trw_mot_track *axis_tracks[AXES];
 
-// Room for one channel at every frame.
+typedef struct motion_file {
+    const trw_rig *rig;
+    const trw_node *node;
+} motion_file;
+
+// One motion, with room for one channel at every frame.
 typedef struct workbench {
+    const trw_rig *rig;
+    axis_tracks *tracks; // for each channel
     size_t frame_count;
     const float *times; // of all the frames
     float (*samples)[WIDEST];
@@ -105,46 +115,59 @@ static bool keep_needed_keys(trw_task *task, const workbench *bench, size_t coun
     return trw_ok(task);
 }
 
-// An axis with no track keeps its rest value.
-static void add_channel(trw_task *task, trw_rig *rig, const workbench *bench,
-                        const axis_tracks tracks, trw_channel channel, trw_animation *animation)
+static size_t width_of(trw_property property)
 {
-    const float *rest =
-        rest_of(&rig->model->objects.items[channel.object].transform, channel.property);
-    size_t count = 1;
-    for (size_t axis = 0; axis < AXES; axis++) {
-        size_t needed = tracks[axis] ? (size_t)trw_track_last_frame(tracks[axis]) + 1 : 1;
-        count = TRW_MAX(count, TRW_MIN(needed, bench->frame_count));
-        rig->sample_count += tracks[axis] ? tracks[axis]->count : 0;
-    }
-    rig->sample_count += count;
-    if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, rig->sample_count * sizeof *bench->samples))
-        return;
-    for (size_t axis = 0; axis < AXES; axis++) {
-        trw_mot_track resting = {.constant = rest[axis]};
-        trw_track_sample(tracks[axis] ? tracks[axis] : &resting, count, *bench->samples + axis,
-                         WIDEST);
-    }
-    if (channel.property == TRW_ROTATION)
-        turn_into_quaternions(bench->samples, count);
-    size_t width = trw_channel_width(rig->model, &channel);
-    if (keep_needed_keys(task, bench, count, width, &channel) &&
-        (channel.key_count > 1 || !is_near(channel.values, rest, width)))
-        trw_append(task, &animation->channels, channel);
+    return property == TRW_ROTATION ? WIDEST : AXES;
 }
 
-static trw_channel resting_channel(const trw_rig *rig, uint32_t object, trw_property property)
+// Channels are numbered by their object, and then their property.
+static trw_channel resting_channel(const trw_rig *rig, size_t number)
 {
     static const float start = 0;
-    return (trw_channel){object, property, .key_count = 1, .times = &start,
-                         .values = rest_of(&rig->model->objects.items[object].transform, property)};
+    trw_channel channel = {(uint32_t)(number / PROPERTIES), number % PROPERTIES, .key_count = 1,
+                           .times = &start};
+    channel.values = rest_of(&rig->objects[channel.object].transform, channel.property);
+    return channel;
+}
+
+// Those after which its value holds; 0 if it has no track.
+static size_t count_frames(const workbench *bench, size_t number)
+{
+    size_t count = 0;
+    for (size_t axis = 0; axis < AXES; axis++) {
+        const trw_mot_track *track = bench->tracks[number][axis];
+        size_t needed = track ? (size_t)trw_track_last_frame(track) + 1 : 0;
+        count = TRW_MAX(count, TRW_MIN(needed, bench->frame_count));
+    }
+    return count;
+}
+
+// Gives whether it ever leaves its rest. An axis with no track keeps its rest value.
+static bool sample_channel(trw_task *task, const workbench *bench, size_t number,
+                           trw_channel *channel)
+{
+    *channel = resting_channel(bench->rig, number);
+    const float *rest = channel->values;
+    size_t count = count_frames(bench, number);
+    if (count == 0)
+        return false;
+    for (size_t axis = 0; axis < AXES; axis++) {
+        const trw_mot_track *track = bench->tracks[number][axis];
+        trw_mot_track resting = {.constant = rest[axis]};
+        trw_track_sample(track ? track : &resting, count, *bench->samples + axis, WIDEST);
+    }
+    if (channel->property == TRW_ROTATION)
+        turn_into_quaternions(bench->samples, count);
+    size_t width = width_of(channel->property);
+    return keep_needed_keys(task, bench, count, width, channel) &&
+           (channel->key_count > 1 || !is_near(channel->values, rest, width));
 }
 
 // An animation lasts until its last key, so one channel must reach the motion's last frame.
 static void keep_length(trw_task *task, const trw_rig *rig, trw_animation *animation, float end)
 {
     if (animation->channels.count == 0 &&
-        !trw_append(task, &animation->channels, resting_channel(rig, 0, TRW_TRANSLATION)))
+        !trw_append(task, &animation->channels, resting_channel(rig, 0)))
         return;
     for (size_t i = 0; i < animation->channels.count; i++) {
         const trw_channel *each = &animation->channels.items[i];
@@ -153,7 +176,7 @@ static void keep_length(trw_task *task, const trw_rig *rig, trw_animation *anima
     }
     trw_channel *channel = animation->channels.items;
     size_t count = channel->key_count;
-    size_t width = trw_channel_width(rig->model, channel);
+    size_t width = width_of(channel->property);
     float *times = trw_new(task, float, count + 1);
     float *values = trw_new(task, float, (count + 1) * width);
     if (!times || !values)
@@ -165,60 +188,93 @@ static void keep_length(trw_task *task, const trw_rig *rig, trw_animation *anima
     *channel = (trw_channel){channel->object, channel->property, false, count + 1, times, values};
 }
 
-bool trw_add_animation(trw_task *task, trw_rig *rig, const trw_motion *motion, const char *name)
+// False on failure, and if the motion has no track for the rig.
+static bool set_up(trw_task *task, const trw_rig *rig, const trw_motion *motion, workbench *bench)
 {
-    trw_task scratch = trw_task_begin(task);
-    size_t frame_count = motion->frame_count;
-    size_t channel_count = rig->model->objects.count * PROPERTIES;
-    axis_tracks *tracks = trw_new(&scratch, axis_tracks, channel_count);
-    float *times = trw_new(task, float, frame_count);
-    workbench bench = {frame_count, times,
-                       trw_allocate_raw(&scratch, frame_count * sizeof *bench.samples),
-                       trw_new(&scratch, uint32_t, frame_count)};
-    bool is_ready = tracks && times && bench.samples && bench.kept;
+    size_t count = motion->frame_count;
+    float *times = trw_new(task, float, count);
+    *bench = (workbench){rig,
+                         trw_new(task, axis_tracks, rig->object_count * PROPERTIES),
+                         count,
+                         times,
+                         trw_allocate_raw(task, count * sizeof *bench->samples),
+                         trw_new(task, uint32_t, count)};
+    if (!bench->tracks || !times || !bench->samples || !bench->kept)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        times[i] = (float)i / TRW_MOT_RATE;
     bool has_tracks = false;
-    for (size_t i = 0; is_ready && i < motion->tracks.count; i++) {
+    for (size_t i = 0; i < motion->tracks.count; i++) {
         const trw_mot_track *track = &motion->tracks.items[i];
         size_t object = object_of(rig, track);
         if (object != TRW_ABSENT)
-            tracks[object * PROPERTIES + track->property][track->axis] = track;
+            bench->tracks[object * PROPERTIES + track->property][track->axis] = track;
         has_tracks |= object != TRW_ABSENT;
     }
-    if (has_tracks) {
-        for (size_t i = 0; i < frame_count; i++)
-            times[i] = (float)i / TRW_MOT_RATE;
-        trw_animation animation = {.name = name};
-        for (size_t i = 0; i < channel_count && trw_ok(task); i++) {
-            trw_channel channel = {.object = (uint32_t)(i / PROPERTIES),
-                                   .property = i % PROPERTIES};
-            if (tracks[i][0] || tracks[i][1] || tracks[i][2])
-                add_channel(task, rig, &bench, tracks[i], channel, &animation);
-        }
-        keep_length(task, rig, &animation, times[frame_count - 1]);
-        trw_append(task, &rig->model->animations, animation);
-    }
-    return trw_task_join(task, &scratch);
+    return has_tracks;
 }
 
-bool trw_finish_animations(trw_task *task, const trw_rig *rig)
+// Whatever one animation moves, the others hold at rest, since Blender would otherwise leave it as
+// the animation before had it.
+static void load(trw_task *task, trw_animation *animation)
 {
-    trw_animation *animations = rig->model->animations.items;
-    size_t animation_count = rig->model->animations.count;
-    size_t channel_count = rig->model->objects.count * PROPERTIES;
-    // One more than the last animation that was seen to move it, or 0 if none does.
-    size_t *mover = trw_new(task, size_t, channel_count);
-    for (int pass = 0; mover && pass < 2; pass++) {
-        for (size_t a = 0; a < animation_count; a++) {
-            for (size_t c = 0; c < animations[a].channels.count; c++) {
-                const trw_channel *channel = &animations[a].channels.items[c];
-                mover[channel->object * PROPERTIES + channel->property] = a + 1;
-            }
-            for (size_t i = 0; pass == 1 && i < channel_count; i++) {
-                if (mover[i] && mover[i] != a + 1)
-                    trw_append(task, &animations[a].channels,
-                               resting_channel(rig, (uint32_t)(i / PROPERTIES), i % PROPERTIES));
-            }
+    const motion_file *file = animation->origin;
+    const trw_rig *rig = file->rig;
+    size_t channel_count = rig->object_count * PROPERTIES;
+    const trw_source *source = trw_node_bytes(task, file->node);
+    bool *is_listed = trw_new(task, bool, channel_count);
+    trw_motion motion;
+    workbench bench;
+    if (!source || !is_listed || !trw_motion_read(task, source, &motion) ||
+        !set_up(task, rig, &motion, &bench))
+        return;
+    for (size_t i = 0; i < channel_count && trw_ok(task); i++) {
+        trw_channel channel;
+        is_listed[i] = rig->is_moved[i] && sample_channel(task, &bench, i, &channel);
+        if (is_listed[i]) {
+            trw_normalize_channel(&channel, width_of(channel.property));
+            trw_append(task, &animation->channels, channel);
         }
     }
-    return trw_ok(task);
+    is_listed[0] |= animation->channels.count == 0;
+    keep_length(task, rig, animation, bench.times[bench.frame_count - 1]);
+    for (size_t i = 0; i < channel_count; i++) {
+        if (rig->is_moved[i] && !is_listed[i])
+            trw_append(task, &animation->channels, resting_channel(rig, i));
+    }
+}
+
+// Only what no earlier motion moves is sampled.
+static void note_moved_channels(trw_task *task, trw_rig *rig, const workbench *bench)
+{
+    for (size_t i = 0; i < rig->object_count * PROPERTIES; i++) {
+        for (size_t axis = 0; axis < AXES; axis++)
+            rig->sample_count += bench->tracks[i][axis] ? bench->tracks[i][axis]->count : 0;
+        rig->sample_count += count_frames(bench, i);
+        if (!trw_within_limit(task, TRW_LIMIT_UNPACKED, rig->sample_count * sizeof *bench->samples))
+            return;
+        rig->is_moved[i] = rig->is_moved[i] || sample_channel(task, bench, i, &(trw_channel){0});
+    }
+}
+
+bool trw_add_animation(trw_task *task, trw_rig *rig, const trw_node *file, const trw_motion *motion,
+                       trw_model *model)
+{
+    if (!rig->is_moved)
+        rig->is_moved = trw_new(task, bool, rig->object_count *PROPERTIES);
+    trw_task scratch = trw_task_begin(task);
+    workbench bench;
+    bool has_tracks = rig->is_moved && set_up(&scratch, rig, motion, &bench);
+    if (has_tracks)
+        note_moved_channels(&scratch, rig, &bench);
+    if (!trw_task_join(task, &scratch) || !has_tracks)
+        return trw_ok(task);
+    trw_animation animation = {trw_stem(task, trw_node_name(file)), .load = load};
+    animation.origin = trw_copy(task, &(motion_file){rig, file}, sizeof(motion_file));
+    return trw_append(task, &model->animations, animation);
+}
+
+const trw_node *trw_file_of_animation(const trw_animation *animation)
+{
+    return ((const motion_file *)animation->origin)->node;
 }

@@ -165,10 +165,9 @@ bool trw_write_motion(trw_task *task, trw_edit *edit, const trw_model_change *ch
 {
     const trw_model_edit *model = &edit->model;
     const trw_rig *rig = model->old.origin;
-    const trw_node *node = rig->motions.items[change->index];
-    const trw_animation *animation = &model->fitted.animations.items[change->index];
-    float length = trw_fitted_length(&model->old.animations.items[change->index],
-                                     &model->edited.animations.items[change->edited_index]);
+    const trw_node *node = trw_file_of_animation(&model->old.animations.items[change->index]);
+    const trw_animation *animation = &change->animation->changed;
+    float length = change->animation->length;
     trw_task scratch = trw_task_begin(task);
     motion_writer work = {&scratch, &model->fitted,
                           .frame_count = (size_t)(length * TRW_MOT_RATE + 1.5F)};

@@ -45,6 +45,7 @@ static const trw_cached_kind cached_survey = {.build = build_survey};
 typedef struct attachment {
     trw_task *task;
     trw_rig *rig;
+    trw_model *model;
     trw_map seen; // files, and then their names with their contents
 } attachment;
 
@@ -66,9 +67,7 @@ static void attach(attachment *work, const trw_node *node, bool is_own)
     if (source && trw_motion_read(&scratch, source, &motion) &&
         (is_own || trw_motion_fits(work->rig, &motion)) &&
         is_new(work, trw_hash_ignoring_case(name) ^ trw_hash(motion.file.data, motion.file.size)))
-        trw_add_animation(task, work->rig, &motion, name);
-    if (work->rig->motions.count < work->rig->model->animations.count)
-        trw_append(task, &work->rig->motions, node);
+        trw_add_animation(task, work->rig, node, &motion, work->model);
     trw_task_join(task, &scratch);
     trw_prefix_failure(task, "motion %s is left out", trw_node_name(node));
     trw_warn_and_continue(task);
@@ -112,14 +111,14 @@ static void attach_offered(attachment *work, const trw_node *place)
         attach_offered(work, found->archives.items[i]);
 }
 
-bool trw_attach_motions(trw_task *task, trw_rig *rig, const trw_node *model)
+bool trw_attach_motions(trw_task *task, trw_rig *rig, const trw_node *file, trw_model *model)
 {
-    attachment work = {.task = task, .rig = rig};
-    attach_own(&work, model);
-    trw_nodes with = trw_with_paths(model);
+    attachment work = {task, rig, .model = model};
+    attach_own(&work, file);
+    trw_nodes with = trw_with_paths(file);
     for (size_t i = 0; i < with.count; i++)
         attach_offered(&work, with.items[i]);
-    return trw_finish_animations(task, rig);
+    return trw_ok(task);
 }
 
 // ---- The format ----

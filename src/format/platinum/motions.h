@@ -7,6 +7,6 @@
 
 // Adds the motions beside the model's file, and those that the --with paths offer. A damaged one
 // is a warning.
-bool trw_attach_motions(trw_task *task, trw_rig *rig, const trw_node *model);
+bool trw_attach_motions(trw_task *task, trw_rig *rig, const trw_node *file, trw_model *model);
 
 #endif

@@ -81,7 +81,8 @@ static void add_skin(trw_task *task, const trw_wmb *wmb, trw_model *model, uint3
 static bool animate(trw_task *task, const trw_wmb *wmb, const uint32_t *joints,
                     const trw_node *node, trw_model *model)
 {
-    trw_rig *rig = trw_copy(task, &(trw_rig){.model = model}, sizeof *rig);
+    trw_rig *rig = trw_copy(
+        task, &(trw_rig){model->objects.items, .object_count = model->objects.count}, sizeof *rig);
     model->origin = rig;
     // The root comes first, and of two bones with one id, the first moves.
     for (size_t i = 0; rig && i <= wmb->bones.count; i++) {
@@ -92,7 +93,7 @@ static bool animate(trw_task *task, const trw_wmb *wmb, const uint32_t *joints,
     }
     if (rig)
         rig->joints = joints;
-    return rig && trw_attach_motions(task, rig, node);
+    return rig && trw_attach_motions(task, rig, node, model);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

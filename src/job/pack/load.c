@@ -47,6 +47,13 @@ static void note_image(trw_task *task, const trw_model_file *file, const char *n
     trw_pack_unlock(task, job);
 }
 
+// A record may speak of a later file of the same name. But 0.1 left no other sign.
+static bool has_all_lods(const trw_pack *job, const trw_user_file *file)
+{
+    const trw_run *run = file->recorded ? &job->record.runs.items[file->recorded->run] : NULL;
+    return file->stamp ? file->stamp->all_lods : run && !run->release && run->options.all_lods;
+}
+
 static bool load_model(trw_task *task, trw_pack *job, const trw_found_edit *found, trw_edit *edit,
                        trw_texture_copies *textures)
 {
@@ -54,10 +61,10 @@ static bool load_model(trw_task *task, trw_pack *job, const trw_found_edit *foun
     if (!trw_decode_quietly(task, found->node, &old))
         return false;
     edit->model = (trw_model_edit){.old = old.model};
-    model_file file = {
-        {found->origin, found->bytes, found->file->is_opaque, open_beside, note_image},
-        job,
-        found->file->name};
+    model_file file = {{found->origin, found->bytes, found->file->is_opaque,
+                        has_all_lods(job, found->file), open_beside, note_image},
+                       job,
+                       found->file->name};
     return trw_compare_model(task, edit, &file.file,
                              textures ? textures : &(trw_texture_copies){0});
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "exchange/glb_in.h"
+#include "fit/model/diff_materials.h"
 #include "fit/model/match_objects.h"
 #include "fit/model/names.h"
 #include "fit/model/new_bones.h"
@@ -91,6 +92,34 @@ static bool refuse_unstored(trw_task *task, const trw_edit *edit)
                     trw_printable(task, trw_buffer_text(&changes)), trw_buffer_text(&options));
 }
 
+static bool has_blenders_grey(const trw_material *material)
+{
+    trw_vec4 color = material->color;
+    return color.x == 0.8F && color.y == 0.8F && color.z == 0.8F;
+}
+
+// Exported with Images set to None, a material has Blender's grey where its texture was. So has one
+// whose image node was deleted, and that is the likelier cause where there was only one image.
+// gltfpack drops the alpha mode of what has no alpha.
+static void restore_dropped_settings(trw_task *task, trw_model_edit *edit)
+{
+    const uint32_t *matches = trw_match_materials(task, &edit->old, &edit->edited);
+    for (size_t i = 0; matches && i < edit->edited.materials.count; i++) {
+        trw_material *now = &edit->edited.materials.items[i];
+        const trw_material *old =
+            matches[i] == TRW_NONE ? NULL : &edit->old.materials.items[matches[i]];
+        if (old && edit->is_optimized && now->blend == TRW_BLEND_OPAQUE) {
+            now->blend = old->blend;
+            now->alpha_cutoff = old->alpha_cutoff;
+        }
+        if (old && old->color_texture != TRW_NONE && has_blenders_grey(now) &&
+            edit->edited.textures.count == 0 && edit->old.textures.count > 1) {
+            now->color = old->color;
+            edit->has_no_images = true;
+        }
+    }
+}
+
 static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *file)
 {
     trw_task vertices = trw_task_begin(task);
@@ -103,7 +132,11 @@ static bool read_and_fit(trw_task *task, trw_edit *edit, const trw_model_file *f
                             "some vertices follow more than %d bones; use Limit Total on the "
                             "weights, or keep the strongest with --approximate",
                             TRW_INFLUENCES);
-        if (!task->options->all_lods && has_new_objects(task, &edit->model))
+        edit->model.has_all_lods = gltf.has_all_lods || file->has_all_lods;
+        edit->model.is_optimized = gltf.is_optimized;
+        restore_dropped_settings(task, &edit->model);
+        if (!task->options->all_lods &&
+            (edit->model.has_all_lods || has_new_objects(task, &edit->model)))
             decode_all_lods(task, edit);
         if (edit->model.stores & TRW_MATERIAL_CHANGE)
             trw_add_new_materials(task, &edit->model);

@@ -8,7 +8,8 @@
 typedef struct trw_model_file {
     const char *origin; // the user's file: a .glb or a .gltf
     const trw_source *bytes;
-    bool is_opaque; // it was written with --opaque
+    bool is_opaque;    // it was written with --opaque
+    bool has_all_lods; // and with --all-lods, beyond doubt
 
     // The user's file at a path from this one's folder, such as its .bin or an image; it then
     // counts as used. NULL, and no failure, if there is none.

@@ -88,7 +88,7 @@ static const char *match_slot(const matcher *job, uint32_t material, size_t slot
     const trw_texture *old = index == TRW_NONE ? NULL : &model->textures.items[index];
     // An export may hold no images at all, and many editors drop occlusion.
     if (!image)
-        return old && slot != TRW_OCCLUSION_SLOT && job->edit->edited.textures.count &&
+        return old && slot != TRW_OCCLUSION_SLOT && !job->edit->has_no_images &&
                        was_exported(job->task, old)
                    ? HAS_LOST
                    : NULL;

@@ -20,39 +20,50 @@ static bool holds_bone(const trw_model_edit *edit, const trw_model_change *chang
                1e-4F * (1 + trw_largest_part(wanted));
 }
 
-static bool verify_kind(trw_task *task, const trw_edit *edit, const trw_model *stored,
-                        trw_change_kind kind, trw_change_lines *lines)
+typedef enum rig_change { BONE, NEW_KEYS, NEW_ANIMATION, RIG_CHANGES, OTHER } rig_change;
+
+static rig_change kind_of(const trw_model_change *change)
 {
+    if (change->what == TRW_ANIMATION_CHANGE)
+        return change->index == TRW_NONE ? NEW_ANIMATION : NEW_KEYS;
+    return change->what == TRW_BONE_CHANGE ? BONE : OTHER;
+}
+
+static bool verify_kind(trw_task *task, const trw_edit *edit, const trw_model *stored,
+                        rig_change kind, trw_change_lines *lines)
+{
+    static const char *const verbs[RIG_CHANGES] = {"moved or new", "new keys", "new"};
     const trw_model_edit *model = &edit->model;
-    bool is_bone = kind == TRW_BONE_CHANGE;
     const char *first = NULL;
     trw_map seen = {0};
     const uint32_t *objects = trw_find_stored_objects(task, &model->fitted, stored);
     for (size_t i = 0; objects && i < model->changes.count; i++) {
         const trw_model_change *change = &model->changes.items[i];
-        if (change->what != kind)
+        if (kind_of(change) != kind)
             continue;
         if (!change->details ||
-            !(is_bone ? holds_bone : trw_holds_animation)(model, change, stored, objects))
+            !(kind == BONE ? holds_bone(model, change, stored, objects)
+                           : trw_holds_animation(task, model, change, stored, objects)))
             return trw_fail(task, TROWEL_REFUSED, "%s, and the result does not show that",
                             change->text);
-        trw_map_set(task, &seen, change->index, i);
+        trw_map_set(task, &seen, kind == BONE ? change->index : i, i);
         if (!first)
-            first = is_bone ? trw_object_name(&model->old, change->index)
-                            : model->old.animations.items[change->index].name;
+            first = kind == BONE ? trw_object_name(&model->old, change->index)
+                                 : change->animation->changed.name;
     }
     size_t count = seen.count;
     if (!first)
         return trw_ok(task);
     const char *more = count > 1 ? trw_format_text(task, " and %zu more", count - 1) : "";
-    const char *text = trw_format_text(task, "%s \"%s\"%s, %s", is_bone ? "bone" : "animation",
-                                       first, more, is_bone ? "moved or new" : "new keys");
+    const char *text = trw_format_text(task, "%s \"%s\"%s, %s", kind == BONE ? "bone" : "animation",
+                                       first, more, verbs[kind]);
     return trw_append(task, lines, (trowel_change){edit->origin, .text = text});
 }
 
 bool trw_verify_rig(trw_task *task, const trw_edit *edit, const trw_model *stored,
                     trw_change_lines *lines)
 {
-    return verify_kind(task, edit, stored, TRW_BONE_CHANGE, lines) &&
-           verify_kind(task, edit, stored, TRW_ANIMATION_CHANGE, lines);
+    for (rig_change kind = BONE; kind < RIG_CHANGES && trw_ok(task); kind++)
+        verify_kind(task, edit, stored, kind, lines);
+    return trw_ok(task);
 }
