@@ -46,8 +46,15 @@ export interface DiskItem {
   size: number;
 }
 export interface Output { type: "output"; file: string; kind: Kind; size: number; data: Uint8Array }
+/** Part of the `file` that came last. */
+export interface Piece { type: "piece"; size: number; data: Uint8Array<ArrayBuffer> }
+export interface Change { type: "change"; file: string; path: string; kind: Kind; text: string }
+export interface TextureLink { type: "texture"; name: string; path: string | null }
 export type Line =
-  | About | DiskItem | Entry | Message | Field | Find | Output | Reading
+  | About | Change | DiskItem | Entry | Message | Field | Find | Output | Piece | Reading | TextureLink
+  | { type: "file"; name: string; size: number }
+  | { type: "name"; file: string }
+  | { type: "touched"; name: string; version: string }
   | { type: "skipped"; path: string; reason: string }
   | { type: "format"; name: string; read: boolean }
   | { type: "fact"; name: string; value: string }
@@ -57,7 +64,7 @@ export type Line =
 
 export type Query = Record<string, string | number>;
 
-/** A `body` makes it a POST. For a route that reads the game, it is a recipe to try. */
+/** A `body` makes it a POST. It is files for a route that takes them, or else a recipe to try. */
 export interface Options { signal?: AbortSignal; body?: string | Blob }
 
 export interface Bytes { data: ArrayBuffer; warnings: string[] }
@@ -70,6 +77,13 @@ export interface Transport {
   readonly parallel: number;
   /** What to tell the user when an answer does not come, or is cut short. */
   readonly lostText: string;
+}
+
+/** A request that was answered with nothing but a failure. */
+export class RouteError extends Error {
+  constructor(text: string, readonly status: number) {
+    super(text);
+  }
 }
 
 const NEW_LINE = 10;
@@ -96,11 +110,11 @@ function request(route: string, query: Query, options: Options): Promise<Respons
   return received(transport.send(route, new URLSearchParams(texts).toString(), options), options);
 }
 
-/** Takes an answer in pieces of any size. The bytes after an `output` line become its `data`. */
+/** Takes an answer in pieces of any size. The bytes after an `output` or a `piece` line become its `data`. */
 class LineParser {
   private readonly decoder = new TextDecoder();
   private text = "";
-  private output?: Output;
+  private output?: Output | Piece;
   private filled = 0;
 
   /** Gives the lines that this piece completes. */
@@ -117,7 +131,7 @@ class LineParser {
   }
 
   // This and the next give how many bytes they took.
-  private takeData(piece: Uint8Array, { data }: Output): number {
+  private takeData(piece: Uint8Array, { data }: Output | Piece): number {
     const part = piece.subarray(0, data.length - this.filled);
     data.set(part, this.filled);
     this.filled += part.length;
@@ -132,7 +146,7 @@ class LineParser {
     const line = JSON.parse(this.text) as Line;
     this.text = "";
     this.filled = 0;
-    if (line.type === "output")
+    if (line.type === "output" || line.type === "piece")
       this.output = { ...line, data: new Uint8Array(line.size) };
     else
       lines.push(line);
@@ -150,8 +164,8 @@ export function throwFirstError(lines: Line[]): void {
     throw new Error(error.text);
 }
 
-/** Hands over the lines in batches, as they arrive. The library's failures are among them. */
-export async function streamLines(route: string, query: Query, take: (lines: Line[]) => void,
+/** Hands over the lines in batches, as fast as `take` takes them. The library's failures are among them. */
+export async function streamLines(route: string, query: Query, take: (lines: Line[]) => unknown,
                                   options: Options = {}): Promise<void> {
   const reader = (await request(route, query, options)).body?.getReader();
   const parser = new LineParser();
@@ -159,7 +173,7 @@ export async function streamLines(route: string, query: Query, take: (lines: Lin
     const { done, value } = await received(reader.read(), options);
     if (done)
       return;
-    take(parser.take(value));
+    await take(parser.take(value));
   }
 }
 
@@ -172,8 +186,10 @@ export async function getLines(route: string, query: Query, options: Options = {
 export async function getBytes(route: string, query: Query, options: Options = {}): Promise<Bytes> {
   const response = await request(route, query, options);
   const data = await received(response.arrayBuffer(), options);
-  if (!response.ok)
-    throwFirstError(new LineParser().take(new Uint8Array(data)));
+  if (!response.ok) {
+    const [error] = ofType(new LineParser().take(new Uint8Array(data)), "error");
+    throw new RouteError(error?.text ?? transport.lostText, response.status);
+  }
   const notes = decodeURIComponent(response.headers.get("Trowel-Warnings") ?? "").split("\n");
   return { data, warnings: notes.filter((note) => note).map((note) => (JSON.parse(note) as Message).text) };
 }

@@ -4,18 +4,21 @@ import { followAddress, goTo, here, note, readAddress } from "./address";
 import { type About, type Entry, getLines, ofType, useTransport } from "./api";
 import { Pager } from "./browse/pager";
 import { selectItems } from "./browse/selection";
-import { useThumbnailWorker } from "./browse/thumbnails";
+import { startThumbnails } from "./browse/thumbnails";
 import { Tree } from "./browse/tree";
 import { Catalog, isWithin } from "./catalog";
 import { Commands } from "./command";
 import { button, failed, fill, h, loading, onDrag } from "./dom";
 import { Header, restoreTheme } from "./header";
 import type { Host } from "./host";
+import { ChangeList } from "./mod/changes";
+import { Mod } from "./mod/mod";
+import { followWorkFolder } from "./mod/work_folder";
 import { showStartPage } from "./start/page";
 import { clamp, counted, messageOf } from "./text";
 import { Workspace } from "./workspace";
 
-function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
+function makeSidebar(catalog: Catalog, tree: Tree, changes: HTMLElement): HTMLElement {
   const status = h("footer", { role: "status" });
   catalog.addEventListener("change", () => {
     const assets = catalog.root.asset ? [catalog.root] : selectItems(catalog.root, {});
@@ -26,20 +29,21 @@ function makeSidebar(catalog: Catalog, tree: Tree): HTMLElement {
     fill(status, h("span", "name", status.title), h("span", "activity", catalog.activity));
   });
   const handle = h("div", "handle");
-  const sidebar = h("div", "sidebar", tree.element, status, handle);
+  const sidebar = h("div", "sidebar", tree.element, status, changes, handle);
   onDrag(handle, (right) => {
     sidebar.style.width = `${clamp(sidebar.offsetWidth + right, 160, innerWidth / 2)}px`;
   });
   return sidebar;
 }
 
-async function showGame(about: About, entry: Entry, commands: Commands): Promise<void> {
+async function showGame(about: About, entry: Entry, commands: Commands, mod: Mod): Promise<void> {
   const catalog = new Catalog(entry);
   const header = new Header(catalog.root, about.can_open);
   const tree = new Tree(catalog);
   const pager = new Pager(catalog);
-  const workspace = new Workspace(catalog, commands, pager.element);
-  fill(document.body, header.element, makeSidebar(catalog, tree), workspace.element);
+  const workspace = new Workspace(catalog, commands, mod, pager.element);
+  const changes = new ChangeList(mod);
+  fill(document.body, header.element, makeSidebar(catalog, tree, changes.element), workspace.element);
 
   const show = async (signal: AbortSignal): Promise<void> => {
     workspace.showState(loading("Opening"));
@@ -92,10 +96,13 @@ async function run(host: Host): Promise<void> {
   // The address may be left from another game.
   if (about.can_open && !isWithin(readAddress().path ?? entry.path, entry.path))
     history.replaceState(null, "", "#");
-  useThumbnailWorker(host.startThumbnailWorker());
   const options = ofType(lines, "option").map(({ text }) => text);
   const input = host.inputOnDisk?.(about.input) ?? about.input;
-  await showGame(about, entry, new Commands(input, entry.path, options, host.system ?? about.system));
+  const mod = new Mod(entry, options);
+  startThumbnails(host.startThumbnailWorker(), mod);
+  if (mod.folder)
+    void followWorkFolder(mod);
+  await showGame(about, entry, new Commands(input, entry.path, options, host.system ?? about.system), mod);
 }
 
 export function startViewer(host: Host | Promise<Host>): void {

@@ -6,6 +6,13 @@ type Tags = HTMLElementTagNameMap;
 export type Child = Node | string | false | undefined;
 type Properties<T> = Partial<Omit<T, "innerHTML" | "outerHTML" | "style">>;
 
+/** The control, or its label, that the pointer pressed last. Tab forgets it. */
+let clicked: Element | null = null;
+addEventListener("pointerdown", ({ target }) => {
+  clicked = target instanceof Element ? target.closest("label, button, select, input:not(label *)") : null;
+}, { capture: true });
+addEventListener("keydown", ({ key }) => { clicked = key === "Tab" ? null : clicked; }, { capture: true });
+
 export function fill(parent: Element, ...children: Child[]): void {
   parent.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
 }
@@ -132,7 +139,8 @@ export function onDrag(element: HTMLElement,
 }
 
 /** Anywhere that no element takes the drop. Left alone, the browser would leave the page for the file. */
-export function onFileDrop(isWanted: () => boolean, take: (dropped: DataTransfer) => void): void {
+export function onFileDrop(isWanted: () => boolean,
+                           take: (dropped: DataTransfer, event: DragEvent) => void): void {
   window.ondragover = window.ondragleave = window.ondrop = (event) => {
     if (!event.dataTransfer?.types.includes("Files") || event.defaultPrevented)
       return;
@@ -141,7 +149,7 @@ export function onFileDrop(isWanted: () => boolean, take: (dropped: DataTransfer
     if (!isWanted())
       event.dataTransfer.dropEffect = "none";
     else if (event.type === "drop")
-      take(event.dataTransfer);
+      take(event.dataTransfer, event);
   };
 }
 
@@ -162,14 +170,17 @@ export function isCommand(event: KeyboardEvent): boolean {
   return !isTyping && !isShortcut && !event.defaultPrevented;
 }
 
+/** Space and Enter press a control that the user has gone to by keyboard, and not one that was clicked. */
+function isPress({ key, target }: KeyboardEvent): boolean {
+  return [" ", "Enter"].includes(key) && target instanceof Element &&
+    target.matches("button, select, input") && !clicked?.contains(target);
+}
+
 export function onKeys(target: HTMLElement, keys: Record<string, () => void>,
                        signal?: AbortSignal): void {
   target.addEventListener("keydown", (event) => {
     const act = isCommand(event) ? keys[event.key] : undefined;
-    // These two press the button that has the focus.
-    const isPress = [" ", "Enter"].includes(event.key) && event.target instanceof Element &&
-      event.target.matches("button, select, input");
-    if (act && !isPress) {
+    if (act && !isPress(event)) {
       event.preventDefault();
       act();
     }

@@ -13,6 +13,7 @@ const KEYS: Record<string, [string, string][]> = {
     ["Arrows, Enter", "Move in the tree and the grid"], ["?", "This list"]],
   Models: [["Drag", "Orbit, or look around in flight"], ["Right drag", "Slide"],
     ["Wheel", "Come nearer"], ["W A S D Q E", "Fly; Shift hurries"], ["F", "Frame the model"],
+    ["Click", "Select a part"], ["H, I, U", "Hide it, isolate it, show all"],
     ["Space", "Play or pause"], [", .", "Previous and next animation"]],
   Pictures: [["Wheel, + −", "Zoom"], ["1", "Life size"], ["F", "Fit"],
     [", .", "Previous and next palette"]],

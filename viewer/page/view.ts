@@ -3,6 +3,7 @@
 import type { Catalog, Item } from "./catalog";
 import type { Command, Commands } from "./command";
 import type { Job } from "./job";
+import type { Mod } from "./mod/mod";
 
 export interface Download {
   label: string;
@@ -22,6 +23,7 @@ export interface Actions {
 export interface ViewContext {
   readonly catalog: Catalog;
   readonly commands: Commands;
+  readonly mod: Mod;
   readonly item: Item;
   readonly stage: HTMLElement;
   readonly panel: HTMLElement;

@@ -4,9 +4,12 @@ import { goTo, here, tabOf } from "./address";
 import { getLines, ofType } from "./api";
 import type { Catalog, Item } from "./catalog";
 import type { Command, Commands } from "./command";
-import { button, failed, fill, h, loading, save, section, showDialog, table, toast } from "./dom";
+import { button, type Child, failed, fill, h, loading, save, section, showDialog, table, toast } from "./dom";
 import { icon } from "./icons";
 import { runJob } from "./job";
+import type { Mod } from "./mod/mod";
+import { Notices } from "./mod/notice";
+import { Replacer } from "./mod/replace";
 import { firstTab, otherTabs, TabBar } from "./tabs";
 import type { Actions, Download } from "./view";
 import { byteSize, grouped, hex, messageOf, percent } from "./text";
@@ -62,13 +65,20 @@ export class Workspace {
   private readonly tabs = new TabBar();
   private readonly actions = h("div", "actions");
   private readonly body = h("div", "body");
+  private readonly notices: Notices;
+  private readonly replacer: Replacer;
   readonly element: HTMLElement;
 
-  constructor(private readonly catalog: Catalog, private readonly commands: Commands, pager: HTMLElement) {
-    this.element = h("main", {}, h("div", "bar", this.tabs.element, pager, this.actions), this.body);
+  constructor(private readonly catalog: Catalog, private readonly commands: Commands,
+              private readonly mod: Mod, pager: HTMLElement) {
+    this.notices = new Notices(mod);
+    this.replacer = new Replacer(catalog, mod, (name) => { this.notices.include(name); });
+    this.element = h("main", {}, h("div", "bar", this.tabs.element, pager, this.actions),
+      this.notices.element, this.body);
   }
 
   showState(state: HTMLElement): void {
+    this.replacer.shown = undefined;
     this.tabs.clear();
     fill(this.actions);
     fill(this.body, h("div", "stage", state));
@@ -83,6 +93,8 @@ export class Workspace {
     fill(this.body, stage, hasPanel && h("aside", { ariaLabel: "Details" }, panel, figures, notes));
     fill(this.actions);
     this.tabs.show(item, [first, ...otherTabs(item)], tab);
+    this.replacer.shown = item;
+    this.notices.show(item, signal);
 
     const warnings = new Map<"item" | "view", string[]>();
     const warn = (source: "item" | "view", latest: string[]): void => {
@@ -101,22 +113,22 @@ export class Workspace {
 
     const setActions = (actions: Actions): void => {
       if (!signal.aborted)
-        this.showActions(actions);
+        this.showActions(actions, tab === first && item.asset && this.replacer.button(item));
       warn("view", actions.warnings ?? []);
     };
     try {
-      const { catalog, commands } = this;
-      await tab.show({ catalog, commands, item, stage, panel, signal, facts, setActions });
+      const { catalog, commands, mod } = this;
+      await tab.show({ catalog, commands, mod, item, stage, panel, signal, facts, setActions });
     } catch (failure) {
       fill(stage, failed(`${item.name} cannot be shown`, messageOf(failure), tab === first &&
         item.file && button("Look at the bytes", () => { goTo(tabOf(item.path, "bytes")); })));
     }
   }
 
-  private showActions({ command, downloads = [] }: Actions): void {
+  private showActions({ command, downloads = [] }: Actions, replace: Child): void {
     const savers = downloads.map((each) =>
       Object.assign(button(each.label, () => void download(each), "download"), { title: each.name }));
     savers.at(-1)?.classList.add("primary");
-    fill(this.actions, command && copyButton(command), ...savers);
+    fill(this.actions, command && copyButton(command), replace, ...savers);
   }
 }

@@ -5,11 +5,14 @@ import { getLines, ofType } from "../api";
 import type { Item } from "../catalog";
 import { fill, h } from "../dom";
 import { icon } from "../icons";
+import { takesDrops } from "../mod/drop_targets";
 import { byteSize, percent } from "../text";
 import type { Thumbnail } from "./thumbnails";
 
 /** What files call themselves, such as a level's name. */
 const ownNames = new WeakMap<Item, Promise<string | undefined>>();
+
+const drawn = new WeakMap<HTMLElement, Thumbnail>();
 
 function ownNameOf(file: Item): Promise<string | undefined> {
   const name = ownNames.get(file) ?? getLines("describe", { path: file.path })
@@ -50,6 +53,7 @@ export function makeCell(item: Item, scope: Item, open: () => void): HTMLElement
     className: "cell", href: linkTo({ path: item.path }), title: item.path, tabIndex: -1, role: "option",
   }, well, h("div", "name", icon(item.icon), h("span", {}, (namesake ?? item).name)),
   h("div", "caption", namesake ? item.name : captionOf(item, scope)));
+  takesDrops(cell, item.path);
   cell.onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey)
       return;
@@ -70,9 +74,10 @@ async function showOwnName(cell: HTMLElement, item: Item, file: Item): Promise<v
 
 export function showThumbnail(cell: HTMLElement, item: Item, scope: Item, thumbnail: Thumbnail): void {
   const { image, failure } = thumbnail;
-  const well = cell.querySelector(".waiting");
-  if (!well)
+  const well = cell.querySelector(".well");
+  if (!well || drawn.get(cell) === thumbnail)
     return;
+  drawn.set(cell, thumbnail);
   well.className = "well";
   if (failure)
     showFailure(well, failure);
@@ -86,5 +91,5 @@ export function showThumbnail(cell: HTMLElement, item: Item, scope: Item, thumbn
   canvas.classList.toggle("crisp", Math.max(width, height) <= 128);
   canvas.style.setProperty("--aspect", String(width / height));
   canvas.getContext("2d")?.drawImage(image, 0, 0);
-  fill(well, canvas);
+  fill(well, canvas, thumbnail.isReplaced && h("span", "badge", "Replaced"));
 }

@@ -4,6 +4,7 @@ import { goTo, replaceWith } from "../address";
 import type { Catalog, Item } from "../catalog";
 import { fill, h, onKeys } from "../dom";
 import { icon } from "../icons";
+import { takesDrops } from "../mod/drop_targets";
 import { Scroller } from "../scroller";
 import { clamp } from "../text";
 
@@ -91,6 +92,7 @@ export class Tree {
   private makeRow(item: Item): HTMLElement {
     const row = h("div", { className: "branch", role: "treeitem", ariaLevel: `${item.depth + 1}` });
     row.style.paddingLeft = `${item.depth * INDENT}px`;
+    takesDrops(row, item.path);
     row.onclick = (event) => {
       const isOnArrow = event.target instanceof Element && event.target.closest(".arrow");
       if (isOnArrow || item === this.selected || !this.opened.has(item))

@@ -4,10 +4,13 @@ import { Vector3 } from "three";
 import { here, note } from "../address";
 import { Choice, isCommand, onDrag, onWheel } from "../dom";
 import { clamp } from "../text";
+import { choose, chosen } from "./display";
 import type { LitScene } from "./lit_scene";
 
 const RADIANS_A_PIXEL = 0.006;
 const DISTANCES_A_SECOND = 0.5;
+/** A hand moves this many pixels in a click. */
+const CLICK_SLACK = 4;
 
 // By position on the keyboard, whatever its layout.
 const DIRECTIONS: Partial<Record<string, [number, number, number]>> = {
@@ -16,16 +19,27 @@ const DIRECTIONS: Partial<Record<string, [number, number, number]>> = {
 };
 
 export class CameraControls {
-  private flies = here().fly === "1";
+  private flies = chosen("fly") === "1";
   readonly modes = new Choice("Camera", { orbit: "Orbit", fly: "Fly" },
-    this.flies ? "fly" : "orbit", (mode) => { this.setFlying(mode === "fly"); });
+    this.flies ? "fly" : "orbit", (mode) => {
+      this.setFlying(mode === "fly");
+      choose("fly", this.flies ? "1" : undefined);
+    });
+  /** Hears a press that was no drag. */
+  onClick?: (event: MouseEvent) => void;
   private readonly held = new Set<string>();
   private isFast = false;
 
   constructor(private readonly lit: LitScene, surface: HTMLElement, signal: AbortSignal,
               private readonly redraw: () => void) {
     surface.oncontextmenu = (event) => { event.preventDefault(); };
+    let dragged = 0;
+    surface.onclick = (event) => {
+      if (dragged <= CLICK_SLACK)
+        this.onClick?.(event);
+    };
     onDrag(surface, (right, down, event) => {
+      dragged = event.type === "pointerdown" ? 0 : dragged + Math.hypot(right, down);
       if (event.buttons !== 1 || event.shiftKey)
         this.slide(new Vector3(-right, down, 0).multiplyScalar(0.73 / surface.clientHeight));
       else if (right || down)

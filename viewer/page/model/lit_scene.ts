@@ -1,14 +1,23 @@
 // Lights and a camera, for the model's tab and for thumbnails alike.
 
 import {
-  Box3, DirectionalLight, HemisphereLight, MathUtils, PerspectiveCamera, Scene, Sphere,
-  Vector3, WebGLRenderer,
+  Box3, DirectionalLight, DoubleSide, HemisphereLight, MathUtils, MeshBasicMaterial, PerspectiveCamera,
+  Raycaster, Scene, Sphere, type Vector2, Vector3, WebGLRenderer,
 } from "three";
 
 const FIELD_OF_VIEW = 40;
 const MARGIN = 1.12;
 const USUAL_YAW = 0.55;
 const USUAL_PITCH = -0.35;
+/** How near a click must come to a point or a line, in the camera's distances. */
+const REACH = 0.005;
+
+/** What lies on it is tinted, as the selection is. */
+export const MARKED_LAYER = 1;
+const TINT = new MeshBasicMaterial({
+  color: 0x12b5f0, opacity: 0.45, transparent: true, side: DoubleSide, forceSinglePass: true,
+  depthWrite: false, polygonOffset: true, polygonOffsetUnits: -4,
+});
 
 /** Nothing, where there is no WebGL. */
 export function makeRenderer(canvas: HTMLCanvasElement | OffscreenCanvas): WebGLRenderer | undefined {
@@ -70,11 +79,38 @@ export class LitScene {
     this.lookAt(center.applyQuaternion(this.camera.quaternion));
   }
 
-  render(renderer: WebGLRenderer): void {
+  /** `point` runs from -1 to 1 across the view. `travel` is as for `render`. */
+  rayThrough(point: Vector2, travel: Vector3): Raycaster {
+    const caster = new Raycaster();
+    this.camera.updateMatrixWorld();
+    caster.setFromCamera(point, this.camera);
+    caster.ray.origin.add(travel);
+    caster.params.Points.threshold = caster.params.Line.threshold = REACH * this.distance;
+    return caster;
+  }
+
+  /** For this picture alone, the camera is moved by `travel`. */
+  render(renderer: WebGLRenderer, travel = new Vector3(), showsMarks = false): void {
     const { camera } = this;
+    const home = camera.position.clone();
     camera.far = camera.position.distanceTo(this.extent.center) + 8 * this.radius;
     camera.near = Math.max(this.distance / 200, camera.far / 1e6);
     camera.updateProjectionMatrix();
+    camera.position.add(travel);
     renderer.render(this.scene, camera);
+    if (showsMarks)
+      this.renderMarks(renderer);
+    camera.position.copy(home);
+  }
+
+  private renderMarks(renderer: WebGLRenderer): void {
+    const { camera, scene } = this;
+    camera.layers.set(MARKED_LAYER);
+    scene.overrideMaterial = TINT;
+    renderer.autoClear = false;
+    renderer.render(scene, camera);
+    renderer.autoClear = true;
+    scene.overrideMaterial = null;
+    camera.layers.set(0);
   }
 }

@@ -2,7 +2,7 @@
 
 import {
   type BufferGeometry, DoubleSide, Material, MeshBasicMaterial, MeshLambertMaterial, MeshNormalMaterial,
-  MeshStandardMaterial, PointsMaterial,
+  MeshStandardMaterial, PointsMaterial, Texture,
 } from "three";
 
 export const SHADINGS = {
@@ -30,8 +30,23 @@ export function makeMaterial(shading: Shading, hasColors: boolean, hasNormals: b
     : new MeshLambertMaterial({ ...surface, color: CLAY });
 }
 
+export function colorTextureOf(material: Material | undefined): Texture | undefined {
+  return material && "map" in material && material.map instanceof Texture ? material.map : undefined;
+}
+
 export function isTextured(material: Material): boolean {
-  return "map" in material && material.map !== null;
+  return colorTextureOf(material) !== undefined;
+}
+
+export function allTexturesOf(materials: Material[]): Texture[] {
+  return [...new Set(materials)].flatMap((material) =>
+    Object.values(material).filter((value) => value instanceof Texture));
+}
+
+/** One for each picture, with those that give colour first. */
+export function texturesOf(materials: Material[]): Texture[] {
+  const textures = [...materials.flatMap((each) => colorTextureOf(each) ?? []), ...allTexturesOf(materials)];
+  return [...new Map(textures.map((texture) => [texture.source, texture])).values()];
 }
 
 /** Trowel's materials are all matt, and these shaders take far less time to compile than glTF's. */

@@ -1,20 +1,22 @@
 // A GLB in memory.
 
 import {
-  type AnimationClip, type BufferGeometry, type Material, Mesh, type Object3D, Points, SkinnedMesh, Texture,
-  Vector3,
+  type AnimationClip, type BufferGeometry, Line, type Material, Mesh, type Object3D, Points, type Raycaster,
+  SkinnedMesh, Vector3,
 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import { isTextured, lit, makeMaterial, type Shading, simplified } from "./materials";
+import { MARKED_LAYER } from "./lit_scene";
+import { allTexturesOf, isTextured, lit, makeMaterial, type Shading, simplified } from "./materials";
 
-export type Drawable = Mesh<BufferGeometry, Material> | Points<BufferGeometry, Material>;
+export type Drawable =
+  Mesh<BufferGeometry, Material> | Line<BufferGeometry, Material> | Points<BufferGeometry, Material>;
 
 const OUTLINE_SIZE = 30_000;
 
 export function drawablesIn(object: Object3D): Drawable[] {
   const found: Drawable[] = [];
   object.traverse((each) => {
-    if (each instanceof Mesh || each instanceof Points)
+    if (each instanceof Mesh || each instanceof Line || each instanceof Points)
       found.push(each as Drawable);
   });
   return found;
@@ -26,13 +28,22 @@ export function isShown(drawable: Drawable): boolean {
 }
 
 export function setShown(drawable: Drawable, shows: boolean): void {
-  drawable.layers.set(shows ? 0 : 1);
+  drawable.layers[shows ? "enable" : "disable"](0);
+}
+
+export function setMarked(drawable: Drawable, isMarked: boolean): void {
+  drawable.layers[isMarked ? "enable" : "disable"](MARKED_LAYER);
+}
+
+export function triangleCountOf(drawables: Drawable[]): number {
+  return drawables.filter((drawable) => drawable instanceof Mesh).reduce((sum, { geometry }) =>
+    sum + (geometry.index ?? geometry.getAttribute("position")).count / 3, 0);
 }
 
 /** Vertices where they now stand: all of them, or an even sample. Matrices must be up to date. */
-export function outlineOf(drawables: Drawable[]): Vector3[] {
+export function outlineOf(drawables: Drawable[], size = OUTLINE_SIZE): Vector3[] {
   const countOf = (drawable: Drawable): number => drawable.geometry.getAttribute("position").count;
-  const step = Math.ceil(drawables.reduce((sum, each) => sum + countOf(each), 0) / OUTLINE_SIZE);
+  const step = Math.ceil(drawables.reduce((sum, each) => sum + countOf(each), 0) / size);
   return drawables.flatMap((drawable) =>
     Array.from({ length: Math.ceil(countOf(drawable) / step) }, (_, index) => {
       const vertex = drawable instanceof Mesh ? drawable.getVertexPosition(index * step, new Vector3())
@@ -70,19 +81,31 @@ export class Model {
   }
 
   get triangleCount(): number {
-    return this.drawables.filter((drawable) => drawable instanceof Mesh).reduce((sum, { geometry }) =>
-      sum + (geometry.index ?? geometry.getAttribute("position")).count / 3, 0);
+    return triangleCountOf(this.drawables);
   }
 
   /** Of the parts on show, as they now stand. */
-  outline(): Vector3[] {
+  outline(size?: number): Vector3[] {
     this.root.updateMatrixWorld();
-    return outlineOf(this.drawables.filter(isShown));
+    return outlineOf(this.drawables.filter(isShown), size);
+  }
+
+  /** The nearest of those on show. */
+  hitBy(ray: Raycaster): Drawable | undefined {
+    // A skin's bounds are those of the pose in which they were first asked for.
+    for (const skin of this.drawables.filter((drawable) => drawable instanceof SkinnedMesh))
+      Object.assign(skin, { boundingBox: null, boundingSphere: null });
+    return ray.intersectObjects<Drawable>(this.drawables, false)[0]?.object;
+  }
+
+  /** Whatever the shading is. */
+  ownMaterialOf(drawable: Drawable): Material {
+    return this.ownMaterials.get(drawable) ?? drawable.material;
   }
 
   shade(shading: Shading): void {
     for (const [drawable, own] of this.ownMaterials) {
-      const keepsOwn = shading === "textured" || drawable instanceof Points;
+      const keepsOwn = shading === "textured" || !(drawable instanceof Mesh);
       drawable.material = keepsOwn ? own : this.materialFor(shading, drawable.geometry);
     }
   }
@@ -94,12 +117,10 @@ export class Model {
       if (drawable instanceof SkinnedMesh)
         drawable.skeleton.dispose();
     }
-    for (const material of new Set(this.ownMaterials.values())) {
-      for (const texture of Object.values(material).filter((value) => value instanceof Texture)) {
-        texture.dispose();
-        if (texture.image instanceof ImageBitmap)
-          texture.image.close();
-      }
+    for (const texture of allTexturesOf([...this.ownMaterials.values()])) {
+      texture.dispose();
+      if (texture.image instanceof ImageBitmap)
+        texture.image.close();
     }
   }
 

@@ -1,13 +1,7 @@
-// A model's named parts: to hide, to isolate, and to lay side by side.
+// A model's named parts, and a way to lay them side by side.
 
 import { Box3, type Object3D, SkinnedMesh, Vector3 } from "three";
-import { button, h, section } from "../dom";
-import { icon } from "../icons";
-import { Scroller } from "../scroller";
-import { type Drawable, drawablesIn, isShown, type Model, outlineOf, setShown } from "./model";
-
-const ROW_HEIGHT = 26;
-const MAX_ROWS = 12;
+import { type Drawable, drawablesIn, outlineOf } from "./model";
 
 export interface Part {
   name: string;
@@ -70,70 +64,5 @@ export function spread(parts: Part[]): void {
     object.position.copy(object.parent?.worldToLocal(place) ?? place);
     x += size.x;
     rowHeight = Math.max(rowHeight, size.y);
-  }
-}
-
-export class PartList {
-  readonly element: HTMLElement;
-  private readonly rows: Scroller<Part>;
-  private readonly opened = new Set<Part>();
-
-  /** `changed` hears whether the camera should frame what is now on show. */
-  constructor(private readonly model: Model, private readonly parts: Part[], signal: AbortSignal,
-              private readonly changed: (reframes: boolean) => void) {
-    this.rows = new Scroller({ rowHeight: ROW_HEIGHT }, (part) => this.makeRow(part), signal);
-    const showAll = button("Show all", () => { this.isolate(model.drawables); });
-    showAll.classList.add("bare", "corner");
-    this.element = section("Parts", showAll, this.rows.element);
-    this.refresh();
-  }
-
-  private isolate(drawables: Drawable[]): void {
-    const kept = new Set(drawables);
-    for (const drawable of this.model.drawables)
-      setShown(drawable, kept.has(drawable));
-    this.refresh();
-    this.changed(true);
-  }
-
-  private refresh(): void {
-    const unfold = (part: Part): Part[] =>
-      [part, ...this.opened.has(part) ? part.children.flatMap(unfold) : []];
-    const items = this.parts.flatMap(unfold);
-    this.rows.element.style.height = `${Math.min(items.length, MAX_ROWS) * ROW_HEIGHT}px`;
-    this.rows.setItems(items);
-    this.rows.update((row, part) => { this.dress(row, part); });
-  }
-
-  private makeRow(part: Part): HTMLElement {
-    const unfold = (): void => {
-      if (!this.opened.delete(part))
-        this.opened.add(part);
-      this.refresh();
-    };
-    const box = h("input", { type: "checkbox" });
-    box.onchange = () => {
-      for (const drawable of part.drawables)
-        setShown(drawable, box.checked);
-      this.refresh();
-      this.changed(false);
-    };
-    const row = h("div", "branch",
-      h("button", { className: "arrow", ariaLabel: "Unfold", onclick: unfold }, icon("right")),
-      h("label", { className: "check", title: part.name }, box, h("span", "name", part.name)),
-      h("button", {
-        className: "only", ariaLabel: `Only ${part.name}`,
-        onclick: () => { this.isolate(part.drawables); },
-      }, "Only"));
-    row.style.paddingLeft = `${part.depth * 12}px`;
-    this.dress(row, part);
-    return row;
-  }
-
-  private dress(row: HTMLElement, part: Part): void {
-    const checked = part.drawables.every(isShown);
-    Object.assign(row.querySelector("input") ?? {},
-      { checked, indeterminate: !checked && part.drawables.some(isShown) });
-    row.ariaExpanded = part.children.length > 0 ? String(this.opened.has(part)) : null;
   }
 }

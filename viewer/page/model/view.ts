@@ -1,20 +1,28 @@
 // The tab for a model.
 
-import { getBytes } from "../api";
 import { fill } from "../dom";
+import { takesDrops } from "../mod/drop_targets";
+import { Versions } from "../mod/versions";
 import type { ViewContext } from "../view";
+import { textureLinksOf } from "./texture_links";
 
 export async function showModel(context: ViewContext): Promise<void> {
   const { item, signal } = context;
-  const [{ Viewport }, { data, warnings }] =
-    await Promise.all([import("./viewport"), getBytes("export", { path: item.path }, { signal })]);
-  signal.throwIfAborted();
-  context.setActions({
-    command: context.commands.convert(item.path),
-    downloads: [{ label: "Download GLB", name: `${item.name}.glb`, data }],
-    warnings,
+  const opening = import("./viewport").then(({ Viewport }) => {
+    signal.throwIfAborted();
+    return Viewport.open(context.stage, signal, item.path);
   });
-  const viewport = Viewport.open(context.stage, signal);
-  await viewport?.show(data);
-  fill(context.panel, viewport?.panel);
+  const versions = new Versions(context, async (shown, beside) => (await opening)?.show(shown, beside),
+    ({ data, warnings }) => {
+      const name = `${item.name}.glb`;
+      const downloads = [{ label: "Download GLB", name, data }];
+      context.setActions({ command: context.commands.convert(item.path), downloads, warnings });
+      return name;
+    });
+  const [viewport] = await Promise.all([opening, versions.start()]);
+  fill(context.panel, versions.element, viewport?.panel);
+  if (viewport) {
+    takesDrops(viewport.element, (event) => viewport.pictureAt(event));
+    viewport.textures.setLinks(await textureLinksOf(item, signal).catch(() => []));
+  }
 }

@@ -1,52 +1,64 @@
 // The tab for a picture.
 
 import { here, note } from "../address";
-import { getBytes } from "../api";
-import { dropdown, fill, h, iconButton, onKeys, section, toast } from "../dom";
+import { dropdown, fill, h, iconButton, onKeys, section } from "../dom";
+import { UsedBy } from "../mod/used_by";
+import { Versions } from "../mod/versions";
 import type { ViewContext } from "../view";
-import { messageOf } from "../text";
 import { ZoomCanvas } from "./zoom_canvas";
-import { readPng } from "./png";
+import { type Picture, readPng } from "./png";
+
+function paletteChooser(count: number, first: number, signal: AbortSignal,
+                        chosen: (palette: number) => void): HTMLElement {
+  const choose = (palette: number): void => {
+    list.selectedIndex = (palette + count) % count;
+    note({ palette: list.selectedIndex > 0 ? String(list.selectedIndex) : undefined });
+    chosen(list.selectedIndex);
+  };
+  const names = Array.from({ length: count }, (_, index) => `Palette ${index}`);
+  const list = dropdown("Palette", names, first, choose);
+  const step = (by: number) => (): void => { choose(list.selectedIndex + by); };
+  const keys = { ",": step(-1), ".": step(1) };
+  onKeys(document.body, keys, signal);
+  return h("div", "row", list, iconButton("left", "Previous palette (,)", keys[","]),
+    iconButton("right", "Next palette (.)", keys["."]));
+}
 
 export async function showPicture(context: ViewContext): Promise<void> {
   const { item, signal } = context;
   const canvas = new ZoomCanvas(signal);
-  let chosen = Number(here().palette ?? 0);
+  const usedBy = new UsedBy(context);
+  const colours = section("Colours", canvas.swatches);
+  const decoded = new WeakMap<ArrayBuffer, Promise<Picture>>();
+  const decode = (png: ArrayBuffer): Promise<Picture> => {
+    const picture = decoded.get(png) ?? readPng(png);
+    decoded.set(png, picture);
+    return picture;
+  };
 
-  const load = async (palette: number): Promise<void> => {
-    const { data, warnings } = await getBytes("export", { path: item.path, palette }, { signal });
-    const picture = await readPng(data);
+  const versions = new Versions(context, async (shown, beside) => {
+    const [picture, original] = await Promise.all([decode(shown), beside && decode(beside)]);
     signal.throwIfAborted();
-    if (palette !== chosen)
-      return;
-    canvas.show(picture);
+    canvas.show(picture, original);
+    colours.hidden = picture.palette.length === 0;
+  }, ({ data, warnings }, palette) => {
     const name = `${item.name}${palette > 0 ? `.palette${palette}` : ""}.png`;
     context.setActions({
       command: context.commands.convert(item.path, { "--all-palettes": palette > 0 }),
       downloads: [{ label: "Download PNG", name, data }],
       warnings,
     });
-  };
-  await load(chosen);
+    return name;
+  });
+  versions.onDraw = (isModded) => { usedBy.show(isModded); };
+  const first = Number(here().palette ?? 0);
+  await versions.start(first);
   fill(context.stage, canvas.element);
-  if (!canvas.swatches.hasChildNodes())
-    return;
+  fill(context.panel, versions.element, usedBy.element, colours);
 
   const count = Number((await context.facts).get("palettes") ?? 1);
   signal.throwIfAborted();
-  const choose = (palette: number): void => {
-    list.selectedIndex = chosen = (palette + count) % count;
-    note({ palette: chosen > 0 ? String(chosen) : undefined });
-    load(chosen).catch((failure: unknown) => {
-      if (!signal.aborted)
-        toast(messageOf(failure));
-    });
-  };
-  const names = Array.from({ length: count }, (_, index) => `Palette ${index}`);
-  const list = dropdown("Palette", names, chosen, choose);
-  const keys = { ",": () => { choose(chosen - 1); }, ".": () => { choose(chosen + 1); } };
-  onKeys(document.body, keys, signal);
-  fill(context.panel, section("Colours", count > 1 && h("div", "row", list,
-    iconButton("left", "Previous palette (,)", keys[","]),
-    iconButton("right", "Next palette (.)", keys["."])), canvas.swatches));
+  const choose = (palette: number): void => { versions.choosePalette(palette); };
+  if (count > 1)
+    canvas.swatches.before(paletteChooser(count, first, signal, choose));
 }

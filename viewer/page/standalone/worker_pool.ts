@@ -20,6 +20,11 @@ function isLargeArchive([path, { size }]: [string, Blob]): boolean {
   return /\.(7z|rar)(\.\d+)?$/i.test(path) && size > LARGE_MEMORY / 8;
 }
 
+/** A draft takes long to make, so one worker is set aside to make it and to answer for it. */
+function needsDraft({ route, query }: Call): boolean {
+  return route === "name" || new URLSearchParams(query).has("draft");
+}
+
 /** One call, and its answer as `fetch` would give it. */
 class Exchange {
   readonly response: Promise<Response>;
@@ -63,6 +68,7 @@ interface Runner {
   /** How much of the pool's history it has been sent. */
   told: number;
   exchange?: Exchange;
+  holdsDraft?: boolean;
   /** Ends it. */
   timer?: number;
 }
@@ -115,18 +121,28 @@ export class WorkerPool implements Transport {
   }
 
   private dispatch(): void {
-    while (this.waiting[0]) {
-      const hasRoom = this.runners.length < (this.hasLargeArchive ? 0 : this.parallel) + SPARE_WORKERS;
-      const runner = this.runners.find(({ exchange }) => !exchange) ?? (hasRoom && this.start());
-      if (!runner)
-        return;
+    this.waiting = this.waiting.filter((exchange) => {
+      const runner = needsDraft(exchange.call) ? this.draftRunner() : this.freeRunner();
+      if (!runner || runner.exchange)
+        return true;
       clearTimeout(runner.timer);
-      runner.exchange = this.waiting[0];
-      this.waiting.shift();
-      for (const message of [...this.history.slice(runner.told), runner.exchange.call])
+      runner.exchange = exchange;
+      for (const message of [...this.history.slice(runner.told), exchange.call])
         runner.worker.postMessage(message);
       runner.told = this.history.length;
-    }
+      return false;
+    });
+  }
+
+  private freeRunner(): Runner | undefined {
+    const others = this.runners.filter(({ holdsDraft }) => !holdsDraft);
+    const hasRoom = others.length < (this.hasLargeArchive ? 0 : this.parallel) + SPARE_WORKERS;
+    return others.find(({ exchange }) => !exchange) ?? (hasRoom ? this.start() : undefined);
+  }
+
+  private draftRunner(): Runner {
+    return this.runners.find(({ holdsDraft }) => holdsDraft) ??
+      Object.assign(this.freeRunner() ?? this.start(), { holdsDraft: true });
   }
 
   private start(): Runner {
@@ -153,7 +169,7 @@ export class WorkerPool implements Transport {
     }
     runner.exchange = undefined;
     clearTimeout(runner.timer);
-    if (message.memory > LARGE_MEMORY && !this.hasLargeArchive)
+    if (message.memory > LARGE_MEMORY && !this.hasLargeArchive && !runner.holdsDraft)
       this.endAfter(runner, IDLE_DELAY);
     this.runners = [runner, ...this.runners.filter((each) => each !== runner)];
     this.dispatch();

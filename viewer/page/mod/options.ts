@@ -1,0 +1,35 @@
+// The options of `trowel pack` by which the user accepts what would be refused. Each is kept as it is
+// typed: "--grow", "--ignore bones".
+
+import type { Query } from "../api";
+
+const LABELS: Partial<Record<string, string>> = {
+  "--grow": "Let files move to the end of the disc",
+  "--approximate": "Accept a rough match",
+  "--keep-collision": "Leave the collision where it is",
+  "--ignore origin": "Accept edits made from another file",
+  "--ignore unreadable": "Accept files that Trowel cannot read",
+  "--ignore texture-copies": "Leave a texture's copies as they are",
+};
+const KINDS_OF_CHANGE = "meshes placements bones animations materials properties names palettes".split(" ");
+
+const OPTIONS = [...Object.keys(LABELS), ...KINDS_OF_CHANGE.map((kind) => `--ignore ${kind}`)];
+const IGNORE = "--ignore ";
+
+export function labelOf(option: string): string {
+  return LABELS[option] ?? `Leave out changes to ${option.slice(IGNORE.length)}`;
+}
+
+/** Those that a refusal names as its cure, or that a command holds. */
+export function optionsIn(text: string): string[] {
+  return OPTIONS.filter((option) => new RegExp(`${option}(?![\\w-]|\\.\\w)`).test(text));
+}
+
+export function asQuery(options: string[]): Query {
+  const ignored = options.filter((option) => option.startsWith(IGNORE));
+  const switches = options.filter((option) => !ignored.includes(option));
+  return {
+    ...Object.fromEntries(switches.map((option) => [option.slice("--".length), 1])),
+    ignore: ignored.map((option) => option.slice(IGNORE.length)).join(),
+  };
+}
