@@ -4,6 +4,8 @@ import "./browse";
 import "./commands";
 import "./download_all";
 import "./firefox";
+import "./modding";
+import "./model_parts";
 import "./models";
 import "./pictures";
 import "./single_file";

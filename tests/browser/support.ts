@@ -92,11 +92,11 @@ export class Visit {
   }
 
   /** With no input, this gives the start page. */
-  async open(input = "", place = ""): Promise<void> {
+  async open(input = "", place = "", ...options: string[]): Promise<void> {
     this.input = input;
     this.address = SINGLE_FILE;
     if (this.viewer === "served") {
-      const server = spawn("trowel", ["view", ...input ? [input] : [], "--no-open", "--quiet"],
+      const server = spawn("trowel", ["view", ...input ? [input] : [], ...options, "--no-open", "--quiet"],
         { cwd: this.folder, env: { PATH, HOME: this.folder }, stdio: ["ignore", "pipe", "inherit"] });
       this.stop = () => server.kill();
       for await (this.address of createInterface(server.stdout))
@@ -201,6 +201,8 @@ export function visitingOnly(viewer: Viewer, title: string, walk: Walk, flags = 
     } finally {
       page.removeAllListeners("pageerror").removeAllListeners("request").removeAllListeners("console");
       await page.evaluate(() => { localStorage.clear(); sessionStorage.clear(); });
+      await page.evaluate(() =>
+        new Promise((done) => { indexedDB.deleteDatabase("trowel").onsuccess = done; }));
       visit.stop();
       rmSync(visit.folder, { recursive: true });
       await page.unrouteAll({ behavior: "ignoreErrors" });

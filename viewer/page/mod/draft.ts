@@ -25,17 +25,24 @@ function isCalled(file: string, { name }: Edit): boolean {
   return `/${file}`.endsWith(`/${name}`);
 }
 
-function namedIn({ path, text }: Message, edits: Edit[]): Edit[] {
-  return edits.filter((edit) => isCalled(path, edit) || text.includes(edit.name));
+/** Whether the text names the edit's asset, or something that holds it, by its path below `top`. */
+function isMentioned(edit: Edit, top: string, text: string): boolean {
+  const names = namedPath(edit).slice(top.length + 1).split("/");
+  return names.some((_, last) => ` ${text} `.includes(` ${names.slice(0, last + 1).join("/")} `));
 }
 
-function lyingAt({ path }: Message, edits: Edit[]): Edit[] {
-  return edits.filter((edit) => isWithin(namedPath(edit), path) || isWithin(path, namedPath(edit)));
+/** The edits that a message is about, by the best sign that it gives. */
+function concernedBy({ path, text }: Message, edits: Edit[]): Edit[] {
+  const near = edits.filter((edit) => isWithin(namedPath(edit), path) || isWithin(path, namedPath(edit)));
+  return [
+    edits.filter((edit) => isCalled(path, edit) || text.includes(edit.name)),
+    near.filter((edit) => isMentioned(edit, path, text)),
+  ].find((found) => found.length > 0) ?? near;
 }
 
 /** Where edits clash, or are too much together, the latest gives way. `edits` are oldest first. */
 function refusedBy(error: Message, edits: Edit[]): Edit[] {
-  const latest = namedIn(error, edits).at(-1) ?? lyingAt(error, edits).at(-1);
+  const latest = concernedBy(error, edits).at(-1);
   return latest ? [latest] : edits;
 }
 
@@ -83,8 +90,7 @@ export class Drafting {
         verdicts.get(edit)?.changes.push(change);
     }
     for (const warning of ofType(lines, "warning")) {
-      const named = namedIn(warning, edits);
-      for (const edit of named.length > 0 ? named : lyingAt(warning, edits))
+      for (const edit of concernedBy(warning, edits))
         verdicts.get(edit)?.warnings.push(wordedFor(edit, warning, this.folder));
     }
   }
