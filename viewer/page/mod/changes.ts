@@ -19,7 +19,7 @@ const MAX_ROWS = 5;
 export class ChangeList {
   readonly element: HTMLElement;
   private readonly rows = new Scroller<Edit>({ rowHeight: ROW_HEIGHT }, (edit) => this.makeRow(edit));
-  private readonly count = h("span", "count");
+  private readonly count = h("span", "total");
   private readonly notes = h("div", "notes");
   private readonly saveButton: HTMLButtonElement;
   private readonly buildButton: HTMLButtonElement;
