@@ -1,9 +1,8 @@
 // page.js zip|listing PATH...: opens the files, or the folder, in a fresh dist/trowel.html a few
 // times. Prints the best time as JSON, with the peak memory of the page's process.
 
-import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
-import { chromium } from "playwright-core";
+import { launchChromium } from "./chromium.js";
 
 const RUNS = 5;
 
@@ -48,11 +47,7 @@ async function runOnce(browser) {
   return { seconds, peak_mib: peak };
 }
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? String(execFileSync("sh", ["-c", "command -v chromium"])).trim(),
-  chromiumSandbox: process.getuid() !== 0,
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const browser = await launchChromium();
 const runs = [];
 while (runs.length < RUNS)
   runs.push(await runOnce(browser));

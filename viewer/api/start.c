@@ -145,6 +145,9 @@ void serve_open(game_slot *slot, const query *given)
         opened->game.input = trw_format_text(&opened->task, "%s", input);
         read_options(&opened->task, given, &opened->game);
     }
+    const char *edits = opened ? opened->game.edits : NULL;
+    if (edits && trw_disk_look(&opened->task, edits).kind != TRW_DISK_FOLDER)
+        reply_refuse(given->out, REPLY_NOT_FOUND, "%s is not a folder of edits", edits);
     if (!opened || !trw_ok(&opened->task))
         reply_refuse(given->out, REPLY_FAILED, "out of memory");
     else if (query_is_valid(given))

@@ -14,6 +14,8 @@ export interface Host {
   system?: System;
   /** What a command must call the input, if that differs. */
   inputOnDisk?(input: string): string;
+  /** Whether it can see a folder's files change. */
+  followsFolders?: boolean;
   startThumbnailWorker(): Worker;
   /** The part of the start page in which the user finds the game. No failure clears the last one. */
   gamePicker(open: OpenGame, showFailure: (failure: unknown) => void): HTMLElement;

@@ -7,6 +7,7 @@ import { http } from "./http";
 
 startViewer({
   transport: http,
+  followsFolders: true,
   startThumbnailWorker: () => new Worker("thumbnail_worker.js", { type: "module" }),
   gamePicker: diskBrowser,
   pathField(label) {

@@ -27,7 +27,8 @@ export function optionsForm(host: Host): { element: HTMLElement; value: () => Qu
 
   const switches = Object.entries(SWITCHES).map(([name, label]) =>
     checkbox(label, false, (isSet) => values.set(name, () => Number(isSet))));
-  const paths = Object.entries(PATHS).map(([name, label]) => {
+  const pathLabels = { ...PATHS, ...host.followsFolders && { edits: "Follow the edits in" } };
+  const paths = Object.entries(pathLabels).map(([name, label]) => {
     const { element, value } = host.pathField(label, name === "with");
     values.set(name, value);
     return row(label, element);

@@ -29,7 +29,7 @@ export function showStartPage(host: Host): Promise<void> {
     };
     fill(document.body, h("header", {}, brand(), h("div", "crumbs"), themeButton()),
       h("main", "start", h("div", "column", h("h1", {}, "Open a game"),
-        h("p", "lead", "See its pictures and models, and save them as PNG and GLB. The game stays as it is."),
+        h("p", "lead", "See its pictures and models, save them, and make a mod. The game stays as it is."),
         host.gamePicker(open, showFailure), state, options.element)));
   });
 }
