@@ -176,28 +176,61 @@ static void hand_out_entries(trw_palette_plan *plan, const clusters *all, bool *
 
 // ---- Choosing ----
 
-static uint8_t nearest_entry(const trw_palette_plan *plan, trw_color color)
+// A palette's entries in the order of their green, so that a search can begin near its colour.
+typedef struct sorted_palette {
+    const trw_color *colors;
+    size_t size;
+    uint8_t entries[TRW_MAX_COLORS];
+    uint16_t first_with_green[UINT8_MAX + 1]; // or with more
+} sorted_palette;
+
+static sorted_palette sort_by_green(const trw_palette_plan *plan)
+{
+    sorted_palette sorted = {.colors = plan->colors};
+    for (size_t green = 0; green <= UINT8_MAX; green++) {
+        sorted.first_with_green[green] = (uint16_t)sorted.size;
+        for (size_t i = 0; i < plan->size; i++) {
+            if (plan->colors[i].green == green)
+                sorted.entries[sorted.size++] = (uint8_t)i;
+        }
+    }
+    return sorted;
+}
+
+// *best is a cost with its entry in the low byte, so that the first of equal entries wins. False
+// once green alone puts an entry, and with it all beyond, further away than that.
+static bool try_entry(const sorted_palette *palette, size_t place, trw_color color, uint32_t *best)
 {
     enum { ACROSS_A_HOLE = CHANNELS * 256 * 256 };
-    uint32_t least = UINT32_MAX;
-    uint8_t best = 0;
-    for (size_t i = 0; i < plan->size; i++) {
-        uint32_t cost = trw_color_distance(color, plan->colors[i]) +
-                        (!color.alpha != !plan->colors[i].alpha ? ACROSS_A_HOLE : 0);
-        best = cost < least ? (uint8_t)i : best;
-        least = TRW_MIN(least, cost);
-    }
-    return best;
+    uint8_t entry = palette->entries[place];
+    trw_color other = palette->colors[entry];
+    uint32_t cost =
+        trw_color_distance(color, other) + (!color.alpha != !other.alpha ? ACROSS_A_HOLE : 0);
+    *best = TRW_MIN(*best, cost << 8 | entry);
+    int green = color.green - other.green;
+    return !color.alpha || (uint32_t)(green * green) <= *best >> 8;
+}
+
+static uint8_t nearest_entry(const sorted_palette *palette, trw_color color)
+{
+    uint32_t best = UINT32_MAX << 8;
+    size_t start = palette->first_with_green[color.green];
+    for (size_t i = start; i < palette->size && try_entry(palette, i, color, &best); i++)
+        continue;
+    for (size_t i = start; i > 0 && try_entry(palette, i - 1, color, &best); i--)
+        continue;
+    return (uint8_t)best;
 }
 
 static void settle(trw_palette_plan *plan, const trw_swatches *lacking, const bool *is_new,
                    cluster *sums)
 {
     memset(sums, 0, plan->size * sizeof *sums);
+    sorted_palette sorted = sort_by_green(plan);
     for (size_t i = 0; i < lacking->count; i++) {
         const trw_swatch *swatch = &lacking->items[i];
         if (swatch->color.alpha)
-            add_swatch(&sums[nearest_entry(plan, swatch->color)], swatch);
+            add_swatch(&sums[nearest_entry(&sorted, swatch->color)], swatch);
     }
     for (size_t i = 0; i < plan->size; i++) {
         if (is_new[i] && sums[i].weight > 0)
@@ -224,9 +257,10 @@ static bool make_room(trw_task *task, trw_palette_plan *plan, const trw_swatches
     hand_out_entries(plan, all, is_new);
     for (int pass = 0; pass < SETTLING_PASSES; pass++)
         settle(plan, lacking, is_new, all->items);
+    sorted_palette sorted = sort_by_green(plan);
     for (size_t i = 0; i < plan->size; i++) {
         if (is_new[i] && plan->uses[i]) {
-            plan->moves[i] = nearest_entry(plan, before[i]);
+            plan->moves[i] = nearest_entry(&sorted, before[i]);
             plan->is_exact &= trw_color_distance(before[i], plan->colors[plan->moves[i]]) == 0;
         }
     }
@@ -240,9 +274,12 @@ bool trw_quantize(trw_task *task, trw_palette_plan *plan, trw_swatches *lacking)
         plan->moves[i] = (uint8_t)i;
     if (lacking->count && plan->first_free < plan->size && !make_room(task, plan, lacking))
         return false;
+    if (lacking->count == 0)
+        return true;
+    sorted_palette sorted = sort_by_green(plan);
     for (size_t i = 0; i < lacking->count; i++) {
         trw_swatch *swatch = &lacking->items[i];
-        swatch->index = nearest_entry(plan, swatch->color);
+        swatch->index = nearest_entry(&sorted, swatch->color);
         trw_color given = plan->colors[swatch->index];
         plan->is_exact &= trw_color_distance(swatch->color, given) == 0;
         if (swatch->color.alpha && !given.alpha)
