@@ -9,6 +9,7 @@
 #include "job/walk.h"
 #include "scan/mesh/finder.h"
 #include "scan/mesh/found.h"
+#include "scan/mesh/reading/recipe_in.h"
 #include "scan/mesh/reading/recipe_out.h"
 #include "scan/recipe_pictures.h"
 #include "tree/open.h"
@@ -116,6 +117,9 @@ trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, con
     trw_named_nodes starts = trw_find_named_nodes(&task, session, path);
     trw_walk_from(&walk, starts);
     if (flags & TROWEL_RECIPE && job.find_count > 0 && !call.is_cancelled) {
+        const trw_recipe *given = trw_session_recipe(&task, session->tree->root);
+        if (given)
+            job.recipe.models = given->models;
         trw_buffer json = {.task = &task};
         trw_put_recipe(&json, &job.recipe);
         if (trw_ok(&task))

@@ -98,3 +98,24 @@ const char *trw_item_text(trw_task *task, trw_recipe_item at)
         (void)trw_item_mistake(at, "must be %s", "some text in quotes");
     return NULL;
 }
+
+bool trw_recipe_names_file(trw_task *task, const char *glob, uint64_t size, const trw_node *file)
+{
+    if (size && size != trw_node_size(file))
+        return false;
+    for (size_t end = strlen(glob); file; file = trw_node_parent(file)) {
+        size_t start = end;
+        while (start > 0 && !trw_is_slash(glob[start - 1]))
+            start--;
+        const char *part =
+            glob[end] ? trw_copy_text(task, glob + start, end - start) : glob + start;
+        // A file's own name may hold brackets.
+        if (!trw_same_ignoring_case(part, trw_node_name(file)) &&
+            !trw_glob_matches(part, trw_node_name(file)))
+            return false;
+        if (start <= 1)
+            return true;
+        end = start - 1;
+    }
+    return false;
+}

@@ -4,6 +4,9 @@
 #define TRW_SCAN_RECIPE_ITEM_H
 
 #include "base/json_in.h"
+#include "tree/node.h"
+
+#define TRW_MAX_ITEM_OFFSET (INT64_C(1) << 53) // the last whole number that JSON holds exactly
 
 // A value of the recipe, which may be absent.
 typedef struct trw_recipe_item {
@@ -29,5 +32,8 @@ int64_t trw_item_integer(trw_recipe_item at, int64_t usual, int64_t least, int64
 bool trw_item_is_true(trw_recipe_item at);
 unsigned trw_item_choice(trw_recipe_item at, const char *const *names, unsigned usual);
 const char *trw_item_text(trw_task *task, trw_recipe_item at); // a copy in `task`, or NULL
+
+// Whether an entry's "file" and "file_size", which may be 0, are for this file.
+bool trw_recipe_names_file(trw_task *task, const char *glob, uint64_t size, const trw_node *file);
 
 #endif

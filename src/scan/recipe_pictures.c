@@ -2,15 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
-
-#define MAX_OFFSET (INT64_C(1) << 53) // the last whole number that JSON holds exactly
-
 // ---- In ----
 
 static uint64_t offset_of(trw_recipe_item object, const char *key)
 {
-    return (uint64_t)trw_item_integer(trw_item_member(object, key), 0, 0, MAX_OFFSET);
+    return (uint64_t)trw_item_integer(trw_item_member(object, key), 0, 0, TRW_MAX_ITEM_OFFSET);
 }
 
 static uint32_t count_of(trw_recipe_item at, uint32_t most)
@@ -31,7 +27,8 @@ static void read_palette(trw_task *task, trw_recipe_item at, trw_raw_picture *pi
     trw_recipe_item kind = trw_item_member(at, "pixels");
     palette->colors =
         trw_require_color_kind(at.task, kind.path, trw_item_text(at.task, kind), picture->pixels);
-    palette->offset = (uint64_t)trw_item_integer(trw_item_required(at, "offset"), 0, 0, MAX_OFFSET);
+    palette->offset =
+        (uint64_t)trw_item_integer(trw_item_required(at, "offset"), 0, 0, TRW_MAX_ITEM_OFFSET);
     palette->count = count_of(trw_item_member(at, "count"), TRW_RAW_MAX_PALETTES);
     palette->is_plain = trw_item_is_true(trw_item_member(at, "plain"));
 }
@@ -126,26 +123,4 @@ void trw_add_recipe_picture(trw_task *task, trw_raw_pictures *pictures,
     copy.name = copy_of(task, picture->name);
     copy.palette.file = copy_of(task, picture->palette.file);
     trw_append(task, pictures, copy);
-}
-
-bool trw_recipe_picture_is_in(trw_task *task, const trw_raw_picture *picture, const trw_node *file)
-{
-    if (picture->file_size && picture->file_size != trw_node_size(file))
-        return false;
-    const char *glob = picture->file;
-    for (size_t end = strlen(glob); file; file = trw_node_parent(file)) {
-        size_t start = end;
-        while (start > 0 && !trw_is_slash(glob[start - 1]))
-            start--;
-        const char *part =
-            glob[end] ? trw_copy_text(task, glob + start, end - start) : glob + start;
-        // A file's own name may hold brackets.
-        if (!trw_same_ignoring_case(part, trw_node_name(file)) &&
-            !trw_glob_matches(part, trw_node_name(file)))
-            return false;
-        if (start <= 1)
-            return true;
-        end = start - 1;
-    }
-    return false;
 }

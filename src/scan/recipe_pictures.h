@@ -15,6 +15,5 @@ void trw_put_recipe_picture(trw_buffer *json, const trw_raw_picture *picture);
 // Appends a copy. One that names no file is for those of this one's name and size.
 void trw_add_recipe_picture(trw_task *task, trw_raw_pictures *pictures,
                             const trw_raw_picture *picture, const trw_node *file);
-bool trw_recipe_picture_is_in(trw_task *task, const trw_raw_picture *picture, const trw_node *file);
 
 #endif

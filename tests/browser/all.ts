@@ -1,12 +1,16 @@
 // One program, so that one browser serves every test.
 
+import "./access";
 import "./browse";
+import "./bytes";
 import "./commands";
 import "./download_all";
 import "./firefox";
 import "./modding";
 import "./model_parts";
 import "./models";
+import "./navigation";
 import "./pictures";
+import "./recipes";
 import "./single_file";
 import "./start";

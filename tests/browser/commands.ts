@@ -12,7 +12,7 @@ test("a command is quoted for each shell of Windows", () => {
     ["%PATH%", "'D:\\My games/%PATH%'", '"D:\\My games/"^%"PATH"^%""'],
     ["“&x", "'D:\\My games/“&x'", '"D:\\My games/“&x"'],
   ] as [string, string, string?][]) {
-    assert.deepEqual(commands.convert(`My games/${name}`), {
+    assert.deepEqual(commands.write("convert", `My games/${name}`, { "-o": "work" }, ["with"]), {
       "PowerShell": `trowel convert ${powerShell} ${rest}`,
       "Command Prompt": `trowel convert ${prompt} ${rest}`,
     });

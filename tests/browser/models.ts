@@ -91,33 +91,6 @@ visiting("a scanned model shows its vertex colours, and its parts spread out", a
     shot.share(([red, green, blue]) => green > Math.max(red, blue) + 20) > 0.01);
 });
 
-visiting("another reading changes the mesh, and its recipe converts to the same", async (visit, page) => {
-  const urn = "demo.cue/KRI/DEMO.WAD/URN.MOD";
-  await visit.open(DEMO, `path=${urn}`);
-  const { data: asFound } = await visit.download("Download GLB");
-  await page.getByRole("tab", { name: "Recipe" }).click();
-  await page.getByRole("radio").first().waitFor();
-  const found = await shows(page, "an urn", (shot) => shot.share(isDrawn) > 0.03);
-  await hasText(page.locator(".tally"), /^1,152 triangles$/);
-  await page.getByRole("radio").last().check();
-  const other = await shows(page, "another mesh", (shot) => shot.changeFrom(found) > 0.01);
-  await visit.button("Z is up").click();
-  await shows(page, "it on its side", (shot) => shot.changeFrom(other) > 0.03);
-
-  const { name, data } = await visit.download("Save recipe");
-  visit.write(name, data);
-  assert.match(String(data), /"up": "z"/);
-  await visit.runCommand();
-  assert(visit.read(`work/${urn}.glb`).equals((await visit.download("Download GLB")).data));
-  assert(!visit.read(`work/${urn}.glb`).equals(asFound));
-
-  await page.getByRole("textbox", { name: "Recipe" }).fill(String(data).replace('"draw"', '"drew"'));
-  await hasText(page.getByRole("alert"), /drew|draw/);
-  await page.getByRole("radio").first().check();
-  await visit.button("Y is up").click();
-  await shows(page, "the urn again", (shot) => shot.changeFrom(found) < 0.002);
-});
-
 visiting("without WebGL it says so, and the rest works", async (visit, page) => {
   await visit.open(DEMO, "path=demo.cue/PL");
   await page.locator(".well:not(.waiting, .failed) > .icon-model").click();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { type Color, Shot } from "./shot";
 import { DEMO, draws, eventually, hasText, isBrick, SMALL_TIM, visiting } from "./support";
 
@@ -59,24 +59,6 @@ visiting("the demo's title zooms and slides, and a reload keeps the view", async
   await eventually(async () => { assert.deepEqual(await canvas.boundingBox(), moved); });
 });
 
-visiting("bytes are coloured by field, and the unexplained are marked", async (visit, page) => {
-  visit.write("a.tim", Buffer.concat([SMALL_TIM, Buffer.from("tail")]));
-  await visit.open("a.tim", "tab=bytes");
-  await hasText(page.locator(".count"), /4 bytes \(3.9%\) unexplained/);
-  const byte = (offset: number): ReturnType<Page["locator"]> => page.locator(`.digits [data-at="${offset}"]`);
-  const tint = async (offset: number): Promise<Color> => (await Shot.of(byte(offset))).at(3, 2);
-  await byte(6).click();
-  await hasText(page.locator("aside dl"), /field\s+flags\s+value\s+8/);
-  assert.deepEqual(await tint(5), await tint(7));
-  assert.notDeepEqual(await tint(7), await tint(9));
-  await hasText(page.locator(".characters .unexplained"), /^t\na\ni\nl$/);
-  await visit.button("Next unexplained").click();
-  assert.equal(await page.getByLabel("Offset").inputValue(), "0x62");
-  await hasText(page.locator("aside dl"), /unexplained[^]*16 bits\s+24948/);
-  await draws(byte(0x64), "red hatching", (shot) => shot.share(([red, green]) => red > green + 12) > 0.1);
-  assert.match(await visit.runCommand(), /0x00000004 +flags +8/);
-});
-
 visiting("a picture of the demo disc is the same as a tile, and as raw pixels", async (visit, page) => {
   const canvas = page.locator(".zoom-canvas canvas");
   await visit.open(DEMO, "path=demo.cue/MENU/WALL.TIM&camera=64,64,1");
@@ -104,27 +86,16 @@ visiting("a picture of the demo disc is the same as a tile, and as raw pixels", 
   await draws(canvas, "the same island", (shot) => shot.width === 128 && shot.changeFrom(island) === 0);
 });
 
-visiting("the hex view reaches the far end of the demo disc", async (visit, page) => {
-  await visit.open(DEMO.replace(/cue$/, "bin"), "tab=bytes");
-  await page.getByLabel("Offset").fill(String(16 * 2352 + 25));
-  await page.keyboard.press("Enter");
-  await hasText(page.locator(".characters .current"), /^C\nD\n0\n0\n1$/);
-  await page.getByLabel("Bytes", { exact: true }).press("End");
-  await eventually(async () => {
-    assert.equal((Number(await page.locator(".digits .cursor").getAttribute("data-at")) + 1) % 2352, 0);
-  });
-});
-
 visiting("raw pixels follow their controls, and the command agrees", async (visit, page) => {
   visit.write("game/a.tim", SMALL_TIM);
   visit.write("game/data.bin", Buffer.from([0xff, 0x12, 0x20]));
   await visit.open("game", "path=game/data.bin");
   await visit.button("Try it as raw pixels").click();
-  await hasText(page.getByRole("alert"), /the file has only 3/);
+  await hasText(page.locator(".warning"), /drawn 3 wide/);
   await page.getByLabel("Pixels", { exact: true }).selectOption("ps1-4");
   await page.getByLabel("Width", { exact: true }).fill("4");
   await page.getByLabel("Offset", { exact: true }).press("ArrowUp");
-  await hasText(page.locator(".warning"), /drawn in greys/);
+  await hasText(page.locator(".warning"), /drawn in greys; “Palette from” or “Palette offset” gives/);
   await page.getByLabel("Palette from").fill("A.TIM");
   await showsRow(page, [GREEN, RED, undefined, GREEN]);
   await page.getByLabel("Palette offset").fill("0x34");
@@ -146,4 +117,31 @@ visiting("a tile follows its controls, and the command agrees", async (visit, pa
   await showsRow(page, [undefined, undefined, GREEN, GREEN, GREEN]);
   await visit.runCommand();
   assert.deepEqual(visit.read("tile.png"), (await visit.download("Download PNG")).data);
+});
+
+visiting("each kind of raw pixels gives a picture, and tools keep their settings", async (visit, page) => {
+  const field = (label: string): Locator => page.getByLabel(label, { exact: true });
+  visit.write("data.bmp", Buffer.from(Array.from({ length: 21_001 }, (_, index) => index % 251)));
+  await visit.open("data.bmp", "tab=raw");
+  await field("Width").fill("150");
+  await field("Offset").fill("nonsense");
+  await hasText(page.getByRole("alert"), /Offset takes a number such as/);
+  await field("Offset").fill("00000090");
+  for (const kind of await field("Pixels").locator("option").allTextContents()) {
+    await field("Pixels").selectOption(kind);
+    await eventually(async () => {
+      assert.match(await visit.button("Copy command").getAttribute("title") ?? "",
+        new RegExp(`--pixels ${kind} --offset 0x90 `));
+    });
+  }
+  await hasText(page.locator(".warning"), /drawn 144 wide/);
+
+  await page.getByRole("tab", { name: "Tile" }).click();
+  await field("Scale X").fill("77");
+  await page.getByRole("tab", { name: "Raw pixels" }).click();
+  assert.equal(await field("Pixels").inputValue(), "ps2-t8-as-ct32");
+  assert.equal(await field("Width").inputValue(), "150");
+  await visit.reload();
+  await page.getByRole("tab", { name: "Tile" }).click();
+  assert.equal(await field("Scale X").inputValue(), "77");
 });

@@ -1,7 +1,7 @@
 // What only trowel.html does.
 
 import assert from "node:assert/strict";
-import { copyFileSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -66,6 +66,20 @@ visiting("a folder, several files or a cue with its bin may be dropped", async (
   const { data } = await visit.download("Download PNG");
   await visit.runCommand();
   assert.deepEqual(visit.read("work/a.tim.png"), data);
+});
+
+visiting("a folder that is empty, or that the browser withholds, gets a message", async (visit, page) => {
+  mkdirSync(join(visit.folder, "empty"));
+  visit.write("game/a.tim", SMALL_TIM);
+  await visit.open();
+  await visit.pick("Choose a folder", "empty");
+  await hasText(page.getByRole("alert"), /it is empty, or the browser withholds it/);
+  // As Chromium answers for a folder among the system's files.
+  await page.evaluate("DataTransferItem.prototype.getAsFileSystemHandle = () => new Promise(() => {}); 0");
+  await drop(visit, "game");
+  await hasText(page.getByRole("alert"), /does not let this page read game/);
+  await visit.pick("Choose a folder", "game");
+  await page.locator(".cell canvas").waitFor();
 });
 
 visiting("bytes beyond 4 GiB are read where they lie", async (visit, page) => {

@@ -17,9 +17,11 @@ import { type Color, Shot } from "./shot";
 const BUILD = resolve(process.env.TROWEL_BUILD ?? "build");
 const PATH = [BUILD, process.env.PATH].join(delimiter);
 const TIMEOUT = 60_000; // software rendering on a busy machine
+const WINDOW = { width: 1000, height: 540 };
 const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
-export const DEMO = join(BUILD, "sample-files/demo.cue");
+export const SAMPLES = join(BUILD, "sample-files");
+export const DEMO = join(SAMPLES, "demo.cue");
 export const SINGLE_FILE = pathToFileURL("dist/trowel.html").href;
 
 /** `trowel view`, or trowel.html opened from disk. */
@@ -45,7 +47,7 @@ async function launch(flags: string[]): Promise<Page> {
     args: [...flags, "--disable-gpu-compositing", "--disable-quic"],
   });
   const page = await browser.newPage({
-    viewport: { width: 1000, height: 540 }, reducedMotion: "reduce",
+    viewport: WINDOW, reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
   });
   page.setDefaultTimeout(TIMEOUT);
@@ -79,6 +81,7 @@ export class Visit {
   readonly folder = mkdtempSync(join(tmpdir(), "trowel-"));
 
   private input = "";
+  private recipe = "";
 
   constructor(readonly page: Page, readonly viewer: Viewer) {}
 
@@ -94,6 +97,7 @@ export class Visit {
   /** With no input, this gives the start page. */
   async open(input = "", place = "", ...options: string[]): Promise<void> {
     this.input = input;
+    this.recipe = options.find((option) => option.startsWith("--recipe="))?.split("=")[1] ?? "";
     this.address = SINGLE_FILE;
     if (this.viewer === "served") {
       const server = spawn("trowel", ["view", ...input ? [input] : [], ...options, "--no-open", "--quiet"],
@@ -124,6 +128,10 @@ export class Visit {
     const paths = [...new Set([this.input, this.input.replace(/cue$/, "bin")])];
     for (const path of paths.filter((each) => each.startsWith(BUILD)))
       copyFileSync(path, join(this.folder, basename(path)));
+    if (this.recipe) {
+      await this.page.getByText("Options").click();
+      await this.pick("Recipe", this.recipe);
+    }
     const isFolder = statSync(resolve(this.folder, this.input)).isDirectory();
     await this.pick(isFolder ? "Choose a folder" : "Choose files", ...paths.map((path) => basename(path)));
   }
@@ -169,6 +177,12 @@ export class Visit {
   }
 }
 
+function clearStorage(): Promise<unknown> {
+  localStorage.clear();
+  sessionStorage.clear();
+  return new Promise((done) => { indexedDB.deleteDatabase("trowel").onsuccess = done; });
+}
+
 type Walk = (visit: Visit, page: Page) => Promise<void>;
 
 /** A test for each viewer. */
@@ -186,6 +200,7 @@ export function visitingOnly(viewer: Viewer, title: string, walk: Walk, flags = 
     const visit = new Visit(page, viewer);
     const faults: string[] = [];
     await page.emulateMedia({ colorScheme: "dark" });
+    await page.setViewportSize(WINDOW);
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
       if (message.text().includes("Content Security Policy"))
@@ -200,9 +215,8 @@ export function visitingOnly(viewer: Viewer, title: string, walk: Walk, flags = 
       assert.deepEqual(faults, []);
     } finally {
       page.removeAllListeners("pageerror").removeAllListeners("request").removeAllListeners("console");
-      await page.evaluate(() => { localStorage.clear(); sessionStorage.clear(); });
-      await page.evaluate(() =>
-        new Promise((done) => { indexedDB.deleteDatabase("trowel").onsuccess = done; }));
+      if (visit.address)
+        await page.evaluate(clearStorage);
       visit.stop();
       rmSync(visit.folder, { recursive: true });
       await page.unrouteAll({ behavior: "ignoreErrors" });

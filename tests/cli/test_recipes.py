@@ -41,6 +41,25 @@ class Recipes(TrowelTest):
                                             (self.folder / "saved.json").read_text()).read_bytes(),
                                  self.model(source).read_bytes())
 
+    def test_one_model_turns_whole_and_no_other(self):
+        data = LIGHTHOUSE.read_bytes()
+        source = self.write("two.bin", data + bytes(1 << 16) + data)
+
+        def rotations(*models):
+            text = json.dumps({"version": 2, "models": models})
+            self.model(source, text)
+            return [{round(node.get("rotation", [0])[0], 3) for node in Glb(path).json["nodes"]}
+                    for path in sorted(self.out.rglob("*.glb"))]
+
+        second = self.json_lines("scan", source)[1]["path"].split("/")[-1]
+        self.assertEqual(rotations({"file": "*.bin", "up": "z"}), [{-0.707}, {-0.707}])
+        self.assertEqual(rotations({"file": "two.bin", "up": "y"},
+                                   {"file": "other.bin", "up": "z"},
+                                   {"file": "TWO.BIN", "name": second, "up": "Z"}), [{0}, {-0.707}])
+        self.trowel("scan", source, "--recipe", "recipe.json", "--save-recipe", "saved.json")
+        self.assertEqual(json.loads((self.folder / "saved.json").read_text())["models"][-1],
+                         {"file": "TWO.BIN", "name": second, "up": "z"})
+
     def test_a_corrected_recipe_is_not_overwritten(self):
         self.write("saved.json", "mine")
         self.assertIn("--force",

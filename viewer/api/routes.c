@@ -127,6 +127,13 @@ static void serve_recipe(const request *asked)
     trowel_scan(asked->session, asked->path, TROWEL_RECIPE, NULL, &asked->out->listener);
 }
 
+static void serve_given_recipe(const request *asked)
+{
+    const char *text = asked->session->options.recipe_text;
+    reply_expect_bytes(asked->out, "application/json");
+    trw_put_text(&asked->out->bytes, text ? text : "null");
+}
+
 static trowel_raw_layout raw_layout(const request *asked)
 {
     int64_t palette_offset = query_number(&asked->query, "palette_offset", -1, 0, INT64_MAX);
@@ -198,6 +205,7 @@ static const route routes[] = {
     {"read", .serve = serve_read},
     {"scan", .serve = serve_scan},
     {"recipe", .serve = serve_recipe},
+    {"given_recipe", .serve = serve_given_recipe},
     {"raw", .serve = serve_raw},
     {"raw_recipe", .serve = serve_raw_recipe},
     {"tile", .serve = serve_tile},

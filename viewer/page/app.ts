@@ -3,38 +3,20 @@
 import { followAddress, goTo, here, note, readAddress } from "./address";
 import { type About, type Entry, getLines, ofType, useTransport } from "./api";
 import { Pager } from "./browse/pager";
-import { selectItems } from "./browse/selection";
 import { startThumbnails } from "./browse/thumbnails";
 import { Tree } from "./browse/tree";
 import { Catalog, isWithin } from "./catalog";
 import { Commands } from "./command";
-import { button, failed, fill, h, loading, onDrag } from "./dom";
+import { button, failed, fill, loading } from "./dom";
 import { Header, restoreTheme } from "./header";
 import type { Host } from "./host";
 import { ChangeList } from "./mod/changes";
 import { Mod } from "./mod/mod";
 import { followWorkFolder } from "./mod/work_folder";
+import { Sidebar } from "./sidebar";
 import { showStartPage } from "./start/page";
-import { clamp, counted, messageOf } from "./text";
+import { messageOf } from "./text";
 import { Workspace } from "./workspace";
-
-function makeSidebar(catalog: Catalog, tree: Tree, changes: HTMLElement): HTMLElement {
-  const status = h("footer", { role: "status" });
-  catalog.addEventListener("change", () => {
-    const assets = catalog.root.asset ? [catalog.root] : selectItems(catalog.root, {});
-    const counts = ["picture", "model"].map((kind) =>
-      counted(assets.filter((item) => item.asset?.kind === kind).length, kind));
-    status.ariaBusy = String(Boolean(catalog.activity));
-    status.title = catalog.failure || counts.join(", ");
-    fill(status, h("span", "name", status.title), h("span", "activity", catalog.activity));
-  });
-  const handle = h("div", "handle");
-  const sidebar = h("div", "sidebar", tree.element, status, changes, handle);
-  onDrag(handle, (right) => {
-    sidebar.style.width = `${clamp(sidebar.offsetWidth + right, 160, innerWidth / 2)}px`;
-  });
-  return sidebar;
-}
 
 async function showGame(about: About, entry: Entry, commands: Commands, mod: Mod): Promise<void> {
   const catalog = new Catalog(entry);
@@ -42,8 +24,9 @@ async function showGame(about: About, entry: Entry, commands: Commands, mod: Mod
   const tree = new Tree(catalog);
   const pager = new Pager(catalog);
   const workspace = new Workspace(catalog, commands, mod, pager.element);
-  const changes = new ChangeList(mod);
-  fill(document.body, header.element, makeSidebar(catalog, tree, changes.element), workspace.element);
+  const sidebar = new Sidebar(catalog, tree.element, new ChangeList(mod).element);
+  header.element.prepend(sidebar.opener);
+  fill(document.body, header.element, sidebar.element, workspace.element);
 
   const show = async (signal: AbortSignal): Promise<void> => {
     workspace.showState(loading("Opening"));

@@ -1,6 +1,7 @@
 // Commands for the user to copy.
 
 import type { System } from "./api";
+import type { Item } from "./catalog";
 
 export type Flags = Record<string, string | boolean | undefined>;
 
@@ -58,11 +59,11 @@ export class Commands {
       .map(([shell, quote]) => [shell, words.map(quote).join(" ")]));
   }
 
-  convert(path: string, flags: Flags = {}): Command {
+  convert({ path, asset }: Pick<Item, "path" | "asset">, flags: Flags = {}): Command {
     const inherits = ["all-lods", "join-chunks", "plain-skins", "opaque", "palette", "with",
       "recipe", "no-scan", "as"];
-    // --as applies to the input, which must therefore stay the same.
-    if (path !== this.root && this.has("as"))
+    // A model's textures, motions and props are sought in the whole input, and --as applies to that.
+    if (path !== this.root && (asset?.kind !== "picture" || this.has("as")))
       return this.write("convert", this.root, { "--only": path, ...flags, "-o": "work" }, inherits);
     return this.write("convert", path, { ...flags, "-o": "work" }, inherits);
   }

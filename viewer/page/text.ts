@@ -28,6 +28,28 @@ export function parseWhole(text: string): number {
   return sign === "-" ? -Number(digits) : Number(digits);
 }
 
+/**
+ * A place in a file. Besides whole numbers it takes what hex editors show, as this page does: 00000090,
+ * 1a0, 90h and $90. NaN for anything else.
+ */
+export function parseOffset(text: string): number {
+  const typed = text.trim();
+  const [, marked] = /^(?:0x|[$#])([\da-f]+)$/i.exec(typed) ?? /^([\da-f]+)h$/i.exec(typed) ?? [];
+  if (marked ?? (/^[\da-f]+$/i.test(typed) && /^0|[a-f]|.{8}/i.test(typed)))
+    return parseInt(marked ?? typed, 16);
+  return /^(\d+|\d{1,3}(,\d{3})+)$/.test(typed) ? Number(typed.replaceAll(",", "")) : NaN;
+}
+
+/** Throws a message that names the control. */
+export function requireOffset(label: string, text: string, last: number): number {
+  const offset = parseOffset(text);
+  if (isNaN(offset))
+    throw new Error(`${label} takes a number such as 144, or in hexadecimal 0x90 or 00000090`);
+  if (offset > last)
+    throw new Error(`${label} 0x${hex(offset)} is past the file's last byte, at 0x${hex(last)}`);
+  return offset;
+}
+
 export function clamp(number: number, min: number, max: number): number {
   return Math.max(min, Math.min(max, number));
 }

@@ -9,6 +9,7 @@
 #include "format/kri/wad_table.h"
 #include "scan/mesh/model.h"
 #include "scan/scan.h"
+#include "scan/up_axis.h"
 #include "tree/edit.h"
 
 enum {
@@ -195,7 +196,6 @@ static bool add_meshes(trw_task *task, const trw_find *find, trw_model *model, u
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
-    (void)file;
     const tagged_model *parts = entry->data;
     trw_model *model = &asset->model;
     uint32_t parent = TRW_NONE;
@@ -209,7 +209,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
         if (!add_meshes(task, part.find, model, parent))
             return false;
     }
-    return true;
+    return trw_turn_by_recipe(task, file, entry, model);
 }
 
 static bool write_model(trw_task *task, const trw_file *file, trw_edit *edit)

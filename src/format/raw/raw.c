@@ -14,7 +14,7 @@ static void add_finds(trw_task *task, const trw_node *node, uint64_t end, trw_fi
     const trw_recipe *recipe = trw_session_recipe(task, node);
     for (size_t i = 0; recipe && i < recipe->pictures.count; i++) {
         const trw_raw_picture *raw = &recipe->pictures.items[i];
-        if (!trw_recipe_picture_is_in(task, raw, node))
+        if (!trw_recipe_names_file(task, raw->file, raw->file_size, node))
             continue;
         if (trw_fits(raw->offset, trw_raw_picture_size(raw), end)) {
             trw_append(task, finds, trw_raw_find(task, raw, 1));
@@ -54,7 +54,8 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
     const trw_recipe *recipe = file->node ? trw_session_recipe(task, file->node) : NULL;
     for (size_t i = 0; recipe && i < recipe->pictures.count; i++) {
-        if (trw_recipe_picture_is_in(task, &recipe->pictures.items[i], file->node))
+        const trw_raw_picture *raw = &recipe->pictures.items[i];
+        if (trw_recipe_names_file(task, raw->file, raw->file_size, file->node))
             return has_a_scanning_format(task, file) ? TRW_NOT_MINE : TRW_COMPANION;
     }
     return TRW_NOT_MINE;

@@ -146,7 +146,8 @@ export function showGrid(context: ViewContext): void {
     count.textContent = counted(items.length, "item");
     if (items.length > 0 || !catalog.activity || !state.querySelector(".loading"))
       fill(state, items.length === 0 && explainEmptiness(context));
-    if (document.activeElement === document.body && !hadItems)
+    const { activeElement: focused, body } = document;
+    if (!hadItems && (focused === body || !focused?.checkVisibility()))
       grid.element.focus();
     hadItems ||= items.length > 0;
   };
@@ -162,5 +163,5 @@ export function showGrid(context: ViewContext): void {
   refresh();
   catalog.addEventListener("change", refresh, { signal });
   const all = { label: "Download all", name: `${scope.name}.zip`, data: (job: Job) => zipAll(scope, job) };
-  context.setActions({ command: context.commands.convert(scope.path), downloads: scope.isLeaf ? [] : [all] });
+  context.setActions({ command: context.commands.convert(scope), downloads: scope.isLeaf ? [] : [all] });
 }

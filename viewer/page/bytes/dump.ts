@@ -5,7 +5,8 @@ import { failed, fill, h, onDrag, onKeys, onResize, onWheel } from "../dom";
 import { clamp, hex, messageOf } from "../text";
 import type { FieldMap, Span } from "./fields";
 
-const ROW_SIZE = 16;
+/** Below this many pixels, a row has 8 bytes and not 16. */
+const FULL_WIDTH = 640;
 const ROW_HEIGHT = 22;
 const READ_AROUND = 16 << 10;
 export const TINT_COUNT = 6;
@@ -15,7 +16,7 @@ function asCharacter(byte: number): string {
 }
 
 export class Dump {
-  private readonly rows = h("div", { className: "dump", tabIndex: 0, ariaLabel: "Bytes" });
+  private readonly rows = h("div", { className: "dump", role: "group", tabIndex: 0, ariaLabel: "Bytes" });
   private readonly map = h("canvas", { width: 1, height: 512 });
   private readonly thumb = h("div", "thumb");
   private readonly bar = h("div", { className: "map", title: "The whole file" }, this.map, this.thumb);
@@ -24,29 +25,36 @@ export class Dump {
   /** Hears that the cursor has moved, or that its bytes have come. */
   onChange?: () => void;
   private fieldMap?: FieldMap;
+  private rowSize = 16;
   private topRow = 0;
   private loaded = { start: 0, bytes: new Uint8Array() };
   private isLoading = false;
 
   constructor(private readonly path: string, private readonly size: number,
               private readonly signal: AbortSignal) {
-    onResize(this.rows, signal, () => { this.draw(); });
+    onResize(this.element, signal, () => { this.resize(); });
     onWheel(this.element, (pixels) => { this.scrollTo(this.topRow + pixels / ROW_HEIGHT); });
     onDrag(this.bar, (_right, _down, event) => {
       const box = this.bar.getBoundingClientRect();
-      this.scrollTo((event.clientY - box.top) / box.height * size / ROW_SIZE - this.rowCount / 2);
+      this.scrollTo((event.clientY - box.top) / box.height * size / this.rowSize - this.rowCount / 2);
     });
     this.rows.onpointerdown = ({ target }) => {
       if (target instanceof HTMLElement && target.dataset.at)
         this.select(Number(target.dataset.at));
     };
-    const step = (count: number) => (): void => { this.select(this.cursor + count); };
-    onKeys(this.rows, {
-      ArrowLeft: step(-1), ArrowRight: step(1), ArrowUp: step(-ROW_SIZE), ArrowDown: step(ROW_SIZE),
-      Home: step(-size), End: step(size),
-      PageUp: () => { step(-this.rowCount * ROW_SIZE)(); },
-      PageDown: () => { step(this.rowCount * ROW_SIZE)(); },
+    onDrag(this.rows, (_right, down, { pointerType }) => {
+      if (pointerType === "touch")
+        this.scrollTo(this.topRow - down / ROW_HEIGHT);
     });
+    const step = (bytes: number, rows = (): number => 0) => (): void => {
+      this.select(this.cursor + bytes + rows() * this.rowSize);
+    };
+    // Wherever the focus is, unless that has a use of its own for the key.
+    onKeys(document.body, {
+      ArrowLeft: step(-1), ArrowRight: step(1), ArrowUp: step(0, () => -1), ArrowDown: step(0, () => 1),
+      PageUp: step(0, () => -this.rowCount), PageDown: step(0, () => this.rowCount),
+      Home: step(-size), End: step(size),
+    }, signal);
   }
 
   /** As many of the bytes from the cursor on as have come. */
@@ -76,7 +84,7 @@ export class Dump {
 
   select(offset: number): void {
     this.cursor = clamp(offset, 0, this.size - 1);
-    const row = Math.floor(this.cursor / ROW_SIZE);
+    const row = Math.floor(this.cursor / this.rowSize);
     const nearest = clamp(this.topRow, row - this.rowCount + 1, row);
     this.scrollTo(Math.abs(nearest - this.topRow) > 2 ? row - 4 : nearest);
     this.onChange?.();
@@ -87,12 +95,22 @@ export class Dump {
   }
 
   private get inSight(): Span {
-    const start = Math.floor(this.topRow) * ROW_SIZE;
-    return { start, end: Math.min(start + (this.rowCount + 1) * ROW_SIZE, this.size) };
+    const start = Math.floor(this.topRow) * this.rowSize;
+    return { start, end: Math.min(start + (this.rowCount + 1) * this.rowSize, this.size) };
+  }
+
+  private resize(): void {
+    const isNarrow = this.element.classList.toggle("narrow", this.element.clientWidth < FULL_WIDTH);
+    const top = this.topRow * this.rowSize;
+    const isChanged = this.rowSize !== (isNarrow ? 8 : 16);
+    this.rowSize = isNarrow ? 8 : 16;
+    this.scrollTo(top / this.rowSize);
+    if (isChanged)
+      this.select(this.cursor);
   }
 
   private scrollTo(row: number): void {
-    this.topRow = clamp(row, 0, Math.ceil(this.size / ROW_SIZE) - this.rowCount);
+    this.topRow = clamp(row, 0, Math.ceil(this.size / this.rowSize) - this.rowCount);
     this.draw();
   }
 
@@ -143,10 +161,10 @@ export class Dump {
       cell.classList.toggle("cursor", at === this.cursor);
       return cell;
     };
-    const columns = [...Array(ROW_SIZE).keys()];
+    const columns = [...Array(this.rowSize).keys()];
     const lines = [h("div", "line heading", h("span", "offset"),
       h("span", "digits", ...columns.map((column) => h("span", {}, hex(column)))))];
-    for (let first = span.start; first < span.end; first += ROW_SIZE) {
+    for (let first = span.start; first < span.end; first += this.rowSize) {
       const cells = (show: (byte: number) => string): HTMLElement[] =>
         columns.map((column) => makeCell(first + column, show));
       lines.push(h("div", "line", h("span", "offset", hex(first, 8)),

@@ -4,10 +4,12 @@ import { here, note } from "../address";
 import { type Field, getLines, ofType } from "../api";
 import type { Item } from "../catalog";
 import { button, checkbox, empty, fill, h, onKeys, section, table } from "../dom";
-import { Scroller } from "../scroller";
+import { icon } from "../icons";
+import { keepSetting, setting } from "../settings";
 import type { ViewContext } from "../view";
-import { byteSize, counted, hex, parseWhole } from "../text";
-import { Dump, TINT_COUNT } from "./dump";
+import { byteSize, counted, hex, messageOf, parseWhole, requireOffset } from "../text";
+import { Dump } from "./dump";
+import { FieldList } from "./field_list";
 import { FieldMap } from "./fields";
 
 function readNumbers(bytes: DataView, isLittle: boolean): [string, string][] {
@@ -39,16 +41,21 @@ async function fetchFields(file: Item, { signal, commands }: ViewContext): Promi
     ({ type: "field", offset, size, name: `found ${kind}`, value: reading })));
 }
 
-function makeFieldList(fieldMap: FieldMap, dump: Dump, signal: AbortSignal): Scroller<number> {
-  const list = new Scroller<number>({ rowHeight: 24 }, (index) => {
-    const { offset, name, value } = fieldMap.fields[index] as Field;
-    return h("div", {
-      className: "field", title: `0x${hex(offset)} ${name}: ${value}`, role: "option",
-      ariaSelected: String(index === dump.owner), onclick: () => { dump.select(offset); },
-    }, h("i", `tint-${index % TINT_COUNT}`), h("span", "name", name), h("span", "value", value));
-  }, signal);
-  Object.assign(list.element, { role: "listbox", ariaLabel: "Fields" });
-  return list;
+/** The box that shows the cursor's offset and takes another, and the place for its message. */
+function makeOffsetBox(dump: Dump, size: number): [HTMLInputElement, HTMLElement] {
+  const box = h("input", { type: "text", ariaLabel: "Offset", className: "number", spellcheck: false });
+  const message = h("p", { className: "warning", role: "alert", hidden: true });
+  box.onchange = () => {
+    try {
+      dump.select(requireOffset("Offset", box.value, size - 1));
+      box.value = `0x${hex(dump.cursor)}`;
+    } catch (failure) {
+      fill(message, icon("failed"), messageOf(failure));
+      message.hidden = false;
+      box.ariaInvalid = "true";
+    }
+  };
+  return [box, message];
 }
 
 export async function showBytes(context: ViewContext): Promise<void> {
@@ -63,32 +70,28 @@ export async function showBytes(context: ViewContext): Promise<void> {
   context.setActions({ command: context.commands.write("info", path, { "--fields": true }, inherits) });
 
   const dump = new Dump(path, entry.size, signal);
-  const place = h("input", { type: "text", ariaLabel: "Offset", className: "number", spellcheck: false });
-  place.onchange = () => {
-    const offset = parseWhole(place.value);
-    dump.select(isNaN(offset) ? dump.cursor : offset);
-  };
+  const [place, message] = makeOffsetBox(dump, entry.size);
   const summary = h("span", "count", "Reading the fields");
-  const toolbar = h("div", "toolbar", h("label", "row", "Offset", place), summary);
+  const toolbar = h("div", "toolbar", h("label", "row", "Offset", place), message, summary);
   fill(context.stage, toolbar, dump.element);
 
   const values = h("div");
-  const known: { fieldMap?: FieldMap; list?: Scroller<number> } = {};
-  let isLittle = true;
+  const known: { fieldMap?: FieldMap; list?: FieldList } = {};
+  const isBig = (): boolean => setting("endian") === "big";
   const tell = dump.onChange = (): void => {
     const { owner, cursor } = dump;
     const field = known.fieldMap?.fields[owner];
     if (place !== document.activeElement)
       place.value = `0x${hex(cursor)}`;
+    message.hidden = true;
+    place.ariaInvalid = null;
     note({ offset: cursor ? String(cursor) : undefined });
     fill(values, table([["field", field?.name ?? (known.fieldMap ? "unexplained" : "")],
-      ["value", field?.value ?? ""], ...readNumbers(dump.ahead, isLittle)]));
-    if (field)
-      known.list?.reveal(owner);
-    known.list?.update((row, index) => { row.ariaSelected = String(index === owner); });
+      ["value", field?.value ?? ""], ...readNumbers(dump.ahead, !isBig())]));
+    known.list?.followCursor();
   };
-  fill(context.panel, section("At the cursor", values, checkbox("Big-endian", false, (isBig) => {
-    isLittle = !isBig;
+  fill(context.panel, section("At the cursor", values, checkbox("Big-endian", isBig(), (isSet) => {
+    keepSetting("endian", isSet ? "big" : undefined);
     tell();
   })));
   dump.select(parseWhole(here().offset ?? String(item.asset?.find?.offset)) || 0);
@@ -96,9 +99,8 @@ export async function showBytes(context: ViewContext): Promise<void> {
   const fieldMap = known.fieldMap = new FieldMap(await fetchFields(file, context), entry.size);
   summary.textContent = summarise(fieldMap);
   if (fieldMap.fields.length > 0) {
-    known.list = makeFieldList(fieldMap, dump, signal);
-    context.panel.append(Object.assign(section("Fields", known.list.element), { className: "rest" }));
-    known.list.setItems([...fieldMap.fields.keys()]);
+    known.list = new FieldList(fieldMap.fields, dump, signal);
+    context.panel.append(known.list.element);
   }
   if (fieldMap.fields.length > 0 && fieldMap.unexplained > 0) {
     const next = (): void => { dump.select(fieldMap.gapAfter(dump.cursor)?.start ?? 0); };

@@ -16,7 +16,7 @@ export async function showModel(context: ViewContext): Promise<void> {
     ({ data, warnings }) => {
       const name = `${item.name}.glb`;
       const downloads = [{ label: "Download GLB", name, data }];
-      context.setActions({ command: context.commands.convert(item.path), downloads, warnings });
+      context.setActions({ command: context.commands.convert(item), downloads, warnings });
       return name;
     });
   const [viewport] = await Promise.all([opening, versions.start()]);

@@ -44,7 +44,7 @@ export async function showPicture(context: ViewContext): Promise<void> {
   }, ({ data, warnings }, palette) => {
     const name = `${item.name}${palette > 0 ? `.palette${palette}` : ""}.png`;
     context.setActions({
-      command: context.commands.convert(item.path, { "--all-palettes": palette > 0 }),
+      command: context.commands.convert(item, { "--all-palettes": palette > 0 }),
       downloads: [{ label: "Download PNG", name, data }],
       warnings,
     });

@@ -7,10 +7,13 @@ import type { GameFiles } from "./messages";
 /** The folder that holds several files which have nothing else in common. */
 export const LOOSE_FOLDER = "chosen files";
 
+/** A folder's handle comes at once. For one that Chromium withholds, it never comes, nor does a failure. */
+const HANDLE_DELAY = 1500;
+
 const TRACK = /\.(bin|img|iso|raw|wav|ecm|sbi|sub)$/i;
 
 type Handle = FileSystemFileHandle | { kind: "directory"; name: string; values(): AsyncIterable<Handle> };
-type DroppedItem = DataTransferItem & { getAsFileSystemHandle?: () => Promise<Handle> };
+type DroppedItem = DataTransferItem & { getAsFileSystemHandle?: () => Promise<Handle | null> };
 
 /** A button that shows the browser's own picker. Cancelling that gives no files. */
 export function pickButton(what: "file" | "files" | "folder", label: string, name: IconName,
@@ -50,13 +53,27 @@ async function addHandle(handle: Handle, path: string, files: GameFiles): Promis
   await Promise.all(inside.map((each) => addHandle(each, `${path}/${each.name}`, files)));
 }
 
-export async function droppedFiles({ items }: DataTransfer): Promise<GameFiles> {
+async function addFolder(coming: Promise<Handle | null>, name: string, files: GameFiles,
+                         warn?: (failure: Error) => void): Promise<void> {
+  const withheld = new Error(`The browser does not let this page read ${name}, as it lies among the ` +
+    "system's files. Press “Choose a folder”, or copy the game elsewhere.");
+  const timer = setTimeout(() => warn?.(withheld), HANDLE_DELAY);
+  const handle = await coming.catch(() => null);
+  clearTimeout(timer);
+  if (!handle)
+    throw withheld;
+  await addHandle(handle, name, files);
+}
+
+/** `warn` hears of a folder that seems to be withheld. Should it come after all, the work goes on. */
+export async function droppedFiles({ items }: DataTransfer,
+                                   warn?: (failure: Error) => void): Promise<GameFiles> {
   const files: GameFiles = new Map();
   await Promise.all([...items].map(async (item: DroppedItem) => {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
     // Chromium cannot read a folder's entries in a page from disk, and only Chromium has handles.
     if (entry?.isDirectory && location.protocol === "file:" && item.getAsFileSystemHandle)
-      await addHandle(await item.getAsFileSystemHandle(), entry.name, files);
+      await addFolder(item.getAsFileSystemHandle(), entry.name, files, warn);
     else if (entry?.isDirectory)
       await addEntry(entry, files);
     else if (file)

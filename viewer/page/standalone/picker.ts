@@ -41,13 +41,17 @@ export function gamePicker(pool: WorkerPool, open: OpenGame,
   const openFiles = (coming: GameFiles | Promise<GameFiles>): void => {
     Promise.resolve(coming).then(async (given) => {
       if (given.size === 0)
-        return;
+        throw new Error("No files came. If you chose a folder, it is empty, or the browser withholds it: " +
+          "copy the game to a folder of your own, and choose that.");
       const { input, files } = arrangeGame(given);
       pool.setFiles(new Map([...optionFiles.values(), files].flatMap((each) => [...each])));
       await open(input);
     }).catch(showFailure);
   };
-  const choose = pickButton("files", "Choose files", "disc", openFiles);
+  const choose = pickButton("files", "Choose files", "disc", (files) => {
+    if (files.size > 0)
+      openFiles(files);
+  });
   choose.firstElementChild?.classList.add("primary");
   const zone = empty("disc", "Drop a game here", "A disc image, a .cue with its .bin files, a folder or " +
     "any file. It is read where it lies, and never leaves your computer.",
@@ -62,7 +66,7 @@ export function gamePicker(pool: WorkerPool, open: OpenGame,
     h("p", "hint", last && last !== DEMO && `Open ${last} again to go on where you were.`),
     h("button", { className: "link", onclick: () => void showLicences() }, "Licences")));
 
-  onFileDrop(() => element.isConnected, (dropped) => { openFiles(droppedFiles(dropped)); });
+  onFileDrop(() => element.isConnected, (dropped) => { openFiles(droppedFiles(dropped, showFailure)); });
   pool.warmUp();
   return element;
 }

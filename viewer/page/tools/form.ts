@@ -8,8 +8,8 @@ import { checkbox, dropdown, failed, fill, h, section } from "../dom";
 import { oneAtATime } from "../one_at_a_time";
 import { ZoomCanvas } from "../picture/zoom_canvas";
 import { readPng } from "../picture/png";
-import type { ViewContext } from "../view";
-import { clamp, hex, messageOf, parseWhole } from "../text";
+import type { Download, ViewContext } from "../view";
+import { clamp, hex, messageOf, parseOffset, parseWhole, requireOffset } from "../text";
 
 interface Range {
   min: number;
@@ -18,17 +18,34 @@ interface Range {
   bigStep?: () => number;
   /** Gives it a slider. */
   sliderEnd?: number;
-  isHex?: boolean;
+  /** A place in a file, shown in hexadecimal. */
+  isOffset?: boolean;
 }
 
-/** What to ask the route for, and the command that does the same. */
-export interface PreviewRequest { query: Query; command: Command }
+export interface PreviewRequest {
+  /** What to ask the route for, and the command that does the same. */
+  query: Query;
+  command: Command;
+  /** Beside the PNG. */
+  downloads?: Download[];
+  warnings?: string[];
+}
 
 const MAX_SUGGESTIONS = 200;
 
 export class Form {
   readonly element = h("div", "form");
   onChange?: () => void;
+  /** By key. */
+  private readonly labels = new Map<string, string>();
+
+  /** The library names the flags of its command, where the user has the controls with the same keys. */
+  reword(message: string): string {
+    return message.replace(/--([a-z-]+)( FILE| N\b)?/g, (whole, flag: string) => {
+      const label = this.labels.get(flag.replaceAll("-", "_"));
+      return label ? `“${label}”` : whole;
+    });
+  }
 
   hint(text: string): void {
     this.element.append(h("p", "hint", text));
@@ -40,12 +57,12 @@ export class Form {
   }
 
   number(key: string, label: string, usual: number, range: Range): () => number {
-    const { min, max, bigStep = (): number => 8, sliderEnd, isHex } = range;
-    const write = (number: number): string => isHex ? `0x${hex(number)}` : String(number);
+    const { min, max, bigStep = (): number => 8, sliderEnd, isOffset } = range;
+    const write = (number: number): string => isOffset ? `0x${hex(number)}` : String(number);
     const input = this.addInput(key, label, write(usual), "");
     const slider = h("input",
       { type: "range", min: String(min), max: String(sliderEnd), ariaLabel: `${label} slider` });
-    const now = (): number => parseWhole(input.value) || 0;
+    const now = (): number => (isOffset ? parseOffset : parseWhole)(input.value) || 0;
     const move = (distance: number): void => {
       input.value = write(clamp(now() + distance, min, max));
       this.changed(key, input.value);
@@ -71,6 +88,8 @@ export class Form {
     if (sliderEnd)
       this.element.append(slider);
     return () => {
+      if (isOffset)
+        return requireOffset(label, input.value, max);
       const number = parseWhole(input.value);
       if (!(number >= min && number <= max))
         throw new Error(`${label} takes a whole number from ${min} to ${max}`);
@@ -96,7 +115,7 @@ export class Form {
   choice(key: string, label: string, values: string[], usual: string): () => string {
     const first = values.indexOf(here()[key] ?? usual);
     const list = dropdown(label, values, Math.max(first, 0), () => { this.changed(key, list.value); });
-    this.add(label, list);
+    this.add(key, label, list);
     return () => list.value;
   }
 
@@ -110,11 +129,12 @@ export class Form {
   private addInput(key: string, label: string, usual: string, placeholder: string): HTMLInputElement {
     const input = h("input", { type: "text", value: here()[key] ?? usual, placeholder, spellcheck: false });
     input.oninput = () => { this.changed(key, input.value); };
-    this.add(label, input);
+    this.add(key, label, input);
     return input;
   }
 
-  private add(label: string, control: HTMLElement): void {
+  private add(key: string, label: string, control: HTMLElement): void {
+    this.labels.set(key, label);
     this.element.append(h("label", "control", h("span", {}, label), control));
   }
 
@@ -136,14 +156,17 @@ export async function preview(context: ViewContext, route: string, title: string
 
   const draw = oneAtATime(async () => {
     try {
-      const { query, command } = describe();
+      const { query, command, downloads = [], warnings: own = [] } = describe();
       const { data, warnings } = await getBytes(route, query, { signal });
       canvas.show(await readPng(data));
       fill(state);
       const name = `${context.item.name}.${route}.png`;
-      context.setActions({ command, downloads: [{ label: "Download PNG", name, data }], warnings });
+      context.setActions({
+        command, downloads: [...downloads, { label: "Download PNG", name, data }],
+        warnings: [...own, ...warnings.map((warning) => form.reword(warning))],
+      });
     } catch (failure) {
-      fill(state, failed("No picture with these settings", messageOf(failure)));
+      fill(state, failed("No picture with these settings", form.reword(messageOf(failure))));
       context.setActions({});
     }
     colours.hidden = state.hasChildNodes() || !canvas.swatches.hasChildNodes();

@@ -1,11 +1,25 @@
 // The controls of `trowel raw`.
 
-import { getLines, ofType } from "../api";
-import type { ViewContext } from "../view";
-import { hex, parseWhole } from "../text";
+import { getBytes, getLines, ofType, type Query } from "../api";
+import type { Download, ViewContext } from "../view";
+import { hex, requireOffset } from "../text";
 import { Form, preview } from "./form";
+import { fitSize } from "./raw_size";
+import { RecipeDraft } from "./recipe_draft";
 
 const USUAL_COLORS = "usual";
+
+/** The picture joins the user's recipe, so that each save holds all that came before. */
+function saveInRecipe(context: ViewContext, query: Query): Download {
+  const data: Download["data"] = async ({ signal }) => {
+    const draft = await RecipeDraft.open({ ...context, signal });
+    draft.offer([]);
+    const saved = await getBytes("raw_recipe", query, { signal, body: draft.text });
+    draft.text = new TextDecoder().decode(saved.data);
+    return new Blob([saved.data]);
+  };
+  return { label: "Save recipe", name: "recipe.json", data };
+}
 
 export async function showRaw(context: ViewContext): Promise<void> {
   const { item, commands, signal } = context;
@@ -20,7 +34,7 @@ export async function showRaw(context: ViewContext): Promise<void> {
   const bits = (): number => kinds[names.indexOf(pixels())]?.bits ?? 8;
   const rowSize = (): number => Math.ceil(width() * bits() / 8);
   const offset = form.number("offset", "Offset", 0,
-    { min: 0, max: size, sliderEnd: size, isHex: true, bigStep: rowSize });
+    { min: 0, max: Math.max(size - 1, 0), sliderEnd: size, isOffset: true, bigStep: rowSize });
   const palette = form.palette(item);
   const paletteOffset = form.text("palette_offset", "Palette offset", "", "none");
   const colors = form.choice("palette_pixels", "Colours as",
@@ -28,21 +42,23 @@ export async function showRaw(context: ViewContext): Promise<void> {
   const isPlain = form.flag("plain_palette", "PS2 colours in plain order");
 
   await preview(context, "raw", "Headerless pixels", form, () => {
-    const rows = Math.max(Math.min(height(), Math.floor((size - offset()) / rowSize())), 1);
+    const drawn = fitSize(pixels(), bits(), { width: width(), height: height() }, size - offset());
     const hasPalette = bits() <= 8;
-    const start = hasPalette && paletteOffset() ? parseWhole(paletteOffset()) : undefined;
-    if (start !== undefined && !(start >= 0))
-      throw new Error("Palette offset takes a whole number, such as 512 or 0x200");
+    const start = hasPalette && paletteOffset()
+      ? requireOffset("Palette offset", paletteOffset(), Number.MAX_SAFE_INTEGER) : undefined;
     const source = hasPalette ? palette() : "";
     const colorKind = colors() === USUAL_COLORS ? "" : colors();
+    const query = {
+      path: item.path, pixels: pixels(), ...drawn, offset: offset(), palette: source,
+      palette_offset: start ?? "", palette_pixels: colorKind, plain_palette: Number(isPlain()),
+    };
     return {
-      query: {
-        path: item.path, pixels: pixels(), width: width(), height: rows, offset: offset(),
-        palette: source, palette_offset: start ?? "", palette_pixels: colorKind,
-        plain_palette: Number(isPlain()),
-      },
+      query,
+      downloads: [saveInRecipe(context, query)],
+      warnings: drawn.width === width() ? []
+        : [`it is drawn ${drawn.width} wide, to suit this kind of pixels and the file's size`],
       command: commands.write("raw", item.path, {
-        "--size": `${width()}x${rows}`,
+        "--size": `${drawn.width}x${drawn.height}`,
         "--pixels": pixels(),
         "--offset": offset() > 0 && `0x${hex(offset())}`,
         "--palette": source !== "" && commands.onDisk(source),

@@ -1,122 +1,148 @@
 // A scanned mesh beside its recipe: pick another reading or edit the text, and see the mesh change.
 
-import { getBytes, getLines, type Layout, ofType, type Reading } from "../api";
-import { Choice, failed, fill, h, section } from "../dom";
-import type { ViewContext } from "../view";
-import { counted, messageOf, percent } from "../text";
+import { getBytes } from "../api";
+import type { Item } from "../catalog";
+import { button, Choice, failed, fill, h, section, toast } from "../dom";
+import type { Model } from "../model/model";
 import { oneAtATime } from "../one_at_a_time";
+import { counted, messageOf } from "../text";
+import type { ViewContext } from "../view";
+import { fetchChoices, ReadingLists, withReading } from "./readings";
+import { getRecipeText, RecipeDraft } from "./recipe_draft";
+import { isSameName, type ModelEntry, parseRecipe, type Recipe, replaced, writeRecipe } from "./recipe_json";
 
-interface Recipe { layouts: Layout[] }
+/** How the library begins a message about the recipe's text, as against one about the mesh. */
+const MISTAKE = "the recipe: ";
+const MAX_SIZE = 1 << 20;
 
-/** What the user has changed, by layout. It carries over to every mesh until the page closes. */
-const changedLayouts = new Map<string, Layout>();
+type Axis = "y" | "z";
 
-function isSame(one: unknown, other: unknown): boolean {
-  return JSON.stringify(one) === JSON.stringify(other);
+function checkSize(text: string): void {
+  if (!text.trim())
+    throw new Error(`${MISTAKE}it is empty. Undo or Start again brings one back`);
+  if (new Blob([text]).size > MAX_SIZE)
+    throw new Error(`${MISTAKE}it is larger than 1 MiB`);
 }
 
-/** With each innermost object on one line. */
-function write(recipe: Recipe): string {
-  return JSON.stringify(recipe, null, 1).replace(/\{[^{}[]*\}/g, (inner) => inner.replace(/\n */g, " "));
+function keysOf(model: Item): ModelEntry {
+  const file = model.file ?? model;
+  // With its folder, since games give one name and size to a file in each level's folder.
+  const end = file.lineage.slice(1).slice(-2).map(({ name }) => name).join("/");
+  return { file: end || file.name, file_size: file.entry?.size, name: model.name };
 }
 
-function withLayouts(recipe: Recipe, changes: Iterable<Layout>): Recipe {
-  const layouts = new Map([...recipe.layouts, ...changes].map((each) => [each.layout, each]));
-  return { ...recipe, layouts: [...layouts.values()] };
+function withUp(recipe: Recipe, model: Item, up: Axis): Recipe {
+  const keys = keysOf(model);
+  const old = recipe.models?.find(({ file, name }) =>
+    isSameName(file, keys.file) && isSameName(name, keys.name));
+  const models = replaced(recipe.models, old, { ...old ?? keys, up });
+  return { ...recipe, version: Math.max(recipe.version, 2), models };
 }
 
-function noteChanges(draft: Recipe, found: Recipe): void {
-  for (const layout of draft.layouts) {
-    if (changedLayouts.has(layout.layout) || !found.layouts.some((each) => isSame(each, layout)))
-      changedLayouts.set(layout.layout, layout);
-  }
-}
-
-/** A layout's chosen readings work together, so they are one choice. */
-function choicesByLayout(readings: Reading[]): Map<string, Reading[]> {
-  const layouts = new Map<string, Reading[]>();
-  for (const reading of readings) {
-    const choices = layouts.get(reading.layout) ?? [];
-    const chosen = reading.chosen && choices.find((choice) => choice.chosen);
-    if (chosen)
-      chosen.text += `\n${reading.text}`;
-    else
-      layouts.set(reading.layout, [...choices, { ...reading }]);
-  }
-  return layouts;
-}
-
-function makeChoice(reading: Reading, pick: () => void): HTMLElement {
-  const changed = changedLayouts.get(reading.layout);
-  const checked = changed ? isSame(changed.readings, reading.item.readings) : reading.chosen;
-  return h("label", "reading", h("input", { type: "radio", name: reading.layout, checked, onchange: pick }),
-    h("span", {}, reading.text),
-    h("span", { className: "count", title: "Confidence" }, percent(reading.confidence)));
+/** The axis of the file that the GLB's nodes turn upwards. */
+function upOf({ drawables: [first] }: Model): Axis {
+  const [, , , , , fromY = 1, , , , fromZ = 0] = first?.matrixWorld.elements ?? [];
+  return Math.abs(fromZ) > Math.abs(fromY) ? "z" : "y";
 }
 
 export async function showRecipe(context: ViewContext): Promise<void> {
   const { item, signal, commands } = context;
-  const { path } = item.asset ?? item;
-  const [{ Viewport }, lines, { data }] = await Promise.all([import("../model/viewport"),
-    getLines("scan", { path, readings: 1 }, { signal }),
-    getBytes("recipe", { path: item.file?.path ?? path }, { signal })]);
-  signal.throwIfAborted();
-  const found = JSON.parse(new TextDecoder().decode(data)) as Recipe;
-  const choices = choicesByLayout(ofType(lines, "reading"));
-  /** The text as it last made sense. */
-  let draft = withLayouts(found, changedLayouts.values());
-  const ownLayouts = (): Layout[] => draft.layouts.filter(({ layout }) => choices.has(layout));
+  const asset = item.asset ?? item;
+  const [{ Viewport }, draft, foundText] = await Promise.all([import("../model/viewport"),
+    RecipeDraft.open(context), getRecipeText("recipe", (item.file ?? item).path, signal)]);
+  const choices = await fetchChoices(context, draft.given);
+  const found = parseRecipe(foundText)?.layouts ?? [];
+  draft.offer(found);
 
-  const editor = h("textarea", { ariaLabel: "Recipe", spellcheck: false }, write(draft));
+  const editor = h("textarea", { ariaLabel: "Recipe", spellcheck: false }, draft.text);
   const [scene, tally, state] = [h("div", "stage"), h("output", "tally"), h("div", "overlay")];
   const viewport = Viewport.open(scene, signal);
   fill(context.stage, h("div", "area trial", scene, tally, state));
+  /** Nothing while the text has a mistake. */
+  let recipe: Recipe | undefined;
+  let up: Axis = "y";
+  let drawn: Promise<void>;
+  let waitingChanges = 0;
 
   const draw = oneAtATime(async () => {
-    const body = editor.value;
+    const body = draft.text;
+    const save = { label: "Save recipe", name: "recipe.json", data: `${body.trim()}\n` };
+    recipe = parseRecipe(body);
     try {
-      const glb = await getBytes("export", { path }, { signal, body });
+      checkSize(body);
+      const glb = await getBytes("export", { path: asset.path }, { signal, body });
       const model = await viewport?.show(glb.data);
+      up = model ? upOf(model) : up;
       fill(tally, model && counted(model.triangleCount, "triangle"));
       fill(state);
-      if (body === editor.value) {
-        noteChanges(draft = JSON.parse(body) as Recipe, found);
-        axes.show(ownLayouts()[0]?.up ?? "y");
-      }
       context.setActions({
-        command: commands.convert(item.path, { "--recipe": "recipe.json" }),
-        downloads: [{ label: "Download GLB", name: `${item.name}.glb`, data: glb.data },
-          { label: "Save recipe", name: "recipe.json", data: `${body.trim()}\n` }],
+        command: commands.convert(item, { "--recipe": "recipe.json" }),
+        downloads: [{ label: "Download GLB", name: `${item.name}.glb`, data: glb.data }, save],
         warnings: glb.warnings,
       });
     } catch (failure) {
-      fill(state, failed("No mesh with this recipe", messageOf(failure)));
-      context.setActions({});
+      const text = messageOf(failure);
+      const isMistake = text.startsWith(MISTAKE);
+      recipe = isMistake ? undefined : recipe;
+      fill(state, isMistake ? failed("The recipe has a mistake", text.slice(MISTAKE.length))
+        : failed("No mesh with this recipe", text));
+      context.setActions({ downloads: isMistake ? [] : [save] });
     }
+    if (body === draft.text && waitingChanges === 0)
+      showControls();
   });
-  const change = (layouts: Layout[]): void => {
-    editor.value = write(draft = withLayouts(draft, layouts));
-    void draw();
-  };
-  const pick = ({ item: picked }: Reading): void => {
-    const present = draft.layouts.find(({ layout }) => layout === picked.layout);
-    change([{ ...present ?? picked, readings: picked.readings }]);
-  };
-  editor.oninput = () => {
-    for (const radio of context.panel.querySelectorAll<HTMLInputElement>("[type=radio]"))
-      radio.checked = false;
-    void draw();
+  const showControls = (): void => {
+    lists.show(recipe);
+    axes.show(up);
   };
 
-  const axes = new Choice<"y" | "z">("Up", { y: "Y is up", z: "Z is up" }, "y", (up) => {
-    change(ownLayouts().map((layout) => ({ ...layout, up })));
+  const earlier: string[] = [];
+  const undo = Object.assign(button("Undo", () => {
+    draft.text = earlier.pop() ?? draft.text;
+    showDraft();
+  }), { disabled: true });
+  const showDraft = (): void => {
+    editor.value = draft.text;
+    undo.disabled = earlier.length === 0;
+    drawn = draw();
+  };
+  let isTyping = false;
+  editor.onblur = () => { isTyping = false; };
+  editor.oninput = () => {
+    if (!isTyping)
+      earlier.push(draft.text);
+    isTyping = true;
+    draft.text = editor.value;
+    showDraft();
+  };
+  const reset = button("Start again", () => {
+    earlier.push(draft.text);
+    draft.reset(found);
+    showDraft();
   });
+
+  /** It waits until the library has checked the text, so as never to write over a mistake. */
+  const change = async (edit: (recipe: Recipe) => Recipe): Promise<void> => {
+    waitingChanges++;
+    await drawn;
+    waitingChanges--;
+    const latest = recipe && parseRecipe(draft.text);
+    if (latest) {
+      earlier.push(draft.text);
+      draft.text = writeRecipe(edit(latest));
+      showDraft();
+    } else {
+      toast("Correct the recipe's text first, or press Undo.");
+      showControls();
+    }
+  };
+  const lists = new ReadingLists(choices, draft.given, (reading) =>
+    void change((old) => withReading(old, reading)));
+  const axes = new Choice<Axis>("Up", { y: "Y is up", z: "Z is up" }, up, (axis) =>
+    void change((old) => withUp(old, asset, axis)));
   axes.element.classList.add("corner");
-  const lists = [...choices].map(([layout, readings], index) =>
-    section(choices.size > 1 ? `Readings of layout ${index + 1} of ${choices.size}` : "Readings",
-      h("p", { className: "hint name", title: layout }, layout),
-      ...readings.map((reading) => makeChoice(reading, () => { pick(reading); }))));
-  fill(context.panel, h("div", "readings", ...lists),
-    Object.assign(section("Recipe", axes.element, editor), { className: "recipe" }), viewport?.panel);
-  await draw();
+  fill(context.panel, lists.element, Object.assign(
+    section("Recipe", axes.element, editor, h("div", "row", undo, reset)), { className: "recipe" }),
+  viewport?.panel);
+  await (drawn = draw());
 }

@@ -316,15 +316,16 @@ bool trw_read_recipe(trw_task *task, const char *text, trw_recipe *recipe)
                         "version: %" PRId64
                         " is for a later Trowel; this one reads up to version %d",
                         version, TRW_RECIPE_VERSION);
-    if (trw_item_is_object(top, "version layouts pictures")) {
+    if (trw_item_is_object(top, "version layouts pictures models")) {
         trw_recipe_item pictures = trw_item_member(top, "pictures");
-        trw_recipe_item layouts =
-            pictures.json ? trw_item_member(top, "layouts") : trw_item_required(top, "layouts");
+        trw_recipe_item layouts = pictures.json || version > 1 ? trw_item_member(top, "layouts")
+                                                               : trw_item_required(top, "layouts");
         const cJSON *json = layouts.json ? trw_item_first(layouts) : NULL;
         while (json &&
                read_rules(task, trw_item_element(layouts, json, recipe->layouts.count), recipe))
             json = json->next;
         trw_read_recipe_pictures(task, pictures, &recipe->pictures);
+        trw_read_recipe_models(task, trw_item_member(top, "models"), &recipe->models);
     }
     return trw_task_join(task, &scratch);
 }
