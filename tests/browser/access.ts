@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import type { Page } from "playwright-core";
-import { DEMO, eventually, hasText, visiting } from "./support";
+import { DEMO, eventually, hasText, visiting, WINDOW } from "./support";
 
 const ROBOT = "demo.cue/PL/digger.dat/digger.wmb";
 
@@ -21,7 +21,7 @@ const VIEWS = {
 };
 
 /** Fails on what axe-core calls serious or critical. */
-export async function checkAccess(page: Page, what: string): Promise<void> {
+async function checkAccess(page: Page, what: string): Promise<void> {
   if (!await page.evaluate(() => "axe" in window))
     await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() =>
@@ -71,20 +71,43 @@ function crampedControls(): string[] {
   }).map((control) => control.ariaLabel ?? `${control.className} ${control.textContent}`);
 }
 
+async function checkFit(page: Page, what: string, width: number): Promise<void> {
+  await page.setViewportSize({ width, height: 640 });
+  await eventually(async () => {
+    const cramped = await page.evaluate(crampedControls);
+    assert(cramped.length === 0, `${what} at ${width}: ${cramped.join()}`);
+  });
+}
+
 visiting("every view fits a narrow window, where the tree is a drawer", async (visit, page) => {
   await visit.open(DEMO);
   await page.getByRole("tree").waitFor();
   await eachView(page, visit.address, async (place) => {
-    for (const width of [800, 600, 390]) {
-      await page.setViewportSize({ width, height: 640 });
-      await eventually(async () => {
-        assert.deepEqual(await page.evaluate(crampedControls), [], `${place} at ${width}`);
-      });
-    }
+    for (const width of [800, 600, 390])
+      await checkFit(page, place, width);
   });
   await visit.button("Files and changes").click();
   await page.getByRole("tree").press("Home");
   await page.getByRole("treeitem", { name: "WALL.TIM" }).click();
   await page.getByRole("tree").waitFor({ state: "hidden" });
   await hasText(page.locator(".crumbs"), /WALL.TIM$/);
+});
+
+visiting("a change, a refusal and Build mod pass axe-core, and fit a narrow window", async (visit, page) => {
+  const check = async (what: string): Promise<void> => {
+    await checkAccess(page, what);
+    await checkFit(page, what, 390);
+    await page.setViewportSize(WINDOW);
+  };
+  await page.emulateMedia({ colorScheme: visit.viewer === "served" ? "light" : "dark" });
+  await visit.open(DEMO, "path=demo.cue/MENU/WALL.TIM");
+  for (const [size, notice] of [["256x256", ".notice.refused"], ["128x128", ".halves .modded"]] as const) {
+    visit.run("convert", "-size", size, "xc:purple", `PNG24:${size}.png`);
+    await visit.pick("Replace", `${size}.png`);
+    await page.locator(notice).waitFor();
+    await page.locator(".changes[aria-busy=false]").waitFor();
+    await check(notice);
+  }
+  await visit.button("Build mod").click();
+  await check("Build mod");
 });

@@ -17,7 +17,7 @@ import { type Color, Shot } from "./shot";
 const BUILD = resolve(process.env.TROWEL_BUILD ?? "build");
 const PATH = [BUILD, process.env.PATH].join(delimiter);
 const TIMEOUT = 60_000; // software rendering on a busy machine
-const WINDOW = { width: 1000, height: 540 };
+export const WINDOW = { width: 1000, height: 540 };
 const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 
 export const SAMPLES = join(BUILD, "sample-files");
