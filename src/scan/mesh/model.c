@@ -7,6 +7,7 @@
 #include "scan/mesh/proportions.h"
 #include "scan/mesh/weld.h"
 #include "scan/scanned_model.h"
+#include "scan/up_axis.h"
 
 static trw_primitive primitive_of(trw_task *task, trw_model *model, const trw_welded_part *from,
                                   unsigned kind)
@@ -126,12 +127,12 @@ bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model
 
 bool trw_decode_meshes(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset)
 {
-    (void)file;
     const trw_found_meshes *found = find->data;
     if (!trw_add_found_meshes(task, find, &asset->model, TRW_NONE))
         return false;
     bool has_up = false;
     for (size_t i = 0; i < found->layouts.count; i++)
         has_up |= found->layouts.items[i]->has_up;
-    return !arranges(found) || trw_arrange(task, &asset->model, !has_up);
+    return (!arranges(found) || trw_arrange(task, &asset->model, !has_up)) &&
+           trw_turn_by_recipe(task, file, &file->entries.items[find->entry], &asset->model);
 }

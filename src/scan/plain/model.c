@@ -5,6 +5,7 @@
 #include "scan/arrange.h"
 #include "scan/plain/floats.h"
 #include "scan/scanned_model.h"
+#include "scan/up_axis.h"
 
 // A primitive's vertices are those that its faces use, in the order of their first use.
 typedef struct topology {
@@ -116,7 +117,6 @@ static void add_mesh(trw_task *task, const trw_source *source, const trw_plain_m
 bool trw_decode_plain_meshes(trw_task *task, const trw_file *file, const trw_find *find,
                              trw_asset *asset)
 {
-    (void)file;
     const trw_plain_meshes *meshes = find->data;
     size_t vertex_count = 0;
     for (size_t i = 0; i < meshes->count; i++) {
@@ -125,7 +125,8 @@ bool trw_decode_plain_meshes(trw_task *task, const trw_file *file, const trw_fin
             return false;
         add_mesh(task, find->source, &meshes->items[i], &asset->model);
     }
-    return trw_ok(task) && trw_arrange(task, &asset->model, true);
+    return trw_ok(task) && trw_arrange(task, &asset->model, true) &&
+           trw_turn_by_recipe(task, file, &file->entries.items[find->entry], &asset->model);
 }
 
 typedef struct mesh_writer {
