@@ -112,6 +112,11 @@ visiting("files go by their names, and one that is refused spoils no other", asy
   await draws(page.locator(".cell canvas").first(), "the old one", (shot) => shot.share(isPurple) === 0);
   await visit.button("Redo").click();
   await hasText(changes(page), /^a.tim\n/);
+  visit.write("other/x.png", "");
+  visit.run("python3", "-m", "zipfile", "--create", "other.zip", "other");
+  await drop(visit, page.locator(".toolbar"), "other.zip");
+  await hasText(page.locator(".job"), /holds no edited file of game[^]*other\/x.png: it is left out/);
+  await visit.button("Close").click();
   unzip(visit, await build(visit, "Build files"), "built");
   assert.equal(visit.run("find", "built", "-type", "f"), "built/game/a.tim\n");
   assert(visit.read("game/a.tim").equals(SMALL_TIM));

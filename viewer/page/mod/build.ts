@@ -20,7 +20,7 @@ async function build(mod: Mod, isPatch: boolean, job: Job): Promise<NamedFile> {
     return first;
   const members = files.map(({ name, data }) => ({ name, input: data }));
   const zip = makeZip(members).pipeThrough(new TransformStream<Uint8Array, Uint8Array>(), job);
-  return { name: `${mod.name}-${isPatch ? "patch" : "mod"}.zip`, data: await readAsBlob(zip) };
+  return { name: `${mod.topName}-${isPatch ? "patch" : "mod"}.zip`, data: await readAsBlob(zip) };
 }
 
 export function showBuildDialog(mod: Mod): void {

@@ -19,8 +19,8 @@ const optionsByGame = new Store<string[]>("localStorage", "trowel-pack-options")
 
 /** Sends "change" when the edits or what is known of them change, and "draft" when the game looks new. */
 export class Mod extends EventTarget {
-  /** The input's, with which the names of downloads begin. */
-  readonly name: string;
+  /** Of the file or folder on disk. The names of edits and of downloads begin with it. */
+  readonly topName: string;
   /** The work folder that is followed. */
   readonly folder?: string;
   /** Why the edits could not be tried, or are not kept. */
@@ -43,7 +43,7 @@ export class Mod extends EventTarget {
   /** `viewerOptions` are as `about` gives them. */
   constructor(input: Entry, readonly viewerOptions: string[]) {
     super();
-    this.name = input.name;
+    this.topName = input.path.replace(/\/.*/s, "");
     this.game = `${input.size} ${input.path}`;
     this.folder = viewerOptions.filter((option) => option.startsWith(EDITS)).at(-1)?.slice(EDITS.length);
     this.store = new EditStore(this.game, () => void this.load());

@@ -34,6 +34,10 @@ export class Versions {
   private drawn: (ArrayBuffer | undefined)[] = [];
   private showing: Showing = setting("compare") === "modded" ? "modded" : "both";
   private modded?: ArrayBuffer;
+  private readonly choice = new Choice("Compare", SHOWINGS, this.showing, (showing) => {
+    keepSetting("compare", this.showing = showing);
+    void this.drawLatest();
+  });
   private readonly controls: HTMLElement;
   private readonly drawLatest = oneAtATime(() => this.update().catch((failure: unknown) => {
     if (!this.context.signal.aborted)
@@ -43,11 +47,7 @@ export class Versions {
   /** `describe` hears of each original, and gives its file's name. */
   constructor(private readonly context: ViewContext, private readonly draw: Draw,
               private readonly describe: (original: Bytes, palette: number) => string) {
-    const choice = new Choice("Compare", SHOWINGS, this.showing, (showing) => {
-      keepSetting("compare", this.showing = showing);
-      void this.drawLatest();
-    });
-    this.controls = section("Changed by your mod", choice.element, button("Download modded", () => {
+    this.controls = section("Changed by your mod", this.choice.element, button("Download modded", () => {
       if (this.original && this.modded)
         save(describe(this.original.bytes, this.original.palette), this.modded);
     }, "download"));
@@ -81,7 +81,10 @@ export class Versions {
     if (bytes !== this.original?.bytes)
       this.describe(bytes, palette);
     this.original = { palette, bytes };
+    const before = this.modded;
     this.modded = modded && !isSame(modded.data, bytes.data) ? modded.data : undefined;
+    if (this.showing === "original" && !isSame(before, this.modded))
+      this.choice.show(this.showing = "both"); // or the change would go unseen
     if (Boolean(this.modded) !== this.controls.isConnected)
       fill(this.element, this.modded && this.controls);
 
