@@ -151,7 +151,7 @@ class RandomEdits(ModelTest):
             self.assertIn(path.name, result.stderr)
             self.assertEqual(self.outputs(), [])
             return False
-        self.assertIn(edit, GEOMETRY + RIG)
+        self.assertIn(edit, [*GEOMETRY, *RIG, tint])
         if not self.outputs():  # as when the face had no area, or was one of two
             back = before
         else:
@@ -179,4 +179,4 @@ class RandomEdits(ModelTest):
                         if self.try_edit(chance, path, edit):
                             stored.add(edit)
                     path.write_bytes(old)
-        self.assertEqual(stored, set(GEOMETRY + RIG))
+        self.assertEqual(stored, {*GEOMETRY, *RIG, tint})

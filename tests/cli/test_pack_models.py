@@ -275,7 +275,8 @@ class SharedMeshes(ModelTest):
         own = self.make_single(self.copies[0])
         self.assertNoEdit()
         self.lift(own)
-        self.assertRefused("differs from the other copies")
+        self.pack()
+        self.assertIn("now with a mesh of its own", self.result.stdout)
         self.pack("--ignore", "placements")
         self.assertEqual(self.outputs(), [])
 
@@ -287,13 +288,3 @@ class SharedMeshes(ModelTest):
         mesh = back.json["meshes"][back.names("meshes").index(self.copies[0]["name"])]
         numpy.testing.assert_allclose(back.get(mesh["primitives"][0], "POSITION"),
                                       before + [0, 0.25, 0], atol=1e-5)
-
-    def test_two_versions_of_one_mesh_conflict(self):
-        self.lift(self.make_single(self.copies[0]))
-        self.lift(self.make_single(self.copies[1]), 0)
-        self.assertRefused("differs from the other copies")
-
-    def test_a_new_copy_with_another_shape_is_refused(self):
-        self.add_node({**self.copies[0], "name": self.copies[0]["name"] + ".009"})
-        self.lift(self.make_single(self.json["nodes"][-1]))
-        self.assertRefused(f"shown {len(self.copies)} times")

@@ -143,14 +143,16 @@ def reorder_shape_keys():
     bpy.ops.object.shape_key_move(type="UP")
 
 
-def main():
+def main(known):
     words = sys.argv[sys.argv.index("--") + 1:]
     for source, target, edits in zip(words[::3], words[1::3], words[2::3]):
         bpy.ops.wm.read_factory_settings(use_empty=True)
+        bpy.context.scene["source"] = source
         bpy.ops.import_scene.gltf(filepath=source)
         for edit in edits.split(","):
-            globals()[edit]()
+            known[edit]()
         bpy.ops.export_scene.gltf(filepath=target, export_extras=True)
 
 
-main()
+if __name__ == "__main__":
+    main(globals())

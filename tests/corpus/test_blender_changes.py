@@ -19,7 +19,7 @@ SITUATIONS = [
     (ROBOT, "*.glb", "change_shader", 'the custom property "shader"\n'),
     (ROBOT, "*.glb", "add_hat", r'"hat" is new\n.*"hat" has a new'),
     (SAMPLES / "extra/platinum/game.cpk", "r100.ly2.glb", "move_prop", 'object "cap", moved'),
-    (ISLAND, "level.glb", "stretch_one_copy", "differs from the other copies"),
+    (ISLAND, "level.glb", "stretch_one_copy", "with a mesh of its own"),
     (ISLAND, "MOLE.glb", "paint_vertices", "painted vertex colours|new colours"),
 ]
 

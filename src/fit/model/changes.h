@@ -22,6 +22,7 @@ enum {
     TRW_OWN_MESHES = 256,     // a placed object that shows a mesh of its own
     TRW_MATERIAL_LOOKS = 512, // a tint, an alpha mode or cutoff, and the loss of a colour texture
     TRW_NEW_ANIMATIONS = 1024,
+    TRW_ATTACHMENTS = 2048, // a new mesh on a bone, and a turn of a bone that nothing follows
 };
 
 // For --ignore, in the order of the bits.
@@ -47,6 +48,7 @@ typedef struct trw_placement {
     // objects that show the same one have the same address here.
     const trw_mesh *own_mesh;
     bool has_new_faces;
+    uint32_t bone; // of a new mesh on a bone, whose source is not placed; `world` is the bone's
 } trw_placement;
 
 // An animation that has changed or is new, for the old objects and their axes.

@@ -14,6 +14,7 @@
 // ---- Bones ----
 
 static const char HAS_MOVED[] = "has moved";
+static const char IS_TURNED[] = "is turned";
 
 static bool was_bone(const trw_object_matches *matches, uint32_t old)
 {
@@ -23,6 +24,15 @@ static bool was_bone(const trw_object_matches *matches, uint32_t old)
 static uint32_t bone_or_none(const trw_object_matches *matches, uint32_t old)
 {
     return was_bone(matches, old) ? old : TRW_NONE;
+}
+
+static bool has_children(const trw_model *model, uint32_t object)
+{
+    for (size_t i = object + 1; i < model->objects.count; i++) {
+        if (model->objects.items[i].parent == object)
+            return true;
+    }
+    return false;
 }
 
 // Blender turns joints to point at their children, so only their places count.
@@ -35,10 +45,32 @@ static const char *find_bone_change(const trw_object_matches *matches, uint32_t 
     if (bone_or_none(matches, parent == TRW_NONE ? TRW_NONE : matches->counterparts[parent]) !=
         bone_or_none(matches, matches->old->objects.items[old].parent))
         return "has another parent";
-    if (!matches->new_rest.inverse_binds[object] && trw_axes_gap(was, now) > AXES_TOLERANCE)
-        return "is turned or scaled";
-    return trw_gap(trw_origin_of(was), trw_origin_of(now)) > PLACE_TOLERANCE * size ? HAS_MOVED
-                                                                                    : NULL;
+    bool has_moved = trw_gap(trw_origin_of(was), trw_origin_of(now)) > PLACE_TOLERANCE * size;
+    if (matches->new_rest.inverse_binds[object])
+        return has_moved ? HAS_MOVED : NULL;
+    // One that is no joint grows with the skeleton, as when that is scaled.
+    trw_transform before;
+    trw_transform after;
+    trw_matrix_split(was, &before);
+    bool is_even = trw_matrix_split(now, &after);
+    float growth = has_moved ? after.scale.y / before.scale.y : 1;
+    is_even &= trw_gap(after.scale, trw_scale(before.scale, growth)) <=
+               AXES_TOLERANCE * trw_largest_part(after.scale);
+    after.scale = before.scale;
+    trw_matrix unscaled = trw_matrix_from(after);
+    if (trw_axes_gap(was, is_even ? &unscaled : now) <= AXES_TOLERANCE)
+        return has_moved ? HAS_MOVED : NULL;
+    return is_even && !has_children(matches->old, old) ? IS_TURNED : "is turned or scaled";
+}
+
+static trw_vec4 turn_within(const trw_matrix *parent, const trw_matrix *world)
+{
+    trw_matrix local = *world;
+    trw_transform parts;
+    if (parent && trw_matrix_invert(parent, &local))
+        local = trw_matrix_multiply(&local, world);
+    trw_matrix_split(&local, &parts);
+    return parts.rotation;
 }
 
 // Gives the fitted model the bones' new places. They keep their axes, and carry their meshes.
@@ -58,6 +90,11 @@ static void move_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
         has_moved[change->index] = true;
         memcpy(worlds[change->index].m + 12, matches->new_rest.worlds[change->edited_index].m + 12,
                sizeof(trw_vec3));
+        uint32_t parent = objects[change->index].parent;
+        if (change->needs & TRW_ATTACHMENTS)
+            objects[change->index].transform.rotation =
+                turn_within(parent == TRW_NONE ? NULL : &worlds[parent],
+                            &matches->new_rest.worlds[change->edited_index]);
     }
     for (size_t i = 0; i < count; i++) {
         uint32_t parent = objects[i].parent;
@@ -108,9 +145,9 @@ static void diff_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
             change = "is new";
         if (change)
             trw_add_change(task, edit, TRW_BONE_CHANGE, old, i, "the bone \"%s\" %s", name, change);
-        if (change == HAS_MOVED)
-            trw_mark_fitted(task, edit);
-        any_has_moved |= change == HAS_MOVED;
+        if (change == HAS_MOVED || change == IS_TURNED)
+            trw_mark_fitted_for(task, edit, change == IS_TURNED ? TRW_ATTACHMENTS : 0);
+        any_has_moved |= change == HAS_MOVED || change == IS_TURNED;
     }
     if (any_has_moved)
         move_bones(task, edit, matches);
@@ -120,46 +157,6 @@ static void diff_bones(trw_task *task, trw_model_edit *edit, const trw_object_ma
             (!edit->is_optimized || matches->old_rest.inverse_binds[i]))
             trw_add_change(task, edit, TRW_BONE_CHANGE, i, TRW_NONE,
                            "the bone \"%s\" is deleted or renamed", trw_object_name(&edit->old, i));
-    }
-}
-
-// ---- Meshes with no skin, which go with the bone that they hang on ----
-
-// For each object, the nearest of those that `bones` gives for it and its ancestors.
-static void inherit_bones(const trw_model *model, uint32_t *bones)
-{
-    for (size_t i = 0; i < model->objects.count; i++) {
-        uint32_t parent = model->objects.items[i].parent;
-        if (bones[i] == TRW_NONE && parent != TRW_NONE)
-            bones[i] = bones[parent];
-    }
-}
-
-static void diff_parents(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
-{
-    uint32_t *was = trw_new(task, uint32_t, edit->old.objects.count);
-    uint32_t *now = trw_new(task, uint32_t, edit->edited.objects.count);
-    if (!was || !now)
-        return;
-    bool has_bones = false;
-    for (uint32_t i = 0; i < edit->old.objects.count; i++)
-        was[i] = bone_or_none(matches, i);
-    for (uint32_t i = 0; i < edit->edited.objects.count; i++) {
-        now[i] = bone_or_none(matches, matches->counterparts[i]);
-        has_bones |= now[i] != TRW_NONE;
-    }
-    inherit_bones(&edit->old, was);
-    inherit_bones(&edit->edited, now);
-    for (uint32_t i = 0; has_bones && i < edit->edited.objects.count; i++) {
-        trw_object_match match = matches->of_object[i];
-        if (match.object == TRW_NONE || edit->old.objects.items[match.object].skin != TRW_NONE ||
-            now[i] == was[match.object] ||
-            (now[i] == TRW_NONE && (match.is_extra || edit->is_optimized)))
-            continue;
-        trw_add_change(task, edit, TRW_PLACEMENT_CHANGE, match.is_extra ? TRW_NONE : match.object,
-                       i, "the object \"%s\" hangs on another bone than the game's mesh \"%s\"",
-                       edit->edited.objects.items[i].name,
-                       trw_object_name(&edit->old, match.object));
     }
 }
 
@@ -181,7 +178,6 @@ static bool is_renamed(const trw_model_edit *edit, const trw_object *old, const 
 void trw_diff_objects(trw_task *task, trw_model_edit *edit, const trw_object_matches *matches)
 {
     diff_bones(task, edit, matches);
-    diff_parents(task, edit, matches);
     trw_diff_empties(task, edit, matches);
     for (uint32_t i = 0; i < edit->edited.objects.count; i++) {
         uint32_t index = matches->counterparts[i];

@@ -196,8 +196,8 @@ static bool holds_weights(const trw_channel *wanted, const trw_channel *stored, 
     return true;
 }
 
-static const trw_channel *find_channel(const trw_animation *animation, uint32_t object,
-                                       trw_property property)
+const trw_channel *trw_find_channel(const trw_animation *animation, uint32_t object,
+                                    trw_property property)
 {
     for (size_t i = 0; i < animation->channels.count; i++) {
         const trw_channel *each = &animation->channels.items[i];
@@ -218,7 +218,7 @@ static bool holds_all(const trw_model_edit *edit, const trw_fitted_animation *fi
         uint32_t object = objects[channel->object];
         if (object == TRW_NONE)
             return false;
-        const trw_channel *back = find_channel(found, object, channel->property);
+        const trw_channel *back = trw_find_channel(found, object, channel->property);
         if (channel->property == TRW_MORPH_WEIGHTS) {
             size_t width = trw_channel_width(&edit->old, channel);
             if (!back || trw_channel_width(stored, back) != width ||

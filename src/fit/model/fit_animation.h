@@ -31,6 +31,9 @@ static inline float trw_dot4(trw_vec4 a, trw_vec4 b)
     return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
 }
 
+// NULL if there is none.
+const trw_channel *trw_find_channel(const trw_animation *animation, uint32_t object,
+                                    trw_property property);
 trw_key_span trw_span_at(const trw_channel *channel, float time);
 // Of a translation, a rotation or a scale.
 trw_vec4 trw_sample_channel(const trw_channel *channel, float time);

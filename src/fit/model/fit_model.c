@@ -7,6 +7,8 @@
 #include "fit/model/diff_mesh.h"
 #include "fit/model/diff_objects.h"
 #include "fit/model/merged_meshes.h"
+#include "fit/model/placements.h"
+#include "fit/model/rigid_parts.h"
 #include "fit/model/to_old_space.h"
 
 typedef TRW_LIST(uint32_t) object_list;
@@ -140,7 +142,8 @@ static void note_own_mesh(const fitter *job, uint32_t mesh, uint32_t object, siz
     note_placement(job, object, match.is_extra ? "is new" : "now differs from the other copies",
                    count);
     attach_placement(job, (trw_placement){match.object, job->matches.new_rest.placements[object],
-                                          shown->own, shown->diff.new_topology != NULL});
+                                          shown->own,
+                                          .has_new_faces = shown->diff.new_topology != NULL});
 }
 
 // Where the object's mesh is its own, a movement may also make up for one of the vertices.
@@ -257,7 +260,7 @@ static bool gather_users(const fitter *job, mesh_users *users)
 {
     const trw_model *old = &job->edit->old;
     const trw_model *edited = &job->edit->edited;
-    bool shows_any = false;
+    bool shows_any = trw_has_new_placements(job->edit);
     for (uint32_t i = 0; i < edited->objects.count; i++) {
         uint32_t match = job->matches.of_object[i].object;
         if (match == TRW_NONE)
@@ -299,7 +302,10 @@ bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world,
     edit->fitted.meshes.items =
         trw_copy(task, old->meshes.items, old->meshes.count * sizeof(trw_mesh));
     edit->fitted.meshes.capacity = old->meshes.count;
-    if (!trw_ok(task) || !trw_match_objects(task, &job.matches) || !gather_users(&job, users))
+    if (!trw_ok(task) || !trw_match_objects(task, &job.matches))
+        return false;
+    trw_diff_rigid_parts(task, edit, &job.matches);
+    if (!gather_users(&job, users))
         return false;
     bool is_merged =
         edit->is_optimized && trw_is_only_merged(task, &job.matches, edit->has_all_lods);

@@ -149,6 +149,17 @@ static void index_materials(const matcher *job, trw_map *users, bool are_taken)
     }
 }
 
+// A mesh without a skin would drop the weights of what joins it.
+static size_t skinned_or(const trw_model *model, size_t object)
+{
+    for (size_t i = 0; model->objects.items[object].skin == TRW_NONE && i < model->objects.count;
+         i++) {
+        if (model->objects.items[i].skin != TRW_NONE && trw_shows_mesh(model, i))
+            object = i;
+    }
+    return object;
+}
+
 // An object with an unknown name replaces a missing one with its material, or else joins one.
 static void match_by_material(const matcher *job)
 {
@@ -163,6 +174,8 @@ static void match_by_material(const matcher *job)
         uint32_t material = matches->edited->meshes.items[object->mesh].primitives.items->material;
         material = material == TRW_NONE ? TRW_NONE : matches->materials[material];
         size_t old = trw_map_get(&users, trw_original_material(matches->old, material));
+        if (old != TRW_ABSENT && object->skin != TRW_NONE)
+            old = skinned_or(matches->old, old);
         if (old == TRW_ABSENT) {
             trw_set_failure(job->task, TROWEL_REFUSED,
                             "the object \"%s\" is new, and has none of the model's materials; give "

@@ -17,35 +17,59 @@ static double number_of(const cJSON *value)
     return cJSON_IsBool(value) ? cJSON_IsTrue(value) : cJSON_GetNumberValue(value);
 }
 
+// `other` is a second value that `edited` may have, or NULL.
 typedef struct pair {
-    const cJSON *old, *edited;
+    const cJSON *old, *other, *edited;
 } pair;
 
-static bool is_same_value(trw_task *task, const cJSON *old, const cJSON *edited)
+static bool is_same_leaf(const cJSON *old, const cJSON *edited)
+{
+    double was = number_of(old);
+    return fabs(number_of(edited) - was) <= 1e-6 * fabs(was) || cJSON_Compare(old, edited, true);
+}
+
+static const cJSON *next_of(const cJSON *item)
+{
+    return item ? item->next : NULL;
+}
+
+static bool is_either_value(trw_task *task, pair whole)
 {
     TRW_LIST(pair) pending = {0};
-    trw_append(task, &pending, (pair){old, edited});
+    trw_append(task, &pending, whole);
     while (pending.count) {
         pair next = pending.items[--pending.count];
-        if (!next.old)
+        if (!next.edited->child && !is_same_leaf(next.old, next.edited) &&
+            !is_same_leaf(next.other, next.edited))
             return false;
-        if (!next.edited->child) {
-            double was = number_of(next.old);
-            if (!(fabs(number_of(next.edited) - was) <= 1e-6 * fabs(was)) &&
-                !cJSON_Compare(next.old, next.edited, true))
-                return false;
-        }
-        const cJSON *in_order = next.old->child;
+        const cJSON *old = next.old ? next.old->child : NULL;
+        const cJSON *other = next.other ? next.other->child : NULL;
         for (const cJSON *each = next.edited->child; each; each = each->next) {
+            const char *key = each->string;
             trw_append(
                 task, &pending,
-                (pair){each->string ? trw_json_get(next.old, each->string) : in_order, each});
-            in_order = in_order ? in_order->next : NULL;
+                key ? (pair){trw_json_get(next.old, key), trw_json_get(next.other, key), each}
+                    : (pair){old, other, each});
+            old = next_of(old);
+            other = next_of(other);
         }
-        if (in_order && cJSON_IsArray(next.edited))
+        if (old && cJSON_IsArray(next.edited))
             return false;
     }
     return true;
+}
+
+static bool is_same_value(trw_task *task, const cJSON *old, const cJSON *edited)
+{
+    return is_either_value(task, (pair){old, NULL, edited});
+}
+
+bool trw_holds_properties(trw_task *task, const char *old, const char *edited, const char *stored)
+{
+    trw_task scratch = trw_task_begin(task);
+    pair all = {parse(&scratch, stored), parse(&scratch, old), parse(&scratch, edited)};
+    bool holds = !all.edited || !all.edited->child || is_either_value(&scratch, all);
+    return trw_task_join(task, &scratch) && holds;
 }
 
 const char *trw_find_changed_property(trw_task *task, const char *old, const char *edited)

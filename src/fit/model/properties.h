@@ -10,6 +10,8 @@
 const char *trw_find_changed_property(trw_task *task, const char *old, const char *edited);
 // All such properties, as a JSON object.
 const char *trw_changed_properties(trw_task *task, const char *old, const char *edited);
+// Whether `stored` has each value, at any depth, in which `edited` differs from `old`.
+bool trw_holds_properties(trw_task *task, const char *old, const char *edited, const char *stored);
 size_t trw_count_same_properties(trw_task *task, const char *old, const char *edited);
 
 #endif

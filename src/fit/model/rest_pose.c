@@ -73,16 +73,18 @@ typedef struct motion {
 
 static bool holds(trw_box box, trw_vec3 point)
 {
-    return trw_box_gap(box, point) <= TOLERANCE * trw_gap(box.low, box.high);
+    return box.low.x <= box.high.x &&
+           trw_box_gap(box, point) <= TOLERANCE * trw_gap(box.low, box.high);
 }
 
-static motion *find_motions(trw_task *task, const trw_model *model)
+static motion *find_motions(trw_task *task, const trw_model *model, bool with_rest)
 {
     motion *motions = trw_new(task, motion, model->objects.count);
     for (size_t i = 0; motions && i < model->objects.count; i++) {
         trw_transform rest = model->objects.items[i].transform;
-        motions[i] =
-            (motion){{rest.translation, rest.translation}, .scales = {rest.scale, rest.scale}};
+        motions[i] = with_rest ? (motion){{rest.translation, rest.translation},
+                                          .scales = {rest.scale, rest.scale}}
+                               : (motion){TRW_EMPTY_BOX, .scales = TRW_EMPTY_BOX};
     }
     for (size_t a = 0; motions && a < model->animations.count; a++) {
         trw_task scratch = trw_task_begin(task);
@@ -121,7 +123,8 @@ trw_rest_pose trw_find_edited_rest_pose(trw_task *task, const trw_model *old,
     trw_model unposed = *edited;
     unposed.objects.items =
         trw_copy(task, edited->objects.items, edited->objects.count * sizeof(trw_object));
-    const motion *motions = find_motions(task, old);
+    const motion *motions = find_motions(task, old, true);
+    const motion *new_motions = NULL; // seldom needed
     const trw_matrix **old_binds = list_inverse_binds(task, old);
     const trw_matrix **new_binds = list_inverse_binds(task, edited);
     if (!unposed.objects.items || !motions || !old_binds || !new_binds)
@@ -136,7 +139,13 @@ trw_rest_pose trw_find_edited_rest_pose(trw_task *task, const trw_model *old,
             new_binds[i] && old_binds[was] && is_same_matrix(old_binds[was], new_binds[i]);
         if (new_binds[i] && !is_posed)
             continue;
-        if (is_posed || holds(motions[was].translations, now->translation))
+        bool is_on_path = is_posed || holds(motions[was].translations, now->translation);
+        trw_box path = motions[was].translations;
+        if (!is_on_path && !trw_same_point(path.low, path.high)) { // it may have new keys
+            new_motions = new_motions ? new_motions : find_motions(task, edited, false);
+            is_on_path = new_motions && holds(new_motions[i].translations, now->translation);
+        }
+        if (is_on_path)
             now->translation = rest.translation;
         if (is_posed || motions[was].turns)
             now->rotation = rest.rotation;

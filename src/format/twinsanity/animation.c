@@ -1,12 +1,30 @@
-// An animation: a track for each joint, which replaces its rest pose, and one for the face.
+#include "format/twinsanity/animation.h"
 
 #include <inttypes.h>
 
 #include "format/twinsanity/fields.h"
-#include "format/twinsanity/models.h"
-#include "format/twinsanity/tracks.h"
 
-enum { TRANSLATION = 0, ANGLES = 3, SCALE = 6, CHANNEL_COUNT = 9, ONE = 4096 };
+bool trw_twin_read_animation(trw_reader *reader, trw_twin_animation *animation)
+{
+    animation->header = trw_read_u32(reader, "flags, length and frame rate");
+    unsigned frame_rate = animation->header >> 18 & 31;
+    animation->frame_rate = frame_rate ? frame_rate : TRW_TWIN_FRAME_RATE;
+    trw_twin_read_block(reader, sizeof(int16_t), &animation->joints);
+    return trw_twin_read_block(reader, sizeof(int16_t), &animation->face);
+}
+
+trw_vec3 trw_twin_scale_unit(trw_vec3 parents)
+{
+    return (trw_vec3){parents.x == 0 ? TRW_TWIN_ONE : parents.x,
+                      parents.y == 0 ? TRW_TWIN_ONE : parents.y,
+                      parents.z == 0 ? TRW_TWIN_ONE : parents.z};
+}
+
+trw_vec3 trw_twin_shown_scale(trw_vec3 own, trw_vec3 parents)
+{
+    trw_vec3 unit = trw_twin_scale_unit(parents);
+    return (trw_vec3){own.x / unit.x, own.y / unit.y, own.z / unit.z};
+}
 
 typedef struct animator {
     trw_task *task;
@@ -28,46 +46,42 @@ static void *add_keys(animator *work, uint32_t object, trw_property property, bo
 static void translate(animator *work, uint32_t object, const trw_twin_track *track)
 {
     size_t count;
-    trw_vec3 *keys =
-        add_keys(work, object, TRW_TRANSLATION, trw_twin_triple_moves(track, TRANSLATION), &count);
+    trw_vec3 *keys = add_keys(work, object, TRW_TRANSLATION,
+                              trw_twin_triple_moves(track, TRW_TWIN_TRANSLATION), &count);
     for (size_t i = 0; keys && i < count; i++)
-        keys[i] = trw_twin_mirror(trw_scale(trw_twin_triple(track, TRANSLATION, i), 1.0F / ONE));
+        keys[i] = trw_twin_mirror(
+            trw_scale(trw_twin_triple(track, TRW_TWIN_TRANSLATION, i), 1.0F / TRW_TWIN_ONE));
 }
 
 static void rotate(animator *work, uint32_t object, const trw_twin_track *track, trw_vec4 before)
 {
     size_t count;
     trw_vec4 *keys =
-        add_keys(work, object, TRW_ROTATION, trw_twin_triple_moves(track, ANGLES), &count);
+        add_keys(work, object, TRW_ROTATION, trw_twin_triple_moves(track, TRW_TWIN_ANGLES), &count);
     if (!keys)
         return;
     for (size_t i = 0; i < count; i++) {
-        keys[i] = trw_twin_rotation(trw_scale(trw_twin_triple(track, ANGLES, i), 2 * TRW_PI / ONE));
+        keys[i] = trw_twin_rotation(
+            trw_scale(trw_twin_triple(track, TRW_TWIN_ANGLES, i), 2 * TRW_PI / TRW_TWIN_ONE));
         if (track->flags & TRW_TWIN_PRE_ROTATED)
             keys[i] = trw_quaternion_multiply(before, keys[i]);
     }
     trw_twin_join_rotations(keys, count);
 }
 
-static float ratio(float own, float parents)
-{
-    return own / (parents == 0 ? ONE : parents);
-}
-
-// glTF always inherits scale, so a joint that should not has its parent's divided out.
 static void scale(animator *work, uint32_t object, const trw_twin_track *track,
                   const trw_twin_track *parent)
 {
     if (!(track->flags & TRW_TWIN_OWN_SCALE))
         parent = NULL;
-    bool moves =
-        trw_twin_triple_moves(track, SCALE) || (parent && trw_twin_triple_moves(parent, SCALE));
+    bool moves = trw_twin_triple_moves(track, TRW_TWIN_SCALE) ||
+                 (parent && trw_twin_triple_moves(parent, TRW_TWIN_SCALE));
     size_t count;
     trw_vec3 *keys = add_keys(work, object, TRW_SCALE, moves, &count);
     for (size_t i = 0; keys && i < count; i++) {
-        trw_vec3 own = trw_twin_triple(track, SCALE, i);
-        trw_vec3 above = parent ? trw_twin_triple(parent, SCALE, i) : (trw_vec3){0};
-        keys[i] = (trw_vec3){ratio(own.x, above.x), ratio(own.y, above.y), ratio(own.z, above.z)};
+        trw_vec3 own = trw_twin_triple(track, TRW_TWIN_SCALE, i);
+        trw_vec3 above = parent ? trw_twin_triple(parent, TRW_TWIN_SCALE, i) : (trw_vec3){0};
+        keys[i] = trw_twin_shown_scale(own, above);
     }
 }
 
@@ -89,7 +103,7 @@ static void move_joints(animator *work, trw_twin_block *block, const trw_twin_og
     trw_twin_track *tracks = trw_new(work->task, trw_twin_track, count);
     for (uint32_t i = 0; tracks && i < count; i++) {
         const trw_twin_joint *joint = &ogi->joints[i];
-        if (!trw_twin_read_track(block, CHANNEL_COUNT, &tracks[i]))
+        if (!trw_twin_read_track(block, TRW_TWIN_JOINT_CHANNELS, &tracks[i]))
             return;
         translate(work, first_joint + i, &tracks[i]);
         rotate(work, first_joint + i, &tracks[i], joint->pre_rotation);
@@ -107,7 +121,7 @@ static void move_face(animator *work, trw_twin_block *block, uint32_t face, unsi
     float *weights = trw_twin_add_channel(work->task, &work->animation, channel, shape_count);
     for (size_t frame = 0; weights && frame < work->frame_count; frame++) {
         for (unsigned shape = 0; shape < shape_count; shape++)
-            *weights++ = trw_twin_value(&track, shape, frame) / ONE;
+            *weights++ = trw_twin_value(&track, shape, frame) / TRW_TWIN_ONE;
     }
 }
 
@@ -117,21 +131,17 @@ void trw_twin_add_animation(trw_twin_build *build, const trw_twin_item *item,
     trw_task *task = build->task;
     trw_model *model = build->model;
     trw_reader bytes = trw_twin_load(task, item);
-    unsigned frame_rate = trw_read_u32(&bytes, "flags, length and frame rate") >> 18 & 31;
-    frame_rate = frame_rate ? frame_rate : TRW_TWIN_FRAME_RATE;
-    trw_twin_block joints;
-    trw_twin_block shapes;
-    trw_twin_read_block(&bytes, sizeof(int16_t), &joints);
-    trw_twin_read_block(&bytes, sizeof(int16_t), &shapes);
+    trw_twin_animation stored;
+    trw_twin_read_animation(&bytes, &stored);
 
     animator work = {task,
                      .animation.name = trw_format_text(task, "animation_%04" PRIx32, item->id)};
-    if (start(&work, &joints, frame_rate))
-        move_joints(&work, &joints, ogi, first_joint);
+    if (start(&work, &stored.joints, stored.frame_rate))
+        move_joints(&work, &stored.joints, ogi, first_joint);
     unsigned shape_count =
         face == TRW_NONE ? 0 : model->meshes.items[model->objects.items[face].mesh].morph_count;
-    if (shape_count > 0 && start(&work, &shapes, frame_rate))
-        move_face(&work, &shapes, face, shape_count);
-    if (trw_twin_skip_if_broken(build, item))
+    if (shape_count > 0 && start(&work, &stored.face, stored.frame_rate))
+        move_face(&work, &stored.face, face, shape_count);
+    if (trw_twin_skip_if_broken(build, item) && trw_append(task, &build->animations, item))
         trw_append(task, &model->animations, work.animation);
 }

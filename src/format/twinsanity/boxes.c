@@ -89,15 +89,42 @@ static void patch_box(trw_buffer *out, size_t at, trw_twin_extent box, float rad
     trw_patch_u32(out, at + sizeof(trw_vec3), bits);
 }
 
-static void store(trw_twin_draft *draft, const stored_box *box)
+static void store(trw_buffer *bytes, size_t at, const stored_box *box)
 {
     float growth = overhang(box->old, box->new);
-    trw_buffer *bytes = growth > 0 ? trw_twin_bytes_of(draft, box->item) : NULL;
-    if (!bytes)
-        return;
-    size_t at = (size_t)(box->offset - box->item->offset);
     float radius = trw_twin_float_at(bytes->data + at + sizeof(trw_vec3));
-    patch_box(bytes, at, box->new, box->has_radius ? radius + growth : radius);
+    if (growth > 0)
+        patch_box(bytes, at, box->new, box->has_radius ? radius + growth : radius);
+}
+
+void trw_twin_grow_box(trw_buffer *bytes, size_t at, const trw_twin_growth *growth,
+                       const trw_matrix *placing)
+{
+    if (!trw_ok(bytes->task))
+        return;
+    stored_box box = {.has_radius = true, .old = extent_at(bytes->data + at)};
+    box.new = box.old;
+    grow(&box, growth, placing);
+    store(bytes, at, &box);
+}
+
+void trw_twin_widen_box(trw_buffer *bytes, size_t at, trw_twin_extent extent)
+{
+    if (!trw_ok(bytes->task) || !(extent.low.x <= extent.high.x))
+        return;
+    trw_twin_extent old = extent_at(bytes->data + at);
+    store(bytes, at, &(stored_box){.old = old, .new = joined(old, extent)});
+}
+
+trw_twin_extent trw_twin_extent_of_mesh(const trw_mesh *mesh, const trw_matrix *placing)
+{
+    trw_twin_extent extent = TRW_TWIN_NO_EXTENT;
+    for (size_t p = 0; p < mesh->primitives.count; p++) {
+        const trw_primitive *primitive = &mesh->primitives.items[p];
+        for (size_t i = 0; i < primitive->vertex_count; i++)
+            trw_twin_extend(&extent, trw_matrix_apply(placing, primitive->positions[i]));
+    }
+    return extent;
 }
 
 static float longest_axis(const trw_matrix *matrix)
@@ -137,10 +164,7 @@ bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *gr
     size_t strays = 0;
     for (size_t i = 0; i < build->boxes.count && trw_ok(task); i++) {
         const trw_twin_box *box = &build->boxes.items[i];
-        const trw_twin_item *geometry = build->origins.items[box->mesh].geometry;
-        const trw_twin_growth *growth = geometry->chunk == chunk && box->item->chunk == chunk
-                                            ? growths[geometry - chunk->items.items]
-                                            : NULL;
+        const trw_twin_growth *growth = box->item->chunk == chunk ? growths[box->mesh] : NULL;
         if (!growth)
             continue;
         size_t at = trw_map_add(task, &by_offset, box->offset, boxes.count);
@@ -154,8 +178,12 @@ bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *gr
         strays += box->cell &&
                   trw_twin_leaves_cell(task, edit, box->cell, growth, &box->placing, &box->placing);
     }
-    for (size_t i = 0; i < boxes.count; i++)
-        store(draft, &boxes.items[i]);
+    for (size_t i = 0; i < boxes.count; i++) {
+        const stored_box *box = &boxes.items[i];
+        trw_buffer *bytes = trw_twin_bytes_of(draft, box->item);
+        if (bytes)
+            store(bytes, (size_t)(box->offset - box->item->offset), box);
+    }
     trw_twin_warn_of_strays(task, strays);
     return trw_ok(task);
 }

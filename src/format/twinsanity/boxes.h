@@ -10,13 +10,19 @@ typedef struct trw_twin_growth {
     trw_twin_extent before, after;
 } trw_twin_growth;
 
-// `growths` has one for each item of the edit's chunk; it is NULL for those that did not change.
+// `growths` has one for each mesh of the model; it is NULL for those that did not change.
 // This comes before any step that moves a box within its item.
 TRW_MUST_USE bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *growths);
 
+// These change the box at `at`: as its mesh has grown, and so that it holds an extent.
+void trw_twin_grow_box(trw_buffer *bytes, size_t at, const trw_twin_growth *growth,
+                       const trw_matrix *placing);
+void trw_twin_widen_box(trw_buffer *bytes, size_t at, trw_twin_extent extent);
 // Makes the box at `at` suit its mesh's new matrix.
 void trw_twin_move_box(trw_buffer *bytes, size_t at, trw_twin_extent mesh, const trw_matrix *from,
                        const trw_matrix *to);
+
+trw_twin_extent trw_twin_extent_of_mesh(const trw_mesh *mesh, const trw_matrix *placing);
 
 // The game looks into a cell of the scenery as far as twice its size. This gives whether a mesh
 // reaches further out of that than it did.

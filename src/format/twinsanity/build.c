@@ -158,7 +158,9 @@ static uint32_t make_material(trw_twin_build *build, const trw_twin_item *item)
         trw_twin_skip_if_broken(build, item) ? add_material(build, stored.name, item->id) : NULL;
     if (!material)
         return TRW_NONE;
-    trw_append(build->task, &build->material_uses, trw_twin_material_use_of(&stored, item->id));
+    trw_append(build->task, &build->material_uses,
+               (trw_twin_material_use){item, item->id,
+                                       trw_twin_plain_shader(&stored) == TRW_TWIN_SKIN_SHADER});
     uint32_t texture = trw_twin_translate_material(build->task, &stored, item->id, material);
     if (texture)
         material->color_texture = trw_twin_make_once(

@@ -39,6 +39,8 @@ typedef struct trw_twin_build {
     TRW_LIST(trw_twin_box) boxes;
     TRW_LIST(trw_twin_place) places;
     trw_map place_of_object;
+    trw_map piece_of_object;                    // its number in the moving scenery
+    TRW_LIST(const trw_twin_item *) animations; // one for each of a character's
 
     // The chunk's other half, and Default.rm2. Each is opened when it is first needed.
     const trw_twin_chunk *companions[2];

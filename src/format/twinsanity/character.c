@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "format/twinsanity/animation.h"
 #include "format/twinsanity/models.h"
 
 static bool read_ogi(trw_task *task, const trw_twin_item *item, trw_twin_ogi *ogi)
@@ -59,8 +60,7 @@ static uint32_t skin_of(trw_twin_build *build, const trw_twin_item *item, const 
     return number;
 }
 
-// Where each joint rests in the model's space. One more, at the end, stands for no joint.
-static trw_matrix *rest_matrices(trw_task *task, const trw_twin_ogi *ogi)
+trw_matrix *trw_twin_rest_matrices(trw_task *task, const trw_twin_ogi *ogi)
 {
     trw_matrix *rests = trw_new(task, trw_matrix, ogi->joint_count + 1U);
     if (!rests)
@@ -74,11 +74,16 @@ static trw_matrix *rest_matrices(trw_task *task, const trw_twin_ogi *ogi)
     return rests;
 }
 
-// ---- With its skeleton. Object 0 is the whole, and joint j is object j + 1. ----
+// ---- With its skeleton ----
 
-static uint32_t object_of_joint(const trw_twin_ogi *ogi, unsigned joint)
+uint32_t trw_twin_object_of_joint(const trw_twin_ogi *ogi, unsigned joint)
 {
     return joint < ogi->joint_count ? joint + 1 : 0;
+}
+
+uint32_t trw_twin_object_of_exit(const trw_twin_ogi *ogi, unsigned exit)
+{
+    return 1 + ogi->joint_count + exit;
 }
 
 static void add_skeleton(trw_twin_build *build, const char *name, const trw_twin_ogi *ogi)
@@ -87,13 +92,14 @@ static void add_skeleton(trw_twin_build *build, const char *name, const trw_twin
     trw_twin_add_object(build, name, TRW_NONE, TRW_NONE, TRW_NO_TRANSFORM);
     for (unsigned i = 0; i < ogi->joint_count; i++)
         trw_twin_add_object(build, trw_format_text(task, "joint_%u", i),
-                            object_of_joint(ogi, ogi->joints[i].parent), TRW_NONE,
+                            trw_twin_object_of_joint(ogi, ogi->joints[i].parent), TRW_NONE,
                             ogi->joints[i].rest);
     for (unsigned i = 0; i < ogi->exit_count; i++) {
         trw_transform transform;
         trw_matrix_split(&ogi->exits[i].matrix, &transform);
         trw_twin_add_object(build, trw_format_text(task, "exit_%" PRIu32, ogi->exits[i].id),
-                            object_of_joint(ogi, ogi->exits[i].joint), TRW_NONE, transform);
+                            trw_twin_object_of_joint(ogi, ogi->exits[i].joint), TRW_NONE,
+                            transform);
     }
     for (size_t i = 1; i < build->model->objects.count; i++)
         build->model->objects.items[i].is_bone = true;
@@ -108,7 +114,7 @@ static uint32_t add_skinned(trw_twin_build *build, const trw_twin_ogi *ogi, uint
         trw_skin skin = {ogi->joint_count, trw_new(build->task, uint32_t, ogi->joint_count),
                          ogi->inverse_binds};
         for (unsigned i = 0; skin.joints && i < ogi->joint_count; i++)
-            skin.joints[i] = object_of_joint(ogi, i);
+            skin.joints[i] = trw_twin_object_of_joint(ogi, i);
         trw_append(build->task, &model->skins, skin);
     }
     uint32_t object = trw_twin_add_object(build, NULL, TRW_NONE, mesh, TRW_NO_TRANSFORM);
@@ -122,7 +128,7 @@ void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *cha
     const trw_twin_item *item = character->ogi;
     trw_twin_ogi ogi;
     const trw_matrix *rests =
-        read_ogi(build->task, item, &ogi) ? rest_matrices(build->task, &ogi) : NULL;
+        read_ogi(build->task, item, &ogi) ? trw_twin_rest_matrices(build->task, &ogi) : NULL;
     if (!rests) {
         trw_prefix_failure(build->task, "%s", item->path);
         return;
@@ -132,7 +138,8 @@ void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *cha
         uint32_t mesh = rigid_part(build, item, &ogi, i);
         unsigned joint = TRW_MIN(ogi.rigid_joints[i], ogi.joint_count);
         if (mesh != TRW_NONE)
-            trw_twin_add_object(build, NULL, object_of_joint(&ogi, joint), mesh, TRW_NO_TRANSFORM);
+            trw_twin_add_object(build, NULL, trw_twin_object_of_joint(&ogi, joint), mesh,
+                                TRW_NO_TRANSFORM);
         trw_twin_note_box(build, (trw_twin_box){mesh, item, ogi.box_at, 0, rests[joint]});
     }
     uint32_t face = TRW_NONE;
@@ -145,7 +152,7 @@ void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *cha
         const trw_twin_item *animation =
             trw_twin_find(build, item, TRW_TWIN_ANIMATION, character->animations.items[i]);
         if (animation)
-            trw_twin_add_animation(build, animation, &ogi, object_of_joint(&ogi, 0), face);
+            trw_twin_add_animation(build, animation, &ogi, trw_twin_object_of_joint(&ogi, 0), face);
     }
 }
 
@@ -166,7 +173,7 @@ uint32_t trw_twin_bake_rest_pose(trw_twin_build *build, const trw_twin_item *ite
     trw_twin_ogi ogi;
     read_ogi(build->task, item, &ogi);
     trw_matrix *matrices =
-        trw_twin_skip_if_broken(build, item) ? rest_matrices(build->task, &ogi) : NULL;
+        trw_twin_skip_if_broken(build, item) ? trw_twin_rest_matrices(build->task, &ogi) : NULL;
     if (!matrices)
         return TRW_NONE;
     trw_mesh whole = {0};

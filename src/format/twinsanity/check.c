@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "format/twinsanity/animation.h"
 #include "format/twinsanity/geometry.h"
 #include "format/twinsanity/items.h"
 #include "format/twinsanity/material.h"
@@ -29,9 +30,7 @@ static bool read_whole(trw_reader *bytes, const trw_twin_item *item)
     case TRW_TWIN_OGI:
         return trw_twin_read_ogi(bytes, &(trw_twin_ogi){0});
     case TRW_TWIN_ANIMATION:
-        trw_read_u32(bytes, "flags, length and frame rate");
-        trw_twin_read_block(bytes, sizeof(int16_t), &(trw_twin_block){0});
-        return trw_twin_read_block(bytes, sizeof(int16_t), &(trw_twin_block){0});
+        return trw_twin_read_animation(bytes, &(trw_twin_animation){0});
     case TRW_TWIN_SCENERY:
         return trw_twin_read_scenery(bytes, &(trw_twin_scenery){0});
     case TRW_TWIN_MOVING_SCENERY:

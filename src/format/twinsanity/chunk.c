@@ -325,11 +325,14 @@ const trw_format trw_format_twinsanity_chunk = {
     .decode = decode,
     .describe = describe,
     .check = trw_twin_check_chunk,
-    .writer = &(const trw_writer){.picture = trw_twin_write_texture,
-                                  .model = write_model,
-                                  .find_copies = find_copies,
-                                  .rebuild = trw_twin_rebuild_chunk,
-                                  .update_tables = trw_twin_update_tables,
-                                  .stores = TRW_MESH_CHANGE | TRW_PLACEMENT_CHANGE,
-                                  .is_placed = is_placed},
+    .writer =
+        &(const trw_writer){.picture = trw_twin_write_texture,
+                            .model = write_model,
+                            .find_copies = find_copies,
+                            .rebuild = trw_twin_rebuild_chunk,
+                            .update_tables = trw_twin_update_tables,
+                            .stores = TRW_MESH_CHANGE | TRW_PLACEMENT_CHANGE | TRW_BONE_CHANGE |
+                                      TRW_MATERIAL_CHANGE | TRW_ANIMATION_CHANGE | TRW_OWN_MESHES |
+                                      TRW_MATERIAL_LOOKS | TRW_ATTACHMENTS,
+                            .is_placed = is_placed},
 };

@@ -136,10 +136,9 @@ static bool is_reshaped(const trw_model_edit *edit, const trw_object *object)
 
 // A face counts as staying if the new mesh has vertices at all its corners, as when it was split.
 static bool leaves_collision(trw_task *task, const trw_model_edit *edit, const trw_object *object,
-                             const collision *all)
+                             const trw_mesh *now, const collision *all)
 {
     const trw_mesh *old = &edit->old.meshes.items[object->mesh];
-    const trw_mesh *now = &edit->fitted.meshes.items[object->mesh];
     trw_matrix placing = trw_matrix_from(object->transform); // its group stands at the origin
     trw_task scratch = trw_task_begin(task);
     trw_point_set places = {&scratch, .tolerance = 1e-4F};
@@ -162,23 +161,36 @@ static bool leaves_collision(trw_task *task, const trw_model_edit *edit, const t
     return leaves;
 }
 
-static void refuse_leaving_collision(trw_task *task, trw_edit *edit, const collision *all)
+// NULL if the object shows the shape that it did.
+static const trw_mesh *new_shape_of(const trw_twin_draft *draft, uint32_t number)
 {
-    const trw_model *old = &edit->model.old;
-    for (size_t i = 0; i < old->objects.count && !edit->note && trw_ok(task); i++) {
-        const trw_object *object = &old->objects.items[i];
-        if (!is_reshaped(&edit->model, object) ||
-            !leaves_collision(task, &edit->model, object, all))
+    const trw_model_edit *edit = &draft->edit->model;
+    const trw_object *object = &edit->old.objects.items[number];
+    const trw_model_change *change = trw_twin_first_change(draft, TRW_PLACEMENT_CHANGE, number);
+    if (change && change->placement->own_mesh)
+        return change->placement->own_mesh;
+    return is_reshaped(edit, object) ? &edit->fitted.meshes.items[object->mesh] : NULL;
+}
+
+// Gives a note, or NULL.
+static const char *refuse_leaving_collision(const trw_twin_draft *draft, const collision *all)
+{
+    trw_task *task = draft->task;
+    const trw_edit *edit = draft->edit;
+    for (uint32_t i = 0; i < edit->model.old.objects.count && trw_ok(task); i++) {
+        const trw_object *object = &edit->model.old.objects.items[i];
+        const trw_mesh *now = new_shape_of(draft, i);
+        if (!now || !leaves_collision(task, &edit->model, object, now, all))
             continue;
         if (edit->flags & TROWEL_KEEP_COLLISION)
-            edit->note = KEPT_NOTE;
-        else
-            trw_set_failure(
-                task, TROWEL_REFUSED,
-                "collision lies on faces of \"%s\" that have moved or are gone, and would stay "
-                "where it is; leave those faces alone, or accept that with --keep-collision",
-                object->name);
+            return KEPT_NOTE;
+        trw_set_failure(
+            task, TROWEL_REFUSED,
+            "collision lies on faces of \"%s\" that have moved or are gone, and would stay "
+            "where it is; leave those faces alone, or accept that with --keep-collision",
+            object->name);
     }
+    return NULL;
 }
 
 // ---- Scenery that is moved, copied or deleted ----
@@ -315,8 +327,27 @@ static bool follow(follower *work, const trw_model_change *change)
     return is_whole;
 }
 
-static void follow_all(trw_task *task, trw_edit *edit, const collision *all)
+// A new object of another shape has no use for its source's collision.
+static bool takes_collision(const trw_twin_draft *draft, const trw_model_change *change,
+                            const collision *all)
 {
+    const trw_model_edit *edit = &draft->edit->model;
+    const trw_placement *placement = change->placement;
+    if (!placement || !trw_twin_has_moved(edit, change))
+        return false;
+    if (!placement->own_mesh ||
+        !leaves_collision(draft->task, edit, &edit->old.objects.items[placement->source],
+                          placement->own_mesh, all))
+        return true;
+    trw_twin_add_note(draft, "new shapes have no collision until you add it to collision.glb");
+    return false;
+}
+
+static void follow_all(const trw_twin_draft *draft, const collision *all)
+{
+    trw_task *task = draft->task;
+    trw_edit *edit = draft->edit;
+    bool has_looked = false;
     const trw_model_edit *model = &edit->model;
     follower work = {task, model, all, trw_new(task, piece, model->old.objects.count),
                      .is_taken = trw_new(task, bool, all->faces.count)};
@@ -326,12 +357,15 @@ static void follow_all(trw_task *task, trw_edit *edit, const collision *all)
         work.pieces[i] = piece_of(task, &model->old, i);
     for (size_t i = 0; i < model->changes.count; i++) {
         const trw_model_change *change = &model->changes.items[i];
-        if (change->placement && change->index != TRW_NONE)
+        if (change->placement && change->index != TRW_NONE && trw_twin_has_moved(model, change))
             work.pieces[change->index].stays = false;
     }
     for (size_t i = 0; i < model->changes.count && trw_ok(task); i++) {
         const trw_model_change *change = &model->changes.items[i];
-        if (change->placement && !follow(&work, change))
+        if (!takes_collision(draft, change, all))
+            continue;
+        has_looked = true;
+        if (!follow(&work, change))
             trw_set_failure(
                 task, TROWEL_REFUSED,
                 "collision lies on \"%s\" but does not have its shape, so it cannot "
@@ -345,11 +379,13 @@ static void follow_all(trw_task *task, trw_edit *edit, const collision *all)
             trw_append(task, &work.faces, all->faces.items[i]);
     }
     size_t taken = all->faces.count + placed - work.faces.count;
-    edit->note = "no collision lies on that scenery alone, so none follows";
+    if (placed + taken == 0 && has_looked)
+        trw_twin_add_note(draft, "no collision lies on that scenery alone, so none follows");
     if (placed + taken == 0 || !trw_ok(task))
         return;
-    edit->note = trw_format_text(
-        task, "the collision follows: %zu triangles taken away, %zu put in", taken, placed);
+    trw_twin_add_note(
+        draft, trw_format_text(task, "the collision follows: %zu triangles taken away, %zu put in",
+                               taken, placed));
     trw_twin_replace_item(task, edit, all->item,
                           trw_twin_encode_collision(task, all->item, &work.faces));
 }
@@ -366,12 +402,14 @@ bool trw_twin_follow_scenery(trw_twin_draft *draft)
     if (!has_changed)
         return trw_ok(task);
     collision all = read_collision(task, model->old.origin);
+    const char *note = KEPT_NOTE;
     if (all.triangles.count == 0)
-        edit->note = "the level's collision could not be read, and keeps its old shape";
-    else if (has_moved && edit->flags & TROWEL_KEEP_COLLISION)
-        edit->note = KEPT_NOTE;
-    refuse_leaving_collision(task, edit, &all);
-    if (has_moved && !edit->note && trw_ok(task))
-        follow_all(task, edit, &all);
+        note = "the level's collision could not be read, and keeps its old shape";
+    else if (!has_moved || !(edit->flags & TROWEL_KEEP_COLLISION))
+        note = refuse_leaving_collision(draft, &all);
+    if (note)
+        trw_twin_add_note(draft, note);
+    else if (has_moved && trw_ok(task))
+        follow_all(draft, &all);
     return trw_ok(task);
 }

@@ -32,6 +32,18 @@ bool trw_twin_require_own(const trw_twin_draft *draft, const trw_twin_item *item
                     item->chunk->file->name);
 }
 
+const trw_model_change *trw_twin_first_change(const trw_twin_draft *draft, trw_change_kind what,
+                                              uint32_t index)
+{
+    const trw_model_edit *model = &draft->edit->model;
+    for (size_t i = 0; i < model->changes.count; i++) {
+        const trw_model_change *change = &model->changes.items[i];
+        if (change->what == what && (index == TRW_NONE || change->index == index))
+            return change;
+    }
+    return NULL;
+}
+
 void trw_twin_add_note(const trw_twin_draft *draft, const char *note)
 {
     const char **notes = &draft->edit->note;

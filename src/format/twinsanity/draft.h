@@ -22,6 +22,9 @@ TRW_MUST_USE trw_buffer *trw_twin_bytes_of(trw_twin_draft *draft, const trw_twin
 bool trw_twin_has_copy(const trw_twin_draft *draft, const trw_twin_item *item);
 // Refuses an item that the model only borrows from another file.
 TRW_MUST_USE bool trw_twin_require_own(const trw_twin_draft *draft, const trw_twin_item *item);
+// The edit's first change of that kind, to that index or, with TRW_NONE, to any; or NULL.
+const trw_model_change *trw_twin_first_change(const trw_twin_draft *draft, trw_change_kind what,
+                                              uint32_t index);
 // Adds to what the list of changes says of the edit.
 void trw_twin_add_note(const trw_twin_draft *draft, const char *note);
 

@@ -151,7 +151,7 @@ bool trw_twin_read_ogi(trw_reader *reader, trw_twin_ogi *ogi)
     uint8_t rigid_count = trw_read_u8(reader, "rigid part count");
     bool has_skin = trw_read_u8(reader, "has a skin");
     bool has_blend_skin = trw_read_u8(reader, "has a blend skin");
-    uint8_t hull_count = trw_read_u8(reader, "hull count");
+    ogi->hull_count = trw_read_u8(reader, "hull count");
     trw_read_array(reader, 7, 1, "unused");
     ogi->box_at = trw_reader_offset(reader);
     trw_read_array(reader, 2, TRW_TWIN_VECTOR_SIZE, "bounding box");
@@ -172,8 +172,9 @@ bool trw_twin_read_ogi(trw_reader *reader, trw_twin_ogi *ogi)
         ogi->inverse_binds[i] = trw_twin_read_matrix(reader, "inverse bind matrix");
     ogi->skin = trw_read_u32(reader, "skin id") * has_skin;
     ogi->blend_skin = trw_read_u32(reader, "blend skin id") * has_blend_skin;
-    for (unsigned i = 0; i < hull_count; i++)
+    for (unsigned i = 0; i < ogi->hull_count; i++)
         trw_twin_read_hull(reader);
-    trw_read_array(reader, hull_count, 1, "joints of the hulls");
+    ogi->hull_joints_at = reader->position;
+    trw_read_array(reader, ogi->hull_count, 1, "joints of the hulls");
     return trw_reader_ok(reader);
 }

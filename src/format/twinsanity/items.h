@@ -59,7 +59,7 @@ typedef struct trw_twin_exit {
 } trw_twin_exit;
 
 typedef struct trw_twin_ogi {
-    uint8_t joint_count, exit_count;
+    uint8_t joint_count, exit_count, hull_count;
     trw_twin_joint *joints;
     trw_matrix *inverse_binds;
     trw_twin_exit *exits;
@@ -67,6 +67,7 @@ typedef struct trw_twin_ogi {
     const uint8_t *rigid_joints;
     uint32_t skin, blend_skin; // 0 for none
     uint64_t box_at;           // in the file
+    size_t hull_joints_at;     // in the item
 } trw_twin_ogi;
 
 // From its first bytes alone.

@@ -180,6 +180,7 @@ static void add_moving_scenery(trw_twin_build *build, const trw_twin_item *item,
         trw_transform pose = pose_of(piece, 0);
         uint32_t object =
             trw_twin_add_object(build, trw_format_text(task, "piece_%zu", i), group, mesh, pose);
+        trw_map_set(task, &build->piece_of_object, object, i);
         if (piece->frame_count > 1)
             animate(task, model->animations.items, piece, object);
         trw_twin_note_box(build,

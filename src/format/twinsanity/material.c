@@ -6,15 +6,7 @@
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/tracks.h"
 
-enum {
-    FIXED_SIZE = 90,
-    DEMO_FIXED_SIZE = 88,
-    SKINNED = 4,
-    STEADY_SCROLL = 2,
-    ALWAYS = 1,
-    GREATER = 6,
-    FULL_ALPHA = 128,
-};
+enum { DEMO_FIXED_SIZE = 88, ALWAYS = 1, GREATER = 6 };
 
 typedef struct shader_type {
     uint8_t parameter_size;
@@ -26,8 +18,8 @@ typedef struct shader_type {
 static shader_type traits_of(uint32_t type)
 {
     static const shader_type types[] = {
-        [2] = {.is_lit = true},
-        [SKINNED] = {.is_lit = true},
+        [TRW_TWIN_LIT_SHADER] = {.is_lit = true},
+        [TRW_TWIN_SKIN_SHADER] = {.is_lit = true},
         [12] = {.is_lit = true, .ignores_uvs = true},
         [15] = {.is_lit = true, .ignores_uvs = true},
         [16] = {4, .ignores_uvs = true, .copies_screen = true},
@@ -44,8 +36,8 @@ static shader_type traits_of(uint32_t type)
 // The fixed part ends with the type again, two bytes sooner in the demo.
 static bool is_demo(const trw_reader *reader, uint32_t type)
 {
-    bool may_be_retail = trw_reader_left(reader) >= FIXED_SIZE &&
-                         trw_twin_peek(reader, FIXED_SIZE - sizeof type) == type;
+    bool may_be_retail = trw_reader_left(reader) >= TRW_TWIN_SHADER_SIZE &&
+                         trw_twin_peek(reader, TRW_TWIN_SHADER_SIZE - sizeof type) == type;
     return !may_be_retail && trw_reader_left(reader) >= DEMO_FIXED_SIZE &&
            trw_twin_peek(reader, DEMO_FIXED_SIZE - sizeof type) == type;
 }
@@ -55,6 +47,7 @@ static void read_shader(trw_reader *reader, trw_twin_shader *shader)
     shader->type = trw_read_u32(reader, "type");
     trw_read_array(reader, traits_of(shader->type).parameter_size, 1, "parameters");
     bool is_short = is_demo(reader, shader->type);
+    shader->fixed_at = reader->position;
     shader->blends = trw_read_u8(reader, "blending");
     shader->blend_preset = trw_read_u8(reader, "blend preset");
     shader->tests_alpha = trw_read_u8(reader, "alpha test");
@@ -63,8 +56,8 @@ static void read_shader(trw_reader *reader, trw_twin_shader *shader)
     trw_read_array(reader, 6, 1, "further tests and shading");
     bool is_textured = trw_read_u8(reader, "textured");
     trw_read_array(reader, 3, 1, "coordinates, fog and context");
-    bool scrolls_u = trw_read_u8(reader, "U motion") == STEADY_SCROLL;
-    bool scrolls_v = trw_read_u8(reader, "V motion") == STEADY_SCROLL;
+    bool scrolls_u = trw_read_u8(reader, "U motion") == TRW_TWIN_STEADY_SCROLL;
+    bool scrolls_v = trw_read_u8(reader, "V motion") == TRW_TWIN_STEADY_SCROLL;
     shader->has_custom_blend = trw_read_u8(reader, "custom blend");
     trw_read_array(reader, 5, 1, "custom blend terms");
     trw_read_array(reader, 5, 1, "filter, shadow and depth switches");
@@ -83,6 +76,7 @@ static void read_shader(trw_reader *reader, trw_twin_shader *shader)
     uint32_t texture = trw_read_u32(reader, "texture id");
     shader->texture = is_textured ? texture : 0;
     trw_read_u32(reader, "type again");
+    shader->fixed_end = reader->position;
     if (is_animated) {
         trw_read_u32(reader, "animation header");
         trw_twin_read_block(reader, sizeof(int16_t), &(trw_twin_block){0});
@@ -105,15 +99,9 @@ bool trw_twin_read_material(trw_reader *reader, trw_twin_material *material)
     return trw_reader_ok(reader);
 }
 
-trw_twin_material_use trw_twin_material_use_of(const trw_twin_material *material, uint32_t id)
+const char *trw_twin_blend_name(const trw_twin_shader *shader)
 {
-    return (trw_twin_material_use){id, material->shaders.count &&
-                                           material->shaders.items->type == SKINNED};
-}
-
-static const char *blend_name(const trw_twin_shader *shader)
-{
-    static const char *const presets[] = {"normal", "add", "subtract"};
+    static const char *const presets[TRW_TWIN_BLEND_PRESETS] = {"normal", "add", "subtract"};
     if (!shader->blends)
         return "none";
     bool is_preset = !shader->has_custom_blend && shader->blend_preset < TRW_COUNT(presets);
@@ -132,11 +120,10 @@ static const char *extras_of(trw_task *task, const trw_twin_material *material, 
         const trw_twin_shader *shader = &material->shaders.items[i];
         trw_json_open_object(&json, NULL);
         trw_json_integer(&json, "shader", shader->type);
-        trw_json_text(&json, "blend", blend_name(shader));
+        trw_json_text(&json, "blend", trw_twin_blend_name(shader));
         if (shader->texture)
             trw_json_text(&json, "texture", trw_format_text(task, "%08" PRIx32, shader->texture));
-        if (shader->scroll.x != 0 || shader->scroll.y != 0)
-            trw_json_floats(&json, "scroll", (float[]){shader->scroll.x, shader->scroll.y}, 2);
+        trw_json_floats(&json, "scroll", (float[]){shader->scroll.x, shader->scroll.y}, 2);
         trw_json_close_object(&json);
     }
     trw_json_close_array(&json);
@@ -144,9 +131,31 @@ static const char *extras_of(trw_task *task, const trw_twin_material *material, 
     return trw_buffer_text(&json);
 }
 
+bool trw_twin_uses_uvs(const trw_twin_shader *shader)
+{
+    return !traits_of(shader->type).ignores_uvs;
+}
+
 static bool shows_texture(const trw_twin_shader *shader)
 {
-    return shader->texture && !traits_of(shader->type).ignores_uvs;
+    return shader->texture && trw_twin_uses_uvs(shader);
+}
+
+const trw_twin_shader *trw_twin_base_shader(const trw_twin_material *material)
+{
+    for (size_t i = 0; i < material->shaders.count; i++) {
+        if (shows_texture(&material->shaders.items[i]))
+            return &material->shaders.items[i];
+    }
+    return material->shaders.count ? material->shaders.items : NULL;
+}
+
+uint32_t trw_twin_plain_shader(const trw_twin_material *material)
+{
+    uint32_t first = material->shaders.count ? material->shaders.items->type : 0;
+    if (first == TRW_TWIN_SKIN_SHADER || first == TRW_TWIN_SKY_SHADER)
+        return first;
+    return traits_of(first).is_lit ? TRW_TWIN_LIT_SHADER : TRW_TWIN_UNLIT_SHADER;
 }
 
 uint32_t trw_twin_translate_material(trw_task *task, const trw_twin_material *material, uint32_t id,
@@ -154,13 +163,9 @@ uint32_t trw_twin_translate_material(trw_task *task, const trw_twin_material *ma
 {
     out->extras = extras_of(task, material, id);
     out->is_double_sided = true;
-    if (material->shaders.count == 0)
+    const trw_twin_shader *base = trw_twin_base_shader(material);
+    if (!base)
         return 0;
-    const trw_twin_shader *base = material->shaders.items;
-    for (size_t i = 1; i < material->shaders.count && !shows_texture(base); i++) {
-        if (shows_texture(&material->shaders.items[i]))
-            base = &material->shaders.items[i];
-    }
     out->is_unlit = !traits_of(base->type).is_lit;
     if (traits_of(base->type).copies_screen) {
         // Heat haze and ripples, which as a solid surface would hide what they only disturb.
@@ -172,7 +177,7 @@ uint32_t trw_twin_translate_material(trw_task *task, const trw_twin_material *ma
         // glTF keeps what equals the cutoff, so "greater than 0" needs one above 0.
         float least = base->comparison == GREATER ? 1 : 0;
         out->blend = TRW_BLEND_MASK;
-        out->alpha_cutoff = fmaxf(base->reference, least) / FULL_ALPHA;
+        out->alpha_cutoff = fmaxf(base->reference, least) / TRW_TWIN_FULL_ALPHA;
     }
     return shows_texture(base) ? base->texture : 0;
 }

@@ -30,13 +30,13 @@ void trw_twin_add_sky(trw_twin_build *build, const trw_twin_item *from, uint32_t
 bool trw_twin_heads_a_world(trw_task *task, const trw_node *chunk);
 void trw_twin_add_world(trw_twin_build *build);
 
-// character.c
+// character.c. Object 0 is the whole, which stands for no joint. The joints follow, then the exits.
+uint32_t trw_twin_object_of_joint(const trw_twin_ogi *ogi, unsigned joint);
+uint32_t trw_twin_object_of_exit(const trw_twin_ogi *ogi, unsigned exit);
+// Where each joint rests in the model's space. One more, at the end, stands for no joint.
+TRW_MUST_USE trw_matrix *trw_twin_rest_matrices(trw_task *task, const trw_twin_ogi *ogi);
 void trw_twin_add_character(trw_twin_build *build, const trw_twin_character *character);
 // All of an OGI at rest, as one mesh.
 uint32_t trw_twin_bake_rest_pose(trw_twin_build *build, const trw_twin_item *item);
-
-// animation.c: joint 0 is the object `first_joint`. `face` shows the blend skin, or is TRW_NONE.
-void trw_twin_add_animation(trw_twin_build *build, const trw_twin_item *item,
-                            const trw_twin_ogi *ogi, uint32_t first_joint, uint32_t face);
 
 #endif

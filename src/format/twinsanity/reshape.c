@@ -10,6 +10,7 @@ enum { MAX_JOINTS = 63 };
 typedef struct shaper {
     trw_task *task;
     trw_twin_geometry *geometry;
+    const uint8_t *joint_numbers;
     unsigned joint_limit;
     size_t overweighted; // vertices that have lost an influence
 } shaper;
@@ -45,6 +46,29 @@ static void take_color(trw_twin_vertex *vertex, trw_vec4 linear)
     vertex->color = color;
 }
 
+static uint8_t number_of(const shaper *work, unsigned joint)
+{
+    unsigned number = work->joint_numbers ? work->joint_numbers[joint] : joint;
+    if (number >= work->joint_limit)
+        trw_set_failure(work->task, TROWEL_REFUSED,
+                        "a vertex follows joint_%u%s, and a skin can follow only the first %u",
+                        number, number == joint ? "" : ", counting the new bones",
+                        work->joint_limit);
+    return (uint8_t)number;
+}
+
+static void renumber_joints(const shaper *work, trw_twin_part *part)
+{
+    for (size_t i = 0; i < part->vertices.count * TRW_TWIN_INFLUENCES; i++) {
+        uint8_t *joint =
+            &part->vertices.items[i / TRW_TWIN_INFLUENCES].joints[i % TRW_TWIN_INFLUENCES];
+        uint8_t number = number_of(work, *joint);
+        if (number != *joint)
+            part->stored = (trw_bytes){0};
+        *joint = number;
+    }
+}
+
 // The three strongest, strongest first.
 static void take_influences(shaper *work, trw_twin_vertex *vertex, trw_influences all)
 {
@@ -54,11 +78,7 @@ static void take_influences(shaper *work, trw_twin_vertex *vertex, trw_influence
         for (size_t i = 1; i < TRW_INFLUENCES; i++)
             best = all.weights[i] > all.weights[best] ? i : best;
         unsigned joint = all.weights[best] > 0 ? all.joints[best] : 0;
-        if (joint >= work->joint_limit)
-            trw_set_failure(work->task, TROWEL_REFUSED,
-                            "a vertex follows joint_%u, and a skin can follow only the first %u",
-                            joint, work->joint_limit);
-        vertex->joints[k] = (uint8_t)joint;
+        vertex->joints[k] = number_of(work, joint);
         sum += vertex->weights[k] = all.weights[best];
         all.weights[best] = 0;
     }
@@ -303,20 +323,21 @@ static unsigned joint_limit_of(const trw_twin_geometry *geometry)
 }
 
 bool trw_twin_reshape(trw_task *task, trw_twin_geometry *geometry, const trw_mesh *old,
-                      const trw_mesh *new, bool has_new_faces, bool may_drop_weights,
-                      const trw_twin_material_use *material_uses)
+                      const trw_mesh *new, const trw_twin_reshaping *how)
 {
-    shaper work = {task, geometry, .joint_limit = joint_limit_of(geometry)};
+    shaper work = {task, geometry, how->joint_numbers, .joint_limit = joint_limit_of(geometry)};
     size_t shape_count = geometry->shape_count;
-    if (has_new_faces)
-        replace_faces(&work, old, new, material_uses);
-    for (size_t i = 0; !has_new_faces && i < old->primitives.count && trw_ok(task); i++) {
+    for (size_t i = 0; how->joint_numbers && i < geometry->parts.count; i++)
+        renumber_joints(&work, &geometry->parts.items[i]);
+    if (how->has_new_faces)
+        replace_faces(&work, old, new, how->material_uses);
+    for (size_t i = 0; !how->has_new_faces && i < old->primitives.count && trw_ok(task); i++) {
         const trw_primitive *was = &old->primitives.items[i];
         const trw_primitive *now = &new->primitives.items[i];
         if (hash_of(was, shape_count) != hash_of(now, shape_count))
             move_vertices(&work, &geometry->parts.items[i], was, now);
     }
-    if (work.overweighted && !may_drop_weights)
+    if (work.overweighted && !how->may_drop_weights)
         trw_set_failure(task, TROWEL_REFUSED,
                         "%zu vertices follow four bones, and the game takes three; use Limit Total "
                         "on the weights, or keep the strongest with --approximate",

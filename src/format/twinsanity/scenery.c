@@ -125,11 +125,11 @@ static bool read_piece(trw_reader *reader, trw_twin_piece *piece)
     for (uint32_t i = 0; i < hull_count && trw_reader_ok(reader); i++)
         trw_twin_read_hull(reader);
     trw_read_u32(reader, "length in frames");
-    trw_twin_block block;
-    if (trw_twin_read_block(reader, sizeof(float), &block) && block.track_count > 0 &&
-        block.frame_count > 0 &&
-        trw_twin_read_track(&block, TRW_TWIN_PIECE_SHOWS + 1, &piece->track))
-        piece->frame_count = block.frame_count;
+    trw_twin_block *block = &piece->block;
+    if (trw_twin_read_block(reader, sizeof(float), block) && block->track_count > 0 &&
+        block->frame_count > 0 &&
+        trw_twin_read_track(block, TRW_TWIN_PIECE_SHOWS + 1, &piece->track))
+        piece->frame_count = block->frame_count;
     piece->is_lod = trw_read_u8(reader, "is a LOD");
     piece->id = trw_read_u32(reader, "mesh or LOD id");
     piece->box_at = trw_reader_offset(reader);

@@ -41,6 +41,7 @@ typedef struct trw_twin_piece {
     uint32_t id;
     bool is_lod;
     uint32_t frame_count; // 0 if it has no track
+    trw_twin_block block; // it follows a word with its length
     trw_twin_track track;
     uint64_t box_at;
 } trw_twin_piece;

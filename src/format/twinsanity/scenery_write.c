@@ -4,7 +4,6 @@
 
 #include "fit/model/match_objects.h"
 #include "fit/model/points.h"
-#include "format/twinsanity/boxes.h"
 #include "format/twinsanity/fields.h"
 #include "format/twinsanity/scenery.h"
 
@@ -21,6 +20,7 @@ typedef TRW_LIST(entry) entry_list;
 typedef struct writer {
     trw_task *task;
     const trw_edit *edit;
+    const trw_twin_own_meshes *own;
     trw_buffer *bytes;
     trw_twin_scenery scenery;
     entry_list entries; // the old placements, and then those that join the root
@@ -40,6 +40,16 @@ bool trw_twin_changes_scenery(const trw_model_edit *edit)
             return true;
     }
     return false;
+}
+
+bool trw_twin_has_moved(const trw_model_edit *edit, const trw_model_change *change)
+{
+    const trw_matrix *now = &change->placement->world;
+    trw_transform old = edit->old.objects.items[change->placement->source].transform;
+    trw_matrix was = trw_matrix_from(old); // its group stands at the origin
+    return change->index == TRW_NONE || change->edited_index == TRW_NONE ||
+           trw_axes_gap(&was, now) > 2e-5F ||
+           trw_gap(old.translation, trw_origin_of(now)) > 1e-6F * trw_largest_part(old.translation);
 }
 
 // ---- Each change ----
@@ -74,13 +84,32 @@ static trw_twin_extent extent_of(const writer *work, uint32_t number)
     trw_matrix back;
     if (!baked || !trw_matrix_invert(baked, &back))
         back = trw_matrix_from(TRW_NO_TRANSFORM);
-    trw_twin_extent extent = TRW_TWIN_NO_EXTENT;
-    for (size_t p = 0; p < mesh->primitives.count; p++) {
-        const trw_primitive *primitive = &mesh->primitives.items[p];
-        for (size_t i = 0; i < primitive->vertex_count; i++)
-            trw_twin_extend(&extent, trw_matrix_apply(&back, primitive->positions[i]));
+    return trw_twin_extent_of_mesh(mesh, &back);
+}
+
+// It has no simpler meshes, so it is no LOD any more.
+static void show_own(writer *work, entry *placed, const trw_twin_own_mesh *own,
+                     const trw_matrix *matrix)
+{
+    placed->id = own->id;
+    placed->is_lod = false;
+    trw_twin_grow_box(work->bytes, placed->box_at, &own->growth, matrix);
+}
+
+// For fitted meshes that have become new items, as sheared copies do.
+static void show_own_meshes(writer *work)
+{
+    const trw_model *fitted = &work->edit->model.fitted;
+    for (uint32_t i = 0; i < fitted->objects.count && trw_ok(work->task); i++) {
+        const trw_twin_place *place = trw_twin_place_of(fitted, i);
+        const trw_twin_own_mesh *own =
+            place
+                ? trw_twin_find_own(work->own, &fitted->meshes.items[fitted->objects.items[i].mesh])
+                : NULL;
+        if (own)
+            show_own(work, &work->entries.items[place->number], own,
+                     &work->scenery.placements.items[place->number].matrix);
     }
-    return extent;
 }
 
 // Appends a copy of some of the bytes, and gives its place.
@@ -105,7 +134,8 @@ static void place(writer *work, const trw_model_change *change)
         return;
     }
     trw_twin_extent extent = extent_of(work, source_of(work, change)->mesh);
-    trw_twin_growth same = {extent, extent};
+    const trw_twin_own_mesh *own = trw_twin_find_own(work->own, change->placement->own_mesh);
+    trw_twin_growth growth = own ? own->growth : (trw_twin_growth){extent, extent};
     entry moved = work->entries.items[number];
     moved.is_gone = false;
     bool is_new = change->index == TRW_NONE;
@@ -113,14 +143,20 @@ static void place(writer *work, const trw_model_change *change)
         moved.box_at = repeat(work->bytes, moved.box_at, TRW_TWIN_BOX_SIZE);
         moved.matrix_at = repeat(work->bytes, moved.matrix_at, TRW_TWIN_MATRIX_SIZE);
     }
-    trw_twin_move_box(work->bytes, moved.box_at, extent, &old->matrix, &matrix);
-    trw_twin_patch_matrix(work->bytes, moved.matrix_at, &matrix);
+    if (own)
+        show_own(work, &moved, own, &old->matrix);
+    if (trw_twin_has_moved(&work->edit->model, change)) {
+        trw_twin_move_box(work->bytes, moved.box_at, growth.after, &old->matrix, &matrix);
+        trw_twin_patch_matrix(work->bytes, moved.matrix_at, &matrix);
+    }
     if (!is_new &&
-        !trw_twin_leaves_cell(task, work->edit, old->cell_at, &same, &old->matrix, &matrix))
+        !trw_twin_leaves_cell(task, work->edit, old->cell_at, &growth, &old->matrix, &matrix)) {
+        work->entries.items[number] = moved;
         return;
+    }
     work->entries.items[number].is_gone |= !is_new;
     trw_append(task, &work->entries, moved);
-    work->strays += trw_twin_leaves_cell(task, work->edit, work->scenery.cells.items->end, &same,
+    work->strays += trw_twin_leaves_cell(task, work->edit, work->scenery.cells.items->end, &growth,
                                          &old->matrix, &matrix);
 }
 
@@ -130,7 +166,7 @@ static void require_same_as_nearest(const writer *work, const trw_model_change *
     const trw_model_edit *model = &work->edit->model;
     const trw_twin_placement *placements = work->scenery.placements.items;
     trw_matrix own = matrix_of(work, change);
-    for (size_t i = 0; i < model->changes.count; i++) {
+    for (size_t i = 0; !change->placement->own_mesh && i < model->changes.count; i++) {
         const trw_model_change *other = &model->changes.items[i];
         if (!trw_twin_is_scenery_change(model, other) || source_of(work, other)->is_lower_detail ||
             placements[number_of(work, other)].id != placements[number_of(work, change)].id ||
@@ -201,14 +237,14 @@ static trw_buffer encode(const writer *work, const trw_twin_item *item)
     return out;
 }
 
-bool trw_twin_write_scenery(trw_twin_draft *draft)
+bool trw_twin_write_scenery(trw_twin_draft *draft, const trw_twin_own_meshes *own)
 {
     trw_task *task = draft->task;
     const trw_model_edit *model = &draft->edit->model;
-    if (!trw_twin_changes_scenery(model))
+    if (!trw_twin_changes_scenery(model) && own->all.count == 0)
         return trw_ok(task);
     const trw_twin_item *item = trw_twin_item_in(draft->chunk, TRW_TWIN_SCENERY, 0);
-    writer work = {task, draft->edit, .bytes = trw_twin_bytes_of(draft, item)};
+    writer work = {task, draft->edit, own, .bytes = trw_twin_bytes_of(draft, item)};
     if (!work.bytes)
         return false;
     trw_reader old = trw_twin_load(task, item);
@@ -220,6 +256,7 @@ bool trw_twin_write_scenery(trw_twin_draft *draft)
                    (entry){each->id, each->is_lod, false, (size_t)(each->box_at - item->offset),
                            (size_t)(each->matrix_at - item->offset)});
     }
+    show_own_meshes(&work);
     // Copies are made first, while their sources are as they were.
     size_t count = model->changes.count;
     for (size_t turn = 0; turn < 2 * count && trw_ok(task); turn++) {

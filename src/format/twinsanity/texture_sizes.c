@@ -74,6 +74,27 @@ static const layout *find_layout(trw_task *task, uint32_t width, uint32_t height
     return found;
 }
 
+void trw_twin_put_texture_header(trw_buffer *item)
+{
+    // clang-format off
+    static const uint32_t words[TRW_TWIN_TEXTURE_HEADER_SIZE / WORD] = {
+        [1] = 0xBBCC0000,
+        [LEVEL_COUNT_AT / WORD] = 1 << 24, // alpha is used
+        [PALETTE_AT / WORD + 1] = 1,
+        [BLOCKS_AT / WORD] = 1, 0x1F,
+        [DMA_TAG_AT / WORD] =
+        0x60000000, 0,          0,    0x50000000, // the DMA tag, and DIRECT
+        3,          0x10000000, 0x0E, 0,          // a GIF tag for three registers:
+        0,          0,          0x51, 0,          // TRXPOS
+        0,          0,          0x52, 0,          // TRXREG
+        0,          0,          0x53, 0,          // TRXDIR
+        0,          0x08000000, 0,    0,          // a GIF tag for the picture
+    };
+    // clang-format on
+    for (size_t i = 0; i < TRW_COUNT(words); i++)
+        trw_put_u32(item, words[i]);
+}
+
 static uint16_t power_of(uint32_t side)
 {
     uint16_t power = 0;

@@ -184,23 +184,19 @@ bool trw_twin_write_picture(trw_task *task, const trw_file *file, trw_edit *edit
 
 // ---- Another size ----
 
-// The palette keeps its bytes. With an old picture that differs everywhere, all levels are drawn.
-static bool redraw_all(const canvas *old, const trw_picture *new, trw_buffer *item)
+// The palette starts as `slots`. With an old picture that differs everywhere, all levels are drawn.
+static bool draw_all(const trw_picture *new, const uint8_t *slots, trw_buffer *item)
 {
-    trw_task *task = old->task;
+    trw_task *task = item->task;
     canvas work = {task, .pixels = item->data + TRW_TWIN_TEXTURE_HEADER_SIZE,
                    .old = flipped(task, *new), .new = flipped(task, *new)};
     trw_reader header = trw_reader_of(task, trw_buffer_bytes(item));
-    trw_gs_memory before;
     trw_gs_memory after;
-    uint8_t slots[TRW_MAX_COLORS * sizeof(trw_color)];
     if (!trw_ok(task))
         return false;
     for (size_t i = 0; i < trw_pixel_count(new); i++)
         work.old.indices[i] ^= 1;
     return trw_twin_read_texture_header(&header, &work.texture) &&
-           trw_twin_upload(task, &old->texture, old->pixels, &before) &&
-           trw_gs_download(task, before, old->texture.palette, slots) &&
            trw_twin_upload(task, &work.texture, work.pixels, &after) &&
            trw_gs_upload(task, after, work.texture.palette, slots) &&
            trw_gs_download(task, after, work.texture.upload, work.pixels) && store_indexed(&work);
@@ -222,9 +218,32 @@ bool trw_twin_write_texture(trw_task *task, const trw_file *file, trw_edit *edit
         trw_reader_load(task, file->source, entry->offset, TRW_TWIN_TEXTURE_HEADER_SIZE, "header");
     trw_buffer item = {.task = task};
     trw_put(&item, header.data, header.size);
+    trw_gs_memory before;
+    uint8_t slots[TRW_MAX_COLORS * sizeof(trw_color)];
     if (!trw_twin_resize_texture(&item, &work.texture, new->width, new->height) ||
-        !redraw_all(&work, new, &item))
+        !trw_twin_upload(task, &work.texture, work.pixels, &before) ||
+        !trw_gs_download(task, before, work.texture.palette, slots) || !draw_all(new, slots, &item))
         return false;
     return trw_splice(task, edit, file->node, entry->offset, entry->size,
                       trw_memory_source(task, trw_buffer_bytes(&item)));
+}
+
+trw_bytes trw_twin_make_texture(trw_task *task, trw_edited_png *png, unsigned flags)
+{
+    static const uint8_t no_colors[TRW_MAX_COLORS * sizeof(trw_color)];
+    trw_buffer item = {.task = task};
+    trw_twin_put_texture_header(&item);
+    trw_twin_texture usual = {.level_count = TRW_TWIN_MAX_LEVELS};
+    if (!trw_twin_resize_texture(&item, &usual, png->picture.width, png->picture.height)) {
+        trw_prefix_failure(task, "%s", png->origin);
+        return (trw_bytes){0};
+    }
+    trw_edit edit = {.flags = flags, .picture.pngs = {png, 1, 1}};
+    trw_picture_rules rules = rules_for(TRW_TWIN_INDEXED);
+    rules.may_resize = true;
+    const trw_picture *new =
+        trw_picture_make_indexed(task, &edit.picture.old, 1, 1, TRW_MAX_COLORS, 1)
+            ? trw_fit_edit(task, &edit, rules)
+            : NULL;
+    return new &&draw_all(new, no_colors, &item) ? trw_buffer_bytes(&item) : (trw_bytes){0};
 }

@@ -8,20 +8,24 @@ enum { TRACK_SIZE = 8 };
 
 bool trw_twin_read_block(trw_reader *reader, size_t value_size, trw_twin_block *block)
 {
+    size_t start = reader->position;
     uint32_t counts = trw_read_u32(reader, "track, constant and value counts");
     *block = (trw_twin_block){
         .track_count = counts & 0x7F,
-        .frame_count = trw_read_u16(reader, "frame count"),
+        .channel_count = counts >> 7 & 15,
+        .stored_frame_count = trw_read_u16(reader, "frame count"),
         .constant_count = counts >> 11 & 0x7FF,
         .frame_width = counts >> 22,
         .value_size = value_size,
     };
-    if (block->frame_width == 0) // nothing moves, and the file could claim any number for free
-        block->frame_count = TRW_MIN(block->frame_count, 1);
+    // Where nothing moves, the file could claim any number for free.
+    block->frame_count = TRW_MIN(block->stored_frame_count, block->frame_width ? UINT16_MAX : 1U);
     block->tracks = trw_read_part(reader, block->track_count * TRACK_SIZE, "tracks");
     block->constants = trw_read_array(reader, block->constant_count, value_size, "constants");
     block->frames =
         trw_read_array(reader, block->frame_count, block->frame_width * value_size, "frames");
+    if (trw_reader_ok(reader))
+        block->stored = (trw_bytes){reader->data + start, reader->position - start};
     return trw_reader_ok(reader);
 }
 

@@ -16,12 +16,15 @@ enum {
 typedef struct trw_twin_block {
     trw_reader tracks;
     uint32_t track_count;
-    uint32_t frame_count;
+    uint32_t channel_count;
+    uint32_t frame_count; // at most 1 if nothing moves
+    uint32_t stored_frame_count;
     uint32_t constant_count;
     uint32_t frame_width; // in values
     size_t value_size;
     const uint8_t *constants;
     const uint8_t *frames;
+    trw_bytes stored; // all of it
 } trw_twin_block;
 
 typedef struct trw_twin_track {

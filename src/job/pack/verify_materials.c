@@ -34,7 +34,7 @@ static bool holds_material(trw_task *task, const trw_model_edit *edit, uint32_t 
     const trw_material *old = &edit->old.materials.items[index];
     const trw_material *wanted = &edit->fitted.materials.items[index];
     if (wanted->extras != old->extras &&
-        trw_find_changed_property(task, found->extras, wanted->extras))
+        !trw_holds_properties(task, old->extras, wanted->extras, found->extras))
         return false;
     if (wanted->blend != old->blend && found->blend != wanted->blend)
         return false;
