@@ -82,7 +82,7 @@ const command check_command = {
     .summary = "Decode everything, write nothing, and print a report.\n"
                "The report holds no game data, and fits in a bug report.",
     .example = "game.iso > report.txt",
-    .shared = "only all-lods join-chunks palette with recipe no-scan as",
+    .shared = "only all-lods join-chunks frames palette with recipe no-scan as",
     .least_arguments = 1,
     .most_arguments = SIZE_MAX,
     .run = run,

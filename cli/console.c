@@ -124,12 +124,15 @@ static void print_count(const char *format, uint64_t count)
 static void print_summary(console *out, const char *folder)
 {
     const char *joint = "Wrote ";
-    for (trowel_kind kind = TROWEL_FILE; kind <= TROWEL_MODEL; kind++) {
-        uint64_t count = out->written[kind];
-        if (count) {
-            printf("%s%" PRIu64 " %s%s", joint, count, kind_name(kind), plural(count));
-            joint = " and ";
-        }
+    static const trowel_kind kinds[] = {TROWEL_PICTURE, TROWEL_MODEL, TROWEL_FILE};
+    bool has_other = false;
+    for (size_t i = 0; i < TRW_COUNT(kinds); i++) {
+        uint64_t count = out->written[kinds[i]];
+        if (count == 0)
+            continue;
+        printf("%s%" PRIu64 " %s%s%s", joint, count, has_other && kinds[i] == TROWEL_FILE ? "other " : "", kind_name(kinds[i]), plural(count));
+        has_other = true;
+        joint = i == 0 && out->written[TROWEL_MODEL] && out->written[TROWEL_FILE] ? ", " : " and ";
     }
     printf("%s to %s", out->outcomes[TROWEL_WRITTEN] ? "" : "Wrote nothing",
            trw_printable(&out->call->task, folder));

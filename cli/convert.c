@@ -20,8 +20,9 @@ const command convert_command = {
                "It goes through all folders and containers, and scans the files it does not know.",
     .example = "game.cue -o work",
     .options = (const option_rule[]){{"output", 'o', "DIR", "The folder to write into"}, {0}},
-    .shared = "only all-palettes all-lods join-chunks plain-skins opaque palette with recipe "
-              "no-scan as small force",
+    .shared =
+        "only all-palettes all-lods join-chunks frames plain-skins opaque palette with recipe "
+        "no-scan as small force",
     .least_arguments = 1,
     .most_arguments = SIZE_MAX,
     .run = run,

@@ -45,7 +45,7 @@ const command info_command = {
     .options =
         (const option_rule[]){{"fields", 0, NULL, "List each field as parsed: offset, name, value"},
                               {0}},
-    .shared = "all-lods join-chunks palette with recipe as",
+    .shared = "all-lods join-chunks frames palette with recipe as",
     .least_arguments = 1,
     .most_arguments = SIZE_MAX,
     .run = run,

@@ -90,8 +90,9 @@ const command pack_command = {
             {"dry-run", 0, NULL, "List the changes, and write nothing"},
             {0},
         },
-    .shared = "all-lods join-chunks plain-skins opaque palette with recipe no-scan as add remove "
-              "ignore force",
+    .shared =
+        "all-lods join-chunks frames plain-skins opaque palette with recipe no-scan as add remove "
+        "ignore force",
     .least_arguments = 2,
     .most_arguments = 2,
     .run = run,

@@ -101,7 +101,7 @@ const command view_command = {
                                "Show the game with this work folder's edits, and follow each save"},
                               {"no-open", 0, NULL, "Print the address, but start no browser"},
                               {0}},
-    .shared = "all-lods join-chunks plain-skins opaque palette with recipe no-scan as",
+    .shared = "all-lods join-chunks frames plain-skins opaque palette with recipe no-scan as",
     .most_arguments = 1,
     .run = run,
 };

@@ -18,6 +18,7 @@ static const char output[] = "/output";
 static const trowel_options options = {
     .all_lods = true,
     .join_chunks = true,
+    .frames = true,
     .threads = 1,
     .limits = {.members = 5000,
                .pixels = 1 << 20,

@@ -12,6 +12,7 @@
 
 enum { FAST_LEVEL = 1, SMALL_LEVEL = 10 };
 enum { TYPE_RGB = 2, TYPE_INDEXED = 3, TYPE_RGBA = 6 };
+enum { TICKS_PER_SECOND = 60 };
 enum { FILTER_NONE = 0, FILTER_PAETH = 4 };
 
 // The pixels as PNG stores them: each row starts with its filter.
@@ -138,8 +139,10 @@ static void put_palette(trw_buffer *png, const trw_color *colors, size_t count)
     end_chunk(png, start);
 }
 
-static void put_pixels(trw_buffer *png, scanlines *lines, bool is_small)
+// Each frame but the first goes in a chunk that has a number.
+static void put_pixels(trw_buffer *png, scanlines *lines, uint32_t number)
 {
+    bool is_small = png->task->options->small;
     trw_task scratch = trw_task_begin(png->task);
     trw_bytes rows = {lines->data, lines->size};
     trw_bytes packed = trw_compress(&scratch, TRW_ZLIB, is_small ? SMALL_LEVEL : FAST_LEVEL, rows);
@@ -148,13 +151,38 @@ static void put_pixels(trw_buffer *png, scanlines *lines, bool is_small)
         trw_bytes filtered = trw_compress(&scratch, TRW_ZLIB, SMALL_LEVEL, rows);
         packed = filtered.size <= packed.size ? filtered : packed;
     }
-    size_t start = begin_chunk(png, "IDAT");
+    size_t start = begin_chunk(png, number ? "fdAT" : "IDAT");
+    if (number)
+        trw_put_u32(png, number);
     trw_put(png, packed.data, packed.size);
     trw_task_join(png->task, &scratch);
     end_chunk(png, start);
 }
 
-bool trw_png_write(trw_task *task, const trw_picture *picture, uint32_t palette, trw_bytes *png)
+static void put_frame_count(trw_buffer *png, size_t count)
+{
+    size_t start = begin_chunk(png, "acTL");
+    trw_put_u32(png, (uint32_t)count);
+    trw_put_u32(png, 0); // it loops without end
+    end_chunk(png, start);
+}
+
+// The frame fills the picture, and replaces all of the one before.
+static void put_frame_control(trw_buffer *png, const trw_picture *picture, uint32_t number,
+                              uint16_t duration)
+{
+    size_t start = begin_chunk(png, "fcTL");
+    const uint32_t fields[] = {number, picture->width, picture->height, 0, 0};
+    for (size_t i = 0; i < TRW_COUNT(fields); i++)
+        trw_put_u32(png, fields[i]);
+    trw_put_u16(png, duration);
+    trw_put_u16(png, TICKS_PER_SECOND);
+    trw_put_u16(png, 0);
+    end_chunk(png, start);
+}
+
+bool trw_png_write_frames(trw_task *task, const trw_picture *picture, uint32_t palette,
+                          const trw_picture_frame *frames, size_t count, trw_bytes *png)
 {
     scanlines lines = make_scanlines(task, picture);
     if (!lines.data)
@@ -163,8 +191,25 @@ bool trw_png_write(trw_task *task, const trw_picture *picture, uint32_t palette,
     put_header(&out, picture, &lines);
     if (picture->indices)
         put_palette(&out, trw_palette_of(picture, palette), picture->palette_size);
-    put_pixels(&out, &lines, task->options->small);
+    if (count > 0) {
+        put_frame_count(&out, count);
+        put_frame_control(&out, picture, 0, frames->duration);
+    }
+    put_pixels(&out, &lines, 0);
+    trw_picture next = *picture;
+    for (uint32_t i = 1; i < count && trw_ok(task); i++) {
+        next.indices = (uint8_t *)frames[i].indices;
+        lines = make_scanlines(task, &next);
+        put_frame_control(&out, picture, 2 * i - 1, frames[i].duration);
+        if (lines.data)
+            put_pixels(&out, &lines, 2 * i);
+    }
     end_chunk(&out, begin_chunk(&out, "IEND"));
     *png = trw_buffer_bytes(&out);
     return trw_ok(task);
+}
+
+bool trw_png_write(trw_task *task, const trw_picture *picture, uint32_t palette, trw_bytes *png)
+{
+    return trw_png_write_frames(task, picture, palette, NULL, 0, png);
 }

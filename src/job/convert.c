@@ -4,7 +4,7 @@
 
 #include "job/encode.h"
 #include "job/names.h"
-#include "job/stamp.h"
+#include "job/tmx.h"
 #include "job/walk.h"
 #include "job/work_folder.h"
 #include "tree/open.h"
@@ -21,11 +21,8 @@ static void write_every_palette(trw_task *task, conversion *job, const trw_named
         return;
     for (uint32_t i = 0; i < TRW_MAX(asset.picture.palette_count, 1) && trw_ok(task); i++) {
         trw_task scratch = trw_task_begin(task);
-        trw_bytes png;
-        if (trw_encode_picture(&scratch, &asset.picture, i, &png))
-            trw_work_write(
-                &scratch, &job->work, picture, trw_output_name(&scratch, picture, i),
-                trw_add_stamp(&scratch, picture->node, trw_memory_source(&scratch, png)));
+        trw_work_write(&scratch, &job->work, picture, trw_output_name(&scratch, picture, i),
+                       trw_encode_palette(&scratch, picture->node, &asset, i));
         trw_task_join(task, &scratch);
     }
 }
@@ -37,6 +34,9 @@ static void write_asset(trw_task *task, conversion *job, const trw_named_node *a
     else
         trw_work_write(task, &job->work, asset, trw_output_name(task, asset, 0),
                        trw_encode_asset(task, asset->node, 0));
+    if (trw_has_tmx(task, asset->node))
+        trw_work_write(task, &job->work, asset, trw_tmx_name(task, asset),
+                       trw_encode_tmx(task, asset->node));
 }
 
 // NULL for a file that has members or assets, or that goes into another's.

@@ -24,22 +24,24 @@ static bool recolor(trw_task *task, trw_picture *picture, uint32_t palette, uint
     return colors != NULL;
 }
 
-static bool encode(trw_task *task, trw_picture picture, uint32_t palette, bool inverts_green,
+static bool encode(trw_task *task, const trw_asset *asset, uint32_t palette, bool inverts_green,
                    trw_bytes *png)
 {
+    trw_picture picture = asset->picture;
     if (palette >= TRW_MAX(picture.palette_count, 1))
         return trw_fail(task, TROWEL_NOT_FOUND, "the picture has no palette %" PRIu32, palette);
     bool is_opaque = task->options->opaque;
-    if (!inverts_green && !is_opaque)
-        return trw_png_write(task, &picture, palette, png);
-    return recolor(task, &picture, palette, inverts_green ? 255 : 0, is_opaque ? 255 : 0) &&
-           trw_png_write(task, &picture, 0, png);
+    bool is_recolored = inverts_green || is_opaque;
+    return (!is_recolored ||
+            recolor(task, &picture, palette, inverts_green ? 255 : 0, is_opaque ? 255 : 0)) &&
+           trw_png_write_frames(task, &picture, is_recolored ? 0 : palette, asset->frames.items,
+                                asset->frames.count, png);
 }
 
 bool trw_encode_picture(trw_task *task, const trw_picture *picture, uint32_t palette,
                         trw_bytes *png)
 {
-    return encode(task, *picture, palette, false, png);
+    return encode(task, &(trw_asset){.picture = *picture}, palette, false, png);
 }
 
 // A texture is decoded and compressed once, however many models show it.
@@ -54,7 +56,7 @@ static const void *build_png(trw_task *task, const void *node, uint64_t variant)
     trw_asset asset;
     shared_png png = {.task = task};
     if (trw_node_decode(&scratch, node, &asset) && asset.kind == TROWEL_PICTURE &&
-        encode(&scratch, asset.picture, (uint32_t)(variant / 2), variant % 2, &png.bytes))
+        encode(&scratch, &asset, (uint32_t)(variant / 2), variant % 2, &png.bytes))
         png.bytes.data = trw_copy(task, png.bytes.data, png.bytes.size);
     return trw_task_join(task, &scratch) ? trw_copy(task, &png, sizeof png) : NULL;
 }
@@ -114,8 +116,16 @@ static const trw_source *encode_asset(trw_task *task, const trw_node *asset, uin
         return NULL;
     if (decoded.kind == TROWEL_MODEL)
         return encode_model(task, &decoded.model);
-    return trw_encode_picture(task, &decoded.picture, palette, &png) ? trw_memory_source(task, png)
-                                                                     : NULL;
+    return encode(task, &decoded, palette, false, &png) ? trw_memory_source(task, png) : NULL;
+}
+
+const trw_source *trw_encode_palette(trw_task *task, const trw_node *node, const trw_asset *decoded,
+                                     uint32_t palette)
+{
+    trw_bytes png;
+    return encode(task, decoded, palette, false, &png)
+               ? trw_add_stamp(task, node, trw_memory_source(task, png))
+               : NULL;
 }
 
 const trw_source *trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette)

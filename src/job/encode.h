@@ -11,5 +11,8 @@ TRW_MUST_USE bool trw_encode_picture(trw_task *task, const trw_picture *picture,
 // only a warning. NULL on failure.
 TRW_MUST_USE const trw_source *trw_encode_asset(trw_task *task, const trw_node *asset,
                                                 uint32_t palette);
+// The same for a picture that is decoded already.
+TRW_MUST_USE const trw_source *trw_encode_palette(trw_task *task, const trw_node *node,
+                                                  const trw_asset *decoded, uint32_t palette);
 
 #endif

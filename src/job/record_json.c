@@ -21,6 +21,7 @@ static void put_options(trw_buffer *json, const char *key, const trowel_options 
     trw_json_bool(json, "all_palettes", options->all_palettes);
     trw_json_bool(json, "all_lods", options->all_lods);
     trw_json_bool(json, "join_chunks", options->join_chunks);
+    trw_json_bool(json, "frames", options->frames);
     trw_json_bool(json, "plain_skins", options->plain_skins);
     trw_json_bool(json, "opaque", options->opaque);
     trw_json_bool(json, "no_scan", options->no_scan);
@@ -277,6 +278,7 @@ static trw_run read_run(trw_task *task, const cJSON *run)
     trowel_options options = {
         .all_palettes = cJSON_IsTrue(trw_json_get(json, "all_palettes")),
         .all_lods = cJSON_IsTrue(trw_json_get(json, "all_lods")),
+        .frames = cJSON_IsTrue(trw_json_get(json, "frames")),
         .join_chunks = cJSON_IsTrue(trw_json_get(json, "join_chunks")),
         .plain_skins = cJSON_IsTrue(trw_json_get(json, "plain_skins")),
         .opaque = cJSON_IsTrue(trw_json_get(json, "opaque")),

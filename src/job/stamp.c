@@ -42,6 +42,7 @@ static const char *stamp_text(trw_task *task, const trw_node *asset, const trw_s
                    is_model && options->all_lods ? "all-lods " : "",
                    is_model && options->join_chunks ? "join-chunks " : "",
                    is_model && options->plain_skins ? "plain-skins " : "");
+    trw_put_text(&text, !is_model && options->frames ? "frames " : "");
     if (options->as)
         trw_put_format(&text, "as=%s ", options->as);
     if (trw_palette_file(asset))
@@ -151,6 +152,7 @@ static trw_stamp parse(const char *text)
         .is_there = true,
         .opaque = trw_is_listed("opaque", text),
         .all_lods = trw_is_listed("all-lods", text),
+        .frames = trw_is_listed("frames", text),
         .join_chunks = trw_is_listed("join-chunks", text),
         .plain_skins = trw_is_listed("plain-skins", text),
         .palette = strtoull(value_of(text, " palette="), NULL, 16),

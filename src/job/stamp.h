@@ -14,6 +14,7 @@ typedef struct trw_stamp {
     bool opaque;
     bool all_lods;
     bool join_chunks;
+    bool frames;
     bool plain_skins;
     char as[32];      // or ""
     uint64_t palette; // as trw_hash_palette_file gives it

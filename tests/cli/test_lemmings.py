@@ -51,7 +51,7 @@ class Levels(TrowelTest):
         self.assertNotIn("warning", self.convert(DEMO).stderr)
         self.assertIn("0 errors, 0 warnings", self.trowel("check", DEMO).stdout)
         self.assertEqual(self.outputs(self.out / "LEMMINGS/GAP.LDS"),
-                         ["level.png", "terrain.png", "texture16_000.png"])
+                         ["level.png", "level.tmx", "terrain.png", "texture16_000.png"])
 
     def test_info(self):
         text = self.trowel("info", DEMO / "GAP.LDS").stdout

@@ -107,6 +107,7 @@ static void read_options(trw_task *task, const query *given, viewed_game *game)
         trw_append(task, &reader.words, game->words.items[i]);
     trowel_options *options = &game->options;
     read_switch(&reader, "all-lods", &options->all_lods);
+    read_switch(&reader, "frames", &options->frames);
     read_switch(&reader, "join-chunks", &options->join_chunks);
     read_switch(&reader, "plain-skins", &options->plain_skins);
     read_switch(&reader, "opaque", &options->opaque);

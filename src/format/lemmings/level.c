@@ -93,8 +93,9 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
 static void check_tmx(trw_task *task, const trw_file *file)
 {
     trw_edit edit = {TRW_EDIT_TMX, file, .origin = file->name};
-    if (trw_level_to_tmx(task, file, &edit.tmx) && trw_level_from_tmx(task, file, &edit) &&
-        edit.patches.count > 0)
+    bool is_read = trw_level_to_tmx(task, file, &edit.tmx) && trw_level_from_tmx(task, file, &edit);
+    trw_drop_notes(task); // the pictures name what is missing
+    if (is_read && edit.patches.count > 0)
         trw_warn(task, "its Tiled map does not give the same bytes back: %s", edit.note);
 }
 
@@ -212,6 +213,13 @@ static bool has_its_textures(trw_task *task, const trw_level *before, const trw_
     return true;
 }
 
+static bool have_same_pieces(const trw_level *a, const trw_level *b)
+{
+    size_t size = (size_t)(a->pieces_end - a->pieces_at);
+    return size == b->pieces_end - b->pieces_at &&
+           memcmp(a->bytes + a->pieces_at, b->bytes + b->pieces_at, size) == 0;
+}
+
 // A thumbnail that the edits do not reach stays, even if it was out of date.
 static bool refresh(trw_task *task, const trw_file *before, trw_edit *edit)
 {
@@ -220,7 +228,7 @@ static bool refresh(trw_task *task, const trw_file *before, trw_edit *edit)
     uint8_t new[TRW_THUMBNAIL_SIZE];
     if (!has_its_textures(task, before->state, level) ||
         !draw_thumbnail(task, before->state, old) || !draw_thumbnail(task, level, new) ||
-        memcmp(old, new, sizeof new) == 0)
+        (memcmp(old, new, sizeof new) == 0 && have_same_pieces(before->state, level)))
         return trw_ok(task);
     if (!level->lacks_archive)
         return trw_overwrite(task, edit, edit->file->node, TRW_THUMBNAIL_AT,

@@ -343,7 +343,6 @@ bool trw_level_to_tmx(trw_task *task, const trw_file *file, trw_bytes *tmx)
     add_areas(&maker, &level->steel, "steel", "#00c0ff");
     add_areas(&maker, &level->one_way, "one-way", "#ffe000");
     put_settings(&maker);
-    trw_drop_notes(task); // the level's picture has named what is missing
     return trw_tmx_finish(&maker.map, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT,
                           trw_printable(task, level->archive_name), tmx);
 }

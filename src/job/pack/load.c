@@ -77,6 +77,11 @@ static bool load_picture(trw_task *task, const trw_found_edit *found, trw_edit *
     bool is_new = found->kind == TRW_EDIT_NEW_PICTURE;
     if (!is_new && !trw_decode_quietly(task, found->node, &old))
         return false;
+    // Only a first frame is ever read, so an edit to any other would be lost.
+    if (old.frames.count > 0 && !(found->file->stamp && found->file->stamp->is_untouched))
+        return trw_fail(task, TROWEL_REFUSED,
+                        "an animation cannot go back; edit the sheet that it is drawn from, and "
+                        "delete this file");
     edit->picture =
         (trw_picture_edit){old.picture, .new_name = is_new ? found->file->new_name : NULL};
     for (size_t i = 0; i < found->pictures.count; i++) {

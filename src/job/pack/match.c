@@ -16,6 +16,7 @@ static trowel_options options_of(trw_pack *job, const trw_user_file *file,
     if (!stamp)
         return options;
     options.opaque = stamp->opaque;
+    options.frames |= stamp->frames;
     if (!trw_has_extension(file->name, "png")) {
         options.all_lods = stamp->all_lods;
         options.plain_skins = stamp->plain_skins;

@@ -31,6 +31,7 @@ trowel_options trw_pack_options(const trw_pack *job, const trw_recorded *recorde
     options.with = options.with.count ? options.with : run->with;
     options.all_lods = run->all_lods;
     options.join_chunks = run->join_chunks;
+    options.frames = run->frames;
     options.plain_skins = run->plain_skins;
     options.opaque = run->opaque;
     options.no_scan = run->no_scan;

@@ -8,6 +8,7 @@ const SWITCHES = {
   "all-lods": "Lower levels of detail and shadow meshes too",
   "opaque": "No transparency in pictures",
   "no-scan": "Leave files of no known format alone",
+  "frames": "Final Fantasy Tactics: also assemble frames and animations",
   "join-chunks": "Twinsanity: also join linked chunks into one world",
   "plain-skins": "Twinsanity: leave out the vertex colours of skins",
 };
