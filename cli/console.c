@@ -130,7 +130,9 @@ static void print_summary(console *out, const char *folder)
         uint64_t count = out->written[kinds[i]];
         if (count == 0)
             continue;
-        printf("%s%" PRIu64 " %s%s%s", joint, count, has_other && kinds[i] == TROWEL_FILE ? "other " : "", kind_name(kinds[i]), plural(count));
+        printf("%s%" PRIu64 " %s%s%s", joint, count,
+               has_other && kinds[i] == TROWEL_FILE ? "other " : "", kind_name(kinds[i]),
+               plural(count));
         has_other = true;
         joint = i == 0 && out->written[TROWEL_MODEL] && out->written[TROWEL_FILE] ? ", " : " and ";
     }
