@@ -11,15 +11,16 @@ typedef struct patch {
 static patch look_at(const trw_picture *old, const trw_picture *edited, uint32_t left, uint32_t top,
                      uint32_t side)
 {
-    patch seen = {.is_one_index = edited->indices, .first_pixel = (size_t)top * old->width + left};
+    patch seen = {.is_one_index = edited->indices,
+                  .first_pixel = (size_t)top * edited->width + left};
     uint64_t sums[4] = {0};
     uint64_t count = 0;
-    for (size_t y = top; y < TRW_MIN(top + side, old->height); y++) {
-        for (size_t x = left; x < TRW_MIN(left + side, old->width); x++, count++) {
-            size_t at = y * old->width + x;
+    for (size_t y = top; y < TRW_MIN(top + side, edited->height); y++) {
+        for (size_t x = left; x < TRW_MIN(left + side, edited->width); x++, count++) {
+            size_t at = y * edited->width + x;
             trw_color color = trw_color_at(edited, 0, at);
-            seen.has_changed |= old->indices ? old->indices[at] != edited->indices[at]
-                                             : !trw_looks_same(old->colors[at], color);
+            seen.has_changed |= !old || (old->indices ? old->indices[at] != edited->indices[at]
+                                                      : !trw_looks_same(old->colors[at], color));
             seen.is_one_index =
                 seen.is_one_index && edited->indices[at] == edited->indices[seen.first_pixel];
             sums[0] += (uint64_t)color.red * color.alpha;
@@ -66,7 +67,7 @@ void trw_redraw_mip(trw_picture *mip, unsigned level, const trw_picture *old,
                     const trw_picture *edited)
 {
     bool is_reused[TRW_MAX_COLORS] = {0};
-    if (mip->indices)
+    if (old && mip->indices)
         find_reused(old, edited, is_reused);
     for (uint32_t y = 0; y < mip->height; y++) {
         for (uint32_t x = 0; x < mip->width; x++) {

@@ -7,7 +7,8 @@
 
 // `mip` shows `old`, halved `level` times. This redraws those of its pixels that the edit concerns,
 // as means of the pixels of `edited`, and leaves the others as their maker drew them. The indices
-// of a mip level go with the palettes of the large picture; its own are not looked at.
+// of a mip level go with the palettes of the large picture; its own are not looked at. With no
+// `old`, all is drawn.
 void trw_redraw_mip(trw_picture *mip, unsigned level, const trw_picture *old,
                     const trw_picture *edited);
 

@@ -4,6 +4,7 @@
 #define TRW_FORMAT_DDS_IMAGE_H
 
 #include "codec/bcn.h"
+#include "fit/picture/edited_png.h"
 #include "tree/format.h"
 
 enum { TRW_CHANNELS = 4, TRW_CUBE_FACES = 6, TRW_XBOX_RECORD_SIZE = 52 };
@@ -30,6 +31,7 @@ typedef struct trw_image {
     trw_bcn compression;
     uint32_t masks[TRW_CHANNELS];    // of red, green, blue and alpha in a little-endian pixel
     uint8_t constants[TRW_CHANNELS]; // for those with no mask
+    bool repeats_bits;               // channels of 4 to 7 bits are widened so, and not by scaling
 
     // Xbox 360
     bool is_tiled;
@@ -91,6 +93,11 @@ TRW_MUST_USE bool trw_image_decode(trw_task *task, const trw_image *image, uint3
 // change its size, unless `resized` is NULL: that then gets the new file, for the caller to store.
 bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uint32_t number,
                      const trw_node *node, uint64_t offset, const trw_source **resized);
+// Its steps, for a container that lays the levels out in its own way. `bytes` holds them all, end
+// to end. Only what differs from `old` is encoded; with NULL, all is.
+trw_picture_rules trw_image_rules(const trw_image *image);
+TRW_MUST_USE bool trw_image_encode(trw_task *task, const trw_image *image, const trw_picture *old,
+                                   const trw_picture *picture, uint8_t *bytes);
 // A DDS file with all mip levels: DXT1 for an opaque picture, and otherwise DXT5. NULL on failure.
 TRW_MUST_USE const trw_source *trw_make_dds(trw_task *task, const trw_picture *picture);
 // A volume's smaller levels mix its slices, so a `refresh` hook draws them once all are stored.

@@ -2,6 +2,14 @@
 
 #include "format/dds/image.h"
 
+static uint8_t widen(const trw_image *image, uint32_t value, uint32_t most)
+{
+    if (!image->repeats_bits || most < 15 || most > 127)
+        return (uint8_t)((uint64_t)value * 255 / most);
+    uint32_t high = value * 256 / (most + 1);
+    return (uint8_t)(high | high / (most + 1));
+}
+
 static void decode_channel(const trw_image *image, size_t channel, const uint8_t *pixels,
                            trw_picture *picture)
 {
@@ -19,8 +27,7 @@ static void decode_channel(const trw_image *image, size_t channel, const uint8_t
         }
         uint8_t word[4] = {0};
         memcpy(word, pixels, size);
-        *out =
-            (uint8_t)((uint64_t)((trw_le32(word) & mask) / lowest_bit) * 255 / (mask / lowest_bit));
+        *out = widen(image, (trw_le32(word) & mask) / lowest_bit, mask / lowest_bit);
     }
 }
 

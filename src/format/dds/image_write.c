@@ -151,7 +151,7 @@ static level compare(trw_task *task, const trw_picture *old, const trw_picture *
 {
     level top = {*picture, trw_new(task, bool, trw_pixel_count(picture))};
     for (size_t i = 0; top.is_touched && i < trw_pixel_count(picture); i++)
-        top.is_touched[i] = !trw_same_color(picture->colors[i], old->colors[i]);
+        top.is_touched[i] = !old || !trw_same_color(picture->colors[i], old->colors[i]);
     return top;
 }
 
@@ -190,6 +190,18 @@ static void encode_indices(const trw_image *image, const trw_picture *old,
     }
 }
 
+bool trw_image_encode(trw_task *task, const trw_image *image, const trw_picture *old,
+                      const trw_picture *picture, uint8_t *bytes)
+{
+    size_t size = (size_t)trw_level_offset(image, image->level_count);
+    if (picture->indices) {
+        encode_indices(image, old, picture, bytes, size);
+        return true;
+    }
+    level top = compare(task, old, picture);
+    return top.is_touched && encode_levels(task, image, top, bytes, size);
+}
+
 static bool write_palette(trw_task *task, trw_edit *edit, const trw_image *image,
                           const trw_picture *picture, const trw_node *node, uint64_t offset)
 {
@@ -202,7 +214,7 @@ static bool write_palette(trw_task *task, trw_edit *edit, const trw_image *image
                          (trw_bytes){(const uint8_t *)colors, sizeof colors}, 8 * sizeof *colors);
 }
 
-static trw_picture_rules rules_for(const trw_image *image)
+trw_picture_rules trw_image_rules(const trw_image *image)
 {
     if (image->palette_at)
         return (trw_picture_rules){image->masks[3] ? NULL : trw_nearest_opaque,
@@ -242,11 +254,8 @@ static const trw_source *resize(trw_task *task, const trw_image *image, const tr
                        is_whole_chain ? UINT32_MAX : image->level_count);
     uint64_t size = trw_level_offset(&new, new.level_count);
     uint8_t *file = trw_new(task, uint8_t, new.data_at + size);
-    level top = {*picture, trw_new(task, bool, trw_pixel_count(picture))};
-    if (!file || !top.is_touched ||
-        !trw_source_read(task, image->source, 0, file, (size_t) new.data_at))
+    if (!file || !trw_source_read(task, image->source, 0, file, (size_t) new.data_at))
         return NULL;
-    memset(top.is_touched, true, trw_pixel_count(picture));
     trw_set_le32(file + HEIGHT_AT, new.height);
     trw_set_le32(file + WIDTH_AT, new.width);
     uint64_t pitch = trw_le32(file + FLAGS_AT) & HAS_ROW_PITCH
@@ -256,7 +265,7 @@ static const trw_source *resize(trw_task *task, const trw_image *image, const tr
         trw_set_le32(file + PITCH_AT, (uint32_t)pitch);
     if (image->level_count > 1)
         trw_set_le32(file + LEVEL_COUNT_AT, new.level_count);
-    return encode_levels(task, &new, top, file + new.data_at, (size_t)size)
+    return trw_image_encode(task, &new, NULL, picture, file + new.data_at)
                ? trw_memory_source(task, (trw_bytes){file, (size_t)(new.data_at + size)})
                : NULL;
 }
@@ -289,7 +298,7 @@ bool trw_image_write(trw_task *task, trw_edit *edit, const trw_image *image, uin
                      const trw_node *node, uint64_t offset, const trw_source **resized)
 {
     const trw_picture *old = &edit->picture.old;
-    trw_picture_rules rules = rules_for(image);
+    trw_picture_rules rules = trw_image_rules(image);
     rules.may_resize = resized && image->kind == TRW_IMAGE_DDS && !image->palette_at &&
                        trw_image_picture_count(image) == 1 && !image->cube_faces;
     const trw_picture *picture = trw_fit_edit(task, edit, rules);

@@ -7,8 +7,6 @@
 
 enum { SECTOR_SIZE = 2048 };
 
-typedef TRW_LIST(trw_tim) tim_chain;
-
 static bool has_magic_at(trw_task *task, const trw_source *source, uint64_t offset)
 {
     uint8_t magic[4];
@@ -69,7 +67,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
 
 static bool open_chain(trw_task *task, trw_file *file)
 {
-    tim_chain *chain = trw_new(task, tim_chain, 1);
+    trw_tim_chain *chain = trw_new(task, trw_tim_chain, 1);
     trw_tim tim;
     file->state = chain;
     if (!chain || !trw_tim_read(task, file->source, 0, TRW_TIM_MAGIC, &tim))
@@ -89,14 +87,14 @@ static bool open_chain(trw_task *task, trw_file *file)
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
 {
-    const tim_chain *chain = file->state;
+    const trw_tim_chain *chain = file->state;
     return trw_tim_decode(task, file, &chain->items[entry->id], file->source, "it has no palette",
                           &asset->picture);
 }
 
 static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    const tim_chain *chain = file->state;
+    const trw_tim_chain *chain = file->state;
     const trw_tim *tim = &chain->items[edit->entry->id];
     return trw_tim_write(task, edit, tim, file->node,
                          chain->count == 1 && trw_tim_ends_file(tim, file->source));
@@ -105,7 +103,7 @@ static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
 // What cannot be read is left to the frame, which refuses it.
 static bool admit(trw_task *task, const trw_file *old, trw_edit *edit)
 {
-    const tim_chain *chain = old->state;
+    const trw_tim_chain *chain = old->state;
     const trw_source *source = edit->member.bytes;
     trw_patches patches = {0};
     trw_tim tim;
@@ -120,7 +118,7 @@ static bool admit(trw_task *task, const trw_file *old, trw_edit *edit)
 
 static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
 {
-    const tim_chain *chain = file->state;
+    const trw_tim_chain *chain = file->state;
     if (chain->count == 1)
         trw_tim_describe(task, chain->items, facts);
 }

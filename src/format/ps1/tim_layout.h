@@ -25,6 +25,9 @@ typedef struct trw_tim {
     unsigned odd_blocks;   // those whose length does not, or whose place is outside VRAM
 } trw_tim;
 
+// The state of an open TIM file. That of a PXL or a CLT is one trw_tim.
+typedef TRW_LIST(trw_tim) trw_tim_chain;
+
 // Reads the headers alone. On failure `tim` holds what was read up to there.
 TRW_MUST_USE bool trw_tim_read(trw_task *task, const trw_source *source, uint64_t offset,
                                uint32_t magic, trw_tim *tim);

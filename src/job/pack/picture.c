@@ -127,12 +127,12 @@ static bool holds_changes(const trw_picture *old, const trw_picture *fitted,
             return false;
     }
     for (size_t i = 0; i < trw_pixel_count(fitted); i++) {
-        bool is_lost =
-            fitted->indices
-                ? stored->indices[i] != fitted->indices[i] &&
-                      (!has_old_size || old->indices[i] != fitted->indices[i])
-                : !trw_looks_same(trw_color_at(stored, 0, i), fitted->colors[i]) &&
-                      (!has_old_size || !trw_looks_same(old->colors[i], fitted->colors[i]));
+        bool is_lost = fitted->indices
+                           ? stored->indices[i] != fitted->indices[i] &&
+                                 (!has_old_size || old->indices[i] != fitted->indices[i])
+                           : !trw_looks_same(trw_color_at(stored, 0, i), fitted->colors[i]) &&
+                                 (!has_old_size ||
+                                  !trw_looks_same(trw_color_at(old, 0, i), fitted->colors[i]));
         if (is_lost)
             return false;
     }
