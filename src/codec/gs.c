@@ -85,6 +85,31 @@ uint64_t trw_gs_reach(trw_gs_area area)
                                   TRW_GS_BLOCK_SIZE);
 }
 
+bool trw_gs_holds_block(trw_gs_area area, uint32_t block)
+{
+    enum { PAGE_BLOCKS = TRW_GS_PAGE_SIZE / TRW_GS_BLOCK_SIZE };
+    if (block < area.base || (uint64_t)block * TRW_GS_BLOCK_SIZE >= trw_gs_reach(area))
+        return false;
+    const format_facts *format = &formats[area.format];
+    const page_layout *layout = format->layout;
+    uint64_t page = (block - area.base) / PAGE_BLOCKS;
+    uint64_t x = page % pages_in_a_row(area, layout) << layout->width_bits;
+    uint64_t y = page / pages_in_a_row(area, layout) << layout->height_bits;
+    // Each bit of the block's number is a bit of x or of y, and the other bits lie within the
+    // block.
+    unsigned block_cells = TRW_GS_BLOCK_SIZE * 8 / layout->cell_bits;
+    unsigned cell = ((block - area.base) % PAGE_BLOCKS ^ format->block_flip) * block_cells;
+    uint64_t last_x = 0, last_y = 0;
+    for (unsigned bit = 0; bit < LARGEST_PAGE_BITS; bit++) {
+        x += (cell & layout->x_terms[bit] ? 1U : 0) << bit;
+        y += (cell & layout->y_terms[bit] ? 1U : 0) << bit;
+        last_x += (layout->x_terms[bit] % block_cells ? 1U : 0) << bit;
+        last_y += (layout->y_terms[bit] % block_cells ? 1U : 0) << bit;
+    }
+    return x + last_x >= area.x && x < (uint64_t)area.x + area.width && y + last_y >= area.y &&
+           y < (uint64_t)area.y + area.height;
+}
+
 bool trw_gs_make_memory(trw_task *task, uint64_t size, trw_gs_memory *memory)
 {
     memory->bytes = trw_new(task, uint8_t, size);
@@ -291,6 +316,38 @@ bool trw_gs_reswizzle(trw_task *task, trw_gs_swizzle swizzle, uint32_t width, ui
 {
     return rearrange(task, drawn_area(swizzle, width, height), sent_area(swizzle, width, height),
                      in, out);
+}
+
+// ---- TEX0 ----
+
+static uint32_t field_of(uint64_t value, unsigned first_bit, unsigned bit_count)
+{
+    return (uint32_t)(value >> first_bit) & ((1U << bit_count) - 1);
+}
+
+bool trw_gs_read_tex0(uint64_t value, trw_gs_area *texture, trw_gs_area *palette)
+{
+    enum { SHORTEST = 3, LONGEST = 10 }; // the logarithms of the sides
+    trw_gs_format format = (trw_gs_format)field_of(value, 20, 6);
+    uint32_t width_bits = field_of(value, 26, 4), height_bits = field_of(value, 30, 4);
+    if (width_bits < SHORTEST || width_bits > LONGEST || height_bits < SHORTEST ||
+        height_bits > LONGEST || format >= TRW_GS_Z32 || trw_gs_bits(format) == 0)
+        return false;
+    *texture = (trw_gs_area){format, field_of(value, 0, 14), field_of(value, 14, 6), 0,
+                             0,      1U << width_bits,       1U << height_bits};
+    *palette = (trw_gs_area){0};
+    uint32_t size = trw_gs_palette_size(format);
+    if (size == 0)
+        return true;
+    trw_gs_format colors = (trw_gs_format)field_of(value, 51, 4);
+    *palette = trw_gs_palette_area(colors, field_of(value, 37, 14), size);
+    // Unless it loads 16 colours itself, it picks them from 256 that were loaded before.
+    if (size == 16 && field_of(value, 61, 3) == 0) {
+        palette->x = field_of(value, 56, 1) * palette->width;
+        palette->y = field_of(value, 57, 4) * palette->height;
+    }
+    bool is_csm2 = field_of(value, 55, 1);
+    return !is_csm2 && (colors == TRW_GS_CT32 || colors == TRW_GS_CT16 || colors == TRW_GS_CT16S);
 }
 
 // ---- Colours ----

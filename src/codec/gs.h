@@ -72,6 +72,9 @@ typedef struct trw_gs_area {
 // Enough bytes of memory to hold the area: up to the end of its last page.
 uint64_t trw_gs_reach(trw_gs_area area);
 
+// Whether any pixel of the area lies in a block.
+bool trw_gs_holds_block(trw_gs_area area, uint32_t block);
+
 TRW_MUST_USE bool trw_gs_make_memory(trw_task *task, uint64_t size, trw_gs_memory *memory); // zeros
 
 // Both move packed pixels. They fail as broken if the format is none, or if a pixel lies past the
@@ -101,6 +104,23 @@ TRW_MUST_USE bool trw_gs_unswizzle(trw_task *task, trw_gs_swizzle swizzle, uint3
 TRW_MUST_USE bool trw_gs_reswizzle(trw_task *task, trw_gs_swizzle swizzle, uint32_t width,
                                    uint32_t height, const uint8_t *in, uint8_t *out);
 
+// Where one pixel is stored, counted in pixels. The size must suit the swizzle.
+static inline size_t trw_gs_stored_place(trw_gs_swizzle swizzle, uint32_t width, uint32_t height,
+                                         uint32_t x, uint32_t y)
+{
+    if (swizzle == TRW_GS_PLAIN)
+        return (size_t)y * width + x;
+    size_t column = (x & 7) ^ ((y << 1 ^ y) & 4);
+    size_t part = y >> 1 & 1;
+    if (swizzle != TRW_GS_T4_AS_CT32)
+        return ((size_t)(y >> 2) * 2 + (y & 1)) * width * 2 + (x >> 4) * 32 + column * 4 + part +
+               (x >> 2 & 2);
+    size_t sent_width = (width <= 128 && height <= 128 ? height : width) / 2;
+    size_t sent_x = (x >> 7) * 64 + (y >> 4 & 7) * 8 + column;
+    size_t sent_y = (y >> 7) * 32 + (x >> 5 & 3) * 8 + (y >> 1 & 6) + (y & 1);
+    return (sent_y * sent_width + sent_x) * 8 + part + (x >> 2 & 6);
+}
+
 // ---- Palettes ----
 
 // Where colour `index` is stored in the usual order (CSM1), and the reverse: bits 3 and 4 trade
@@ -116,6 +136,14 @@ static inline trw_gs_area trw_gs_palette_area(trw_gs_format format, uint32_t bas
     uint32_t width = size > 16 ? 16 : 8;
     return (trw_gs_area){format, base, 1, 0, 0, width, size / width};
 }
+
+// ---- TEX0: the register that says which texture to draw with ----
+
+enum { TRW_GS_TEX0_1 = 6, TRW_GS_TEX0_2 = 7 };
+
+// False if the value is not that of a texture that a game would draw. `palette` has no pixels for
+// direct colour.
+bool trw_gs_read_tex0(uint64_t value, trw_gs_area *texture, trw_gs_area *palette);
 
 // ---- Colours ----
 

@@ -71,7 +71,10 @@
     FINDER(meshes) \
     FINDER(tim) \
     FINDER(tim2) \
+    FINDER(tex0) /* sees each upload before the next takes it */ \
     FINDER(uploads) \
+    FINDER(image_tags) \
+    FINDER(palettes) \
     FINDER(plain_arrays)
 // clang-format on
 
@@ -84,6 +87,6 @@ EACH_FINDER(DECLARE_FINDER)
 #define LIST_FINDER(name) &trw_finder_##name,
 static const trw_format *const formats[] = {EACH_FORMAT(LIST_FORMAT) NULL};
 static const trw_finder *const finders[] = {EACH_FINDER(LIST_FINDER) NULL};
-_Static_assert(TRW_COUNT(finders) - 1 <= TRW_MAX_SIGNATURES, "too many finders for one pass");
+_Static_assert(TRW_COUNT(finders) - 1 <= TRW_MAX_FINDERS, "too many finders for one pass");
 
 const trw_registry trw_all_formats = {formats, finders, .fallback = &trw_format_scan};

@@ -30,6 +30,7 @@ typedef struct trw_find {
     uint32_t height;
     uint64_t unpacked_size; // of a compressed stream, whose kind is TROWEL_FILE
     const void *data;       // the finder's own, in the scanner's task
+    bool is_withdrawn;      // by a later finder's `end`, which reads the same bytes better
 
     // Set by the scan
     const trw_finder *finder;
@@ -47,10 +48,17 @@ typedef struct trw_unread_layout {
 
 typedef TRW_LIST(trw_unread_layout) trw_unread_layouts;
 
+// A place where the file says which picture to draw with, such as a value of TEX0.
+typedef struct trw_mention {
+    uint64_t offset;
+    const void *picture; // the `data` of its find
+} trw_mention;
+
 typedef struct trw_scan {
     trw_finds finds; // in file order, once the scan has ended
     size_t duplicate_count;
     trw_unread_layouts unread;
+    TRW_LIST(trw_mention) mentions; // in file order
 } trw_scan;
 
 // What a finder's hooks work with.

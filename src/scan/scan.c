@@ -78,6 +78,16 @@ static void sort_finds(trw_finds *finds)
     trw_sort(finds->items, finds->count, sizeof(trw_find), by_offset);
 }
 
+static void drop_withdrawn(trw_finds *finds)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < finds->count; i++) {
+        if (!finds->items[i].is_withdrawn)
+            finds->items[kept++] = finds->items[i];
+    }
+    finds->count = kept;
+}
+
 // The finds are in file order, before and after.
 static void visit_gaps(scan_run *run, size_t finder)
 {
@@ -130,6 +140,7 @@ static void run_finders(scan_run *run)
         if (run->finders[i]->end)
             run->finders[i]->end(scanner_for(run, i));
         claim_finds(run, i, first);
+        drop_withdrawn(&scanner->scan->finds);
     }
     sort_finds(&scanner->scan->finds);
     for (size_t i = 0; i < run->finder_count; i++) {

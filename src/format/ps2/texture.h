@@ -71,10 +71,17 @@ const char *trw_ps2_summary(trw_task *task, const trw_ps2_texture *texture);
 // Half as wide and high, and in plain order if that is too small for its swizzle.
 trw_ps2_texture trw_ps2_next_level(trw_ps2_texture texture);
 
+// For bytes that go into video memory as one rectangle, and are read from there as another.
+typedef struct trw_ps2_route {
+    trw_gs_area sent;
+    trw_gs_area drawn;
+} trw_ps2_route;
+
 // Bytes in the file, end to end.
 typedef struct trw_ps2_ranges {
     const trw_range *items;
     size_t count;
+    const trw_ps2_route *route; // or NULL; with one, what is sent may run past them, as zeros
 } trw_ps2_ranges;
 
 typedef struct trw_ps2_storage {

@@ -23,16 +23,62 @@ trw_ps2_texture trw_ps2_next_level(trw_ps2_texture texture)
     return texture;
 }
 
-uint8_t *trw_ps2_load(trw_task *task, trw_ps2_ranges ranges)
+static uint64_t size_of(trw_gs_area area)
+{
+    return trw_gs_packed_size(area.format, (uint64_t)area.width * area.height);
+}
+
+static uint8_t *load_stored(trw_task *task, trw_ps2_ranges ranges)
 {
     const trw_source *joined = ranges.count ? trw_join(task, ranges.items, ranges.count) : NULL;
-    uint8_t *bytes = joined ? trw_allocate_raw(task, joined->size) : NULL;
-    return bytes && trw_source_read(task, joined, 0, bytes, (size_t)joined->size) ? bytes : NULL;
+    if (!joined)
+        return NULL;
+    uint64_t size = TRW_MAX(joined->size, ranges.route ? size_of(ranges.route->sent) : 0);
+    uint8_t *bytes = trw_allocate_raw(task, size);
+    if (!bytes || !trw_source_read(task, joined, 0, bytes, (size_t)joined->size))
+        return NULL;
+    memset(bytes + joined->size, 0, (size_t)(size - joined->size));
+    return bytes;
+}
+
+static bool send(trw_task *task, const trw_ps2_route *route, const uint8_t *stored,
+                 trw_gs_memory *memory)
+{
+    uint64_t size = TRW_MAX(trw_gs_reach(route->sent), trw_gs_reach(route->drawn));
+    return stored && trw_gs_make_memory(task, size, memory) &&
+           trw_gs_upload(task, *memory, route->sent, stored);
+}
+
+uint8_t *trw_ps2_load(trw_task *task, trw_ps2_ranges ranges)
+{
+    if (!ranges.route)
+        return load_stored(task, ranges);
+    uint8_t *drawn = trw_new(task, uint8_t, size_of(ranges.route->drawn));
+    trw_task scratch = trw_task_begin(task);
+    trw_gs_memory memory;
+    bool is_loaded = drawn &&
+                     send(&scratch, ranges.route, load_stored(&scratch, ranges), &memory) &&
+                     trw_gs_download(&scratch, memory, ranges.route->drawn, drawn);
+    return trw_task_join(task, &scratch) && is_loaded ? drawn : NULL;
+}
+
+// The stored bytes with which `drawn` would be drawn. Whatever else they hold stays as it is.
+static const uint8_t *send_back(trw_task *task, trw_ps2_ranges ranges, const uint8_t *drawn)
+{
+    uint8_t *stored = load_stored(task, ranges);
+    trw_gs_memory memory;
+    return send(task, ranges.route, stored, &memory) &&
+                   trw_gs_upload(task, memory, ranges.route->drawn, drawn) &&
+                   trw_gs_download(task, memory, ranges.route->sent, stored)
+               ? stored
+               : NULL;
 }
 
 static bool store(const writer *out, trw_ps2_ranges ranges, const uint8_t *bytes,
                   trw_gs_format format)
 {
+    if (ranges.route && !(bytes = send_back(out->task, ranges, bytes)))
+        return false;
     // Pixels of three bytes may be cut in two where one range ends.
     unsigned unit = trw_gs_bits(format) == 24 ? 8 : trw_gs_bits(format);
     for (size_t i = 0; i < ranges.count; bytes += ranges.items[i++].size)

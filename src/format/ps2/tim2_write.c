@@ -15,7 +15,7 @@ static void list_levels(const trw_source *source, const trw_tim2_picture *pictur
         if (overlaps || !trw_fits(picture->levels[i], size, picture->colors))
             break;
         ranges[i] = (trw_range){source, picture->levels[i], size};
-        storage->levels[storage->level_count++] = (trw_ps2_ranges){&ranges[i], 1};
+        storage->levels[storage->level_count++] = (trw_ps2_ranges){&ranges[i], .count = 1};
     }
 }
 

@@ -2,12 +2,8 @@
 // or after them. Nothing says that these belong together, or that pixels are swizzled, but their
 // sizes and order.
 
-#include "fit/picture/mips.h"
-#include "format/ps2/texture.h"
 #include "format/ps2/transfer.h"
-#include "scan/finder.h"
-#include "tree/edit.h"
-#include "tree/palette.h"
+#include "format/ps2/uploaded.h"
 
 enum {
     MAX_TRANSFERS = 12,        // a chain of mip levels may run down to one pixel
@@ -16,24 +12,16 @@ enum {
 };
 
 typedef struct upload_run {
-    trw_task *task;
-    const trw_source *source;
+    trw_transfer_reader in;
     trw_transfer items[MAX_TRANSFERS];
     size_t count;
 } upload_run;
-
-// What a find keeps. Its ranges have no source.
-typedef struct uploaded_texture {
-    trw_ps2_storage storage;
-    bool has_other_levels; // whose sizes are not plain halves
-} uploaded_texture;
 
 // Reads on as far as is asked, so that each transfer is read only a few times.
 static const trw_transfer *transfer_at(upload_run *run, size_t index)
 {
     if (index == run->count && index < MAX_TRANSFERS &&
-        trw_read_next_transfer(run->task, run->source, run->items[index - 1].end,
-                               &run->items[index]))
+        trw_read_next_transfer(&run->in, run->items[index - 1].end, &run->items[index]))
         run->count++;
     return index < run->count ? &run->items[index] : NULL;
 }
@@ -46,8 +34,8 @@ static bool holds_colors(const upload_run *run, const trw_transfer *transfer)
     trw_range part = transfer->parts[transfer->part_count / 2];
     size_t count = (size_t)TRW_MIN(part.size / 4, SAMPLED_COLORS);
     if (trw_gs_bits(transfer->format) != 32 ||
-        !trw_source_read(run->task, run->source, part.offset + (part.size / 4 - count) / 2 * 4,
-                         colors, 4 * count))
+        !trw_source_read(run->in.task, run->in.source,
+                         part.offset + (part.size / 4 - count) / 2 * 4, colors, 4 * count))
         return false;
     size_t opaque[2] = {0, 0};
     size_t alike = 0;
@@ -144,7 +132,7 @@ static trw_ps2_ranges keep_ranges(trw_task *task, const trw_transfer *transfer)
 {
     return (trw_ps2_ranges){
         trw_copy(task, transfer->parts, transfer->part_count * sizeof(trw_range)),
-        transfer->part_count};
+        .count = transfer->part_count};
 }
 
 static bool read_level(const trw_transfer *pixels, const trw_transfer *palette,
@@ -156,7 +144,7 @@ static bool read_level(const trw_transfer *pixels, const trw_transfer *palette,
 }
 
 static void gather(trw_task *task, const trw_transfer *levels, size_t count,
-                   const trw_transfer *palette, uploaded_texture *found)
+                   const trw_transfer *palette, trw_uploaded_texture *found)
 {
     trw_ps2_storage *storage = &found->storage;
     read_level(levels, palette, &storage->texture);
@@ -180,9 +168,8 @@ static void gather(trw_task *task, const trw_transfer *levels, size_t count,
 static void visit(trw_scanner *scanner, uint64_t offset)
 {
     trw_task *task = scanner->task;
-    const trw_source *source = &scanner->window->source;
-    upload_run run = {task, source, .count = 1};
-    if (!trw_read_transfer(task, source, offset, run.items))
+    upload_run run = {{task, &scanner->window->source, false}, .count = 1};
+    if (!trw_read_transfer(&run.in, offset, run.items))
         return;
     size_t first = has_palette_first(&run);
     bool has_colors = holds_colors(&run, run.items);
@@ -198,7 +185,7 @@ static void visit(trw_scanner *scanner, uint64_t offset)
            !holds_colors(&run, &run.items[end]))
         end++;
 
-    uploaded_texture *found = trw_new(task, uploaded_texture, 1);
+    trw_uploaded_texture *found = trw_new(task, trw_uploaded_texture, 1);
     if (!found)
         return;
     gather(task, &run.items[first], end - first, palette, found);
@@ -218,47 +205,10 @@ static void visit(trw_scanner *scanner, uint64_t offset)
     trw_append(task, &scanner->scan->finds, find);
 }
 
-// ---- Decoding and writing ----
-
-static trw_ps2_ranges in_source(trw_task *task, trw_ps2_ranges ranges, const trw_source *source)
-{
-    trw_range *items = trw_new(task, trw_range, ranges.count);
-    for (size_t i = 0; items && i < ranges.count; i++)
-        items[i] = (trw_range){source, ranges.items[i].offset, ranges.items[i].size};
-    return (trw_ps2_ranges){items, items ? ranges.count : 0};
-}
-
-static trw_ps2_storage storage_of(trw_task *task, const trw_find *find)
-{
-    trw_ps2_storage storage = ((const uploaded_texture *)find->data)->storage;
-    storage.colors = in_source(task, storage.colors, find->source);
-    for (size_t i = 0; i < storage.level_count; i++)
-        storage.levels[i] = in_source(task, storage.levels[i], find->source);
-    return storage;
-}
-
-static bool decode(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset)
-{
-    trw_ps2_storage storage = storage_of(task, find);
-    trw_ps2_data data = {trw_ps2_load(task, storage.levels[0]), trw_ps2_load(task, storage.colors)};
-    return trw_ok(task) && trw_ps2_decode(task, &storage.texture, data, &asset->picture) &&
-           (!asset->picture.indices || data.colors ||
-            trw_supply_palettes(task, file, &asset->picture, "no palette is uploaded with it"));
-}
-
-static bool write_find(trw_task *task, const trw_find *find, trw_edit *edit)
-{
-    trw_ps2_storage storage = storage_of(task, find);
-    if (((const uploaded_texture *)find->data)->has_other_levels &&
-        !trw_accept_old_mips(task, &edit->picture, edit->flags))
-        return false;
-    return trw_ok(task) && trw_ps2_write(task, edit, &storage);
-}
-
 const trw_finder trw_finder_uploads = {
     .signature = {TRW_TRXDIR, UINT32_MAX},
     .is_promising = trw_starts_transfer,
     .visit = visit,
-    .decode = decode,
-    .write = write_find,
+    .decode = trw_decode_uploaded,
+    .write = trw_write_uploaded,
 };

@@ -42,13 +42,13 @@ static bool write_ps2(trw_task *task, const trw_find *find, trw_edit *edit)
     uint64_t offset = raw->offset;
     for (unsigned i = 0; i < storage.level_count; offset += levels[i++].size) {
         levels[i] = (trw_range){find->source, offset, trw_raw_level_size(raw, i)};
-        storage.levels[i] = (trw_ps2_ranges){&levels[i], 1};
+        storage.levels[i] = (trw_ps2_ranges){&levels[i], .count = 1};
     }
     // Colours of the other console's kinds stay as they are, like those that are shared.
     trw_range colors = {0};
     if (raw->palette.colors && raw->palette.colors->is_ps2) {
         colors = colors_range(task, raw, edit);
-        storage.colors = (trw_ps2_ranges){&colors, 1};
+        storage.colors = (trw_ps2_ranges){&colors, .count = 1};
         storage.shares_colors = !owns_colors(find, edit->file->scan);
         storage.texture.palettes = (trw_ps2_palettes){
             raw->palette.colors->format, trw_raw_color_count(raw), trw_raw_is_shuffled(raw)};

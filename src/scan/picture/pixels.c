@@ -1,0 +1,241 @@
+#include "scan/picture/pixels.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_ASPECT = 16,
+    FINALISTS = 4, // shapes that get a close look
+    MIP_SAMPLES = 256,
+    SEAM_SAMPLES = 128,
+    COLUMN_HEIGHT = 4, // rows that a swizzle mixes
+};
+
+static const float HOPELESS = 0.85F; // at a glance
+static const float SWIZZLE_COST = 1.25F;
+static const float ASPECT_COST = 0.004F; // for each time that one side holds the other
+
+static inline trw_color color_at(const trw_pixel_view *view, uint32_t x, uint32_t y)
+{
+    size_t place = trw_gs_stored_place(view->swizzle, view->width, view->height, x, y);
+    if (view->format == TRW_GS_T8)
+        return view->palette[view->pixels[place]];
+    if (view->format == TRW_GS_T4)
+        return view->palette[view->pixels[place / 2] >> place % 2 * 4 & 15];
+    trw_color color;
+    trw_gs_decode_colors(&color, view->pixels + place * (trw_gs_bits(view->format) / 8), 1,
+                         view->format);
+    return color;
+}
+
+static inline uint32_t difference(trw_color a, trw_color b)
+{
+    return (uint32_t)(abs(a.red - b.red) + abs(a.green - b.green) + abs(a.blue - b.blue) +
+                      abs(a.alpha - b.alpha));
+}
+
+typedef struct point {
+    uint32_t x, y;
+} point;
+
+// Scattered, and at the same stored places for any width, so that widths compare fairly.
+static inline point sample_point(uint32_t width, uint32_t height, uint32_t number)
+{
+    uint32_t share = (number + 1) * 0x9E3779B1U;
+    share ^= (share * 0x85EBCA6BU) >> 8;
+    uint64_t rows = (uint64_t)share * height;
+    return (point){(uint32_t)((rows & UINT32_MAX) * width >> 32), (uint32_t)(rows >> 32)};
+}
+
+typedef struct differences {
+    uint32_t sum;
+    uint32_t count; // of those that are not zero
+} differences;
+
+static inline void add_difference(differences *into, trw_color a, trw_color b)
+{
+    into->sum += difference(a, b);
+    into->count += !trw_same_color(a, b);
+}
+
+trw_roughness trw_roughness_of(const trw_pixel_view *view, unsigned sample_count)
+{
+    differences sides[4] = {{0}}; // across from even and odd columns, and then down
+    differences aside = {0}, any = {0};
+    uint32_t width = view->width;
+    trw_color last = color_at(view, width / 2, view->height / 2);
+    uint32_t i = 0;
+    // A picture that is mostly of one colour takes more samples.
+    for (; i < sample_count || (any.count < sample_count / 4 && i < 4 * sample_count); i++) {
+        point at = sample_point(width, view->height, i);
+        uint32_t x = TRW_MIN(at.x, width - 2), y = TRW_MIN(at.y, view->height - 2);
+        uint32_t far = x + width * 3 / 8;
+        trw_color own = color_at(view, x, y);
+        add_difference(&sides[x % 2], own, color_at(view, x + 1, y));
+        add_difference(&sides[2 + y % 2], own, color_at(view, x, y + 1));
+        if (sample_count > TRW_FEW_SAMPLES)
+            add_difference(&aside, own, color_at(view, far < width ? far : far - width, y + 1));
+        add_difference(&any, own, last);
+        last = own;
+    }
+    if (any.sum == 0)
+        return (trw_roughness){1, 1, 1, 1, .is_flat = true};
+    differences all = {0};
+    uint32_t worst = 0;
+    for (size_t side = 0; side < TRW_COUNT(sides); side++) {
+        all = (differences){all.sum + sides[side].sum, all.count + sides[side].count};
+        worst = TRW_MAX(worst, sides[side].sum);
+    }
+    float mean = (float)all.sum / 2 / (float)any.sum;
+    return (trw_roughness){mean, 2 * (float)worst / (float)any.sum,
+                           (float)(sides[2].sum + sides[3].sum + 1) / (float)(aside.sum + 1),
+                           all.count ? mean * 2 * (float)any.count / (float)all.count : 1,
+                           .variety = (float)any.count / (float)i};
+}
+
+// ---- Choosing a shape ----
+
+typedef struct finalist {
+    trw_pixel_view view;
+    float glance;
+} finalist;
+
+typedef struct contest {
+    finalist best[FINALISTS + 1];
+    size_t count;
+} contest;
+
+static void enter(contest *shapes, trw_pixel_view view)
+{
+    if (trw_gs_swizzle_needs(view.swizzle, view.width, view.height))
+        return;
+    trw_roughness glance = trw_roughness_of(&view, TRW_FEW_SAMPLES);
+    finalist own = {view, glance.is_flat ? HOPELESS : TRW_MAX(glance.mean, glance.worst / 1.5F)};
+    if (own.glance > HOPELESS)
+        return;
+    size_t place = shapes->count;
+    for (; place > 0 && shapes->best[place - 1].glance > own.glance; place--)
+        shapes->best[place] = shapes->best[place - 1];
+    shapes->best[place] = own;
+    shapes->count = TRW_MIN(shapes->count + 1, FINALISTS);
+}
+
+static void enter_swizzles(contest *shapes, trw_pixel_view view)
+{
+    static const struct {
+        trw_gs_format format;
+        trw_gs_swizzle swizzle;
+    } swizzles[] = {{TRW_GS_T8, TRW_GS_T8_AS_CT32},
+                    {TRW_GS_T4, TRW_GS_T4_AS_CT16},
+                    {TRW_GS_T4, TRW_GS_T4_AS_CT32}};
+    view.swizzle = TRW_GS_PLAIN;
+    enter(shapes, view);
+    for (size_t i = 0; i < TRW_COUNT(swizzles); i++) {
+        view.swizzle = swizzles[i].swizzle;
+        if (view.format == swizzles[i].format)
+            enter(shapes, view);
+    }
+}
+
+static bool bears_second_look(const trw_pixel_view *view)
+{
+    trw_roughness look = trw_roughness_of(view, TRW_MANY_SAMPLES / 6);
+    return look.is_flat || (look.mean < HOPELESS && look.worst < 1.2F && look.steps < 1.2F);
+}
+
+static trw_roughness choose_winner(const contest *shapes, trw_pixel_view *view)
+{
+    trw_roughness best = TRW_NOISE;
+    float least = 0;
+    for (size_t i = 0; i < shapes->count; i++) {
+        const trw_pixel_view *own = &shapes->best[i].view;
+        if (shapes->best[i].glance > 2.5F * shapes->best[0].glance + 0.1F)
+            break;
+        if (!bears_second_look(own))
+            continue;
+        trw_roughness close = trw_roughness_of(own, TRW_MANY_SAMPLES);
+        float aspect =
+            (float)TRW_MAX(own->width, own->height) / (float)TRW_MIN(own->width, own->height);
+        // The worst direction counts too, or a swizzle's few seams would be lost in the mean.
+        float cost = (close.mean + close.worst / 4) * (1 + ASPECT_COST * aspect) *
+                     (own->swizzle == TRW_GS_PLAIN ? 1 : SWIZZLE_COST);
+        if (least == 0 || cost < least) {
+            *view = *own;
+            best = close;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+trw_roughness trw_choose_swizzle(trw_pixel_view *view)
+{
+    contest shapes = {.count = 0};
+    enter_swizzles(&shapes, *view);
+    return choose_winner(&shapes, view);
+}
+
+trw_roughness trw_choose_shape(trw_pixel_view *view, size_t size)
+{
+    contest shapes = {.count = 0};
+    trw_pixel_view own = *view;
+    size_t count = size * 8 / trw_gs_bits(view->format);
+    for (own.width = 2 * TRW_SHORTEST_SIDE; own.width <= TRW_LONGEST_SIDE; own.width *= 2) {
+        own.height = (uint32_t)TRW_MIN(count / own.width, TRW_LONGEST_SIDE);
+        if (own.height >= TRW_SHORTEST_SIDE && trw_view_size(&own) == size &&
+            own.width <= MAX_ASPECT * own.height && own.height <= MAX_ASPECT * own.width)
+            enter_swizzles(&shapes, own);
+    }
+    return choose_winner(&shapes, view);
+}
+
+// ---- What lies next to a picture ----
+
+static bool is_half_size_copy(const trw_pixel_view *view, const trw_pixel_view *half)
+{
+    uint32_t same_place = 0, any = 0;
+    trw_color last = color_at(view, 0, 0);
+    for (uint32_t i = 0; i < MIP_SAMPLES; i++) {
+        point at = sample_point(half->width, half->height, i);
+        trw_color small = color_at(half, at.x, at.y);
+        trw_color large = color_at(view, 2 * at.x + i % 2, 2 * at.y + i / 2 % 2);
+        same_place += difference(small, large);
+        any += difference(small, last);
+        last = large;
+    }
+    return 10 * same_place < 7 * any;
+}
+
+bool trw_is_next_mip(const trw_pixel_view *view, const uint8_t *smaller)
+{
+    trw_pixel_view half = {smaller,       view->palette,   view->format,
+                           view->swizzle, view->width / 2, view->height / 2};
+    if (trw_gs_swizzle_needs(half.swizzle, half.width, half.height))
+        half.swizzle = TRW_GS_PLAIN;
+    return is_half_size_copy(view, &half);
+}
+
+trw_seam trw_seam_at(const trw_pixel_view *view, bool is_after)
+{
+    if (view->swizzle == TRW_GS_T4_AS_CT32) // its rows do not lie in order
+        return TRW_UNCLEAR;
+    // Eight rows with the seam in the middle.
+    trw_pixel_view band = *view;
+    band.height = COLUMN_HEIGHT;
+    size_t half_size = trw_view_size(&band);
+    band.height = 2 * COLUMN_HEIGHT;
+    band.pixels = view->pixels + (is_after ? trw_view_size(view) : 0) - half_size;
+    uint32_t outer = is_after ? COLUMN_HEIGHT : COLUMN_HEIGHT - 1;
+    uint32_t inner = is_after ? outer - 1 : outer + 1;
+    uint32_t deeper = is_after ? outer - 2 : outer + 2;
+    uint32_t over = 0, within = 0, any = 0;
+    for (uint32_t i = 0; i < SEAM_SAMPLES; i++) {
+        uint32_t x = sample_point(1, view->width, i).y;
+        trw_color own = color_at(&band, x, inner);
+        over += difference(own, color_at(&band, x, outer));
+        within += difference(own, color_at(&band, x, deeper));
+        any += difference(own, color_at(&band, (x + view->width * 3 / 8) % view->width, outer));
+    }
+    if (over > 3 * within + SEAM_SAMPLES)
+        return TRW_BREAKS;
+    return over < 2 * within && 10 * over < 7 * any ? TRW_RUNS_ON : TRW_UNCLEAR;
+}
