@@ -66,7 +66,7 @@ static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_nod
         trowel_find told = {path,       find->kind,    find->offset,
                             find->size, find->reading, find->confidence};
         trw_tell(walk->call, find, &told);
-        job->find_count++;
+        job->find_count += find->kind != TROWEL_FILE;
         if (job->flags & TROWEL_RECIPE && find->finder->decode == trw_raw_decode_find)
             trw_add_recipe_picture(job->task, &job->recipe.pictures, find->data, file->node);
         const trw_found_meshes *found = find->finder == &trw_finder_meshes ? find->data : NULL;

@@ -28,11 +28,12 @@ static void unpack_command(trw_lz_decoder *decoder, unsigned command, size_t cou
         trw_lz_run(decoder, command == RUN ? (uint8_t)trw_lz_byte(decoder) : 0, count);
         break;
     case NEAR_MATCH:
-        trw_lz_match(decoder, count, trw_lz_byte(decoder), UINT16_MAX, 1 << 8);
+    case FAR_MATCH: {
+        size_t distance = command == FAR_MATCH ? take_word(decoder) : trw_lz_byte(decoder);
+        trw_lz_weigh(decoder, distance, command == FAR_MATCH ? 1 << 16 : 1 << 8);
+        trw_lz_match(decoder, count, distance, UINT16_MAX);
         break;
-    case FAR_MATCH:
-        trw_lz_match(decoder, count, take_word(decoder), UINT16_MAX, 1 << 16);
-        break;
+    }
     default:
         for (size_t i = 0; i < count && decoder->state == TRW_LZ_GOING; i++) {
             trw_lz_literals(decoder, 1);
@@ -47,7 +48,8 @@ static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)
     while (decoder->state == TRW_LZ_GOING) {
         unsigned code = trw_lz_byte(decoder);
         size_t count = code & LONGEST_SHORT ? code & LONGEST_SHORT : take_word(decoder);
-        if (code >> 5 > WIDE_LITERALS || count == 0)
+        bool is_needlessly_long = !(code & LONGEST_SHORT) && count <= LONGEST_SHORT;
+        if (code >> 5 > WIDE_LITERALS || is_needlessly_long)
             trw_lz_stop(decoder, code == END ? TRW_LZ_ENDED : TRW_LZ_DAMAGED);
         unpack_command(decoder, code >> 5, count);
     }

@@ -1,7 +1,5 @@
 #include "codec/lz/lz.h"
 
-enum { NEAR = 4 }; // matches as near as this are what zeros and small numbers decode to
-
 // Makes way for `count` bytes, and gives how many of them are kept.
 static size_t grow(trw_lz_decoder *decoder, size_t count)
 {
@@ -45,18 +43,12 @@ void trw_lz_run(trw_lz_decoder *decoder, uint8_t byte, size_t count)
     memset(decoder->out + start, byte, kept);
 }
 
-static int bits_of(size_t number)
-{
-    return 64 - __builtin_clzll(number);
-}
-
 bool trw_lz_looks_compressed(const trw_lz_decoder *decoder)
 {
     return decoder->short_matches <= 2 + decoder->judged_matches / 4;
 }
 
-void trw_lz_match(trw_lz_decoder *decoder, size_t length, size_t distance, size_t longest,
-                  size_t reach)
+void trw_lz_match(trw_lz_decoder *decoder, size_t length, size_t distance, size_t longest)
 {
     size_t start = decoder->size;
     if (distance - 1 >= start)
@@ -72,9 +64,6 @@ void trw_lz_match(trw_lz_decoder *decoder, size_t length, size_t distance, size_
             out[i] = from[i];
         decoder->next_in_match = kept == length && length < longest ? from[length] + 1U : 0;
     }
-    if (start < reach && distance > NEAR && distance != decoder->last_distance)
-        decoder->evidence += bits_of(reach - 1) - bits_of(start);
-    decoder->last_distance = distance;
     if (decoder->enough && !trw_lz_looks_compressed(decoder))
         decoder->state = TRW_LZ_DAMAGED;
     else if (decoder->enough && decoder->evidence >= decoder->enough)

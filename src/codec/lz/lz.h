@@ -35,7 +35,7 @@ typedef struct trw_lz_decoder {
     unsigned short_matches;
     unsigned judged_matches;
     unsigned next_in_match; // the byte with which the last match would go on, plus 1; or 0
-    size_t last_distance;
+    size_t last_source;
     bool has_spare_flags;  // at its end, flags are set for items that never came
     size_t preset_read_at; // where a match first read from before the output's start, plus 1
 } trw_lz_decoder;
@@ -66,9 +66,17 @@ static inline void trw_lz_stop(trw_lz_decoder *decoder, trw_lz_state state)
 // Each does nothing once the decoder has stopped.
 void trw_lz_literals(trw_lz_decoder *decoder, size_t count);
 void trw_lz_run(trw_lz_decoder *decoder, uint8_t byte, size_t count);
-// `reach` and `longest` are the most that this kind of match could have stated.
-void trw_lz_match(trw_lz_decoder *decoder, size_t length, size_t distance, size_t longest,
-                  size_t reach);
+// `longest` is the most that this kind of match could have stated.
+void trw_lz_match(trw_lz_decoder *decoder, size_t length, size_t distance, size_t longest);
+
+// Counts the evidence of the match that comes next. `source` is its distance or place as stored,
+// and `reach` how many there could be. Small and repeated ones are what zeros and tables decode to.
+static inline void trw_lz_weigh(trw_lz_decoder *decoder, size_t source, size_t reach)
+{
+    if (decoder->size - 1 < reach - 1 && source > 4 && source != decoder->last_source)
+        decoder->evidence += __builtin_clzll(decoder->size) - __builtin_clzll(reach - 1);
+    decoder->last_source = source;
+}
 
 bool trw_lz_looks_compressed(const trw_lz_decoder *decoder);
 

@@ -34,7 +34,8 @@ static unsigned unpack_long_match(trw_lz_decoder *decoder, unsigned code)
     distance += is_far ? MIDDLE_REACH + (code & 8) * 2048 : 1;
     if (is_far && distance == MIDDLE_REACH)
         trw_lz_stop(decoder, length == 3 && low == 0 ? TRW_LZ_ENDED : TRW_LZ_DAMAGED);
-    trw_lz_match(decoder, length, distance, SIZE_MAX, MIDDLE_REACH);
+    trw_lz_weigh(decoder, distance, MIDDLE_REACH);
+    trw_lz_match(decoder, length, distance, SIZE_MAX);
     return low & 3;
 }
 
@@ -50,13 +51,14 @@ static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)
         } else if (code < FAR_MATCH) {
             size_t length = literals < 4 ? 2 : 3;
             size_t distance = (code >> 2) + 4 * trw_lz_byte(decoder) + 1;
-            trw_lz_match(decoder, length, distance + (length - 2) * NEAR_REACH, length, 0);
+            trw_lz_match(decoder, length, distance + (length - 2) * NEAR_REACH, length);
             literals = code & 3;
         } else if (code < NEAR_MATCH) {
             literals = unpack_long_match(decoder, code);
         } else {
             size_t distance = (code >> 2 & 7) + 8 * trw_lz_byte(decoder) + 1;
-            trw_lz_match(decoder, (code >> 5) + 1, distance, LONGEST_NEAR, NEAR_REACH);
+            trw_lz_weigh(decoder, distance, NEAR_REACH);
+            trw_lz_match(decoder, (code >> 5) + 1, distance, LONGEST_NEAR);
             literals = code & 3;
         }
     }

@@ -4,7 +4,7 @@ enum {
     SHORTEST_RUN = 4,
     SHORTEST_LONG_RUN = 19, // which takes a third byte
     LONGEST_RUN = SHORTEST_LONG_RUN + 255,
-    MOST_DOUBT = 24, // in bits, at which a trial that keeps reading the preset is given up
+    MOST_DOUBT = 12, // in bits, at which a trial that keeps reading the preset is given up
 };
 
 static const trw_lzss_layout *layout_of(const trw_lz_codec *codec)
@@ -64,8 +64,10 @@ static void match_preset(const trw_lzss *lzss, trw_lz_decoder *decoder, size_t l
                          size_t distance)
 {
     decoder->preset_read_at += decoder->preset_read_at ? 0 : decoder->size + 1;
-    for (size_t i = 0; i < length; i++)
+    size_t kept = decoder->size < decoder->room ? length : 0;
+    for (size_t i = 0; i < kept; i++)
         trw_lz_run(decoder, byte_before(lzss, decoder, distance), 1);
+    trw_lz_run(decoder, 0, length - kept);
     if (length < lzss->codec.longest_match && decoder->size < decoder->room)
         decoder->next_in_match = byte_before(lzss, decoder, distance) + 1U;
     if (--decoder->evidence < -MOST_DOUBT && decoder->enough)
@@ -94,12 +96,14 @@ static void unpack_match(const trw_lzss *lzss, trw_lz_decoder *decoder)
     size_t distance = layout->is_ring
                           ? ((decoder->size + layout->origin - source - 1) & (window - 1)) + 1
                           : source + layout->origin;
-    if (length > lzss->codec.longest_match)
+    if (length > lzss->codec.longest_match) {
         unpack_run(decoder, source);
-    else if (distance > decoder->size && distance - decoder->size <= layout->preset_size)
+    } else if (distance > decoder->size && distance - decoder->size <= layout->preset_size) {
         match_preset(lzss, decoder, length, distance);
-    else // Zeros name place 0 again and again, which proves nothing.
-        trw_lz_match(decoder, length, distance, lzss->codec.longest_match, source ? window : 0);
+    } else {
+        trw_lz_weigh(decoder, source, window);
+        trw_lz_match(decoder, length, distance, lzss->codec.longest_match);
+    }
 }
 
 static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)

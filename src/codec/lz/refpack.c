@@ -34,8 +34,8 @@ static void unpack_match(trw_lz_decoder *decoder, unsigned code)
                       : kind == 1 ? trw_be16(more) & 0x3FFFU
                                   : (code & 16) << 12 | trw_be16(more);
     trw_lz_literals(decoder, kind == 1 ? more[0] >> 6 : code & 3);
-    trw_lz_match(decoder, length + KINDS[kind].shortest, distance + 1, KINDS[kind].longest,
-                 KINDS[kind].reach);
+    trw_lz_weigh(decoder, distance, KINDS[kind].reach);
+    trw_lz_match(decoder, length + KINDS[kind].shortest, distance + 1, KINDS[kind].longest);
 }
 
 static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)

@@ -8,12 +8,12 @@
 #include "scan/streams/trial.h"
 
 enum {
-    LEAST_UNPACKED = 512,     // less holds no picture or mesh
-    LONE_SIZE_EVIDENCE = 200, // in bits, that a stream needs if only one size bears it out
+    LEAST_UNPACKED = 512,    // less holds no picture or mesh
+    LONE_SIZE_EVIDENCE = 64, // in bits, that a stream needs if only one size bears it out
     LEAST_BLOCK = 4096,
-    WIDEST_PADDING = 2048, // between blocks, as zeros
-    WIDEST_HEADER = 40,    // of a block
-    WASTE_PER_BYTE = 8,    // of work on false streams, which keeps the time linear
+    WIDEST_PADDING = 2048, // between streams, as zeros
+    WIDEST_HEADER = 40,
+    WASTE_PER_BYTE = 2, // of work on false streams, which keeps the time linear
     FREE_WASTE = 4 << 20,
 };
 
@@ -66,15 +66,20 @@ static bool consider(void *context, const trw_stream_kind *tried)
     return own->best.proof == TRW_BOTH_SIZES_FIT && own->best.short_matches == 0;
 }
 
-static bool find_next_block(const trw_scanner *scanner, series *all, trw_stream *next)
+static uint64_t skip_padding(const trw_scanner *scanner, uint64_t end)
 {
-    stream_search *search = scanner->state;
-    const trw_stream *last = &all->blocks.items[all->blocks.count - 1];
-    uint64_t end = last->offset + last->size;
     uint64_t start = end;
     for (const uint8_t *at; start - end < WIDEST_PADDING &&
                             (at = trw_peek(scanner->window, start, 4)) != NULL && !trw_le32(at);)
         start++;
+    return start;
+}
+
+static bool find_next_block(const trw_scanner *scanner, series *all, trw_stream *next)
+{
+    stream_search *search = scanner->state;
+    const trw_stream *last = &all->blocks.items[all->blocks.count - 1];
+    uint64_t start = skip_padding(scanner, last->offset + last->size);
     for (uint64_t at = start; at <= start + WIDEST_HEADER && at < scanner->window->source.size;
          at++) {
         trw_task scratch = trw_task_begin(scanner->window->task);
@@ -92,29 +97,30 @@ static bool find_next_block(const trw_scanner *scanner, series *all, trw_stream 
     return false;
 }
 
-// All blocks but the last unpack to one size. Where there are just two, that is a power of two.
+// All blocks but the last unpack to one round size. Where there are just two, it is a power of two.
 static void add_blocks(trw_task *task, const trw_scanner *scanner, series *all)
 {
     uint64_t size = all->blocks.items->unpacked_size;
-    bool is_round = (size & (size - 1)) == 0;
+    bool is_power = (size & (size - 1)) == 0;
     trw_stream next = *all->blocks.items;
-    while (size >= LEAST_BLOCK && next.unpacked_size == size && trw_ok(task) &&
+    while (size >= LEAST_BLOCK && size % 1024 == 0 && next.unpacked_size == size && trw_ok(task) &&
            find_next_block(scanner, all, &next) &&
-           (is_round || next.unpacked_size == size || all->blocks.count > 1))
+           (is_power || next.unpacked_size == size || all->blocks.count > 1))
         trw_append(task, &all->blocks, next);
 }
 
-static void add_find(trw_scanner *scanner, const choice *chosen)
+// Gives where it ends, or 0.
+static uint64_t add_find(trw_scanner *scanner, const choice *chosen)
 {
     trw_task *task = scanner->task;
     stream_search *search = scanner->state;
     series *all = trw_copy(task, &(series){.kind = chosen->kind}, sizeof *all);
     if (!all || !trw_append(task, &all->blocks, chosen->best.stream))
-        return;
+        return 0;
     add_blocks(task, scanner, all);
     const trw_stream *last = &all->blocks.items[all->blocks.count - 1];
-    trw_find find = {TROWEL_FILE, chosen->place.offset,
-                     last->offset + last->size - chosen->place.offset, .data = all};
+    uint64_t start = all->blocks.items->offset;
+    trw_find find = {TROWEL_FILE, start, last->offset + last->size - start, .data = all};
     find.confidence = chosen->best.proof == TRW_BOTH_SIZES_FIT ? 1 : 0.9;
     for (size_t i = 0; i < all->blocks.count; i++)
         find.unpacked_size += all->blocks.items[i].unpacked_size;
@@ -122,33 +128,56 @@ static void add_find(trw_scanner *scanner, const choice *chosen)
     if (!trw_may_unpack_to(task, scanner->request->size, search->unpacked_size)) {
         trw_prefix_failure(task, "the stream at 0x%" PRIx64, find.offset);
         search->has_given_up = trw_report_and_continue(task);
-        return;
+        return 0;
     }
     const char *blocks =
         all->blocks.count > 1 ? trw_format_text(task, " in %zu blocks", all->blocks.count) : "";
     find.reading = trw_format_text(task, "%" PRIu64 " bytes%s, compressed: %s", find.unpacked_size,
                                    blocks, trw_stream_kind_in_words(task, &all->kind));
-    trw_append(task, &scanner->scan->finds, find);
+    return trw_append(task, &scanner->scan->finds, find) ? start + find.size : 0;
 }
 
-static void visit(trw_scanner *scanner, uint64_t offset)
+static bool choose_at(const trw_scanner *scanner, uint64_t offset, choice *chosen)
 {
     stream_search *search = scanner->state;
-    if (!scanner->request->opens_streams || search->has_given_up)
-        return;
     uint8_t head[TRW_SIZES_BEFORE + TRW_TRIAL_SIZE];
+    const uint8_t *at = head + TRW_SIZES_BEFORE;
     trw_peek_padded(scanner->window, (int64_t)offset - TRW_SIZES_BEFORE, head, sizeof head);
     trw_task scratch = trw_task_begin(scanner->window->task);
-    choice chosen = {.place = place_at(&scratch, scanner, offset)};
-    if (search->waste <= FREE_WASTE + WASTE_PER_BYTE * offset &&
-        !trw_try_signed_kinds(head + TRW_SIZES_BEFORE, consider, &chosen))
-        trw_try_bare_kinds(head + TRW_SIZES_BEFORE, consider, &chosen);
-    if (!trw_task_join(scanner->window->task, &scratch))
+    chosen->place = place_at(&scratch, scanner, offset);
+    bool is_sure = trw_try_signed_kinds(at, consider, chosen) ||
+                   trw_try_bare_kinds(at, consider, chosen) ||
+                   trw_try_lzss(at, true, consider, chosen);
+    search->waste += chosen->best.proof ? 0 : chosen->place.work;
+    return !trw_task_join(scanner->window->task, &scratch) || is_sure;
+}
+
+// Adds the first stream that starts from `offset` to `last`. Gives where it ends, or 0.
+static uint64_t find_stream(trw_scanner *scanner, uint64_t offset, uint64_t last)
+{
+    const stream_search *search = scanner->state;
+    choice chosen = {0};
+    for (; offset <= last && offset < scanner->window->source.size; offset++) {
+        if (search->waste > FREE_WASTE + WASTE_PER_BYTE * offset ||
+            choose_at(scanner, offset, &chosen))
+            break;
+        // A start within the header may fall into step with the stream.
+        last = chosen.best.proof ? chosen.best.stream.offset + TRW_SIZES_BEFORE : last;
+    }
+    bool is_found = chosen.best.proof && chosen.best.stream.unpacked_size >= LEAST_UNPACKED;
+    return is_found ? add_find(scanner, &chosen) : 0;
+}
+
+// Streams often follow each other, and the sweep may have passed over the next.
+static void visit(trw_scanner *scanner, uint64_t offset)
+{
+    const stream_search *search = scanner->state;
+    if (!scanner->request->opens_streams || search->has_given_up)
         return;
-    if (chosen.best.proof && chosen.best.stream.unpacked_size >= LEAST_UNPACKED)
-        add_find(scanner, &chosen);
-    else
-        search->waste += chosen.place.work;
+    for (uint64_t end = find_stream(scanner, offset, offset); end;) {
+        uint64_t start = skip_padding(scanner, end);
+        end = find_stream(scanner, start, start + WIDEST_HEADER);
+    }
 }
 
 static const trw_source *unpack(trw_task *task, const trw_find *find)

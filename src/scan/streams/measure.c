@@ -3,9 +3,10 @@
 #include <zlib.h>
 
 #include "codec/lz/refpack.h"
+#include "scan/streams/look.h"
 
 enum {
-    FIRST_LOAD = 16 << 10,
+    FIRST_LOAD = 8 << 10,
     JUDGED_SIZE = 64 << 10,    // of output, by which layouts are told apart
     LONGEST_HEADER = 32,       // that a packed size may count in, or padding
     LEAST_BARE_DEFLATE = 1024, // with no size: shorter ones happen by chance
@@ -97,6 +98,9 @@ static trw_lz_decoder decode(trw_stream_place *place, const trw_lz_codec *codec,
         place->work += decoder.used;
         if (decoder.state != TRW_LZ_STARVED || size == most_input)
             return decoder;
+        // Once its window is full, any bytes are valid LZSS.
+        if (!codec->has_end_mark && !trw_is_mostly_like_a_stream(decoder.in))
+            return (trw_lz_decoder){.state = TRW_LZ_DAMAGED};
     }
 }
 
@@ -119,6 +123,20 @@ static trw_measured_stream measure_refpack(trw_stream_place *place)
     return measured(place, &end, skip, is_stream ? TRW_BOTH_SIZES_FIT : TRW_NO_STREAM);
 }
 
+// A word that has no partner must be the nearest, but for zeros or a flag.
+static uint64_t most_input_for(const trw_stream_place *place, size_t index)
+{
+    uint64_t own = place->words[index];
+    uint64_t most = 0;
+    bool is_nearest = true;
+    for (size_t i = 0; i < TRW_SIZE_WORDS; i++) {
+        is_nearest &= i >= index || place->words[i] < TRW_LEAST_STATED;
+        if (i != index && place->words[i] <= own + own / 8 + LONGEST_HEADER)
+            most = TRW_MAX(most, place->words[i]);
+    }
+    return is_nearest ? TRW_MAX(most, own) : most;
+}
+
 // Takes each word for the unpacked size, and then the nearest for the packed one.
 static trw_measured_stream measure_by_sizes(trw_stream_place *place, const trw_lz_codec *codec)
 {
@@ -126,8 +144,8 @@ static trw_measured_stream measure_by_sizes(trw_stream_place *place, const trw_l
     for (size_t i = 0; i < TRW_SIZE_WORDS && best.proof != TRW_BOTH_SIZES_FIT; i++) {
         if (place->words[i] - 1 >= TRW_MOST_STATED)
             continue;
-        trw_lz_decoder end =
-            decode(place, codec, 0, UINT64_MAX, (trw_lz_decoder){.limit = place->words[i]});
+        trw_lz_decoder end = decode(place, codec, 0, most_input_for(place, i),
+                                    (trw_lz_decoder){.limit = place->words[i]});
         if (end.state != TRW_LZ_ENDED || end.size != end.limit)
             continue;
         if (codec->has_end_mark || is_stated(place, end.used, LONGEST_HEADER, i))
@@ -169,7 +187,9 @@ trw_measured_stream trw_measure_stream(trw_stream_place *place, trw_stream_kind 
     trw_lz_decoder start = {.out = out, .room = JUDGED_SIZE, .limit = found.stream.unpacked_size};
     trw_lz_decoder judged = decode(place, codec, 0, TRW_MIN(found.stream.size, JUDGED_SIZE), start);
     found.short_matches = judged.short_matches;
-    found.proof = trw_lz_looks_compressed(&judged) ? found.proof : TRW_NO_STREAM;
+    bool is_clean =
+        found.proof == TRW_BOTH_SIZES_FIT || judged.short_matches <= judged.judged_matches / 32;
+    found.proof = trw_lz_looks_compressed(&judged) && is_clean ? found.proof : TRW_NO_STREAM;
     trw_lzss_layout *layout = &kind->lzss.layout;
     if (layout->preset == TRW_PRESET_ZEROS && began_with_spaces(&judged))
         layout->preset = TRW_PRESET_SPACES;

@@ -11,7 +11,7 @@ enum {
     TRW_SIZES_BEFORE = 4 * TRW_SIZE_WORDS, // in bytes
     TRW_LEAST_STATED = 256,
     TRW_MOST_STATED = (1 << 24) - 1,
-    TRW_HIGHEST_RATIO = 128,
+    TRW_HIGHEST_RATIO = 10, // of two sizes; LZSS cannot reach it,
 };
 
 // The word that lies `index` words further back than the one just before the stream.
@@ -25,18 +25,30 @@ static inline bool trw_may_be_a_size(uint32_t word)
     return word - TRW_LEAST_STATED <= TRW_MOST_STATED - TRW_LEAST_STATED;
 }
 
+// Of the words before the stream that may be sizes; 0 if none.
+static inline uint32_t trw_least_size_before(const uint8_t *stream)
+{
+    uint32_t least = 0;
+    for (size_t i = 0; i < TRW_SIZE_WORDS; i++) {
+        uint32_t word = trw_word_before(stream, i);
+        least = trw_may_be_a_size(word) && (!least || word < least) ? word : least;
+    }
+    return least;
+}
+
+// Whether this word before the stream and the next one back could be its two sizes.
+static inline bool trw_are_two_sizes(const uint8_t *stream, size_t index)
+{
+    uint32_t less = TRW_MIN(trw_word_before(stream, index), trw_word_before(stream, index + 1));
+    uint32_t more = TRW_MAX(trw_word_before(stream, index), trw_word_before(stream, index + 1));
+    return trw_may_be_a_size(less) && trw_may_be_a_size(more) && less < more &&
+           more <= TRW_HIGHEST_RATIO * less;
+}
+
 static inline bool trw_follows_two_sizes(const uint8_t *stream)
 {
-    uint32_t last = 0;
-    for (size_t i = 0; i < TRW_SIZE_WORDS; i++) {
-        uint32_t own = trw_word_before(stream, i);
-        if (!trw_may_be_a_size(own))
-            continue;
-        if (own != last && TRW_MAX(own, last) <= TRW_HIGHEST_RATIO * TRW_MIN(own, last))
-            return true;
-        last = own;
-    }
-    return false;
+    return trw_are_two_sizes(stream, 0) || trw_are_two_sizes(stream, 1) ||
+           trw_are_two_sizes(stream, 2);
 }
 
 #endif

@@ -5,9 +5,9 @@
 
 enum {
     ENOUGH_EVIDENCE = 48,
-    LEAST_EVIDENCE = 20, // where the trial's bytes end first
+    LEAST_EVIDENCE = 8, // of a codec in which one command can pass over all the trial's bytes
     KEPT_SIZE = 4096,
-    FIRST_MATCHES = 4, // by which a shape of LZSS is ruled out with no trial
+    FIRST_MATCHES = 6, // by which a shape of LZSS is ruled out with no trial
     CLASSIC_ORIGIN = 0xFEE,
 };
 
@@ -15,6 +15,7 @@ typedef struct trial {
     const uint8_t *at;
     trw_kind_listener *listener;
     void *context;
+    bool tries_rare_layouts;
 } trial;
 
 static bool tell(const trial *own, trw_stream_method method)
@@ -22,13 +23,19 @@ static bool tell(const trial *own, trw_stream_method method)
     return own->listener(own->context, &(trw_stream_kind){.method = method});
 }
 
+// Most fail on their distances, which takes no output.
 static bool passes(const trw_lz_codec *codec, const uint8_t *at, int least_evidence)
 {
     uint8_t out[KEPT_SIZE];
-    trw_lz_decoder decoder = {
-        {at, TRW_TRIAL_SIZE}, out, KEPT_SIZE, TRW_MOST_STATED, .enough = ENOUGH_EVIDENCE};
-    codec->unpack(codec, &decoder);
-    return decoder.state != TRW_LZ_DAMAGED && decoder.evidence >= least_evidence;
+    for (size_t room = 0; room <= KEPT_SIZE; room += KEPT_SIZE) {
+        trw_lz_decoder decoder = {
+            {at, TRW_TRIAL_SIZE}, out, room, TRW_MOST_STATED, .enough = ENOUGH_EVIDENCE};
+        codec->unpack(codec, &decoder);
+        bool is_whole = decoder.state == TRW_LZ_ENDED && decoder.used >= TRW_LEAST_STATED;
+        if (decoder.state == TRW_LZ_DAMAGED || (decoder.evidence < least_evidence && !is_whole))
+            return false;
+    }
+    return true;
 }
 
 // ---- Deflate ----
@@ -62,7 +69,7 @@ static bool starts_empty_block(const uint8_t *at)
 
 bool trw_try_signed_kinds(const uint8_t *at, trw_kind_listener *listener, void *context)
 {
-    trial own = {at, listener, context};
+    trial own = {at, listener, .context = context};
     if ((at[0] & 0x8F) == 8 && !(at[1] & 0x20) && trw_be16(at) % 31 == 0)
         return starts_block(at + 2) && memcmp(at - 4, "IDAT", 4) != 0 && // not a PNG's
                tell(&own, TRW_STREAM_ZLIB);
@@ -83,7 +90,7 @@ bool trw_try_signed_kinds(const uint8_t *at, trw_kind_listener *listener, void *
 static bool try_lzss(const trial *own, trw_lzss_layout layout)
 {
     trw_stream_kind kind = {TRW_STREAM_LZSS, trw_lzss_codec(layout)};
-    return passes(&kind.lzss.codec, own->at, LEAST_EVIDENCE) && own->listener(own->context, &kind);
+    return passes(&kind.lzss.codec, own->at, 0) && own->listener(own->context, &kind);
 }
 
 // What the flags alone tell of the first matches.
@@ -154,7 +161,8 @@ static bool try_sources(const trial *own, trw_lzss_layout layout, unsigned may_b
             {MAY_BE_PLACES, true, usual + 2}, {MAY_BE_PLACES, true, usual - 1},
             {MAY_BE_DISTANCES, true, 0},      {MAY_BE_DISTANCES, true, 1},
         };
-        for (size_t i = 0; i < TRW_COUNT(ways); i++) {
+        // Small numbers would pass too easily for places in a small ring.
+        for (size_t i = 0; i < TRW_COUNT(ways) - (layout.length_bits > 4 ? 2 : 0); i++) {
             layout.is_ring = ways[i].is_ring;
             layout.origin = (uint16_t)ways[i].origin;
             layout.preset_size = ways[i].needs == MAY_BE_PLACES ? (uint16_t)longest : 0;
@@ -172,6 +180,8 @@ static bool try_shapes(const trial *own, trw_lzss_layout layout, const first_mat
                                         {6, 8}, {6, 10}, {6, 0}, {3, 8}, {3, 13}, {3, 0}};
 #pragma GCC unroll 12
     for (size_t i = 0; i < TRW_COUNT(shapes); i++) {
+        if (shapes[i][0] != 4 && (!own->tries_rare_layouts || layout.flag_size > 1))
+            break;
         layout.length_bits = shapes[i][0];
         layout.length_shift = shapes[i][1];
         unsigned may_be = judge_sources(first, &layout);
@@ -226,14 +236,19 @@ static bool try_method(const trial *own, trw_stream_method method)
            tell(own, method);
 }
 
-// The rarer kinds are tried only after two sizes, which spares most of the time.
 bool trw_try_bare_kinds(const uint8_t *at, trw_kind_listener *listener, void *context)
 {
-    trial own = {at, listener, context};
-    return ((starts_dynamic_block(at) || starts_empty_block(at)) &&
-            tell(&own, TRW_STREAM_DEFLATE)) ||
-           try_method(&own, TRW_STREAM_LZO) || try_flags(&own, 1) ||
-           (trw_follows_two_sizes(at) &&
-            (try_method(&own, TRW_STREAM_BYTE_CODE) || try_full_rings(&own) || try_flags(&own, 2) ||
-             try_flags(&own, 4)));
+    trial own = {at, listener, .context = context};
+    bool may_be_deflate = starts_dynamic_block(at) || starts_empty_block(at);
+    return (may_be_deflate && tell(&own, TRW_STREAM_DEFLATE)) ||
+           (trw_least_size_before(at) &&
+            (try_method(&own, TRW_STREAM_LZO) || try_method(&own, TRW_STREAM_BYTE_CODE)));
+}
+
+bool trw_try_lzss(const uint8_t *at, bool tries_rare_layouts, trw_kind_listener *listener,
+                  void *context)
+{
+    trial own = {at, listener, context, tries_rare_layouts};
+    return try_flags(&own, 1) || (trw_are_two_sizes(at, 0) && try_full_rings(&own)) ||
+           (tries_rare_layouts && (try_flags(&own, 2) || try_flags(&own, 4)));
 }
