@@ -1,7 +1,7 @@
 #include "scan/up_axis.h"
 
-#include "scan/arrange.h"
 #include "scan/mesh/reading/recipe_in.h"
+#include "scan/shape/arrange.h"
 
 // One that only names a group of meshes.
 static bool is_bare_group(const trw_object *object)
@@ -31,7 +31,10 @@ bool trw_turn_by_recipe(trw_task *task, const trw_file *file, const trw_entry *e
         recipe
             ? trw_find_recipe_model(task, &recipe->models, file->node, trw_node_name(entry->node))
             : NULL;
-    for (size_t i = 0; given && i < model->objects.count; i++) {
+    bool has_skeleton = model->objects.count > 1 && model->objects.items[1].is_bone;
+    if (given && has_skeleton)
+        set_up_axis(&model->objects.items->transform, given->is_z_up);
+    for (size_t i = 0; given && !has_skeleton && i < model->objects.count; i++) {
         trw_object *object = &model->objects.items[i];
         bool is_top =
             object->parent == TRW_NONE || is_bare_group(&model->objects.items[object->parent]);

@@ -14,6 +14,7 @@ trw_chain_reader *trw_read_chain(trw_task *task, const trw_find *find, size_t in
     reader->recipe = &found->scan->recipe;
     reader->batches = (trw_batches){0};
     reader->next = 0;
+    reader->outside_faces = found->chains.items[index].outside_faces;
     trw_window window = trw_window_on(task, find->source, request->offset + request->size);
     trw_chain chain = {0};
     trw_walk_chain(&window, request, found->chains.items[index].offset, &chain);
@@ -29,8 +30,15 @@ bool trw_next_batch(trw_chain_reader *reader)
         char key[TRW_LAYOUT_KEY_SIZE];
         trw_layout_key(batch, key);
         reader->rules = trw_rules_for(reader->recipe, key);
-        if (reader->rules && (reader->rule = trw_apply_rules(&reader->view, batch, reader->rules)))
-            return true;
+        if (!reader->rules ||
+            !(reader->rule = trw_apply_rules(&reader->view, batch, reader->rules)))
+            continue;
+        if (reader->outside_faces.count > 0) {
+            reader->undrawn = reader->rule->reading;
+            reader->undrawn.drawing = TRW_NOTHING;
+            reader->view.reading = &reader->undrawn;
+        }
+        return true;
     }
     return false;
 }

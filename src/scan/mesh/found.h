@@ -7,6 +7,7 @@
 #include "scan/mesh/packets/chain.h"
 #include "scan/mesh/reading/apply_reading.h"
 #include "scan/mesh/reading/recipe.h"
+#include "scan/plain/indices.h"
 #include "scan/request.h"
 
 // What the finds of one file share.
@@ -19,6 +20,7 @@ typedef struct trw_found_chain {
     uint64_t offset;
     uint64_t end; // of its commands, and of the data right after them
     trw_chain_addressing addressing;
+    trw_faces outside_faces; // of its entries, where they lie outside the packets
 } trw_found_chain;
 
 // The `data` of a find.
@@ -33,6 +35,8 @@ typedef struct trw_chain_reader {
     const trw_recipe *recipe;
     trw_batches batches;
     size_t next;
+    trw_faces outside_faces;
+    trw_reading undrawn; // the rule's reading, where those faces take the place of its own
 
     const trw_rules *rules; // of the batch in view
     const trw_rule *rule;

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
-#include "scan/arrange.h"
 #include "scan/mesh/proportions.h"
 #include "scan/mesh/weld.h"
 #include "scan/scanned_model.h"
+#include "scan/shape/arrange.h"
 #include "scan/up_axis.h"
 
 static trw_primitive primitive_of(trw_task *task, trw_model *model, const trw_welded_part *from,
@@ -133,6 +133,6 @@ bool trw_decode_meshes(trw_task *task, const trw_file *file, const trw_find *fin
     bool has_up = false;
     for (size_t i = 0; i < found->layouts.count; i++)
         has_up |= found->layouts.items[i]->has_up;
-    return (!arranges(found) || trw_arrange(task, &asset->model, !has_up)) &&
+    return (!arranges(found) || trw_arrange(task, find, &asset->model, !has_up)) &&
            trw_turn_by_recipe(task, file, &file->entries.items[find->entry], &asset->model);
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/sort.h"
-#include "scan/mesh/found.h"
+#include "scan/mesh/outside_indices.h"
 #include "scan/mesh/packets/chain_start.h"
 #include "scan/mesh/packets/references.h"
 #include "scan/mesh/packets/step.h"
@@ -56,6 +56,7 @@ typedef struct contents {
     // The rule that reads the longest run of entries, and that run's length.
     trw_rule main_rule;
     uint64_t main_entries;
+    bool has_outside_faces;
 } contents;
 
 typedef struct mesh_search {
@@ -119,9 +120,11 @@ static void end_find(mesh_search *search)
         return;
     uint64_t offset = search->found->chains.items[0].offset;
     uint64_t count = total->triangles ? total->triangles : total->points;
-    const char *reading = trw_format_text(
-        task, "%" PRIu64 " %s%s: %s", count, total->triangles ? "triangle" : "point",
-        count == 1 ? "" : "s", trw_reading_in_words(&search->round, &total->main_rule));
+    const char *reading =
+        trw_format_text(task, "%" PRIu64 " %s%s: %s%s", count,
+                        total->triangles ? "triangle" : "point", count == 1 ? "" : "s",
+                        total->has_outside_faces ? "indices outside the packets, in place of " : "",
+                        trw_reading_in_words(&search->round, &total->main_rule));
     trw_append(task, &search->finds,
                (trw_find){TROWEL_MODEL, offset, search->found_end - offset, reading,
                           total->confidence / (double)total->entries, .data = search->found});
@@ -170,6 +173,7 @@ static void add_contents(contents *sum, const contents *more)
     sum->confidence += more->confidence;
     if (more->main_entries > sum->main_entries) {
         sum->main_rule = more->main_rule;
+        sum->has_outside_faces = more->has_outside_faces;
         sum->main_entries = more->main_entries;
     }
 }
@@ -183,12 +187,27 @@ static void add_once(trw_task *task, trw_found_meshes *found, const trw_rules *r
     trw_append(task, &found->layouts, rules);
 }
 
+static trw_faces find_outside_faces(mesh_search *search, const pending_chain *chain,
+                                    trw_chain_reader *reader)
+{
+    const trw_source *file = &search->window->source;
+    bool is_first = chain == search->chains.items;
+    bool is_last = chain + 1 == search->chains.items + search->chains.count;
+    uint64_t start = TRW_MIN(is_first ? search->found_end : chain[-1].end, chain->offset);
+    uint64_t end = TRW_MAX(is_last ? file->size : chain[1].offset, chain->end);
+    reader->outside_faces = (trw_faces){0};
+    return trw_find_outside_faces(search->task, reader,
+                                  (trw_range){file, start, chain->offset - start},
+                                  (trw_range){file, chain->end, end - chain->end});
+}
+
 static void add_chain(mesh_search *search, const pending_chain *chain, trw_chain_reader *reader)
 {
     reader->batches =
         (trw_batches){search->batches.items + chain->first_batch, .count = chain->batch_count};
-    reader->next = 0;
-    contents own = {0};
+    reader->outside_faces = find_outside_faces(search, chain, reader);
+    bool has_outside_faces = reader->outside_faces.count > 0;
+    contents own = {.triangles = reader->outside_faces.count};
     trw_found_meshes used = {0};
     const trw_rule *last = NULL;
     uint64_t run = 0;
@@ -198,8 +217,9 @@ static void add_chain(mesh_search *search, const pending_chain *chain, trw_chain
         run = (run > 0 && rule == last ? run : 0) + entries;
         last = rule;
         add_contents(&own, &(contents){count_triangles(&reader->view),
-                                       rule->reading.drawing == TRW_POINTS ? entries : 0, entries,
-                                       (double)rule->confidence * entries, *rule, run});
+                                       reader->view.reading->drawing == TRW_POINTS ? entries : 0,
+                                       entries, (double)rule->confidence * entries, *rule, run,
+                                       has_outside_faces});
         add_once(&search->round, &used, reader->rules);
     }
     if (own.triangles + own.points == 0)
@@ -210,8 +230,9 @@ static void add_chain(mesh_search *search, const pending_chain *chain, trw_chain
             return;
         search->found->scan = search->shared;
     }
-    trw_append(search->task, &search->found->chains,
-               (trw_found_chain){chain->offset, chain->end, chain->addressing});
+    trw_append(
+        search->task, &search->found->chains,
+        (trw_found_chain){chain->offset, chain->end, chain->addressing, reader->outside_faces});
     for (size_t i = 0; i < used.layouts.count; i++)
         add_once(search->task, search->found, used.layouts.items[i]);
     search->found_end = chain->end;

@@ -105,9 +105,34 @@ static void add_batch(trw_task *task, trw_welded_chain *chain, const trw_batch_v
     recent[0].index = recent[1].index = TRW_NONE;
 }
 
+static bool weld_outside_faces(trw_task *task, trw_chain_reader *reader, trw_welded_chain *chain)
+{
+    TRW_LIST(trw_scanned_vertex) entries = {0};
+    TRW_LIST(unsigned) kinds = {0};
+    while (trw_ok(task) && trw_next_batch(reader)) {
+        chain->rules = chain->rules ? chain->rules : reader->rules;
+        for (unsigned i = 0; i < reader->view.entry_count; i++) {
+            trw_append(task, &entries, vertex_of(&reader->view, i));
+            trw_append(task, &kinds, trw_vertex_kind(reader->view.reading));
+        }
+    }
+    for (size_t i = 0; i < reader->outside_faces.count && trw_ok(task); i++) {
+        const uint16_t *corners = reader->outside_faces.items[i].corners;
+        if (TRW_MAX(TRW_MAX(corners[0], corners[1]), corners[2]) >= entries.count)
+            continue;
+        unsigned kind = kinds.items[corners[0]];
+        if (kinds.items[corners[1]] == kind && kinds.items[corners[2]] == kind)
+            add_triangle(task, &chain->parts[kind], &entries.items[corners[0]],
+                         &entries.items[corners[1]], &entries.items[corners[2]]);
+    }
+    return trw_ok(task);
+}
+
 bool trw_weld_chain(trw_task *task, trw_chain_reader *reader, trw_welded_chain *chain)
 {
     *chain = (trw_welded_chain){0};
+    if (reader->outside_faces.count > 0)
+        return weld_outside_faces(task, reader, chain);
     trw_scanned_vertex *recent = trw_allocate_raw(task, (2 + TRW_MAX_ENTRIES) * sizeof *recent);
     if (!recent)
         return false;

@@ -1,6 +1,7 @@
 // The finder of plain arrays of vertices and indices, with no packets. The sweep notes where floats
 // lie. Those that no other finder has taken are then searched, with the bytes around them.
 
+#include "base/pool.h"
 #include "base/sort.h"
 #include "scan/plain/floats.h"
 #include "scan/plain/model.h"
@@ -12,7 +13,8 @@ enum {
     MAX_REGION = 16 << 20, // of floats
     WIDEST_GAP = 16 << 10, // between the meshes of one find
     MIN_FACES = 48,        // of a find without normals; tables in programs give fewer by chance
-    MAX_FACES = 1 << 19,   // then a find is ended
+    REGIONS_AT_ONCE = 64,
+    MAX_FACES = 1 << 19, // then a find is ended
 };
 
 // Floats whose exponents lie at the same place in their words.
@@ -24,9 +26,20 @@ typedef struct float_region {
 
 typedef TRW_LIST(float_region) float_regions;
 
+// One region, on any thread.
+typedef struct region_search {
+    trw_task task;
+    trw_range range;
+    uint64_t first_exponent;
+    trw_plain_meshes meshes;
+} region_search;
+
+typedef TRW_LIST(region_search) region_searches;
+
 typedef struct plain_search {
     float_regions by_place[4];
     size_t next[4]; // the first of each that the gaps have not passed
+    region_searches waiting;
 } plain_search;
 
 static bool is_promising(const uint8_t *at)
@@ -60,31 +73,55 @@ static void visit(trw_scanner *scanner, uint64_t offset)
     }
 }
 
-static void search_region(trw_scanner *scanner, float_region region, uint64_t start, uint64_t end,
-                          trw_plain_meshes *meshes)
+static void search_region(void *searches, size_t index)
+{
+    region_search *own = (region_search *)searches + index;
+    uint64_t start = own->range.offset;
+    trw_task scratch = trw_task_begin(&own->task);
+    const uint8_t *data = trw_source_load(&scratch, own->range.source, start, own->range.size);
+    if (data) {
+        size_t size = (size_t)own->range.size;
+        size_t exponent = (size_t)((own->first_exponent - start) % 4);
+        bool is_sure;
+        bool is_big_endian =
+            trw_are_floats_big_endian((trw_bytes){data + exponent, size - exponent}, &is_sure);
+        // A few floats may not tell their byte order.
+        for (int turn = 0; turn < (size < FEW_BYTES && !is_sure ? 2 : 1) && own->meshes.count == 0;
+             turn++) {
+            size_t skip = is_big_endian ? exponent : (exponent + 1) % 4;
+            trw_find_plain_meshes(&own->task, &scratch, (trw_bytes){data + skip, size - skip},
+                                  start + skip, is_big_endian, &own->meshes);
+            is_big_endian = !is_big_endian;
+        }
+    }
+    trw_task_join(&own->task, &scratch);
+}
+
+static void run_searches(trw_task *task, region_searches *searches, trw_plain_meshes *meshes)
+{
+    trw_parallel_for(task->pool, searches->count, search_region, searches->items);
+    for (region_search *own = searches->items; searches->count > 0; own++, searches->count--) {
+        for (size_t i = 0; i < own->meshes.count; i++) {
+            trw_plain_mesh mesh = own->meshes.items[i];
+            mesh.pieces.items =
+                trw_copy(task, mesh.pieces.items, mesh.pieces.count * sizeof *mesh.pieces.items);
+            trw_append(task, meshes, mesh);
+        }
+        trw_task_join(task, &own->task);
+    }
+}
+
+static void add_search(const trw_scanner *scanner, float_region region, uint64_t start,
+                       uint64_t end, region_searches *searches)
 {
     uint64_t margin = MARGIN + region.float_size;
     start = TRW_MAX(start, region.start - TRW_MIN(region.start, margin));
     end = TRW_MIN(end, region.end + margin);
-    if (start + TRW_PROBE_STEP > end)
-        return;
-    trw_task scratch = trw_task_begin(scanner->task);
-    const uint8_t *data = trw_source_load(&scratch, scanner->window->whole, start, end - start);
-    if (data) {
-        size_t size = (size_t)(end - start);
-        size_t exponent = (size_t)((region.start - start) % 4);
-        bool is_big_endian =
-            trw_are_floats_big_endian((trw_bytes){data + exponent, size - exponent});
-        // A few floats may not tell their byte order.
-        size_t count = meshes->count;
-        for (int turn = 0; turn < (size < FEW_BYTES ? 2 : 1) && meshes->count == count; turn++) {
-            size_t skip = is_big_endian ? exponent : (exponent + 1) % 4;
-            trw_find_plain_meshes(scanner->task, &scratch, (trw_bytes){data + skip, size - skip},
-                                  start + skip, is_big_endian, meshes);
-            is_big_endian = !is_big_endian;
-        }
-    }
-    trw_task_join(scanner->task, &scratch);
+    if (region.start < region.end && start + TRW_PROBE_STEP <= end)
+        trw_append(scanner->window->task, searches,
+                   (region_search){trw_task_begin(scanner->task),
+                                   {scanner->window->whole, start, end - start},
+                                   .first_exponent = region.start});
 }
 
 static uint64_t start_of(const trw_plain_mesh *mesh)
@@ -153,10 +190,12 @@ static void visit_gap(trw_scanner *scanner, uint64_t start, uint64_t end)
             ++*next;
         for (size_t i = *next;
              i < regions->count && regions->items[i].start < end && trw_ok(scanner->task); i++) {
-            if (regions->items[i].start < regions->items[i].end)
-                search_region(scanner, regions->items[i], start, end, &meshes);
+            add_search(scanner, regions->items[i], start, end, &search->waiting);
+            if (search->waiting.count == REGIONS_AT_ONCE)
+                run_searches(scanner->task, &search->waiting, &meshes);
         }
     }
+    run_searches(scanner->task, &search->waiting, &meshes);
     trw_sort(meshes.items, meshes.count, sizeof *meshes.items, by_start);
     for (size_t i = 0; i < meshes.count && trw_ok(scanner->task);)
         i += add_find(scanner, meshes.items + i, meshes.count - i);

@@ -44,7 +44,7 @@ static bool are_near(const uint8_t *a, const uint8_t *b, ptrdiff_t side)
            (!are_equal || (a[-side] != b[-side] && a[4 * side] != b[4 * side]));
 }
 
-bool trw_are_floats_big_endian(trw_bytes bytes)
+bool trw_are_floats_big_endian(trw_bytes bytes, bool *is_sure)
 {
     unsigned little = 0;
     unsigned big = 0;
@@ -57,6 +57,7 @@ bool trw_are_floats_big_endian(trw_bytes bytes)
             big += *own == *other && are_near(own, other, 1);
         }
     }
+    *is_sure = TRW_MAX(big, little) > 4 * TRW_MIN(big, little) + 32;
     return big > 2 * little + 4;
 }
 

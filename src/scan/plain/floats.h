@@ -12,7 +12,7 @@ enum { TRW_FLOAT_PROBE_SIZE = 128, TRW_MAX_STRIDE = 20 };
 int trw_exponent_place(const uint8_t *at);
 
 // Whether floats are big-endian, given bytes that start with an exponent.
-bool trw_are_floats_big_endian(trw_bytes bytes);
+bool trw_are_floats_big_endian(trw_bytes bytes, bool *is_sure);
 
 // Words whose records have one size. Its ends are known only roughly.
 typedef struct trw_float_stretch {

@@ -10,6 +10,7 @@ enum {
     RESTART_WINDOW = 9, // numbers on each side of a possible restart
     ADC_BIT = 0x8000,
     EDGE_SLOTS = 1024,
+    MOST_MISSES = 20,
 };
 
 static const uint32_t STRIP_END = UINT32_MAX;
@@ -117,10 +118,14 @@ static uint32_t *slot_of(uint32_t *slots, uint32_t edge)
 // This counts the first, less the second, or gives 0 if they are too few for a mesh.
 static int count_shared_edges(const numbers *all, size_t first, const trw_index_piece *piece)
 {
+    trw_face face;
+    for (size_t i = 0; i < MIN_SHARED_EDGES; i++) {
+        if (!read_face(all, first + i * numbers_per_face(piece->kind), piece, &face))
+            return 0;
+    }
     uint32_t slots[EDGE_SLOTS] = {0};
     int shared = 0;
     int count = 0;
-    trw_face face;
     for (; count < JUDGED_TRIANGLES && read_face(all, first, piece, &face); count++) {
         for (size_t i = 0; i < 3; i++) {
             uint32_t from = face.corners[i];
@@ -131,6 +136,8 @@ static int count_shared_edges(const numbers *all, size_t first, const trw_index_
             *own = from << 16 | to;
         }
         first += numbers_per_face(piece->kind);
+        if (count >= JUDGED_TRIANGLES / 4 && shared <= 0)
+            return 0;
     }
     return shared >= MIN_SHARED_EDGES && 4 * shared >= count ? shared : 0;
 }
@@ -329,6 +336,7 @@ void trw_find_index_pieces(trw_task *task, trw_bytes bytes, uint64_t offset, boo
     const numbers narrow = {bytes.data, bytes.size / 2, 2, is_big_endian, limit};
     const numbers wide = {bytes.data, bytes.size / 4, 4, is_big_endian, limit};
     size_t floor = 0;
+    size_t misses = 0;
     for (size_t at = 0; at + 4 * BLOCK_NUMBERS <= bytes.size && trw_ok(task);) {
         uint32_t bits = 0;
         for (size_t i = 0; i < BLOCK_NUMBERS / 2; i++) {
@@ -338,12 +346,16 @@ void trw_find_index_pieces(trw_task *task, trw_bytes bytes, uint64_t offset, boo
         const numbers *all = bits <= UINT16_MAX ? &wide : &narrow;
         size_t width = all->width;
         trw_index_piece piece = {offset, .width = (uint8_t)width, .is_big_endian = is_big_endian};
+        bool is_tried = has_nearby_numbers(all, at / width);
         size_t end =
-            has_nearby_numbers(all, at / width)
-                ? add_piece(task, all, at / width, (floor + width - 1) / width, piece, pieces)
-                : 0;
+            is_tried ? add_piece(task, all, at / width, (floor + width - 1) / width, piece, pieces)
+                     : 0;
         floor = end ? end * width : floor;
-        at = end ? (size_t)trw_align_up(floor, 4) : at + 2 * BLOCK_NUMBERS;
+        // A piece grows backwards too, so numbers that keep failing are tried more seldom.
+        misses = is_tried && !end ? TRW_MIN(misses + 1, MOST_MISSES)
+                 : end            ? 0
+                                  : misses - (misses > 0);
+        at = end ? (size_t)trw_align_up(floor, 4) : at + 2 * BLOCK_NUMBERS * (1 + misses / 4);
     }
 }
 

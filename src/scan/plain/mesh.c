@@ -13,8 +13,6 @@ enum {
     WIDEST_HEADER = 64, // in bytes, between the pieces of one mesh or between two of its arrays
 };
 
-static const float MIN_SMOOTHNESS = 0.2F;
-static const float FEW_HINGES_PENALTY = 2.2F; // added to that, divided by the root of their count
 static const float NEXT_PIECE_SMOOTHNESS = 0.25F; // for a piece right after one of the same mesh
 static const float CLEAR_GAIN = 0.1F;             // of another array over the one that is expected
 static const float SURE_SMOOTHNESS = 0.6F;        // of the expected array, which spares the search
@@ -85,11 +83,6 @@ static trw_column find_normals(const region *all, const trw_hinges *hinges, trw_
     return best;
 }
 
-static float least_smoothness_for(const trw_hinges *hinges)
-{
-    return TRW_MIN(MIN_SMOOTHNESS + FEW_HINGES_PENALTY / sqrtf((float)hinges->count), 0.98F);
-}
-
 // The array of the piece before, or the one that follows it.
 static trw_column_match expected_positions(const region *all, const trw_index_piece *piece,
                                            const trw_hinges *hinges)
@@ -106,7 +99,7 @@ static trw_column_match expected_positions(const region *all, const trw_index_pi
                           : trw_smoothness_of(&all->floats, hinges, next.column);
     uint64_t end = trw_piece_end(&last->pieces.items[last->pieces.count - 1]);
     float least =
-        piece->offset - end <= WIDEST_HEADER ? NEXT_PIECE_SMOOTHNESS : least_smoothness_for(hinges);
+        piece->offset - end <= WIDEST_HEADER ? NEXT_PIECE_SMOOTHNESS : trw_least_smoothness(hinges);
     // Where both fit, a mesh that starts again with the same kind of indices is a new one.
     bool starts_again =
         hinges->lowest == 0 && last->pieces.items->kind == piece->kind && last->lowest == 0;
@@ -119,11 +112,11 @@ static trw_column_match find_positions(region *all, const trw_index_piece *piece
                                        const trw_hinges *hinges)
 {
     trw_column_match expected = expected_positions(all, piece, hinges);
-    float least = least_smoothness_for(hinges);
+    float least = trw_least_smoothness(hinges);
     if (hinges->count < MIN_HINGES || expected.smoothness >= TRW_MAX(least, SURE_SMOOTHNESS))
         return expected;
     trw_column_match best = {.smoothness =
-                                 TRW_MAX(expected.smoothness + CLEAR_GAIN, MIN_SMOOTHNESS)};
+                                 TRW_MAX(expected.smoothness + CLEAR_GAIN, TRW_MIN_SMOOTHNESS)};
     match_nearby(all, hinges, all->next_stretch, 3, &best);
     float agreement = 0;
     if (best.column.stride && best.smoothness < least && piece->kind != TRW_INDEX_STRIPS)
@@ -200,7 +193,7 @@ static trw_column find_uvs(region *all, const trw_hinges *hinges, trw_column pos
             high = middle;
     }
     trw_column_match best = {.smoothness =
-                                 TRW_MAX(least_smoothness_for(hinges), MIN_UV_SMOOTHNESS)};
+                                 TRW_MAX(trw_least_smoothness(hinges), MIN_UV_SMOOTHNESS)};
     match_nearby(all, hinges, low, 2, &best);
     return best.column;
 }

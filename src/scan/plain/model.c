@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "scan/arrange.h"
 #include "scan/plain/floats.h"
 #include "scan/scanned_model.h"
+#include "scan/shape/arrange.h"
 #include "scan/up_axis.h"
 
 // A primitive's vertices are those that its faces use, in the order of their first use.
@@ -125,7 +125,7 @@ bool trw_decode_plain_meshes(trw_task *task, const trw_file *file, const trw_fin
             return false;
         add_mesh(task, find->source, &meshes->items[i], &asset->model);
     }
-    return trw_ok(task) && trw_arrange(task, &asset->model, true) &&
+    return trw_ok(task) && trw_arrange(task, find, &asset->model, true) &&
            trw_turn_by_recipe(task, file, &file->entries.items[find->entry], &asset->model);
 }
 

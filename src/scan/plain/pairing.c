@@ -12,10 +12,11 @@ enum {
     MAX_SHIFT = 8, // in vertices
 };
 
-static const float LENGTH_WEIGHT = 0.5F; // of the length of edges, against their smoothness
-static const float CLEAN_END = 0.12F;    // added to the smoothness, in choosing between arrays
-static const float NO_AREA = -0.3F;      // counts for the cosine where a face has none
-static const float QUICK_ERROR = 0.15F;  // of the smoothness, when judged by QUICK_HINGES
+static const float FEW_HINGES_PENALTY = 2.2F; // divided by the root of their count
+static const float LENGTH_WEIGHT = 0.5F;      // of the length of edges, against their smoothness
+static const float CLEAN_END = 0.12F;         // added to the smoothness, in choosing between arrays
+static const float NO_AREA = -0.3F;           // counts for the cosine where a face has none
+static const float QUICK_ERROR = 0.15F;       // of the smoothness, when judged by QUICK_HINGES
 
 bool trw_find_hinges(trw_task *task, const trw_faces *faces, trw_hinges *hinges)
 {
@@ -89,6 +90,11 @@ static float smoothness_by(const trw_floats *floats, const trw_hinges *hinges, t
 float trw_smoothness_of(const trw_floats *floats, const trw_hinges *hinges, trw_column column)
 {
     return smoothness_by(floats, hinges, column, TRW_MAX_HINGES);
+}
+
+float trw_least_smoothness(const trw_hinges *hinges)
+{
+    return TRW_MIN(TRW_MIN_SMOOTHNESS + FEW_HINGES_PENALTY / sqrtf((float)hinges->count), 0.98F);
 }
 
 bool trw_has_unit_vectors(const trw_floats *floats, const trw_hinges *hinges, trw_column column)

@@ -47,6 +47,10 @@ bool trw_find_hinges(trw_task *task, const trw_faces *faces, trw_hinges *hinges)
 // another. -1 if the array is too short.
 float trw_smoothness_of(const trw_floats *floats, const trw_hinges *hinges, trw_column column);
 
+static const float TRW_MIN_SMOOTHNESS = 0.2F;
+// What an array must reach to be the right one. Few hinges may be smooth by chance.
+float trw_least_smoothness(const trw_hinges *hinges);
+
 // Tries every start in a stretch, and keeps the smoothest in `best`. False if it is too short.
 bool trw_match_stretch(trw_pairing *work, const trw_hinges *hinges, trw_float_stretch stretch,
                        unsigned lane_count, trw_column_match *best);

@@ -61,7 +61,8 @@ unsigned trw_list_triangles(const trw_batch_view *view, trw_triangle *triangles)
     unsigned count = 0;
     unsigned strip = 0;
     int start = view->reading->runs_on && view->reading->drawing == TRW_STRIPS ? -2 : 0;
-    for (int i = 0; i < (int)view->entry_count && drawing != TRW_POINTS; i++) {
+    for (int i = 0; i < (int)view->entry_count && drawing != TRW_POINTS && drawing != TRW_NOTHING;
+         i++) {
         if (is_tagged && (i == 0 || view->starts_strip[i]))
             drawing = tagged_drawing(view, i, strip++, drawing);
         int group = drawing == TRW_TRIANGLES ? 3 : drawing == TRW_QUADS ? 4 : TRW_MAX_ENTRIES + 2;

@@ -1,6 +1,7 @@
-#include "scan/arrange.h"
+#include "scan/shape/arrange.h"
 
 #include "base/map.h"
+#include "scan/shape/skeleton.h"
 
 enum { SEAM_VERTICES = 3, MIN_HEAP_PARTS = 3 };
 
@@ -232,15 +233,21 @@ static void lay_out(part *parts, size_t count)
     }
 }
 
-bool trw_arrange(trw_task *task, trw_model *model, bool guesses_up)
+bool trw_arrange(trw_task *task, const trw_find *find, trw_model *model, bool guesses_up)
 {
     size_t count = model->objects.count < MIN_HEAP_PARTS ? 0 : model->objects.count;
     trw_task scratch = trw_task_begin(task);
     part *parts = trw_new(&scratch, part, count);
     trw_map owners = {0};
     trw_map seams = {0};
-    for (size_t i = 0; i < count && trw_ok(&scratch); i++)
+    size_t at_origin = 0;
+    for (size_t i = 0; i < count && trw_ok(&scratch); i++) {
         add_object(&scratch, model, i, parts, &owners, &seams);
+        at_origin += holds_origin(parts[i].bounds);
+    }
+    if (2 * at_origin > count &&
+        trw_add_skeleton(task, (trw_range){find->source, find->offset, find->size}, model))
+        return trw_task_join(task, &scratch);
     if (trw_ok(&scratch) && is_heap(parts, count)) {
         // What lies away from the origin was placed within the part before it, as an eye in a head.
         for (size_t i = 1; i < count; i++) {
