@@ -11,6 +11,7 @@ FAMILY(rising)
 
 // PlayStation 2 meshes
 FAMILY(packet)
+FAMILY(stream)
 
 // PlayStation 2 pictures and containers
 FAMILY(ps2_texture)

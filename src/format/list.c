@@ -68,6 +68,7 @@
 // A line for each trw_finder_NAME.
 #define EACH_FINDER(FINDER) \
     FINDER(recipe_pictures) \
+    FINDER(streams) \
     FINDER(meshes) \
     FINDER(tim) \
     FINDER(tim2) \
