@@ -30,7 +30,7 @@ static trw_u8x16 load(const uint8_t *at)
 
 // Tables, code and arrays are full of what passes for sizes. But their zeros come in pairs or keep
 // to some places in a word, and their bytes repeat from record to record. A stream's do not.
-trw_look trw_look_at(const uint8_t *at, size_t size)
+trw_look trw_glance_at(const uint8_t *at, size_t size)
 {
     trw_u8x16 zeros = {0};
     trw_u8x16 pairs = {0};
@@ -60,6 +60,6 @@ bool trw_is_mostly_like_a_stream(trw_bytes bytes)
     unsigned misses = 0;
     for (size_t i = 0; i < SAMPLED_LOOKS; i++)
         misses +=
-            trw_look_at(bytes.data + room / SAMPLED_LOOKS * i, TRW_LOOK_SIZE) == TRW_LIKE_RECORDS;
+            trw_glance_at(bytes.data + room / SAMPLED_LOOKS * i, TRW_LOOK_SIZE) == TRW_LIKE_RECORDS;
     return misses <= SAMPLED_LOOKS / 3;
 }

@@ -13,7 +13,7 @@ enum {
 typedef enum trw_look { TRW_LIKE_RECORDS, TRW_DOUBTFUL, TRW_LIKE_A_STREAM } trw_look;
 
 // `size` is a multiple of 16, up to TRW_LOOK_SIZE, and TRW_LOOK_AHEAD more bytes are read.
-trw_look trw_look_at(const uint8_t *at, size_t size);
+trw_look trw_glance_at(const uint8_t *at, size_t size);
 // For some thousands of bytes, or more.
 bool trw_is_mostly_like_a_stream(trw_bytes bytes);
 

@@ -36,11 +36,11 @@ static bool stays_like_a_stream(const uint8_t *start)
 {
     uint32_t least =
         trw_least_size_before(start) / (trw_are_two_sizes(start, 0) ? 1 : TRW_HIGHEST_RATIO);
-    unsigned misses = trw_look_at(start + 32, 96) == TRW_LIKE_RECORDS ? 2 : 0;
+    unsigned misses = trw_glance_at(start + 32, 96) == TRW_LIKE_RECORDS ? 2 : 0;
     for (size_t at = 2 * TRW_LOOK_SIZE;
          at + 2 * TRW_LOOK_SIZE <= TRW_MIN(least, TRW_TRIAL_SIZE) && misses < 2;
          at += 2 * TRW_LOOK_SIZE)
-        misses += trw_look_at(start + at, TRW_LOOK_SIZE) == TRW_LIKE_RECORDS;
+        misses += trw_glance_at(start + at, TRW_LOOK_SIZE) == TRW_LIKE_RECORDS;
     return misses < 2;
 }
 
@@ -109,9 +109,9 @@ static bool may_start_at(slice *own, size_t at, trw_look block)
 static void seek_after_sizes(slice *own, size_t start)
 {
     const uint8_t *block = own->data + start;
-    trw_look first = trw_look_at(block + BLOCK, TRW_LOOK_SIZE);
+    trw_look first = trw_glance_at(block + BLOCK, TRW_LOOK_SIZE);
     if (first == TRW_LIKE_RECORDS &&
-        trw_look_at(block + FURTHER_ON, TRW_LOOK_SIZE) != TRW_LIKE_A_STREAM)
+        trw_glance_at(block + FURTHER_ON, TRW_LOOK_SIZE) != TRW_LIKE_A_STREAM)
         return;
     uint64_t before = find_sizes(block - TRW_SIZES_BEFORE, TRW_SIZES_BEFORE)
                       << (64 - TRW_SIZES_BEFORE);
