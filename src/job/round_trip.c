@@ -1,5 +1,7 @@
 #include "job/round_trip.h"
 
+#include "fit/model/fit_animation.h"
+#include "fit/model/rest_pose.h"
 #include "tree/edit.h"
 #include "tree/open.h"
 
@@ -9,6 +11,69 @@ static trw_edit *unedited_member(trw_task *task, const trw_file *file, const trw
                      .member.bytes = trw_borrowed_bytes(task, entry->node)};
     return trw_copy(task, &edit, sizeof edit);
 }
+
+// ---- A model in which all that the writer stores counts as changed, to what it is ----
+
+static void restate(trw_task *task, trw_model_edit *edit, trw_model_change change)
+{
+    change.edited_index = change.index;
+    change.text = "nothing has changed";
+    trw_append(task, &edit->changes, change);
+}
+
+static void restate_materials(trw_task *task, trw_model_edit *edit)
+{
+    edit->fitted.materials = (trw_model){0}.materials;
+    for (uint32_t i = 0; i < edit->old.materials.count; i++) {
+        trw_material material = edit->old.materials.items[i];
+        if (material.extras) {
+            material.extras = trw_format_text(task, "%s", material.extras);
+            restate(task, edit, (trw_model_change){TRW_MATERIAL_CHANGE, i, .details = 1});
+        }
+        trw_append(task, &edit->fitted.materials, material);
+    }
+}
+
+// Those that are loaded on demand may be thousands, which would not fit in memory together.
+static void restate_animations(trw_task *task, trw_model_edit *edit)
+{
+    for (uint32_t i = 0; i < edit->old.animations.count; i++) {
+        const trw_animation *old = &edit->old.animations.items[i];
+        trw_fitted_animation same = {i, trw_animation_length(old), *old};
+        if (old->channels.count)
+            restate(task, edit,
+                    (trw_model_change){TRW_ANIMATION_CHANGE, i, .details = 1,
+                                       .animation = trw_copy(task, &same, sizeof same)});
+    }
+}
+
+static void restate_placements(trw_task *task, trw_model_edit *edit, trw_is_placed_hook *is_placed)
+{
+    const trw_matrix *worlds = trw_find_rest_pose(task, &edit->old).placements;
+    for (uint32_t i = 0; i < edit->old.objects.count && trw_ok(task); i++) {
+        trw_placement same = {i, .world = worlds[i]};
+        if (is_placed(&edit->old, i))
+            restate(task, edit,
+                    (trw_model_change){TRW_PLACEMENT_CHANGE, i,
+                                       .placement = trw_copy(task, &same, sizeof same)});
+    }
+}
+
+static trw_model_edit unedited_model(trw_task *task, const trw_model *old, const trw_writer *writer)
+{
+    trw_model_edit edit = {*old, *old, *old, .stores = writer ? writer->stores : 0};
+    for (uint32_t i = 0; edit.stores & TRW_MESH_CHANGE && i < old->meshes.count; i++)
+        trw_add_mesh_change(task, &edit, i, TRW_NEW_POSITIONS, NULL);
+    if (edit.stores & TRW_MATERIAL_LOOKS) // other writers lay all out anew when one changes
+        restate_materials(task, &edit);
+    if (edit.stores & TRW_ANIMATION_CHANGE)
+        restate_animations(task, &edit);
+    if (writer && edit.stores & TRW_OWN_MESHES) // others may place only whole groups
+        restate_placements(task, &edit, writer->is_placed);
+    return edit;
+}
+
+// ---- Any asset or container ----
 
 static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_entry *entry)
 {
@@ -24,12 +89,7 @@ static trw_edit *unedited_asset(trw_task *task, const trw_file *file, const trw_
         trw_append(task, &edit.picture.pngs, repaint);
     } else {
         edit.kind = TRW_EDIT_MODEL;
-        edit.model.old = old.model;
-        edit.model.fitted = edit.model.old;
-        const trw_writer *writer = trw_asset_format(file, entry)->writer;
-        bool stores_meshes = writer && writer->stores & TRW_MESH_CHANGE;
-        for (uint32_t i = 0; stores_meshes && i < old.model.meshes.count; i++)
-            trw_add_mesh_change(task, &edit.model, i, TRW_NEW_POSITIONS, NULL);
+        edit.model = unedited_model(task, &old.model, trw_asset_format(file, entry)->writer);
     }
     return trw_copy(task, &edit, sizeof edit);
 }

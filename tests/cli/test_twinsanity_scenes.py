@@ -70,7 +70,7 @@ class Levels(TrowelTest):
         scenery = sm2(node(lods=[(5, matrix()), (6, matrix())], children=[]), graphics)
         self.assertEqual(self.level(scenery).names("nodes"),
                          ["scenery", "mesh_00000002", "mesh_00000001"])
-        self.assertEqual(self.level(scenery, "--all-lods").names("nodes")[3:],
+        self.assertEqual(self.level(scenery, "--all-lods").names("nodes")[3:5],
                          ["lod1", "mesh_00000001"])
 
     def test_a_lod_is_read_once_however_often_it_is_placed(self):

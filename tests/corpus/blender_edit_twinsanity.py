@@ -183,11 +183,15 @@ def actions(name):
                   key=lambda each: "key_blocks" in each.fcurves[0].data_path)
 
 
-def slow_the_wave():
-    for action in actions("animation_0010"):
+def slow_all(name=""):
+    for action in actions(name):
         for curve in action.fcurves:
             for key in curve.keyframe_points:
                 key.co.x *= 1.5
+
+
+def slow_the_wave():
+    slow_all("animation_0010")
 
 
 def keep_eyes_shut():

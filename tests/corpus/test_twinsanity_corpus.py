@@ -1,13 +1,14 @@
 """Crash Twinsanity, by what `make test` lacks: the Khronos validator from npm, and the corpus."""
 
+import io
 import random
 import subprocess
 
 from PIL import Image
 
 from support import ROOT, TrowelTest
-from support.packing import PackTest
-from support.twinsanity import DEMO, EXTRA, floats, items_of, words
+from support.packing import EditableGlb, PackTest
+from support.twinsanity import DEMO, EXTRA, TEXTURES, floats, items_of, words
 
 MADE = ROOT.parent / "shared/corpus/twinsanity"
 
@@ -52,14 +53,36 @@ class Identity(TrowelTest):
             self.assertGreaterEqual(each["rewritten"],
                                     each["pictures"] + each["files"] * holds_members, each)
 
+    def test_every_animation_material_and_placement_is_written_back_as_it_was(self):
+        sources = [DEMO, EXTRA / "pal", EXTRA / "ntsc"]
+        if MADE.exists():
+            sources += [MADE / "made", *(MADE / "variants").glob("*m2")]
+        (tally,) = [each for each in self.json_lines("check", *sources)
+                    if each.get("format") == "twinsanity-chunk" and "rewritten" in each]
+        self.assertEqual(tally["rewritten"], tally["files"] + tally["pictures"] + tally["models"])
+
+
+def without_junk(item):
+    used = 4 * item[0xC]
+    return (item[:4], item[6:0x12], item[0x14:0x14 + used], item[0x30:0x30 + used],
+            item[0x4C:0x58], item[0x5C:0x64], item[0x84:0xE4])
+
 
 class TextureSizes(PackTest):
-    def test_a_resized_texture_has_the_header_that_the_game_has_for_that_size(self):
-        def without_junk(item):
-            used = 4 * item[0xC]
-            return (item[:4], item[6:0x12], item[0x14:0x14 + used], item[0x30:0x30 + used],
-                    item[0x4C:0x58], item[0x5C:0x64], item[0x84:0xE4])
+    def test_a_new_texture_has_the_header_that_the_game_has(self):
+        if not MADE.exists():
+            self.skipTest("there is no corpus")
+        glb = EditableGlb(self.start(EXTRA / "pal/cove.sm2") / "sky.glb")
+        Image.new("RGB", (128, 64), "red").save(data := io.BytesIO(), "PNG")
+        glb.json["images"][0].update(name="red", bufferView=glb.add_view(data.getvalue()))
+        glb.json["materials"][0]["name"] = "new"
+        glb.save()
+        old, new = (items_of(each.read_bytes()) for each in (self.original, self.pack()))
+        (item,) = [new[path] for path in set(new) - set(old) if path[:2] == (6, TEXTURES)]
+        self.assertEqual(without_junk(item),
+                         without_junk((MADE / "game/headers/128x64mip").read_bytes()))
 
+    def test_a_resized_texture_has_the_header_that_the_game_has_for_that_size(self):
         if not MADE.exists():
             self.skipTest("there is no corpus")
         original = (MADE / "game/128x32mip").read_bytes()

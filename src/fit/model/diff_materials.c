@@ -17,6 +17,17 @@ uint32_t *trw_match_materials(trw_task *task, const trw_model *old, const trw_mo
     return materials;
 }
 
+// A copy shares the very text of its original's custom properties.
+uint32_t trw_original_material(const trw_model *old, uint32_t material)
+{
+    const char *extras = material == TRW_NONE ? NULL : old->materials.items[material].extras;
+    for (uint32_t i = 0; extras && i < material; i++) {
+        if (old->materials.items[i].extras == extras)
+            return i;
+    }
+    return material;
+}
+
 static bool differ(float a, float b)
 {
     return fabsf(a - b) > TOLERANCE;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "fit/model/diff_materials.h"
 #include "fit/model/names.h"
-#include "fit/model/new_materials.h"
 #include "fit/model/points.h"
 
 enum { MAX_NAMESAKES = 1024 }; // that are searched for the nearest

@@ -10,17 +10,6 @@
 
 enum { MOST_NEW = 256 }; // each is compared with all the old ones
 
-// A copy shares the very text of its original's custom properties.
-uint32_t trw_original_material(const trw_model *old, uint32_t material)
-{
-    const char *extras = material == TRW_NONE ? NULL : old->materials.items[material].extras;
-    for (uint32_t i = 0; extras && i < material; i++) {
-        if (old->materials.items[i].extras == extras)
-            return i;
-    }
-    return material;
-}
-
 static const trw_texture *texture_of(const trw_model *model, const trw_material *material,
                                      size_t slot)
 {

@@ -12,7 +12,7 @@
 #ifndef TRW_FIT_MODEL_NEW_MATERIALS_H
 #define TRW_FIT_MODEL_NEW_MATERIALS_H
 
-#include "fit/model/changes.h"
+#include "fit/model/diff_materials.h"
 
 enum { TRW_COLOR_SLOT, TRW_NORMAL_SLOT, TRW_OCCLUSION_SLOT, TRW_TEXTURE_SLOTS };
 
@@ -26,8 +26,5 @@ void trw_add_new_materials(trw_task *task, trw_model_edit *edit);
 
 // Takes a material's numbers in the old model and in the edited one.
 bool trw_is_from_scratch(const trw_model_edit *edit, uint32_t old, uint32_t edited);
-
-// The material that one of the old model is a copy of, or else that one itself.
-uint32_t trw_original_material(const trw_model *old, uint32_t material);
 
 #endif

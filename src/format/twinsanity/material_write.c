@@ -39,7 +39,10 @@ typedef struct writer {
     trw_twin_draft *draft;
     trw_task *task;
     uint32_t *texture_ids; // for each fitted texture, once it is known
-    trw_buffer *bytes;     // of the material at hand
+
+    // The material at hand
+    uint32_t id;
+    trw_buffer *bytes;
     trw_twin_material stored;
 } writer;
 
@@ -204,7 +207,9 @@ static void set_properties(const writer *work, const char *changed)
         trw_json_parse(work->task, (trw_bytes){(const uint8_t *)changed, strlen(changed)});
     for (const cJSON *each = all ? all->child : NULL; each; each = each->next) {
         double order = cJSON_GetNumberValue(each);
-        if (strcmp(each->string, "draw_order") == 0 && order >= 0 && order <= LAST_ORDER)
+        bool is_order = order == work->stored.draw_order || (order >= 0 && order <= LAST_ORDER);
+        if (strcmp(each->string, "id") == 0 ? id_in(cJSON_GetStringValue(each)) == work->id
+                                            : strcmp(each->string, "draw_order") == 0 && is_order)
             continue;
         if (strcmp(each->string, "passes") != 0 || !set_passes(work, each))
             trw_set_failure(work->task, TROWEL_REFUSED,
@@ -317,6 +322,7 @@ static bool write_material(writer *work, const trw_model_change *change,
                                       ? &model->edited.materials.items[change->edited_index]
                                       : NULL;
     trw_twin_material_use *use = &materials->uses[change->index];
+    work->id = use->id;
     if (wanted->normal_texture != TRW_NONE || wanted->occlusion_texture != TRW_NONE)
         return trw_fail(task, TROWEL_REFUSED, "the game has no normal or occlusion maps");
     materials->tints[change->index] = wanted->color;
@@ -336,10 +342,10 @@ static bool write_material(writer *work, const trw_model_change *change,
     if (wanted->extras == old->extras && wanted->color_texture == old->color_texture &&
         !has_new_alpha_mode(old, wanted))
         return true;
-    work->bytes = trw_twin_require_own(work->draft, use->item)
-                      ? trw_twin_bytes_of(work->draft, use->item)
-                      : NULL;
-    return work->bytes && apply(work, old, wanted, NULL);
+    work->bytes = trw_twin_bytes_of(work->draft, use->item);
+    return work->bytes && apply(work, old, wanted, NULL) &&
+           (trw_twin_holds(task, use->item, trw_buffer_bytes(work->bytes)) ||
+            trw_twin_require_own(work->draft, use->item));
 }
 
 bool trw_twin_write_materials(trw_twin_draft *draft, trw_twin_materials *materials)

@@ -305,6 +305,9 @@ static bool write_edited(writer *work, const trw_model_change *change)
     uint32_t number = change->index;
     const trw_mesh *mesh = &model->fitted.meshes.items[number];
     bool is_edited = mesh->primitives.items != model->old.meshes.items[number].primitives.items;
+    const trw_twin_item *item = work->draft->build->origins.items[number].geometry;
+    if (!is_edited && (!item || mesh->primitives.count == 0)) // `trowel check` names them all
+        return true;
     if (is_edited && is_sheared_copy(work, number))
         return add_own_mesh(work, number, mesh, change->new_topology != NULL);
     if (is_edited && change->details & ~(unsigned)TRW_NEW_NORMALS)

@@ -40,7 +40,7 @@ bool trw_twin_add_item(trw_task *task, trw_edit *edit, const trw_twin_item *list
                       trw_memory_source(task, trw_buffer_bytes(&added)));
 }
 
-static bool holds_bytes(trw_task *task, const trw_twin_item *item, trw_bytes bytes)
+bool trw_twin_holds(trw_task *task, const trw_twin_item *item, trw_bytes bytes)
 {
     trw_reader old = item->size == bytes.size ? trw_twin_load(task, item) : (trw_reader){0};
     return old.size == bytes.size && memcmp(old.data, bytes.data, bytes.size) == 0;
@@ -53,7 +53,7 @@ uint32_t trw_twin_add_graphics(trw_task *task, trw_edit *edit, trw_twin_kind kin
         return 0;
     uint32_t id = (uint32_t)trw_hash(bytes.data, bytes.size);
     for (const trw_twin_item *taken; (taken = trw_twin_item_in(chunk, kind, id)) || id == 0; id++) {
-        if (id && holds_bytes(task, taken, bytes))
+        if (id && trw_twin_holds(task, taken, bytes))
             return id;
     }
     for (size_t i = 0; i < chunk->items.count; i++) {

@@ -6,6 +6,8 @@
 #include "format/twinsanity/sections.h"
 #include "tree/edit.h"
 
+bool trw_twin_holds(trw_task *task, const trw_twin_item *item, trw_bytes bytes);
+
 // These take the edit's own chunk or its other half.
 bool trw_twin_replace_item(trw_task *task, trw_edit *edit, const trw_twin_item *item,
                            trw_bytes bytes);
