@@ -63,9 +63,14 @@ static int run(invocation *call)
         uint64_t pictures = sums.counts[TROWEL_PICTURE];
         bool is_saved = out.outcomes[TROWEL_WRITTEN] + out.outcomes[TROWEL_UNCHANGED] > 0;
         console_hide_bar(&out);
-        if (!out.is_json && !out.is_quiet && models + pictures > 0)
-            printf("Found %" PRIu64 " model%s and %" PRIu64 " picture%s%s%s\n", models,
-                   plural(models), pictures, plural(pictures),
+        uint64_t streams = sums.counts[TROWEL_FILE];
+        const char *compressed =
+            streams ? trw_format_text(&call->task, ", and %" PRIu64 " compressed stream%s", streams,
+                                      plural(streams))
+                    : "";
+        if (!out.is_json && !out.is_quiet && models + pictures + streams > 0)
+            printf("Found %" PRIu64 " model%s and %" PRIu64 " picture%s%s%s%s\n", models,
+                   plural(models), pictures, plural(pictures), compressed,
                    is_saved ? "; the recipe is in " : "",
                    is_saved ? trw_printable(&call->task, recipe) : "");
     }

@@ -90,6 +90,15 @@ static void tell_unread(trw_task *task, const trw_walk *walk, const char *path,
     }
 }
 
+static bool lies_in_a_stream(const trw_node *node)
+{
+    while ((node = node->container) != NULL) {
+        if (!node->format || node->format->role == TRW_SCANNED)
+            return true;
+    }
+    return false;
+}
+
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
     const trw_node *node = visit->named.node;
@@ -99,6 +108,9 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
         file = trw_node_open(task, node->container);
     else
         wanted = trw_seek_assets(task, visit, &file) & TRW_MEMBERS;
+    // A stream counts for what it holds, which may be of a known format.
+    if (file && !file->scan && file->node->listing->asset_count > 0 && lies_in_a_stream(file->node))
+        ((scan_job *)walk->context)->find_count++;
     if (file && file->scan)
         tell_finds(task, walk, &visit->named, file, trw_is_asset(node) ? node : NULL);
     if (file && file->scan && !trw_is_asset(node) &&
