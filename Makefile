@@ -8,7 +8,7 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 LINUXES := linux-x86_64 linux-arm64
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(OPTIONS)
 
-.PHONY: all demo test test-browser bench fuzz lint format install package clean
+.PHONY: all demo test test-browser test-emulator bench fuzz lint format install package clean
 .PHONY: samples web windows $(LINUXES) dist test-web test-windows $(LINUXES:%=test-%) check-macos
 
 all:
@@ -33,6 +33,12 @@ test:
 test-browser: web
 	@tools/need test browser
 	tests/browser/run $(BUILD) '$(ONLY)'
+
+test-emulator:
+	@tools/need build test emulator
+	@$(CONFIGURE)
+	@cmake --build $(BUILD) --target trowel
+	TROWEL_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) -B -m unittest discover -v tests/emulator
 
 bench: web windows
 	@tools/need test bench browser wine
