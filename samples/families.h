@@ -2,6 +2,7 @@
 
 // PlayStation and discs
 FAMILY(tim)
+FAMILY(tmd)
 FAMILY(wldtex)
 FAMILY(disc)
 FAMILY(disc_form)
@@ -20,6 +21,9 @@ FAMILY(kri)
 
 // Crash Twinsanity
 FAMILY(twinsanity)
+
+// RenderWare
+FAMILY(renderware)
 
 // Nintendo DS
 FAMILY(lemmings)

@@ -64,7 +64,7 @@ static uint32_t texture_for(writer *out, uint32_t image, trw_sampler sampler)
 static void put_texture_use(writer *out, const char *key, uint32_t texture, trw_sampler sampler,
                             unsigned uv_set)
 {
-    if (texture == TRW_NONE || out->images[texture] == TRW_NONE)
+    if (texture == TRW_NONE || out->images[texture] >= out->textures.count)
         return;
     trw_json_open_object(out->json, key);
     trw_json_integer(out->json, "index", texture_for(out, out->images[texture], sampler));

@@ -25,6 +25,7 @@
     FORMAT(tim) \
     FORMAT(pxl) \
     FORMAT(clt) \
+    FORMAT(tmd) \
     FORMAT(wldtex) \
     /* Metal Gear Rising */ \
     FORMAT(cpk) \
@@ -51,6 +52,10 @@
     FORMAT(twinsanity_model) \
     FORMAT(twinsanity_psm) \
     FORMAT(twinsanity_psf) \
+    /* RenderWare */ \
+    FORMAT(gta_img) \
+    FORMAT(renderware_dff) \
+    FORMAT(renderware_txd) \
     /* Nintendo DS */ \
     FORMAT(lemmings_level) \
     FORMAT(lemmings_archive) \
@@ -71,6 +76,7 @@
     FINDER(streams) \
     FINDER(meshes) \
     FINDER(tim) \
+    FINDER(tmd) \
     FINDER(tim2) \
     FINDER(tex0) /* sees each upload before the next takes it */ \
     FINDER(uploads) \

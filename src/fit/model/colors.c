@@ -53,6 +53,29 @@ static bool is_filled(const trw_flat_mesh *old, const trw_flat_mesh *edited)
            trw_gap(after.low, after.high) == 0 && trw_gap(before.low, before.high) > 4 * TOLERANCE;
 }
 
+// In a mesh that has colours only with some of its materials. Faces that were given one of the
+// others bring their old colours along, which is no paint.
+static bool has_paint_on_bare_faces(trw_task *task, const trw_flat_mesh *old,
+                                    const trw_flat_mesh *edited)
+{
+    trw_map bare = {0};
+    for (size_t f = 0; f < old->faces.count; f++) {
+        if (!old->vertices.items[old->faces.items[f].corners[0]].has_color)
+            trw_map_set(task, &bare, old->faces.items[f].material, 0);
+    }
+    trw_point_set known = {task, .tolerance = TOLERANCE};
+    for (size_t i = 0; bare.count > 0 && i < old->vertices.count; i++)
+        trw_point_set_add(&known, root_of(&old->vertices.items[i]));
+    for (size_t corner = 0; bare.count > 0 && corner < 3 * edited->faces.count; corner++) {
+        const trw_flat_face *face = &edited->faces.items[corner / 3];
+        if (trw_map_get(&bare, face->material) != TRW_ABSENT &&
+            trw_point_set_find(&known, root_of(&edited->vertices.items[face->corners[corner % 3]]),
+                               2) == TRW_NONE)
+            return true;
+    }
+    return false;
+}
+
 bool trw_check_colors(trw_task *task, const char *name, const trw_flat_mesh *old,
                       trw_flat_mesh *edited)
 {
@@ -76,6 +99,11 @@ bool trw_check_colors(trw_task *task, const char *name, const trw_flat_mesh *old
                         "the mesh \"%s\" has painted vertex colours, which Blender 3.4 scrambles "
                         "as it exports; use another version, or convert the colour attribute to "
                         "the domain Vertex and the type Color",
+                        name);
+    if (has_colors && !is_scrambled && has_paint_on_bare_faces(task, old, edited))
+        return trw_fail(task, TROWEL_REFUSED,
+                        "the mesh \"%s\" has vertex colours on faces whose material has no room "
+                        "for any; paint those white",
                         name);
     for (size_t i = 0; i < edited->vertices.count; i++) {
         trw_flat_vertex *vertex = &edited->vertices.items[i];

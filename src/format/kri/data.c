@@ -7,6 +7,7 @@
 #include "format/kri/bls.h"
 #include "format/kri/tags.h"
 #include "format/kri/wad_table.h"
+#include "scan/mesh/finder.h"
 #include "scan/mesh/model.h"
 #include "scan/scan.h"
 #include "scan/up_axis.h"
@@ -141,7 +142,7 @@ static bool list_finds(trw_task *task, trw_file *file, const trw_kri_tags *tags,
                 model = NULL;
             }
         }
-        if (!opener || find->kind != TROWEL_MODEL) {
+        if (!opener || (find->finder != &trw_finder_meshes && find->finder != &trw_finder_bls)) {
             trw_list_find(task, file, find, NULL);
             continue;
         }
