@@ -131,7 +131,21 @@ visitingOnly("served", "a picture that is dropped on a part replaces its texture
   await hasText(page.locator(".notice"), /1d160001 is replaced/);
   await visit.button("Modded").click();
   await draws(page.locator(".surface"), "it purple", (shot) => shot.share(isPurple) > 0.01);
+  paintPurple(visit, "1D160002.png", "256x256");
+  await drop(visit, page.locator(".surface"), "1D160002.png");
+  await hasText(page.locator(".notice"), /1d160002 is replaced/);
   assert.equal(await visit.noted("path"), ROBOT);
+});
+
+visitingOnly("served", "a Tiled map that is dropped on its level changes it", async (visit, page) => {
+  const level = "demo.cue/LEMMINGS/GAP.LDS/level";
+  visit.run("trowel", "convert", DEMO, "-o", "work", "--only", "GAP.LDS");
+  const map = String(visit.read(`work/${level}.tmx`));
+  visit.write("mine.tmx", map.replace(/(?<=<object [^>]*gid="\d+"[^>]* x=")\d+/, (x) => `${Number(x) + 8}`));
+  await visit.open(DEMO, `path=${level}`);
+  await visit.pick("Replace", "mine.tmx");
+  await hasText(page.locator(".notice"), /^level is replaced/);
+  await page.getByRole("img", { name: "Original picture" }).waitFor();
 });
 
 visitingOnly("served", "a draft that another tab has replaced is made again", async (visit, page) => {
@@ -169,9 +183,9 @@ visitingOnly("served", "with --edits it follows each save in the work folder", a
   visit.write("work/demo.cue/MENU/stray.png", original);
   await hasText(page.locator(".change.refused"), /^stray\nThis matches no asset/);
   await draws(picture, "the save still", (shot) => shot.share(isPurple) > 0.8);
-  visit.run("rm", "work/demo.cue/MENU/stray.png");
+  await visit.button("Leave out stray.png").click();
   await hasText(changes(page), /^WALL.TIM\n.+$/);
-  visit.run("trowel", "pack", DEMO, "work", "-o", "patch", "--patch");
+  visit.run("trowel", "pack", DEMO, "work", "-o", "patch", "--patch", "--ignore", "stray.png");
   visit.run("cmp", await build(visit, "Build patch"), "patch/demo.bin.xdelta");
   visit.write(`work/${WALL}.png`, original);
   await draws(picture, "bricks again", (shot) => shot.share(isBrick) > 0.6);

@@ -5,6 +5,7 @@ import io
 import json
 import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 from support import SAMPLES, Glb, rgba
@@ -107,6 +108,22 @@ class Drafts(ModTest):
         server.get("export", 410, path=WALL, draft="bad")
         server.get("export", path=WALL, draft="good")
         post(server, "draft", bad, draft="without", ignore="bones,*.png")
+
+    def test_drafts_come_and_go_while_others_read(self):
+        server = self.view(DEMO)
+        body = body_of(self.edit(server, WALL, {(0, 0): (0, 0, 0, 0)}))
+        post(server, "draft", body, draft="same")
+        wanted = {path: server.get("export", path=path, draft="same").data
+                  for path in (WALL, ROBOT)}
+
+        def work(turn):
+            post(server, "draft", body, draft="same", ignore="bones" * (turn % 2))
+            server.lines("list", recursive=1)
+            for path, data in wanted.items():
+                self.assertTrue(server.get("export", path=path, draft="same").data == data)
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(8)))
 
     def test_a_wrong_request_is_refused(self):
         server = self.view(DEMO)

@@ -38,7 +38,7 @@ export function showBuildDialog(mod: Mod): void {
     starter.classList.add("primary");
     return starter;
   };
-  const refused = mod.edits.filter((edit) => mod.verdictOn(edit)?.refusals.length).length;
+  const refused = mod.refusedEdits.length;
   const choices = refused > 0
     ? [h("p", { className: "lead", role: "alert" }, `The game cannot take ${counted(refused, "change")}. ` +
       "A mod holds every change, so first mend or undo those that are marked in the list.")]

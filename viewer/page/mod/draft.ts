@@ -49,7 +49,8 @@ function refusedBy(error: Message, edits: Edit[]): Edit[] {
 /** The page shows it beside its edit, so the file's whole name would only be in the way. */
 function wordedFor(edit: Edit, { text }: Message, folder = ""): string {
   const names = [`${folder.replace(/[/\\]+$/, "").replaceAll("\\", "/")}/${edit.name}`, edit.name];
-  const short = names.reduce((words, name) => words.replaceAll(name, "this file"), text);
+  const short = names.reduce((words, name) => words.replaceAll(name, "this file"), text)
+    .replace(/^this file: /, "");
   return `${short.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())}.`;
 }
 

@@ -33,7 +33,7 @@ export function baseName(path: string): string {
 
 /** The path that its name stands for. A name that is only near an asset's stands for none. */
 export function namedPath({ name }: Pick<Edit, "name">): string {
-  return name.replace(/(\.palette\d+)?\.png$|\.(glb|gltf)$/i, "");
+  return name.replace(/(\.palette\d+)?\.png$|\.(glb|gltf|tmx)$/i, "");
 }
 
 /** The asset or member that it goes into. */

@@ -56,6 +56,10 @@ export class Mod extends EventTarget {
       .sort((a, b) => a.time - b.time);
   }
 
+  get refusedEdits(): Edit[] {
+    return this.edits.filter((edit) => this.verdictOn(edit)?.refusals.length);
+  }
+
   get options(): string[] {
     return optionsByGame.get(this.game) ?? [];
   }

@@ -28,11 +28,11 @@ function cureButtons(mod: Mod, { refusals }: Verdict): HTMLElement[] {
 }
 
 /** For a picture of another size than the original. */
-async function scaleButton(mod: Mod, edit: Edit, signal: AbortSignal): Promise<HTMLElement | undefined> {
+async function scaleButton(mod: Mod, edit: Edit): Promise<HTMLElement | undefined> {
   const { name, data } = edit;
   if (!data || kindOf(edit) !== "picture")
     return undefined;
-  const original = await getBytes("export", { path: namedPath(edit) }, { signal });
+  const original = await getBytes("export", { path: namedPath(edit) });
   const [size, wanted] = await Promise.all([sizeOfPng(data), sizeOfPng(new Blob([original.data]))]);
   if (!size || !wanted || (size.width === wanted.width && size.height === wanted.height))
     return undefined;
@@ -42,7 +42,7 @@ async function scaleButton(mod: Mod, edit: Edit, signal: AbortSignal): Promise<H
   });
 }
 
-function makeNotice(mod: Mod, edit: Edit, verdict: Verdict | undefined, signal: AbortSignal): HTMLElement {
+function makeNotice(mod: Mod, edit: Edit, verdict: Verdict | undefined): HTMLElement {
   const isRefused = Boolean(verdict?.refusals.length);
   const name = baseName(namedPath(edit));
   const title = isRefused ? `The game cannot take this ${kindOf(edit)} for ${name}.`
@@ -51,7 +51,7 @@ function makeNotice(mod: Mod, edit: Edit, verdict: Verdict | undefined, signal: 
   const buttons = h("div", "row", ...verdict ? cureButtons(mod, verdict) : [],
     edit.data && button("Undo", () => { mod.undo(edit); }, "undo"));
   if (verdict) {
-    scaleButton(mod, edit, signal).then((scale) => { buttons.prepend(scale ?? ""); },
+    scaleButton(mod, edit).then((scale) => { buttons.prepend(scale ?? ""); },
       () => undefined); // the view tells of a picture that cannot be read
   }
   return h("div", { className: `notice${isRefused ? " refused" : ""}`, role: isRefused ? "alert" : "status" },
@@ -62,27 +62,26 @@ function makeNotice(mod: Mod, edit: Edit, verdict: Verdict | undefined, signal: 
 export class Notices {
   readonly element = h("div", "notices");
   private item?: Item;
-  /** The names of other assets' edits that were made in this view, such as a model's textures. */
-  private readonly madeHere = new Set<string>();
+  /** The names of other edits that belong in this view, such as a model's textures. */
+  private readonly included = new Set<string>();
   private drawn = new Map<Edit, { state: string; element: HTMLElement }>();
-  private signal = AbortSignal.abort();
 
   constructor(private readonly mod: Mod) {
     mod.addEventListener("change", () => { this.draw(); });
   }
 
   show(item: Item, signal: AbortSignal): void {
-    Object.assign(this, { item, signal });
+    this.item = item;
     signal.addEventListener("abort", () => {
       this.item = undefined;
-      this.madeHere.clear();
+      this.included.clear();
       this.draw();
     });
     this.draw();
   }
 
   include(name: string): void {
-    this.madeHere.add(name);
+    this.included.add(name);
     this.draw();
   }
 
@@ -90,14 +89,16 @@ export class Notices {
   private draw(): void {
     const { mod, item } = this;
     const own = new Set(item && mod.editsOf(item));
+    // It holds up the whole mod, and may have no asset to be shown on.
+    const lastRefused = mod.refusedEdits.at(-1);
     const edits =
-      item?.asset ? mod.edits.filter((edit) => own.has(edit) || this.madeHere.has(edit.name)) : [];
+      mod.edits.filter((edit) => own.has(edit) || this.included.has(edit.name) || edit === lastRefused);
     this.drawn = new Map(edits.map((edit) => {
       const verdict = mod.verdictOn(edit);
       const state = JSON.stringify([verdict, mod.options]);
       const old = this.drawn.get(edit);
       return [edit,
-        old?.state === state ? old : { state, element: makeNotice(mod, edit, verdict, this.signal) }];
+        old?.state === state ? old : { state, element: makeNotice(mod, edit, verdict) }];
     }));
     const elements = [...this.drawn.values()].map(({ element }) => element);
     if (elements.length !== this.element.children.length || elements.some((each) => !each.isConnected))

@@ -10,19 +10,20 @@ const LABELS: Partial<Record<string, string>> = {
   "--ignore origin": "Accept edits made from another file",
   "--ignore unreadable": "Accept files that Trowel cannot read",
   "--ignore texture-copies": "Leave a texture's copies as they are",
+  "--ignore faint-paint": "Take a JPEG's faint differences for noise",
+  "--ignore thumbnail": "Keep a level's old thumbnail",
 };
-const KINDS_OF_CHANGE = "meshes placements bones animations materials properties names palettes".split(" ");
-
-const OPTIONS = [...Object.keys(LABELS), ...KINDS_OF_CHANGE.map((kind) => `--ignore ${kind}`)];
 const IGNORE = "--ignore ";
 
+/** What is ignored is a kind of change, such as "bones", or a file. */
 export function labelOf(option: string): string {
-  return LABELS[option] ?? `Leave out changes to ${option.slice(IGNORE.length)}`;
+  const ignored = option.slice(IGNORE.length);
+  return LABELS[option] ?? `Leave out ${ignored.includes(".") ? "" : "changes to "}${ignored}`;
 }
 
 /** Those that a refusal names as its cure, or that a command holds. */
 export function optionsIn(text: string): string[] {
-  return OPTIONS.filter((option) => new RegExp(`${option}(?![\\w-]|\\.\\w)`).test(text));
+  return [...new Set(text.match(/--(grow|approximate|keep-collision|ignore [\w-]+(\.[\w-]+)*)/g))];
 }
 
 export function asQuery(options: string[]): Query {

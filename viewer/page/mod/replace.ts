@@ -15,6 +15,8 @@ import type { Mod } from "./mod";
 import { toPng } from "./picture_file";
 
 const OTHER_PICTURES = /\.(jpe?g|webp|bmp|gif|avif)$/i;
+/** A level's map for Tiled lies beside its picture. */
+const MAP = /\.tmx$/i;
 
 /** A button that shows the browser's own picker. */
 export function fileButton(label: string, name: IconName, accept: string,
@@ -32,7 +34,7 @@ function extensionOf(name: string): string | undefined {
 }
 
 function assetKindOf(file: File): string {
-  return OTHER_PICTURES.test(file.name) ? "picture" : kindOf(file);
+  return OTHER_PICTURES.test(file.name) || MAP.test(file.name) ? "picture" : kindOf(file);
 }
 
 /** Such as another TIM for a TIM. It takes the place of the whole file. */
@@ -57,16 +59,16 @@ export class Replacer {
   /** The asset, folder or file in view. */
   shown?: Item;
 
-  /** `onReplace` hears the name of each edit that is made. */
+  /** `onTextureReplaced` hears the name of an edit that was dropped on a model. */
   constructor(private readonly catalog: Catalog, private readonly mod: Mod,
-              private readonly onReplace: (name: string) => void) {
+              private readonly onTextureReplaced: (name: string) => void) {
     onFileDrop(() => true, ({ files }, event) => {
       void this.take([...files], pathDroppedOn(event));
     });
   }
 
   button({ asset }: Item): HTMLElement {
-    const accept = asset?.kind === "model" ? ".glb" : "image/*";
+    const accept = asset?.kind === "model" ? ".glb" : "image/*,.tmx";
     return fileButton("Replace", "replace", accept, (file) => void this.take([file]));
   }
 
@@ -101,12 +103,12 @@ export class Replacer {
     if (!first)
       return;
     this.mod.add(...edits.map(({ name, data }) => ({ name, data })));
-    for (const { name } of edits)
-      this.onReplace(name);
-    // A model stays in view to show off its new texture.
-    const staysOnModel =
-      shown?.asset?.kind === "model" && first.item.asset?.kind === "picture" && !here().tab;
-    if (edits.length === 1 && !staysOnModel && this.shown === shown && (first.item !== shown || here().tab))
+    if (edits.length > 1 || this.shown !== shown)
+      return;
+    // A model stays in view to show its new texture.
+    if (shown?.asset?.kind === "model" && first.item.asset?.kind === "picture" && !here().tab)
+      this.onTextureReplaced(first.name);
+    else
       goInto({ path: first.item.path });
   }
 
@@ -127,10 +129,13 @@ export class Replacer {
     const data = new Blob([await file.arrayBuffer()]);
     if (isGameFileFor(item, file))
       return { name: item.path, data };
-    const palette = /\.palette(\d+)\.png$/i.exec(file.name)?.[1] ?? (item === this.shown && here().palette);
-    const lines = await getLines("name", { path: item.path, palette: palette || 0 }, { signal });
+    const inView = item === this.shown && !here().tab ? here().palette : undefined;
+    const palette = /\.palette(\d+)\.png$/i.exec(file.name)?.[1] ?? inView ?? 0;
+    const lines = await getLines("name", { path: item.path, palette }, { signal });
     throwFirstError(lines);
     const name = ofType(lines, "name")[0]?.file ?? "";
+    if (MAP.test(file.name))
+      return { name: `${namedPath({ name })}.tmx`, data };
     return { name, data: OTHER_PICTURES.test(file.name) ? await toPng(data) : data };
   }
 }

@@ -55,6 +55,13 @@ export class PlacedModel {
       setShown(drawable, !keys.has(keyOf(drawable)));
   }
 
+  /** Hides and marks the same parts as in the other. */
+  mirror(other: PlacedModel): void {
+    const masks = new Map(other.model.drawables.map((drawable) => [keyOf(drawable), drawable.layers.mask]));
+    for (const drawable of this.model.drawables)
+      drawable.layers.mask = masks.get(keyOf(drawable)) ?? 1;
+  }
+
   /** The parts that hold it, from the outermost in. */
   partsHolding(drawable: Drawable): Part[] {
     const holders: Part[] = [];

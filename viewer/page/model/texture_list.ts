@@ -5,6 +5,7 @@ import { goInto } from "../address";
 import type { TextureLink } from "../api";
 import { h, section } from "../dom";
 import { takesDrops } from "../mod/drop_targets";
+import { namedPath } from "../mod/edit";
 import { Scroller } from "../scroller";
 
 const ROW_HEIGHT = 40;
@@ -31,6 +32,12 @@ export class TextureList {
 
   pathOf({ name }: Texture): string | undefined {
     return this.paths.get(name) ?? undefined;
+  }
+
+  /** Of the picture that Download would give this name. */
+  pathForFile(name: string): string | undefined {
+    const stem = namedPath({ name }).toLowerCase();
+    return [...this.paths.values()].find((path) => path?.toLowerCase().endsWith(`/${stem}`)) ?? undefined;
   }
 
   setLinks(links: TextureLink[]): void {

@@ -22,7 +22,8 @@ export async function showModel(context: ViewContext): Promise<void> {
   const [viewport] = await Promise.all([opening, versions.start()]);
   fill(context.panel, versions.element, viewport?.panel);
   if (viewport) {
-    takesDrops(viewport.element, (event) => viewport.pictureAt(event));
+    takesDrops(viewport.element, (event) =>
+      viewport.textures.pathForFile(event.dataTransfer?.files[0]?.name ?? "") ?? viewport.pictureAt(event));
     viewport.textures.setLinks(await textureLinksOf(item, signal).catch(() => []));
   }
 }

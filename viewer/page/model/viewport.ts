@@ -109,9 +109,14 @@ export class Viewport {
       selected: (drawables) => {
         const materials = drawables.map((each) => model.ownMaterialOf(each));
         this.textures.show(texturesOf(materials), !selection.isEmpty);
-        this.redraw();
+        this.mirror(placed);
       },
-      shownChanged: (reframes) => { this.mirrorHidden(placed, reframes); },
+      shownChanged: (reframes) => {
+        this.mirror(placed);
+        this.atRest(() => { this.restingCentre = placed.centre(); });
+        if (reframes)
+          this.frame();
+      },
     }, signal);
     const tools = h("div", "hud tools", this.controls.modes.element,
       iconButton("fit", "Frame the model (F)", () => { this.frame(); }));
@@ -123,14 +128,9 @@ export class Viewport {
     selection.pick(undefined);
   }
 
-  private mirrorHidden(placed: PlacedModel, reframes: boolean): void {
+  private mirror(modded: PlacedModel): void {
     if (this.placed.length > 1)
-      this.placed[0]?.hide(placed.hiddenKeys);
-    this.atRest(() => {
-      this.restingCentre = placed.centre();
-      if (reframes)
-        this.frame();
-    });
+      this.placed[0]?.mirror(modded);
     this.redraw();
   }
 
@@ -223,7 +223,7 @@ export class Viewport {
       const [left, bottom] = split === "down" ? [0, (1 - index) * height] : [index * width, 0];
       renderer.setViewport(left, bottom, width, height);
       renderer.setScissor(left, bottom, width, height);
-      this.lit.render(renderer, travel, shown === placed.at(-1) && this.selection?.isEmpty === false);
+      this.lit.render(renderer, travel, this.selection?.isEmpty === false);
     });
   }
 
