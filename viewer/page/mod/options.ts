@@ -23,7 +23,8 @@ export function labelOf(option: string): string {
 
 /** Those that a refusal names as its cure, or that a command holds. */
 export function optionsIn(text: string): string[] {
-  return [...new Set(text.match(/--(grow|approximate|keep-collision|ignore [\w-]+(\.[\w-]+)*)/g))];
+  const unquoted = text.replace(/(?<=--ignore )(["'])([\w.-]+)\1/g, "$2");
+  return [...new Set(unquoted.match(/--(grow|approximate|keep-collision|ignore [\w-]+(\.[\w-]+)*)/g))];
 }
 
 export function asQuery(options: string[]): Query {
