@@ -55,3 +55,6 @@ foreach(script ${python_tests})
   set_tests_properties(${folder}/${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
                        "TROWEL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
+
+# Only so that clang-tidy knows it. Its test builds it for the PlayStation.
+add_library(show-tim OBJECT EXCLUDE_FROM_ALL emulator/show_tim.c)

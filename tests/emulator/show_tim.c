@@ -71,7 +71,7 @@ enum { SECTOR_AT = 2, SIZE_AT = 10, NAME_AT = 33 };
 
 static uint32_t number_at(const uint8_t *at)
 {
-    return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+    return (uint32_t)(at[0] | at[1] << 8 | at[2] << 16) | (uint32_t)at[3] << 24;
 }
 
 static void load_record(const uint8_t *record)

@@ -153,7 +153,22 @@ void trw_twin_move_box(trw_buffer *bytes, size_t at, trw_twin_extent mesh, const
     patch_box(bytes, at, box, radius);
 }
 
-bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *growths)
+void trw_twin_note_growth(trw_task *task, trw_twin_growths *growths, const trw_twin_item *item,
+                          trw_twin_growth growth)
+{
+    if (trw_append(task, &growths->all, growth))
+        trw_map_set(task, &growths->by_item, (uintptr_t)item, trw_last(growths->all));
+}
+
+const trw_twin_growth *trw_twin_growth_of(const trw_twin_growths *growths,
+                                          const trw_twin_origin *origin)
+{
+    size_t at = trw_map_get(&growths->by_item, (uintptr_t)origin->user);
+    at = at == TRW_ABSENT ? trw_map_get(&growths->by_item, (uintptr_t)origin->geometry) : at;
+    return at == TRW_ABSENT ? NULL : &growths->all.items[at];
+}
+
+bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growths *growths)
 {
     trw_task *task = draft->task;
     const trw_edit *edit = draft->edit;
@@ -164,7 +179,10 @@ bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *gr
     size_t strays = 0;
     for (size_t i = 0; i < build->boxes.count && trw_ok(task); i++) {
         const trw_twin_box *box = &build->boxes.items[i];
-        const trw_twin_growth *growth = box->item->chunk == chunk ? growths[box->mesh] : NULL;
+        const trw_twin_growth *growth =
+            box->item->chunk == chunk
+                ? trw_twin_growth_of(growths, &build->origins.items[box->mesh])
+                : NULL;
         if (!growth)
             continue;
         size_t at = trw_map_add(task, &by_offset, box->offset, boxes.count);

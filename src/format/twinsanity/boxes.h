@@ -10,9 +10,20 @@ typedef struct trw_twin_growth {
     trw_twin_extent before, after;
 } trw_twin_growth;
 
-// `growths` has one for each mesh of the model; it is NULL for those that did not change.
+typedef struct trw_twin_growths {
+    TRW_LIST(trw_twin_growth) all;
+    trw_map by_item;
+} trw_twin_growths;
+
+// Of a model, skin or blend skin; or of one user of a model, which has got another.
+void trw_twin_note_growth(trw_task *task, trw_twin_growths *growths, const trw_twin_item *item,
+                          trw_twin_growth growth);
+// NULL if that mesh has not changed.
+const trw_twin_growth *trw_twin_growth_of(const trw_twin_growths *growths,
+                                          const trw_twin_origin *origin);
+
 // This comes before any step that moves a box within its item.
-TRW_MUST_USE bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growth *const *growths);
+TRW_MUST_USE bool trw_twin_grow_boxes(trw_twin_draft *draft, const trw_twin_growths *growths);
 
 // These change the box at `at`: as its mesh has grown, and so that it holds an extent.
 void trw_twin_grow_box(trw_buffer *bytes, size_t at, const trw_twin_growth *growth,

@@ -395,10 +395,14 @@ bool trw_twin_follow_scenery(trw_twin_draft *draft)
     trw_task *task = draft->task;
     trw_edit *edit = draft->edit;
     const trw_model_edit *model = &edit->model;
-    bool has_moved = trw_twin_changes_scenery(model);
+    bool has_moved = false;
+    for (size_t i = 0; i < model->changes.count; i++) {
+        const trw_model_change *change = &model->changes.items[i];
+        has_moved |= trw_twin_is_scenery_change(model, change) && trw_twin_has_moved(model, change);
+    }
     bool has_changed = has_moved;
-    for (size_t i = 0; i < model->old.objects.count && !has_changed; i++)
-        has_changed = is_reshaped(model, &model->old.objects.items[i]);
+    for (uint32_t i = 0; i < model->old.objects.count && !has_changed; i++)
+        has_changed = new_shape_of(draft, i) != NULL;
     if (!has_changed)
         return trw_ok(task);
     collision all = read_collision(task, model->old.origin);

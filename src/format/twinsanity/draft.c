@@ -7,6 +7,22 @@ typedef struct trw_twin_copy {
     trw_buffer bytes;
 } copy;
 
+static uint64_t key_of(trw_change_kind what, uint32_t index)
+{
+    return (uint64_t)what << 32 | index;
+}
+
+trw_twin_draft trw_twin_start_draft(trw_task *task, trw_edit *edit)
+{
+    trw_twin_draft draft = {task, edit, edit->file->state, .build = edit->model.old.origin};
+    for (size_t i = 0; i < edit->model.changes.count; i++) {
+        const trw_model_change *change = &edit->model.changes.items[i];
+        trw_map_add(task, &draft.first_changes, key_of(change->what, change->index), i);
+        trw_map_add(task, &draft.first_changes, key_of(change->what, TRW_NONE), i);
+    }
+    return draft;
+}
+
 trw_buffer *trw_twin_bytes_of(trw_twin_draft *draft, const trw_twin_item *item)
 {
     trw_task *task = draft->task;
@@ -35,13 +51,8 @@ bool trw_twin_require_own(const trw_twin_draft *draft, const trw_twin_item *item
 const trw_model_change *trw_twin_first_change(const trw_twin_draft *draft, trw_change_kind what,
                                               uint32_t index)
 {
-    const trw_model_edit *model = &draft->edit->model;
-    for (size_t i = 0; i < model->changes.count; i++) {
-        const trw_model_change *change = &model->changes.items[i];
-        if (change->what == what && (index == TRW_NONE || change->index == index))
-            return change;
-    }
-    return NULL;
+    size_t at = trw_map_get(&draft->first_changes, key_of(what, index));
+    return at == TRW_ABSENT ? NULL : &draft->edit->model.changes.items[at];
 }
 
 void trw_twin_add_note(const trw_twin_draft *draft, const char *note)

@@ -15,7 +15,10 @@ typedef struct trw_twin_draft {
     const trw_twin_build *build; // of the old model
     TRW_LIST(struct trw_twin_copy *) copies;
     trw_map by_item;
+    trw_map first_changes;
 } trw_twin_draft;
+
+trw_twin_draft trw_twin_start_draft(trw_task *task, trw_edit *edit);
 
 // The item's bytes so far, to change or to replace. NULL on failure.
 TRW_MUST_USE trw_buffer *trw_twin_bytes_of(trw_twin_draft *draft, const trw_twin_item *item);

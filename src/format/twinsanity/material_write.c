@@ -139,8 +139,9 @@ static bool set_blend(const writer *work, const trw_twin_shader *shader, const c
 {
     if (!name || strcmp(name, trw_twin_blend_name(shader)) == 0)
         return name != NULL;
-    for (uint8_t choice = 0; choice <= TRW_TWIN_BLEND_PRESETS; choice++) {
-        trw_twin_shader new = {.blends = choice > 0, .blend_preset = choice ? choice - 1 : 0};
+    for (int choice = 0; choice <= TRW_TWIN_BLEND_PRESETS; choice++) {
+        trw_twin_shader new = {.blends = choice > 0,
+                               .blend_preset = (uint8_t)TRW_MAX(choice - 1, 0)};
         if (strcmp(name, trw_twin_blend_name(&new)) != 0)
             continue;
         uint8_t *switches = switches_of(work, shader);
@@ -284,6 +285,11 @@ static trw_buffer copy_material(trw_task *task, const trw_twin_item *item, const
 
 // ---- Each material ----
 
+static bool is_new(const trw_twin_draft *draft, uint32_t material)
+{
+    return material >= draft->build->material_uses.count;
+}
+
 static bool has_new_alpha_mode(const trw_material *old, const trw_material *wanted)
 {
     return wanted->blend != old->blend || wanted->alpha_cutoff != old->alpha_cutoff;
@@ -318,9 +324,11 @@ static bool write_material(writer *work, const trw_model_change *change,
     const trw_model_edit *model = &work->draft->edit->model;
     const trw_material *old = &model->old.materials.items[change->index];
     const trw_material *wanted = &model->fitted.materials.items[change->index];
-    const trw_material *scratch = trw_is_from_scratch(model, change->index, change->edited_index)
-                                      ? &model->edited.materials.items[change->edited_index]
-                                      : NULL;
+    const trw_material *scratch =
+        is_new(work->draft, change->index) &&
+                trw_is_from_scratch(model, change->index, change->edited_index)
+            ? &model->edited.materials.items[change->edited_index]
+            : NULL;
     trw_twin_material_use *use = &materials->uses[change->index];
     work->id = use->id;
     if (wanted->normal_texture != TRW_NONE || wanted->occlusion_texture != TRW_NONE)
@@ -330,7 +338,7 @@ static bool write_material(writer *work, const trw_model_change *change,
         materials->tints[change->index].w =
             scratch && scratch->blend != TRW_BLEND_OPAQUE ? scratch->color.w : 1;
 
-    if (change->index >= work->draft->build->material_uses.count) {
+    if (is_new(work->draft, change->index)) {
         trw_buffer bytes = copy_material(task, use->item, old->name, scratch != NULL);
         work->bytes = &bytes;
         if (apply(work, old, wanted, scratch))
@@ -358,7 +366,7 @@ bool trw_twin_write_materials(trw_twin_draft *draft, trw_twin_materials *materia
     materials->uses = trw_new(task, trw_twin_material_use, count);
     materials->tints = trw_new(task, trw_vec4, count);
     for (uint32_t i = 0; i < count && trw_ok(task); i++) {
-        uint32_t original = trw_original_material(&model->old, i);
+        uint32_t original = is_new(draft, i) ? trw_original_material(&model->old, i) : i;
         if (original < draft->build->material_uses.count)
             materials->uses[i] = draft->build->material_uses.items[original];
         materials->tints[i] = (trw_vec4){1, 1, 1, 1};

@@ -19,9 +19,9 @@ typedef struct writer {
     const trw_twin_materials *materials;
     const uint8_t *joint_numbers;
     trw_twin_own_meshes *own;
-    const trw_twin_growth **growths; // for each mesh
-    trw_map written;                 // the mesh that was stored, by its user or else its geometry
-    trw_map new_looks;               // likewise, by the ids of mesh items that look different now
+    trw_twin_growths growths;
+    trw_map written;   // the mesh that was stored, by its user or else its geometry
+    trw_map new_looks; // likewise, by the ids of mesh items that look different now
 } writer;
 
 // A model, skin or blend skin, with a mesh worked into it.
@@ -270,19 +270,14 @@ static bool write_mesh(writer *work, uint32_t number, bool has_new_faces)
     trw_task *task = work->task;
     const trw_model *fitted = &work->draft->edit->model.fitted;
     const trw_mesh *mesh = &fitted->meshes.items[number];
-    const trw_twin_origin *origins = work->draft->build->origins.items;
-    const trw_twin_origin *origin = &origins[number];
+    const trw_twin_origin *origin = &work->draft->build->origins.items[number];
     new_item made = {.is_apart = (trw_twin_is_tinted(mesh, work->materials->tints) ||
                                   has_new_material(work, mesh)) &&
                                  has_other_users(work, origin)};
     if (!make_item(work, number, mesh, has_new_faces, &made))
         return false;
-    const trw_twin_growth *growth = trw_copy(task, &made.growth, sizeof made.growth);
-    for (size_t i = 0; i < fitted->meshes.count; i++) {
-        if (made.is_apart ? origins[i].user == origin->user
-                          : origins[i].geometry == origin->geometry)
-            work->growths[i] = growth;
-    }
+    trw_twin_note_growth(task, &work->growths, made.is_apart ? origin->user : origin->geometry,
+                         made.growth);
     trw_map_set(task, &work->written, key_of(origin), number);
     if (made.is_apart)
         return trw_twin_require_own(work->draft, origin->user) &&
@@ -342,7 +337,8 @@ static void note_meshes_of_same_item(const writer *work)
         const trw_twin_origin *origin = &work->draft->build->origins.items[i];
         if (mesh->primitives.count && !trw_change_of_mesh(model, i) && origin->geometry &&
             origin->geometry->kind == TRW_TWIN_MODEL &&
-            !trw_twin_is_tinted(mesh, work->materials->tints) && work->growths[i]) {
+            !trw_twin_is_tinted(mesh, work->materials->tints) &&
+            trw_twin_growth_of(&work->growths, origin)) {
             trw_twin_add_note(
                 work->draft,
                 trw_format_text(work->task,
@@ -378,12 +374,7 @@ bool trw_twin_write_meshes(trw_twin_draft *draft, const trw_twin_materials *mate
     trw_task *task = draft->task;
     const trw_model_edit *model = &draft->edit->model;
     const trw_mesh *meshes = model->old.meshes.items;
-    writer work = {
-        task,      draft,
-        materials, joint_numbers,
-        own,       .growths = trw_new(task, const trw_twin_growth *, model->old.meshes.count)};
-    if (!work.growths)
-        return false;
+    writer work = {task, draft, materials, joint_numbers, .own = own};
     for (size_t i = 0; i < model->changes.count; i++) {
         const trw_model_change *change = &model->changes.items[i];
         const trw_placement *placement = change->placement;
@@ -404,5 +395,5 @@ bool trw_twin_write_meshes(trw_twin_draft *draft, const trw_twin_materials *mate
             reuse_nearest_mesh(&work, &draft->chunk->items.items[i]);
     }
     note_meshes_of_same_item(&work);
-    return trw_twin_grow_boxes(draft, work.growths);
+    return trw_twin_grow_boxes(draft, &work.growths);
 }

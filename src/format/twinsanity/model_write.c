@@ -60,7 +60,8 @@ static bool write_level(trw_twin_draft *draft, const trw_twin_materials *materia
 
 bool trw_twin_write_model(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    trw_twin_draft draft = {task, edit, file->state, .build = edit->model.old.origin};
+    (void)file;
+    trw_twin_draft draft = trw_twin_start_draft(task, edit);
     if (!trw_require_fitted(task, &edit->model))
         return false;
     if (edit->entry->id == TRW_TWIN_AS_COLLISION)

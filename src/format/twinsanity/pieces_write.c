@@ -29,7 +29,7 @@ static bool set_visibility(trw_task *task, const trw_twin_new_block *block,
         trw_vec4 scale = sample(channel, i);
         if (fabsf(scale.x - scale.y) + fabsf(scale.x - scale.z) > 0.01F || scale.x > 1.01F)
             return false;
-        shows[i] = scale.x > 0.5F;
+        shows[i] = scale.x > 0.5F ? 1 : 0;
         differs |= (scale.x > 0.5F) !=
                    (trw_twin_new_value(block->tracks.items, TRW_TWIN_PIECE_SHOWS, i) > 0.5F);
     }
@@ -75,7 +75,9 @@ static void fit_length(trw_twin_new_block *block)
     size_t pause =
         old_count - frames_until_still(
                         &(trw_twin_new_track){track->old, .old_frame_count = old_count}, old_count);
-    size_t count = frames_until_still(track, block->frame_count) + pause;
+    size_t count = trw_twin_has_new_values(track)
+                       ? frames_until_still(track, block->frame_count) + pause
+                       : old_count;
     bool is_only_resampled = count + 1 >= old_count && count <= old_count + 1;
     block->frame_count = TRW_MIN(is_only_resampled ? old_count : count, block->frame_count);
 }

@@ -33,15 +33,6 @@ bool trw_twin_is_scenery_change(const trw_model_edit *edit, const trw_model_chan
            trw_twin_place_of(&edit->old, change->placement->source)->item->kind == TRW_TWIN_SCENERY;
 }
 
-bool trw_twin_changes_scenery(const trw_model_edit *edit)
-{
-    for (size_t i = 0; i < edit->changes.count; i++) {
-        if (trw_twin_is_scenery_change(edit, &edit->changes.items[i]))
-            return true;
-    }
-    return false;
-}
-
 bool trw_twin_has_moved(const trw_model_edit *edit, const trw_model_change *change)
 {
     const trw_matrix *now = &change->placement->world;
@@ -241,7 +232,10 @@ bool trw_twin_write_scenery(trw_twin_draft *draft, const trw_twin_own_meshes *ow
 {
     trw_task *task = draft->task;
     const trw_model_edit *model = &draft->edit->model;
-    if (!trw_twin_changes_scenery(model) && own->all.count == 0)
+    bool has_changed = own->all.count > 0;
+    for (size_t i = 0; i < model->changes.count; i++)
+        has_changed |= trw_twin_is_scenery_change(model, &model->changes.items[i]);
+    if (!has_changed)
         return trw_ok(task);
     const trw_twin_item *item = trw_twin_item_in(draft->chunk, TRW_TWIN_SCENERY, 0);
     writer work = {task, draft->edit, own, .bytes = trw_twin_bytes_of(draft, item)};
@@ -262,7 +256,8 @@ bool trw_twin_write_scenery(trw_twin_draft *draft, const trw_twin_own_meshes *ow
     for (size_t turn = 0; turn < 2 * count && trw_ok(task); turn++) {
         const trw_model_change *change = &model->changes.items[turn < count ? turn : turn - count];
         if (!trw_twin_is_scenery_change(model, change) ||
-            (change->index == TRW_NONE) != (turn < count))
+            (change->index == TRW_NONE) != (turn < count) ||
+            !(change->placement->own_mesh || trw_twin_has_moved(model, change)))
             continue;
         if (source_of(&work, change)->is_lower_detail)
             require_same_as_nearest(&work, change);

@@ -6,7 +6,6 @@
 #include "format/twinsanity/mesh_write.h"
 
 bool trw_twin_is_scenery_change(const trw_model_edit *edit, const trw_model_change *change);
-bool trw_twin_changes_scenery(const trw_model_edit *edit);
 // False for a placement that stays where it is, and has only got a mesh of its own.
 bool trw_twin_has_moved(const trw_model_edit *edit, const trw_model_change *change);
 

@@ -43,7 +43,7 @@ bool trw_twin_add_item(trw_task *task, trw_edit *edit, const trw_twin_item *list
 bool trw_twin_holds(trw_task *task, const trw_twin_item *item, trw_bytes bytes)
 {
     trw_reader old = item->size == bytes.size ? trw_twin_load(task, item) : (trw_reader){0};
-    return old.size == bytes.size && memcmp(old.data, bytes.data, bytes.size) == 0;
+    return old.data && old.size == bytes.size && memcmp(old.data, bytes.data, bytes.size) == 0;
 }
 
 uint32_t trw_twin_add_graphics(trw_task *task, trw_edit *edit, trw_twin_kind kind, trw_bytes bytes)
