@@ -66,6 +66,8 @@ bool trw_verify_materials(trw_task *task, const trw_edit *edit, const trw_model 
         if (change->what != TRW_MATERIAL_CHANGE || !change->details)
             continue;
         bool is_held = trw_map_add(task, &seen, change->index, i) != i;
+        if (is_held && trw_original_material(&model->old, change->index) != change->index)
+            continue; // that it is new says it all
         for (size_t k = 0; !is_held && k < stored->materials.count; k++)
             is_held =
                 holds_material(task, model, change->index, stored, &stored->materials.items[k]);
