@@ -175,6 +175,11 @@ static bool scale(trw_task *task, const trw_picture *old, const trw_edited_png *
 bool trw_restore_alpha(trw_task *task, const trw_picture *old, trw_edited_png *png,
                        trw_alpha_history history)
 {
+    bool was_opaque = old->indices
+                          ? trw_are_opaque(trw_palette_of(old, png->palette), old->palette_size)
+                          : trw_are_opaque(old->colors, trw_pixel_count(old));
+    if (was_opaque && !png->picture.indices)
+        return true;
     bool are_indexed = old->indices && png->picture.indices;
     if (are_indexed && !merges_holes(old, png) && restore_by_index(old, png))
         return true;

@@ -25,6 +25,7 @@ typedef struct fitting {
     trw_map entries;    // from each of the plan's colours to its first entry
     trw_map new_colors; // to their places in `lacking`
     trw_swatches lacking;
+    uint32_t *choices; // for each pixel: its entry, or TRW_MAX_COLORS and its place in `lacking`
 } fitting;
 
 uint32_t trw_stored_entries(const trw_picture *old, uint32_t palette,
@@ -190,6 +191,7 @@ static bool count_colors(trw_task *scratch, fitting *job)
         size_t entry = find_entry(job, i, &color);
         if (entry != TRW_ABSENT) {
             job->plan.uses[entry]++;
+            job->choices[i] = (uint32_t)entry;
             continue;
         }
         size_t at = trw_map_add(scratch, &job->new_colors, key_of(color), job->lacking.count);
@@ -198,6 +200,7 @@ static bool count_colors(trw_task *scratch, fitting *job)
              !trw_append(scratch, &job->lacking, (trw_swatch){.color = color})))
             return false;
         job->lacking.items[at].weight++;
+        job->choices[i] = (uint32_t)(TRW_MAX_COLORS + at);
     }
     return true;
 }
@@ -213,6 +216,9 @@ static bool has_room(const fitting *job)
 // Gives false if it must be tried again, more loosely.
 static bool try_to_fit(trw_task *scratch, fitting *job, trw_picture *fitted)
 {
+    job->choices = trw_allocate_raw(scratch, (uint64_t)trw_pixel_count(fitted) * sizeof(uint32_t));
+    if (!job->choices)
+        return false;
     if (!count_colors(scratch, job)) {
         job->dropped_bits++;
         return false;
@@ -227,12 +233,10 @@ static bool try_to_fit(trw_task *scratch, fitting *job, trw_picture *fitted)
     if (!trw_quantize(scratch, &answer, &job->lacking))
         return false;
     for (size_t i = 0; i < trw_pixel_count(fitted); i++) {
-        trw_color color = {0};
-        size_t entry = find_entry(job, i, &color);
-        fitted->indices[i] =
-            entry != TRW_ABSENT
-                ? answer.moves[entry]
-                : job->lacking.items[trw_map_get(&job->new_colors, key_of(color))].index;
+        uint32_t choice = job->choices[i];
+        fitted->indices[i] = choice < TRW_MAX_COLORS
+                                 ? answer.moves[choice]
+                                 : job->lacking.items[choice - TRW_MAX_COLORS].index;
     }
     memcpy(job->plan.colors, colors, answer.size * sizeof *colors);
     job->plan.is_exact = answer.is_exact;

@@ -10,6 +10,8 @@
 #include "job/pack/trees.h"
 #include "tree/open.h"
 
+enum { KEPT_PIXELS = 4 << 20 }; // of all the user's files together
+
 static void add_edit(trw_task *task, trw_pack *job, trw_found_edit found)
 {
     trw_task *memory = trw_pack_lock(job);
@@ -72,14 +74,27 @@ static void compare_member(trw_task *task, trw_pack *job, const trw_user_file *f
         add_edit(task, job, found);
 }
 
+// The viewer waits for a few files in memory, so they are not read anew in each step.
+static void keep_pixels(trw_task *task, trw_pack *job, trw_picture_file *file,
+                        const trw_edited_png *read)
+{
+    if (file->bytes->memory &&
+        trw_pixel_count(&read->picture) <= KEPT_PIXELS / job->user_files.count) {
+        file->kept = trw_copy_png(trw_pack_lock(job), read);
+        trw_pack_unlock(task, job);
+    }
+}
+
 static void compare_picture(trw_task *task, trw_pack *job, const trw_user_file *file)
 {
     trw_picture_file png = {file->origin, file->bytes, file->palette, .is_opaque = file->is_opaque};
     trw_found_edit found = picture_edit(file, file->node, &png);
     trw_edit edit;
     if (trw_load_edit(task, job, &found, &edit, NULL) &&
-        trw_require_real_edit(task, job, file, &edit))
+        trw_require_real_edit(task, job, file, &edit)) {
+        keep_pixels(task, job, &png, edit.picture.pngs.items);
         add_edit(task, job, found);
+    }
 }
 
 static void compare_texture(trw_task *task, trw_pack *job, const trw_user_file *file,

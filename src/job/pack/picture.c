@@ -83,8 +83,27 @@ static bool is_opaque(const trw_picture *picture)
                             : trw_are_opaque(picture->colors, trw_pixel_count(picture));
 }
 
+trw_edited_png *trw_copy_png(trw_task *task, const trw_edited_png *png)
+{
+    trw_edited_png copy = *png;
+    trw_picture *picture = &copy.picture;
+    size_t count = trw_pixel_count(picture);
+    if (picture->indices) {
+        picture->indices = trw_copy(task, picture->indices, count);
+        picture->palettes =
+            trw_copy(task, picture->palettes, picture->palette_size * sizeof(trw_color));
+    } else {
+        picture->colors = trw_copy(task, picture->colors, count * sizeof(trw_color));
+    }
+    return trw_copy(task, &copy, sizeof copy);
+}
+
 bool trw_compare_picture(trw_task *task, trw_picture_edit *edit, const trw_picture_file *file)
 {
+    if (file->kept) {
+        const trw_edited_png *copy = trw_copy_png(task, file->kept);
+        return copy && trw_append(task, &edit->pngs, *copy);
+    }
     const trw_picture *old = &edit->old;
     trw_png read = {0};
     bool is_jpeg = false;
