@@ -8,7 +8,7 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 LINUXES := linux-x86_64 linux-arm64
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(OPTIONS)
 
-.PHONY: all demo test test-browser test-emulator bench fuzz lint format install package clean
+.PHONY: all demo test test-browser test-emulator bench bench-check fuzz lint format install package clean
 .PHONY: samples web windows $(LINUXES) dist test-web test-windows $(LINUXES:%=test-%) check-macos
 
 all:
@@ -43,7 +43,10 @@ test-emulator:
 bench: web windows
 	@tools/need test bench browser wine
 	@cmake --build $(BUILD) --target bench-programs
-	TROWEL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/run.py $(ONLY)
+	TROWEL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/run.py $(BENCH) $(ONLY)
+
+bench-check: BENCH = --check
+bench-check: bench
 
 fuzz:
 	@tools/need build fuzz

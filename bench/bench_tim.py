@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import CORPUS, SAMPLES, emptied, measure, measure_into, report
+from harness import CORPUS, SAMPLES, emptied, measure, measure_floor, measure_into, report
 
 COUNT = 500
 
@@ -27,7 +27,10 @@ def run(scratch: Path) -> None:
     files = make_tim_set(scratch / "in")
     out = scratch / "out"
     peer = measure(["mogrify", "-path", out, "-format", "png", *files], before=lambda: emptied(out))
-    for threads, label in (("0", "all cores"), ("1", "one core")):
-        own = measure_into(out, "convert", scratch / "in", "--threads", threads, runs=7)
-        report(f"as fast as mogrify, on {label}", peer.seconds / own.seconds, "times",
-               at_least=10 if threads == "1" else 25)
+    alone = measure_into(out, "convert", scratch / "in", "--threads", "1", runs=7)
+    own = measure_into(out, "convert", scratch / "in", runs=7)
+    report("500 real TIM files: speed, to that of ImageMagick's `mogrify`",
+           peer.seconds / own.seconds, "times", at_least=45)
+    report("The same speed, on one core", peer.seconds / alone.seconds, "times", at_least=10)
+    report("The floor's speed, to that of `mogrify`",
+           peer.seconds / measure_floor(scratch / "in", out, runs=7).seconds, "times")

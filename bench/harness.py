@@ -8,12 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Optional, Sequence, Union
 
+from figures import Figure
+
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("TROWEL_BUILD", ROOT / "build"))
 TROWEL = BUILD / "trowel"
 SAMPLES = BUILD / "sample-files"
 CORPUS = ROOT.parent / "shared" / "corpus"
 MIB = 1 << 20
+
+REPORTED: list[Figure] = []
 
 Command = Sequence[Union[str, Path]]
 
@@ -59,6 +63,18 @@ def measure_into(out: Path, *arguments: Union[str, Path], runs: int = 3) -> Cost
     return measure([TROWEL, *arguments, "--quiet", "-o", out], runs, lambda: emptied(out))
 
 
+def measure_floor(game: Path, out: Path, runs: int = 3) -> Cost:
+    """Times reading GAME, and writing the files in OUT once more, with a process for each core."""
+    copy = out.with_name("copy")
+    script = f'''find "$1" -type f -exec cat {{}} + >/dev/null &
+        cd "$2" && find . -type f -print0 | xargs -0 -n 256 -P {len(os.sched_getaffinity(0))} \\
+            cp --parents --reflink=never -t "$3"
+        wait'''
+    cost = measure(["sh", "-c", script, "sh", game, out, copy], runs, lambda: emptied(copy))
+    shutil.rmtree(copy)
+    return cost
+
+
 def traced(choices: Command, *arguments: Union[str, Path]) -> str:
     """The calls of `trowel ARGUMENTS` that strace's `choices` pick. Empty if it cannot trace."""
     if not shutil.which("strace"):
@@ -70,6 +86,8 @@ def traced(choices: Command, *arguments: Union[str, Path]) -> str:
 
 def report(what: str, value: float, unit: str, at_least: Optional[float] = None,
            at_most: Optional[float] = None) -> None:
+    """A ratio of which more is better says "speed"."""
+    REPORTED.append(Figure(what, value, unit, more_is_better="speed" in what))
     target = ""
     if at_least is not None:
         target = f"at least {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
