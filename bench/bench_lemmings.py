@@ -1,9 +1,12 @@
 """Lemmings DS levels to PNG, against ImageMagick merely encoding those PNGs again."""
 
 import shutil
+import struct
+import subprocess
+import time
 from pathlib import Path
 
-from harness import CORPUS, SAMPLES, emptied, measure, measure_into, report, skip, traced
+from harness import CORPUS, SAMPLES, TROWEL, emptied, measure, measure_into, report, skip, traced
 
 COUNT = 128
 
@@ -28,6 +31,30 @@ def count_archive_reads(levels: Path, out: Path) -> None:
         skip(what, "it needs a working strace")
 
 
+def covered_level(path: Path, count: int) -> Path:
+    """The demo's level, with that many more pieces that each fill it with a shrunken texture."""
+    level = bytearray((SAMPLES / "demo/LEMMINGS/GAP.LDS").read_bytes())
+    level += (struct.pack("<10iI", 0, 0, 0, 0, 1599, 167, 0, 0, 300, 300, 1 << 31)
+              + bytes(range(16))) * count
+    struct.pack_into("<I", level, 0, len(level))
+    struct.pack_into("<I", level, 0x3FA0, struct.unpack_from("<I", level, 0x3FA0)[0] + count)
+    path.write_bytes(level)
+    return path
+
+
+def cover_the_level(scratch: Path) -> None:
+    game = shutil.copytree(SAMPLES / "demo/LEMMINGS", scratch / "covered")
+    out = scratch / "out"
+    most = measure_into(out, "convert", covered_level(game / "most.lds", 990), runs=2)
+    report("a level of 990 full-screen pieces, which is just within the limit", most.seconds, "s",
+           at_most=4)
+    start = time.perf_counter()
+    refusal = subprocess.run([TROWEL, "convert", covered_level(game / "many.lds", 50_000),
+                              "-o", emptied(out)], capture_output=True, text=True)
+    assert "past the limit" in refusal.stderr, refusal.stderr
+    report("one of 50,000 is refused in", time.perf_counter() - start, "s", at_most=1)
+
+
 def run(scratch: Path) -> None:
     levels = find_levels(scratch)
     out = scratch / "out"
@@ -41,3 +68,4 @@ def run(scratch: Path) -> None:
         report(f"as fast as mogrify on the {len(pictures)} PNGs, on {label}",
                peer.seconds / own.seconds, "times", at_least=10)
     count_archive_reads(levels, out)
+    cover_the_level(scratch)

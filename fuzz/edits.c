@@ -19,6 +19,7 @@ typedef struct editor {
     const char *format;
     const char *picture; // the outputs that are edited
     const char *model;
+    const char *map;
 } editor;
 
 static void note_format(void *user, const trowel_entry *entry)
@@ -32,7 +33,9 @@ static void note_format(void *user, const trowel_entry *entry)
 static void keep_first(void *user, const trowel_output *output)
 {
     editor *state = user;
-    const char **kept = output->kind == TROWEL_MODEL ? &state->model : &state->picture;
+    const char **kept = output->kind == TROWEL_MODEL     ? &state->model
+                        : output->kind == TROWEL_PICTURE ? &state->picture
+                                                         : &state->map;
     if (!*kept)
         *kept = trw_format_text(state->task, "%s", output->file);
     else if (!trw_disk_remove(state->task, output->file))
@@ -80,6 +83,17 @@ static trw_bytes edit_model(trw_task *task, const char *path)
     return glb;
 }
 
+// The first object goes one pixel to the side.
+static trw_bytes edit_map(trw_task *task, const char *path)
+{
+    trw_bytes old = trw_disk_load(task, path);
+    char *text = (char *)trw_copy_text(task, (const char *)old.data, old.size);
+    char *place = strstr(text, "\" y=\"");
+    if (place)
+        place[-1] ^= 1;
+    return (trw_bytes){(const uint8_t *)text, strlen(text)};
+}
+
 static void add_seed(trw_task *task, seed_list *seeds, seed added, const char *file,
                      trw_bytes bytes)
 {
@@ -96,6 +110,12 @@ static void add_seeds(const editor *state, seed_list *seeds, seed game, size_t n
     add_seed(task, seeds, game, game.file, game.bytes);
     if (state->model)
         add_seed(task, seeds, game, state->model, edit_model(task, state->model));
+    if (state->map && trw_has_extension(state->map, "tmx")) {
+        add_seed(task, seeds, game, state->map, edit_map(task, state->map));
+        if (!trw_disk_remove(task, state->picture)) // which takes no edit
+            trw_prefix_failure(task, "a seed");
+        return;
+    }
     trw_bytes png =
         state->picture ? edit_picture(task, state->picture, number % 2) : (trw_bytes){0};
     if (png.data && number < PNG_SEEDS)

@@ -4,6 +4,8 @@
 FAMILY(tim)
 FAMILY(tmd)
 FAMILY(wldtex)
+FAMILY(fft_sprite)
+FAMILY(fft_map)
 FAMILY(disc)
 FAMILY(disc_form)
 

@@ -54,16 +54,21 @@ static void move_properties(trw_tmx_writer *map, trw_buffer *xml)
 
 // ---- Tiles, layers and objects ----
 
+static uint32_t as_seen(trw_color color)
+{
+    return color.alpha ? 1U << 24 | color.red << 16 | color.green << 8 | color.blue : 0;
+}
+
 // Tiled saves each picture again in its own way, so only the colours count.
 uint64_t trw_tmx_hash_tile(uint32_t id, const trw_picture *picture)
 {
+    uint32_t palette[TRW_MAX_COLORS] = {0};
+    for (size_t i = 0; picture->indices && i < picture->palette_size; i++)
+        palette[i] = as_seen(picture->palettes[i]);
     uint64_t hash = trw_hash_pair(id, picture->width);
-    for (size_t i = 0; i < trw_pixel_count(picture); i++) {
-        trw_color color = trw_color_at(picture, 0, i);
-        uint32_t seen =
-            color.alpha ? 1U << 24 | color.red << 16 | color.green << 8 | color.blue : 0;
-        hash = hash * 33 + seen;
-    }
+    for (size_t i = 0, count = trw_pixel_count(picture); i < count; i++)
+        hash = hash * 33 +
+               (picture->indices ? palette[picture->indices[i]] : as_seen(picture->colors[i]));
     return hash;
 }
 

@@ -200,7 +200,7 @@ void trw_put_xml_attribute(trw_buffer *xml, const char *name, const char *value)
         size_t plain = strcspn(value, "&<>\"");
         trw_put(xml, value, plain);
         value += plain;
-        for (size_t i = 0; i < TRW_COUNT(entities); i++)
+        for (size_t i = 0; *value && i < TRW_COUNT(entities); i++)
             trw_put_text(xml, *value == entities[i].letter ? entities[i].entity : "");
         value += *value != '\0';
     }

@@ -27,6 +27,12 @@
     FORMAT(clt) \
     FORMAT(tmd) \
     FORMAT(wldtex) \
+    FORMAT(fft_sprite) \
+    FORMAT(fft_sp2) \
+    FORMAT(fft_shp) \
+    FORMAT(fft_seq) \
+    FORMAT(fft_pictures) \
+    FORMAT(fft_map) \
     /* Metal Gear Rising */ \
     FORMAT(cpk) \
     FORMAT(crilayla) \

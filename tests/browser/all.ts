@@ -1,6 +1,7 @@
 // One program, so that one browser serves every test.
 
 import "./access";
+import "./animation";
 import "./browse";
 import "./bytes";
 import "./commands";

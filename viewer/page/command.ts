@@ -61,7 +61,7 @@ export class Commands {
 
   convert({ path, asset }: Pick<Item, "path" | "asset">, flags: Flags = {}): Command {
     const inherits = ["all-lods", "join-chunks", "plain-skins", "opaque", "palette", "with",
-      "recipe", "no-scan", "as"];
+      "recipe", "no-scan", "as", "frames"];
     // A model's textures, motions and props are sought in the whole input, and --as applies to that.
     if (path !== this.root && (asset?.kind !== "picture" || this.has("as")))
       return this.write("convert", this.root, { "--only": path, ...flags, "-o": "work" }, inherits);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "format/lemmings/level.h"
+#include "format/lemmings/texture.h"
 #include "tree/edit.h"
 
 enum { COUNTS_AT = 8, OFFSETS_AT = 0x210, OFFSET_SIZE = 4 };

@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "format/lemmings/level_drawing.h"
+#include "format/lemmings/level_files.h"
 #include "format/lemmings/tmx.h"
 #include "format/lemmings/tmx_names.h"
 #include "tree/edit.h"

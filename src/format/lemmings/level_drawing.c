@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
-#include "format/lemmings/level.h"
+#include "format/lemmings/level_drawing.h"
+#include "format/lemmings/level_files.h"
 
 enum { ARROW_SIDE = 16, STRIP_WIDTH = 8 };
 

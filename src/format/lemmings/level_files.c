@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "format/lemmings/level.h"
+#include "format/lemmings/level_files.h"
 #include "tree/node.h"
 
 // In the order in which they are tried. The last two of each are the converter's and the user's.

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "format/lemmings/level.h"
+#include "format/lemmings/level_layout.h"
 
 enum { VERSION = 7, FEW_OBJECTS = 16, MANY_OBJECTS = 64, TRAP_SLOTS = 16, HAZARD_SLOTS = 8 };
 enum { MIN_TEXTURE_SIZE = 13, MIN_PIECE_SIZE = 28 };

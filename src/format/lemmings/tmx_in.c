@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "format/lemmings/level_files.h"
 #include "format/lemmings/tmx.h"
 #include "format/lemmings/tmx_names.h"
 #include "format/lemmings/tmx_pieces.h"

@@ -4,7 +4,7 @@
 #define TRW_FORMAT_LEMMINGS_TMX_NAMES_H
 
 #include "exchange/tmx_in.h"
-#include "format/lemmings/level.h"
+#include "format/lemmings/level_layout.h"
 
 // A property of the map, which is a field of the level's header.
 typedef struct trw_level_setting {

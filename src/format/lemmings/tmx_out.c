@@ -4,6 +4,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "format/lemmings/level_drawing.h"
+#include "format/lemmings/level_files.h"
 #include "format/lemmings/tmx.h"
 #include "format/lemmings/tmx_names.h"
 
@@ -17,9 +19,10 @@ typedef struct map_maker {
     const trw_file *file;
     const trw_level *level;
     trw_tmx_writer map;
+    trw_color palette[TRW_MAX_COLORS];
     trw_picture terrain;
     trw_picture sources; // for each pixel of the terrain, which kind of piece shows there
-    trw_map gids;        // by the hash of a tile's picture and properties
+    trw_map gids;        // by hashes of what tiles show
     uint64_t pixel_count;
 } map_maker;
 
@@ -85,12 +88,18 @@ static uint32_t add_tile(map_maker *maker, const char *type, trw_picture *pictur
     return (uint32_t)gid;
 }
 
-static void find_sources(map_maker *maker)
+static bool shows_outcome(const trw_terrain_piece *piece)
 {
-    if (!trw_draw_terrain(maker->task, maker->level, &maker->terrain) ||
+    return !goes_behind(piece) && piece->flags & (TRW_PIECE_ERASES | TRW_PIECE_IS_MASKED);
+}
+
+// Draws the terrain and its sources, once.
+static bool find_outcome(map_maker *maker)
+{
+    if (maker->sources.indices || !trw_draw_terrain(maker->task, maker->level, &maker->terrain) ||
         !trw_picture_make_indexed(maker->task, &maker->sources, TRW_LEVEL_WIDTH, TRW_LEVEL_HEIGHT,
                                   TRW_MAX_COLORS, 1))
-        return;
+        return trw_ok(maker->task);
     for (size_t p = 0; p < maker->level->piece_count; p++) {
         const trw_level_piece *each = &maker->level->pieces[p];
         trw_terrain_piece piece = each->piece;
@@ -101,6 +110,7 @@ static void find_sources(map_maker *maker)
         if (piece.texture.data)
             trw_draw_piece(&maker->sources, &piece);
     }
+    return true;
 }
 
 // Keeps the piece's shape. A hole is black, in the lowest entry that nothing else there needs.
@@ -162,25 +172,45 @@ static void put_piece(map_maker *maker, const trw_level_piece *each, bool is_til
         trw_tmx_put_integer(map, "other flags", (int32_t)others);
 }
 
-// 0 if it has none.
-static uint32_t tile_for_piece(map_maker *maker, const trw_level_piece *each)
+static uint32_t draw_tile(map_maker *maker, const trw_level_piece *each)
 {
     const trw_terrain_piece *piece = &each->piece;
-    bool erases = piece->flags & TRW_PIECE_ERASES;
     trw_task scratch = trw_task_begin(maker->task);
     trw_picture tile;
     uint32_t gid = 0;
     if (draw_alone(&scratch, maker, *piece, &tile)) {
-        memcpy(tile.palettes, maker->terrain.palettes, TRW_MAX_COLORS * sizeof(trw_color));
-        if (goes_behind(piece) && erases) // it can touch nothing
+        memcpy(tile.palettes, maker->palette, sizeof maker->palette);
+        if (goes_behind(piece) && piece->flags & TRW_PIECE_ERASES) // it can touch nothing
             memset(tile.indices, 0, trw_pixel_count(&tile));
-        else if (!goes_behind(piece) && (erases || piece->flags & TRW_PIECE_IS_MASKED))
+        else if (shows_outcome(piece) && find_outcome(maker))
             show_outcome(maker, piece, &tile);
         put_piece(maker, each, true);
         gid = add_tile(maker, "piece", &tile);
     }
     trw_task_join(maker->task, &scratch);
     return gid;
+}
+
+// 0 if it has none. Most pieces look like an earlier one, and are not drawn again.
+static uint32_t tile_for_piece(map_maker *maker, const trw_level_piece *each)
+{
+    const trw_terrain_piece *piece = &each->piece;
+    if (shows_outcome(piece))
+        return draw_tile(maker, each);
+    const int64_t look[] = {each->is_solid ? -1 - (int64_t)trw_le32(piece->map) : each->texture,
+                            box_of(piece).width,
+                            box_of(piece).height,
+                            piece->origin_x,
+                            piece->origin_y,
+                            piece->scale_x,
+                            piece->scale_y,
+                            piece->flags & (TRW_PIECE_ERASES | TRW_PIECE_SWAPS_AXES)};
+    uint64_t key =
+        trw_hash_pair(trw_hash(look, sizeof look), trw_hash(piece->map, trw_color_map_size(each)));
+    size_t gid = trw_map_get(&maker->gids, key);
+    if (gid == TRW_ABSENT)
+        trw_map_set(maker->task, &maker->gids, key, gid = draw_tile(maker, each));
+    return (uint32_t)gid;
 }
 
 // Each as it is, for the user to place.
@@ -324,9 +354,8 @@ bool trw_level_to_tmx(trw_task *task, const trw_file *file, trw_bytes *tmx)
     const trw_level *level = file->state;
     map_maker maker = {task, file, level, .map = trw_tmx_begin(task)};
     maker.map.last_id = level->piece_count;
-    find_sources(&maker);
-    if (!trw_ok(task))
-        return false;
+    trw_set_ds_palette(&(trw_picture){.palettes = maker.palette, TRW_MAX_COLORS, 1},
+                       level->embedded.palette, TRW_MAX_COLORS);
     add_textures(&maker, level->archive, 0);
     add_textures(&maker, &level->embedded, TRW_IS_OWN);
     maker.pixel_count = 0;

@@ -1,7 +1,7 @@
 // Edits go back into a headerless picture, in place. Nothing says where its size is kept, so that
 // cannot change.
 
-#include "format/ps1/blending.h"
+#include "format/ps1/bitmap.h"
 #include "format/ps2/texture.h"
 #include "format/raw/picture.h"
 
@@ -56,42 +56,16 @@ static bool write_ps2(trw_task *task, const trw_find *find, trw_edit *edit)
     return trw_ok(task) && trw_ps2_write(task, edit, &storage);
 }
 
-// The old cells are the start, because they hold bits that no PNG does.
-static uint8_t *copy_cells(trw_task *task, const trw_source *source, uint64_t offset, size_t size)
-{
-    uint8_t *cells = trw_allocate_raw(task, size);
-    return cells && trw_source_read(task, source, offset, cells, size) ? cells : NULL;
-}
-
 static bool write_ps1(trw_task *task, const trw_find *find, trw_edit *edit)
 {
     const trw_raw_picture *raw = find->data;
-    trw_ps1_depth depth = raw->pixels->depth;
-    size_t size = (size_t)find->size;
-    size_t count = trw_raw_color_count(raw);
-    uint8_t *pixels = copy_cells(task, find->source, raw->offset, size);
-    uint8_t *colors = NULL;
-    trw_picture_rules rules = {.nearest =
-                                   depth == TRW_PS1_24_BIT ? trw_nearest_opaque : trw_nearest_555};
+    trw_ps1_bitmap bitmap = {raw->pixels->depth, raw->width,          raw->height,
+                             raw->offset,        raw->palette.offset, .file = edit->file->node,
+                             edit->file->node};
     if (raw->palette.colors == trw_pixel_kind_named("ps1-16") &&
         owns_colors(find, edit->file->scan))
-        colors = copy_cells(task, find->source, raw->palette.offset, count * TRW_CELL_SIZE);
-    if (colors)
-        rules.blends = trw_ps1_read_blending(task, &edit->picture.old, colors, count);
-    rules.has_fixed_palette = !colors;
-    const trw_picture *picture = trw_ok(task) ? trw_fit_edit(task, edit, rules) : NULL;
-    if (!picture)
-        return false;
-    for (size_t y = 0; y < raw->height; y++)
-        trw_ps1_encode_pixels(depth, pixels + y * (size / raw->height), picture, y * raw->width,
-                              raw->width);
-    const trw_node *node = edit->file->node;
-    trw_overwrite(task, edit, node, raw->offset, (trw_bytes){pixels, size}, trw_ps1_bits(depth));
-    if (!colors)
-        return trw_ok(task);
-    trw_ps1_encode_palettes(colors, picture->palettes, rules.blends, count);
-    return trw_overwrite(task, edit, node, raw->palette.offset,
-                         (trw_bytes){colors, count * TRW_CELL_SIZE}, 16);
+        bitmap.palette_count = TRW_MAX(raw->palette.count, 1);
+    return trw_ps1_write_bitmap(task, edit, &bitmap);
 }
 
 bool trw_raw_write_find(trw_task *task, const trw_find *find, trw_edit *edit)

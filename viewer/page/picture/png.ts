@@ -8,7 +8,13 @@ export interface Picture {
   palette: Uint8Array;
 }
 
+export interface Frame extends Picture {
+  seconds: number;
+}
+
 const SIGNATURE_SIZE = 8;
+const FRAME_NUMBER_SIZE = 4;
+const DELAY_AT = 20;
 const RGB = 2;
 const INDEXED = 3;
 
@@ -38,12 +44,12 @@ export function paint(image: ImageData, indices: Uint8Array, palette: Uint8Array
   return image;
 }
 
-export async function readPng(png: ArrayBuffer): Promise<Picture> {
-  const chunks = readChunks(png);
+async function readPixels(png: ArrayBuffer, packed: Uint8Array<ArrayBuffer>[],
+                          palette: Uint8Array): Promise<Picture> {
   const header = new DataView(png, SIGNATURE_SIZE + 8);
   const [width, height] = [header.getUint32(0), header.getUint32(4)];
   const [bits, type] = [header.getUint8(8), header.getUint8(9)];
-  const stream = new Blob(chunks("IDAT")).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Blob(packed).stream().pipeThrough(new DecompressionStream("deflate"));
   const rows = new Uint8Array(await new Response(stream).arrayBuffer());
 
   const image = new ImageData(width, height);
@@ -65,6 +71,19 @@ export async function readPng(png: ArrayBuffer): Promise<Picture> {
         indices[y * width + x] = (row[x >> 1] ?? 0) >> (x % 2 ? 0 : 4) & 15;
     }
   }
-  const palette = joinPalette(chunks("PLTE")[0], chunks("tRNS")[0]);
   return { image: paint(image, indices, palette), indices, palette };
+}
+
+/** One that moves has frames too, of which it is the first. Each fills all of the picture. */
+export async function readPng(png: ArrayBuffer): Promise<Picture & { frames: Frame[] }> {
+  const chunks = readChunks(png);
+  const palette = joinPalette(chunks("PLTE")[0], chunks("tRNS")[0]);
+  const first = await readPixels(png, chunks("IDAT"), palette);
+  const later = await Promise.all(
+    chunks("fdAT").map((data) => readPixels(png, [data.subarray(FRAME_NUMBER_SIZE)], palette)));
+  const frames = chunks("fcTL").map((control, index) => {
+    const delay = new DataView(png, control.byteOffset + DELAY_AT);
+    return { ...later[index - 1] ?? first, seconds: delay.getUint16(0) / delay.getUint16(2) };
+  });
+  return { ...first, frames };
 }

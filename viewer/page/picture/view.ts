@@ -6,7 +6,8 @@ import { UsedBy } from "../mod/used_by";
 import { Versions } from "../mod/versions";
 import type { ViewContext } from "../view";
 import { ZoomCanvas } from "./zoom_canvas";
-import { type Picture, readPng } from "./png";
+import { FramePlayer } from "./player";
+import { readPng } from "./png";
 
 function paletteChooser(count: number, first: number, signal: AbortSignal,
                         chosen: (palette: number) => void): HTMLElement {
@@ -29,17 +30,21 @@ export async function showPicture(context: ViewContext): Promise<void> {
   const canvas = new ZoomCanvas(signal);
   const usedBy = new UsedBy(context);
   const colours = section("Colours", canvas.swatches);
-  const decoded = new WeakMap<ArrayBuffer, Promise<Picture>>();
-  const decode = (png: ArrayBuffer): Promise<Picture> => {
+  const decoded = new WeakMap<ArrayBuffer, ReturnType<typeof readPng>>();
+  const decode = (png: ArrayBuffer): ReturnType<typeof readPng> => {
     const picture = decoded.get(png) ?? readPng(png);
     decoded.set(png, picture);
     return picture;
   };
+  let player: FramePlayer | undefined;
 
   const versions = new Versions(context, async (shown, beside) => {
     const [picture, original] = await Promise.all([decode(shown), beside && decode(beside)]);
     signal.throwIfAborted();
     canvas.show(picture, original);
+    if (picture.frames.length > 0)
+      player ??= new FramePlayer(signal, (frame) => { canvas.showFrame(frame); });
+    player?.load(picture.frames);
     colours.hidden = picture.palette.length === 0;
   }, ({ data, warnings }, palette) => {
     const name = `${item.name}${palette > 0 ? `.palette${palette}` : ""}.png`;
@@ -53,7 +58,7 @@ export async function showPicture(context: ViewContext): Promise<void> {
   versions.onDraw = (isModded) => { usedBy.show(isModded); };
   const first = Number(here().palette ?? 0);
   await versions.start(first);
-  fill(context.stage, canvas.element);
+  fill(context.stage, canvas.element, player?.element);
   fill(context.panel, versions.element, usedBy.element, colours);
 
   const count = Number((await context.facts).get("palettes") ?? 1);

@@ -118,6 +118,11 @@ export class ZoomCanvas {
     this.place();
   }
 
+  /** In place of the picture, whose size and palette it has. */
+  showFrame(frame: Picture): void {
+    this.pane.show(frame);
+  }
+
   private get view(): Camera {
     const { canvas: { width, height }, element: { clientWidth, clientHeight } } = this.pane;
     const room = Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
