@@ -33,6 +33,12 @@ typedef struct trw_file_patch {
     trw_patch patch;
 } trw_file_patch;
 
+typedef struct trw_made_member {
+    const trw_node *container;
+    const char *name;
+    const trw_source *bytes;
+} trw_made_member;
+
 typedef enum trw_edit_kind {
     TRW_EDIT_MEMBER,
     TRW_EDIT_PICTURE,
@@ -68,7 +74,8 @@ struct trw_edit {
 
     // The frame's
     TRW_LIST(trw_file_patch) patches;
-    struct trw_scratch *scratch; // or NULL
+    TRW_LIST(trw_made_member) made_members; // see trw_add_new_member
+    struct trw_scratch *scratch;            // or NULL
 };
 
 struct trw_edits {

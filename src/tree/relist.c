@@ -3,6 +3,13 @@
 #include "base/text.h"
 #include "tree/fill.h"
 
+bool trw_add_new_member(trw_task *task, trw_edit *edit, const trw_node *container, const char *name,
+                        const trw_source *bytes)
+{
+    return bytes &&
+           trw_append(task, &edit->made_members, (trw_made_member){container, name, bytes});
+}
+
 const char *trw_stored_path(trw_task *task, const trw_new_member *member, char slash)
 {
     const char *own = member->sibling ? trw_base_name(member->path) : member->path;

@@ -18,6 +18,11 @@ struct trw_relisting {
     const bool *is_removed; // for each of the file's entries
 };
 
+// For the hook of an asset that needs one more file, such as a new motion. The container's `relist`
+// gets it later. NULL bytes pass on their failure.
+bool trw_add_new_member(trw_task *task, trw_edit *edit, const trw_node *container, const char *name,
+                        const trw_source *bytes);
+
 // The path as the container would store it: with its sibling's folder, spelt as that one has it, or
 // else with this `slash`. Refuses any but ASCII. "" on failure.
 const char *trw_stored_path(trw_task *task, const trw_new_member *member, char slash);

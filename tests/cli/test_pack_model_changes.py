@@ -74,9 +74,11 @@ class Animations(RobotTest):
         self.pack("--ignore", "animations")
         self.assertIn("nothing to pack", self.result.stderr)
 
-    def test_new(self):
+    def test_a_new_one_can_be_left_out(self):
         self.json["animations"].append({**self.json["animations"][0], "name": "dance"})
-        self.assertOnlyIgnorable("animations", '"dance" is new')
+        self.assertIn("dance", self.come_back().names("animations"))
+        self.pack("--ignore", "animations")
+        self.assertIn("nothing to pack", self.result.stderr)
 
     def test_resampled_or_absent_is_no_edit(self):
         sampler, times, values = self.sampler("translation")

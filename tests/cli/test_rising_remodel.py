@@ -5,6 +5,7 @@ import shutil
 import numpy
 
 from support import Glb, TrowelTest
+from support.packing import differences
 from support.platinum import EXTRA, Wmb, dat_members, skinned_wmb
 from support.surface import assert_same_surface, corners_of, edit_mesh
 
@@ -146,9 +147,17 @@ class Remodel(TrowelTest):
         original = EXTRA / "post_cuttable.wmb"
         old, new = original.read_bytes(), self.round_trip(original, raise_a_vertex)
         self.assertEqual(new[0x6C:0x70] + new[-72:], old[0x6C:0x70] + old[-72:])
-        edit_mesh(self.glb_of(original), 0, drop_a_triangle)
+        edit_mesh(self.glb_of(original), 0,
+                  lambda arrays: arrays.update(indices=arrays["indices"][:, ::-1].copy()))
         self.assertFalse(self.pack(original, status=1).exists())
         self.assertIn("cutting data", self.messages)
+
+    def test_with_cutting_data_a_deleted_face_is_collapsed_where_it_lies(self):
+        original = EXTRA / "post_cuttable.wmb"
+        old, new = original.read_bytes(), self.round_trip(original, drop_a_triangle)
+        first = Wmb(old).groups[0][5]
+        (at,) = {first + (offset - first) // 6 * 6 for offset in differences(old, new)}
+        self.assertEqual(new[at:at + 6], old[at:at + 2] * 3)
 
     def test_weights_that_the_format_cannot_hold_are_refused(self):
         original = self.write("a.wmb", chain_of(300))

@@ -6,7 +6,9 @@ import struct
 import numpy
 from numpy.testing import assert_allclose
 
+from support import Glb
 from support.models import ROBOT, ModelTest
+from support.packing import paint
 from support.platinum import dat, dat_members, mot, mot_tracks, skinned_wmb
 
 MOVE_X, MOVE_Y, TURN_X, TURN_Y, OTHER = 0, 1, 3, 4, 6
@@ -141,7 +143,12 @@ class Motions(RigTest):
             self.json["animations"].append({**first, "samplers": [*map(dict, first["samplers"])]})
             first["name"] = name
             self.set_keys("bone7", "translation", [0], [[1, 2, 3]])
-            self.assertRefused(f'"{name}" is new', "--ignore animations")
+            self.pack()
+            self.assertEqual(self.stored(), self.motion)
+            old, copy = mot_tracks(self.motion), mot_tracks(self.stored(2))
+            self.assertEqual(copy[7, MOVE_Y], (0, 0, struct.pack("<f", 2)))
+            for kept in ((0, TURN_Y), (7, OTHER), (0xFFE, MOVE_X)):
+                self.assertEqual(copy[kept], old[kept])
 
     def test_keys_on_a_mesh_and_too_many_frames_are_refused(self):
         self.play()
@@ -162,7 +169,96 @@ class Motions(RigTest):
         self.assertEqual(mot_tracks(stored)[7, MOVE_Y], (0, 0, struct.pack("<f", 2)))
 
 
+class NewMotions(RigTest):
+    def add_motion(self, name, node="bone7", frames=(0, 30), values=((0, 2, 0), (3, 2, 0))):
+        times = (numpy.array(frames)[:, None] / 60).astype("<f4")
+        self.json.setdefault("animations", []).insert(0, {
+            "name": name,
+            "channels": [{"sampler": 0, "target": {"node": self.glb.names("nodes").index(node),
+                                                   "path": "translation"}}],
+            "samplers": [{"input": self.glb.add(times),
+                          "output": self.glb.add(numpy.array(values, "<f4"))}]})
+
+    def assertPlays(self, back, name, node="bone7"):
+        back.json["animations"] = [back.json["animations"][back.names("animations").index(name)]]
+        assert_allclose(values_of(back, node, "translation", numpy.array([0, 10, 30]))[:, 0],
+                        [0, 1, 3], atol=3e-4)
+
+    def test_from_nothing_it_has_only_the_tracks_that_move(self):
+        self.play()
+        self.add_motion("a_0f00")
+        self.assertPlays(self.come_back(), "a_0f00")
+        self.assertEqual([self.stored(0), self.stored(1)], [skinned_wmb(), self.motion])
+        self.assertEqual(self.stored(2)[:44], struct.pack(
+            "<4sIHHII4B20s", b"mot", 0x20120405, 0, 31, 44, 1, 0, 60, 0, 0, b"a_0f00"))
+        self.assertEqual(mot_tracks(self.stored(2)).keys(), {(7, MOVE_X)})
+
+    def test_it_joins_the_archive_of_the_motions_that_are_named_like_it(self):
+        self.play()
+        moves = self.write("moves.dat", dat([("b_0.mot", self.motion)]))
+        self.open(self.write("a.dat", dat([("a.wmb", skinned_wmb())])), options=("--with", moves))
+        self.add_motion("b_1", "root", values=[[0, 0, 0], [3, 0, 0]])
+        self.pack()
+        self.assertEqual(self.outputs(), ["moves.dat"])
+        self.convert(self.original, "--with", self.out / "moves.dat")
+        self.assertPlays(Glb(next(self.out.rglob("*.glb"))), "b_1", "root")
+
+    def test_a_bad_name_and_a_model_with_no_archive_are_refused(self):
+        self.play()
+        self.add_motion("../kick")
+        self.assertRefused("English letters")
+        self.open(self.write("loose/b.wmb", skinned_wmb()))
+        self.add_motion("kick")
+        self.assertRefused("goes into a DAT", "--ignore animations")
+
+    def test_one_is_removed_while_others_are_edited_and_added(self):
+        self.open(ROBOT)
+        self.json["animations"].reverse()
+        self.set_keys("root", "translation", [0, 30], [[0, 0, 0], [3, 0, 0]])
+        self.add_motion("digger_jump", "root", values=[[0, 0, 0], [3, 0, 0]])
+        back = self.come_back("--remove", "digger.dat/digger_walk.mot")
+        self.assertEqual(back.names("animations"), ["digger_wave", "digger_jump"])
+        self.assertPlays(back, "digger_wave", "root")
+        self.assertNotIn("warning", self.trowel("check", self.out).stderr)
+
+    def test_those_of_an_earlier_mod_come_along(self):
+        self.open(ROBOT)
+        self.set_keys("root", "translation", [0, 30], [[0, 0, 0], [3, 0, 0]])
+        self.add_motion("digger_jump", "root", values=[[0, 0, 0], [3, 0, 0]])
+        self.pack()
+        self.trowel("convert", self.out / ROBOT.name, "-o", "later")
+        paint(next((self.folder / "later").rglob("*.png")), {(0, 0): (255, 0, 255, 255)})
+        self.trowel("pack", ROBOT, "later", "-o", "second")
+        self.trowel("convert", f"second/{ROBOT.name}", "-o", "last")
+        for name in ("digger_walk", "digger_jump"):
+            self.assertPlays(Glb(next((self.folder / "last").rglob("*.glb"))), name, "root")
+
+    def test_keys_on_a_new_bone(self):
+        self.play()
+        skin, nodes = self.json["skins"][0], self.json["nodes"]
+        binds = self.glb.accessor(skin["inverseBindMatrices"])
+        nodes[self.glb.names("nodes").index("bone7")]["children"] = [len(nodes)]
+        skin["joints"].append(len(nodes))
+        nodes.append({"name": "tail"})
+        skin["inverseBindMatrices"] = self.glb.add(binds[[0, 1, 2, 1]])
+        self.add_motion("a_1", "tail", values=[[0, 0, 0], [3, 0, 0]])
+        self.assertPlays(self.come_back(), "a_1", "bone3584")
+
+
 class Bones(RigTest):
+    def test_an_object_that_is_parented_to_a_bone_follows_it(self):
+        self.play()
+        attributes = {key: value for key, value in self.first["attributes"].items()
+                      if key not in ("JOINTS_0", "WEIGHTS_0")}
+        self.json["meshes"].append({"primitives": [{**self.first, "attributes": attributes}]})
+        nodes = self.json["nodes"]
+        nodes[self.glb.names("nodes").index("bone0")]["children"].append(len(nodes))
+        nodes.append({"name": "hat", "mesh": 1, "translation": [5, 0, 0]})
+        back = self.come_back()
+        (both,) = back.primitives()
+        places, joints = back.get(both, "POSITION"), back.get(both, "JOINTS_0")[:, 0]
+        self.assertEqual(sorted(places[joints == 0].tolist()), [[5, 1, 0], [5, 2, 0], [6, 1, 0]])
+
     def test_a_moved_bone_changes_only_its_two_positions(self):
         self.play()
         del self.json["animations"]

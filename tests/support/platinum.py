@@ -170,3 +170,11 @@ class Wmb:
         start, count = self.read("2I", pointer)
         size = struct.calcsize(self.order + layout)
         return [self.read(layout, start + size * i) for i in range(count if start else 0)]
+
+
+def scr_entries(data):
+    """The name, the nine numbers of the place, and the bytes from the model on, of each."""
+    count, table_at = struct.unpack_from("<HI", data, 6)
+    entries = [struct.unpack_from("<I64s9f", data, at)
+               for at in struct.unpack_from(f"<{count}I", data, table_at)]
+    return [(name.rstrip(b"\0"), tuple(place), data[at:]) for at, name, *place in entries]

@@ -23,6 +23,9 @@ enum {
     TRW_MATERIAL_LOOKS = 512, // a tint, an alpha mode or cutoff, and the loss of a colour texture
     TRW_NEW_ANIMATIONS = 1024,
     TRW_ATTACHMENTS = 2048, // a new mesh on a bone, and a turn of a bone that nothing follows
+    // Objects with one parent are placed together. Where they are not changed alike, or their
+    // meshes change too, all that becomes vertices.
+    TRW_WHOLE_PLACEMENTS = 4096,
 };
 
 // For --ignore, in the order of the bits.

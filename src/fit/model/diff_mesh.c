@@ -137,6 +137,9 @@ static void find_changes(differ *job)
         resting += has_moved || is_made_up ? 0 : 3;
         job->changes |= of_face & ~(unsigned)TRW_NEW_NORMALS;
     }
+    for (size_t corner = 0; corner < corner_count(&job->old); corner++) // around deleted faces
+        job->is_unsure[job->pairs.old_places[trw_corner_vertex(&job->old, corner)]] |=
+            job->pairs.new_faces[corner / 3] == TRW_NONE;
     job->takes_all_normals = stray_normals * CORNERS_PER_STRAY_NORMAL > resting;
     if (stray_normals && job->edited->has_rough_normals)
         find_slivers_and_folds(job);

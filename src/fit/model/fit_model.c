@@ -33,6 +33,7 @@ typedef struct fitter {
     trw_object_matches matches;
     size_t *user_counts; // for each edited mesh
     version *versions;   // likewise
+    bool *is_broken_up;  // for each old object: see TRW_WHOLE_PLACEMENTS
 } fitter;
 
 // What the objects, taken together, make of the mesh.
@@ -90,9 +91,16 @@ static bool is_same_diff(const trw_mesh_diff *first, const trw_mesh_diff *second
     return is_same;
 }
 
+static uint32_t group_of(const fitter *job, uint32_t old)
+{
+    uint32_t parent = job->edit->old.objects.items[old].parent;
+    return parent == TRW_NONE ? old : parent;
+}
+
 static bool has_own_place(const fitter *job, uint32_t old)
 {
-    return job->is_placed && job->is_placed(&job->edit->old, old);
+    return job->is_placed && !job->is_broken_up[group_of(job, old)] &&
+           job->is_placed(&job->edit->old, old);
 }
 
 // Lets the writer store the change that was added last.
@@ -243,6 +251,60 @@ static bool has_copies(const fitter *job, uint32_t mesh, const mesh_users *users
                count_triangles(job, &users->edited);
 }
 
+// ---- Objects that are placed together ----
+
+// Whether each of the objects is the mesh as it was, moved without being sheared or mirrored.
+static bool are_only_placed(const fitter *job, uint32_t mesh, const object_list *objects)
+{
+    for (size_t i = 0; i < objects->count; i++) {
+        uint32_t object = objects->items[i];
+        trw_matrix movement = {0};
+        if (!trw_find_movement(&job->matches, object, &movement) && objects->count == 1)
+            return true;
+        bool is_linked = job->user_counts[job->edit->edited.objects.items[object].mesh] > 1;
+        if (trw_matrix_determinant(&movement) < 0 ||
+            !trw_matrix_split(&job->matches.new_rest.placements[object], &(trw_transform){0}) ||
+            (!is_linked && diff(job, mesh, &object, 1, false).details))
+            return false;
+    }
+    return true;
+}
+
+static trw_matrix sum_of_places(const fitter *job, const object_list *objects)
+{
+    trw_matrix sum = {0};
+    for (size_t i = 0; i < objects->count; i++) {
+        for (size_t k = 0; k < TRW_COUNT(sum.m); k++)
+            sum.m[k] += job->matches.new_rest.placements[objects->items[i]].m[k];
+    }
+    return sum;
+}
+
+static bool have_same_places(const fitter *job, const object_list *a, const object_list *b)
+{
+    trw_matrix first = sum_of_places(job, a);
+    trw_matrix second = sum_of_places(job, b);
+    for (size_t k = 0; k < TRW_COUNT(first.m); k++) {
+        if (!(fabsf(first.m[k] - second.m[k]) <= 1e-4F * (1 + fabsf(first.m[k]))))
+            return false;
+    }
+    return true;
+}
+
+static void find_broken_groups(const fitter *job, const mesh_users *users)
+{
+    trw_map first_meshes = {0};
+    for (uint32_t m = 0; m < job->edit->old.meshes.count && trw_ok(job->task); m++) {
+        if (users[m].old.count != 1)
+            continue;
+        uint32_t group = group_of(job, users[m].old.items[0]);
+        size_t first = trw_map_add(job->task, &first_meshes, group, m);
+        job->is_broken_up[group] |=
+            first == TRW_ABSENT || !have_same_places(job, &users[first].edited, &users[m].edited) ||
+            !are_only_placed(job, m, &users[m].edited);
+    }
+}
+
 // ---- The whole ----
 
 static bool has_lines(const trw_model *model)
@@ -297,6 +359,7 @@ bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world,
     job.matches.materials = trw_match_materials(task, old, &edit->edited);
     job.user_counts = trw_new(task, size_t, edit->edited.meshes.count);
     job.versions = trw_new(task, version, edit->edited.meshes.count);
+    job.is_broken_up = trw_new(task, bool, old->objects.count);
     mesh_users *users = trw_new(task, mesh_users, old->meshes.count);
     edit->fitted = *old;
     edit->fitted.meshes.items =
@@ -309,6 +372,8 @@ bool trw_fit_model(trw_task *task, trw_model_edit *edit, bool is_bound_in_world,
         return false;
     bool is_merged =
         edit->is_optimized && trw_is_only_merged(task, &job.matches, edit->has_all_lods);
+    if (edit->stores & TRW_WHOLE_PLACEMENTS && !is_merged)
+        find_broken_groups(&job, users);
     for (uint32_t m = 0; m < old->meshes.count && trw_ok(task); m++) {
         if (users[m].old.count == 0 || is_merged)
             continue;

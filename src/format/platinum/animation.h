@@ -10,6 +10,7 @@
 typedef struct trw_rig {
     trw_object *objects;
     size_t object_count;
+    bool big_endian;
     trw_map object_of_bone; // by id, as a uint16_t; TRW_MOT_ROOT is among them
     trw_map bone_of_object;
     const uint32_t *joints; // the object of each of the model's bones

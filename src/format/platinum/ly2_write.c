@@ -2,94 +2,28 @@
 
 #include "base/buffer.h"
 #include "fit/model/match_objects.h"
-#include "fit/model/points.h"
 #include "format/platinum/ly2_layout.h"
+#include "format/platinum/placed_models.h"
 
 enum { KINDS_AT = 20, INSTANCES_FIELD = 12, TURN_FIELD = 28 };
-
-// What was done to one instance. Each of its meshes is an object, and must say the same.
-typedef struct instance {
-    uint32_t object;
-    uint32_t lead; // its first mesh that is seen, or TRW_NONE
-    size_t part_count;
-    const trw_model_change *change; // to its lead
-} instance;
 
 typedef struct layout_writer {
     trw_task *task;
     trw_edit *edit;
-    TRW_LIST(instance) instances;
-    size_t *instance_of; // for each old object
-    trw_buffer added;    // goes to the end of the file
+    trw_placed_models instances;
+    trw_buffer added; // goes to the end of the file
 } layout_writer;
 
-static bool is_placed(const trw_model *model, uint32_t object)
-{
-    (void)model, (void)object;
-    return true;
-}
-
-static void list_instances(layout_writer *work)
-{
-    const trw_model *old = &work->edit->model.old;
-    for (uint32_t i = 0; i < old->objects.count; i++) {
-        const trw_object *object = &old->objects.items[i];
-        if ((i == 0 || object->parent == TRW_NONE) &&
-            !trw_append(work->task, &work->instances, (instance){i, .lead = TRW_NONE}))
-            return;
-        work->instance_of[i] = work->instances.count - 1;
-        instance *own = &work->instances.items[work->instance_of[i]];
-        if (trw_shows_mesh(old, i) && !object->is_lower_detail && own->part_count++ == 0)
-            own->lead = i;
-    }
-}
-
-static bool is_same_change(const trw_model_change *a, const trw_model_change *b)
-{
-    trw_vec3 origin = trw_origin_of(&a->placement->world);
-    return (a->index == TRW_NONE) == (b->index == TRW_NONE) &&
-           (a->edited_index == TRW_NONE) == (b->edited_index == TRW_NONE) &&
-           trw_axes_gap(&a->placement->world, &b->placement->world) < 1e-3F &&
-           trw_gap(origin, trw_origin_of(&b->placement->world)) <
-               1e-4F * (1 + trw_largest_part(origin));
-}
-
-// Each change to a mesh needs its like for all the prop's other meshes.
-static bool require_whole_props(const layout_writer *work)
-{
-    const trw_model_edit *model = &work->edit->model;
-    const trw_object *objects = model->old.objects.items;
-    for (size_t i = 0; i < model->changes.count; i++) {
-        const trw_model_change *change = &model->changes.items[i];
-        const instance *own = &work->instances.items[work->instance_of[change->placement->source]];
-        size_t alike = 0;
-        for (size_t k = 0; k < model->changes.count; k++) {
-            const trw_model_change *other = &model->changes.items[k];
-            uint32_t source = other->placement->source;
-            alike += is_same_change(change, other) && !objects[source].is_lower_detail &&
-                     strcmp(objects[work->instances.items[work->instance_of[source]].object].name,
-                            objects[own->object].name) == 0;
-        }
-        if (alike == 0 || own->part_count == 0 || alike % own->part_count)
-            return trw_fail(work->task, TROWEL_REFUSED,
-                            "%s, but the rest of the prop %s is not changed alike; select its "
-                            "parent and all its meshes",
-                            change->text, objects[own->object].name);
-    }
-    return true;
-}
-
-// A number that has only been rounded keeps its bits.
 static void put_vector(trw_buffer *out, trw_vec3 old, trw_vec3 now)
 {
-    trw_vec3 kept = trw_gap(old, now) <= 1e-5F * (1 + trw_largest_part(old)) ? old : now;
+    trw_vec3 kept = trw_unrounded(old, now);
     trw_put_f32(out, kept.x);
     trw_put_f32(out, kept.y);
     trw_put_f32(out, kept.z);
 }
 
 static void put_instance(const layout_writer *work, trw_buffer *out, const uint8_t *record,
-                         const instance *source, const trw_model_change *change)
+                         const trw_placed_model *source, const trw_model_change *change)
 {
     trw_transform old = work->edit->model.old.objects.items[source->object].transform;
     const float *m = change->placement->world.m;
@@ -119,23 +53,20 @@ static void put_instance(const layout_writer *work, trw_buffer *out, const uint8
 static void write_kind(layout_writer *work, const trw_file *file, size_t number, size_t first)
 {
     const trw_reader *old = &((const trw_ly2 *)file->state)->kinds.items[number].instances;
-    const trw_model_edit *model = &work->edit->model;
-    const instance *instances = work->instances.items + first;
+    const trw_placed_model *instances = work->instances.items + first;
     size_t count = old->size / TRW_LY2_INSTANCE_SIZE;
     trw_buffer out = {work->task, .big_endian = old->big_endian};
     for (size_t i = 0; i < count; i++) {
         const uint8_t *record = old->data + i * TRW_LY2_INSTANCE_SIZE;
         if (!instances[i].change)
             trw_put(&out, record, TRW_LY2_INSTANCE_SIZE);
-        else if (instances[i].change->edited_index != TRW_NONE)
+        else if (!trw_is_deleted(&instances[i]))
             put_instance(work, &out, record, &instances[i], instances[i].change);
     }
-    for (size_t c = 0; c < model->changes.count; c++) {
-        const trw_model_change *change = &model->changes.items[c];
-        size_t i = work->instance_of[change->placement->source] - first;
-        if (change->index == TRW_NONE && i < count &&
-            instances[i].lead == change->placement->source)
-            put_instance(work, &out, old->data + i * TRW_LY2_INSTANCE_SIZE, &instances[i], change);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < instances[i].copies.count; k++)
+            put_instance(work, &out, old->data + i * TRW_LY2_INSTANCE_SIZE, &instances[i],
+                         instances[i].copies.items[k]);
     }
     uint64_t field = KINDS_AT + number * TRW_LY2_KIND_SIZE + INSTANCES_FIELD;
     if (out.size > old->size) {
@@ -152,20 +83,9 @@ static void write_kind(layout_writer *work, const trw_file *file, size_t number,
 static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_ly2 *layout = file->state;
-    const trw_model_edit *model = &edit->model;
-    layout_writer work = {
-        task, edit, .instance_of = trw_new(task, size_t, model->old.objects.count), {.task = task}};
-    if (work.instance_of)
-        list_instances(&work);
-    if (!trw_ok(task) || !work.instances.items || work.instances.count != layout->instance_count ||
-        !require_whole_props(&work))
+    layout_writer work = {task, edit, trw_list_placed_models(task, &edit->model), {.task = task}};
+    if (!trw_ok(task) || !work.instances.items || work.instances.count != layout->instance_count)
         return false;
-    for (size_t i = 0; i < model->changes.count; i++) {
-        const trw_model_change *change = &model->changes.items[i];
-        instance *own = &work.instances.items[work.instance_of[change->placement->source]];
-        if (change->index != TRW_NONE && change->index == own->lead)
-            own->change = change;
-    }
     trw_put_fill(&work.added, 0, -file->source->size % 4);
     size_t padding = work.added.size;
     for (size_t k = 0, first = 0; k < layout->kinds.count && trw_ok(task); k++) {
@@ -179,4 +99,4 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
 }
 
 const trw_writer trw_ly2_writer = {
-    .model = write, .stores = TRW_PLACEMENT_CHANGE, .is_placed = is_placed};
+    .model = write, .stores = TRW_PLACEMENT_CHANGE, .is_placed = trw_is_always_placed};

@@ -4,7 +4,7 @@
 
 #include "format/platinum/mot.h"
 
-enum { VERSION = 0x20120405, NAME_SIZE = 20, FIRST_SCALE_CHANNEL = 7, CHANNEL_FIELD = 2 };
+enum { FIRST_SCALE_CHANNEL = 7, CHANNEL_FIELD = 2 };
 enum { FIRST_CURVE = 4, WIDE_FRAMES = 8 };
 
 const trw_mot_layout trw_mot_layouts[TRW_MOT_KINDS] = {
@@ -78,10 +78,11 @@ static void read_track(trw_motion *motion, trw_reader *table)
 bool trw_motion_read(trw_task *task, const trw_source *source, trw_motion *motion)
 {
     *motion = (trw_motion){.file = trw_reader_load_all(task, source)};
-    motion->file.big_endian = motion->file.size >= 8 && trw_be32(motion->file.data + 4) == VERSION;
+    motion->file.big_endian =
+        motion->file.size >= 8 && trw_be32(motion->file.data + 4) == TRW_MOT_VERSION;
     trw_reader header = motion->file;
     trw_read_magic(&header, "mot\0", 4);
-    if (trw_read_u32(&header, "version") != VERSION)
+    if (trw_read_u32(&header, "version") != TRW_MOT_VERSION)
         return trw_fail(task, TROWEL_UNSUPPORTED,
                         "this MOT lacks the version 0x20120405, as the first Bayonetta's do");
     trw_read_u16(&header, "flags");
@@ -90,7 +91,7 @@ bool trw_motion_read(trw_task *task, const trw_source *source, trw_motion *motio
     uint32_t tracks_at = trw_read_u32(&header, "offset of the tracks");
     uint32_t count = trw_read_u32(&header, "track count");
     trw_read_array(&header, 4, 1, "rate");
-    trw_read_text(&header, NAME_SIZE, "name");
+    trw_read_text(&header, TRW_MOT_NAME_SIZE, "name");
     trw_reader table =
         trw_reader_table(&motion->file, tracks_at, count, TRW_MOT_TRACK_SIZE, "tracks");
     for (uint32_t i = 0; i < count && trw_ok(task); i++) {

@@ -4,11 +4,13 @@
 #include "fit/model/fit_animation.h"
 #include "format/platinum/angles.h"
 #include "format/platinum/animation.h"
+#include "format/platinum/mot_add.h"
 #include "format/platinum/mot_encode.h"
 
 enum { AXES = 3, FRAME_COUNT_FIELD = 10, TRACKS_FIELD = 12, HEADER_SIZE = 44, END_ID = 0x7FFF };
 enum { DATA_FIELD = 8 }; // of a track
 #define LARGEST_VALUE 1e9F
+#define LONGEST 1e6F // seconds: far more than a MOT holds
 
 typedef struct motion_writer {
     trw_task *task;
@@ -135,13 +137,33 @@ static void put_record(trw_buffer *out, const trw_mot_track *track)
     trw_put_f32(out, track->constant);
 }
 
-static const trw_source *put_motion(motion_writer *work)
+// A motion that moves no bone would belong to no model, so it gets a track that holds one still.
+static void require_a_bone(motion_writer *work)
+{
+    const trw_rig *rig = work->model->origin;
+    trw_mot_track still = {TRW_MOT_ROOT, .property = TRW_ROTATION};
+    for (size_t i = 0; i < work->tracks.count; i++) {
+        if (work->tracks.items[i].bone_id != TRW_MOT_ROOT)
+            return;
+    }
+    still.bone_id = (int16_t)trw_map_get(&rig->bone_of_object, rig->joints[0]);
+    if (still.bone_id != TRW_MOT_ROOT || work->tracks.count == 0)
+        trw_append(work->task, &work->tracks, still);
+}
+
+// `new_name` is NULL for a motion that keeps its file.
+static const trw_source *put_motion(motion_writer *work, const char *new_name)
 {
     keep_tracks(work, &work->motion.tracks);
     keep_tracks(work, &work->motion.other_tracks);
+    if (new_name)
+        require_a_bone(work);
     trw_sort(work->tracks.items, work->tracks.count, sizeof *work->tracks.items, compare_tracks);
     trw_buffer out = {work->task, .big_endian = work->motion.file.big_endian};
-    trw_put(&out, work->motion.file.data, HEADER_SIZE);
+    trw_put(&out, work->motion.file.data, HEADER_SIZE - (new_name ? TRW_MOT_NAME_SIZE : 0));
+    if (new_name)
+        trw_put(&out, new_name, TRW_MIN(strlen(new_name), TRW_MOT_NAME_SIZE - 1));
+    trw_put_fill(&out, 0, HEADER_SIZE - out.size);
     trw_patch_u16(&out, FRAME_COUNT_FIELD, (uint16_t)work->frame_count);
     trw_patch_u32(&out, TRACKS_FIELD, HEADER_SIZE);
     trw_patch_u32(&out, TRACKS_FIELD + 4, (uint32_t)work->tracks.count);
@@ -161,45 +183,69 @@ static const trw_source *put_motion(motion_writer *work)
     return trw_ok(work->task) ? trw_memory_source(work->task, trw_buffer_bytes(&out)) : NULL;
 }
 
-bool trw_write_motion(trw_task *task, trw_edit *edit, const trw_model_change *change)
+// In the model's byte order, with no frames and no tracks.
+static const trw_source *empty_motion(trw_task *task, const trw_edit *edit)
 {
-    const trw_model_edit *model = &edit->model;
-    const trw_rig *rig = model->old.origin;
-    const trw_node *node = trw_file_of_animation(&model->old.animations.items[change->index]);
-    const trw_animation *animation = &change->animation->changed;
-    float length = change->animation->length;
-    trw_task scratch = trw_task_begin(task);
-    motion_writer work = {&scratch, &model->fitted,
-                          .frame_count = (size_t)(length * TRW_MOT_RATE + 1.5F)};
-    if (work.frame_count > UINT16_MAX)
-        trw_set_failure(&scratch, TROWEL_REFUSED, "it has %zu frames, and a MOT holds %d",
-                        work.frame_count, UINT16_MAX);
+    trw_buffer out = {task, .big_endian = ((const trw_rig *)edit->model.old.origin)->big_endian};
+    trw_put(&out, "mot", 4);
+    trw_put_u32(&out, TRW_MOT_VERSION);
+    trw_put_u32(&out, 0);
+    trw_put_u32(&out, HEADER_SIZE);
+    trw_put_u32(&out, 0);
+    trw_put(&out, (uint8_t[]){0, TRW_MOT_RATE, 0, 0}, 4);
+    trw_put_fill(&out, 0, TRW_MOT_NAME_SIZE);
+    return trw_ok(task) ? trw_memory_source(task, trw_buffer_bytes(&out)) : NULL;
+}
+
+static void add_channels(motion_writer *work, const trw_animation *changed, const trw_map *new_ids)
+{
+    const trw_rig *rig = work->model->origin;
+    if (work->frame_count > UINT16_MAX)
+        trw_set_failure(work->task, TROWEL_REFUSED, "it has %zu frames, and a MOT holds %d",
+                        work->frame_count, UINT16_MAX);
     for (size_t axis = 0; axis < AXES; axis++) {
-        work.old[axis] = trw_new(&scratch, float, work.frame_count);
-        work.now[axis] = trw_new(&scratch, float, work.frame_count);
+        work->old[axis] = trw_new(work->task, float, work->frame_count);
+        work->now[axis] = trw_new(work->task, float, work->frame_count);
     }
-    const trw_source *source = trw_ok(&scratch) ? trw_node_bytes(&scratch, node) : NULL;
-    bool is_read = source && trw_motion_read(&scratch, source, &work.motion);
-    for (size_t i = 0; is_read && i < animation->channels.count && trw_ok(&scratch); i++) {
-        const trw_channel *channel = &animation->channels.items[i];
+    for (size_t i = 0; i < changed->channels.count && trw_ok(work->task); i++) {
+        const trw_channel *channel = &changed->channels.items[i];
         size_t id = trw_map_get(&rig->bone_of_object, channel->object);
-        if (id == TRW_ABSENT && model->old.objects.items[channel->object].is_bone)
-            trw_set_failure(&scratch, TROWEL_REFUSED,
-                            "it moves the new bone \"%s\"; pack without those keys, convert the "
-                            "mod, and add them there",
-                            model->old.objects.items[channel->object].name);
-        else if (id == TRW_ABSENT)
-            trw_set_failure(&scratch, TROWEL_REFUSED,
+        id = id == TRW_ABSENT ? trw_map_get(new_ids, channel->object) : id;
+        if (id == TRW_ABSENT)
+            trw_set_failure(work->task, TROWEL_REFUSED,
                             "it moves the object \"%s\", and only bones can have keys; delete "
                             "those, or leave it out with --ignore animations",
-                            model->old.objects.items[channel->object].name);
+                            work->model->objects.items[channel->object].name);
         else
-            add_tracks(&work, channel, (int16_t)id);
+            add_tracks(work, channel, (int16_t)id);
     }
-    bool differs = work.tracks.count || work.frame_count != work.motion.frame_count;
-    const trw_source *bytes = is_read && differs ? put_motion(&work) : NULL;
-    if (bytes)
+}
+
+// A copy starts from its original's file, and so keeps the tracks that the model does not show.
+bool trw_write_motion(trw_task *task, trw_edit *edit, const trw_model_change *change,
+                      const trw_map *new_ids)
+{
+    const trw_fitted_animation *fitted = change->animation;
+    const char *name = fitted->changed.name;
+    const trw_node *node =
+        fitted->original == TRW_NONE
+            ? NULL
+            : trw_file_of_animation(&edit->model.old.animations.items[fitted->original]);
+    bool is_new = change->index == TRW_NONE;
+    trw_task scratch = trw_task_begin(task);
+    motion_writer work = {
+        &scratch, &edit->model.fitted,
+        .frame_count = (size_t)(fminf(fmaxf(fitted->length, 0), LONGEST) * TRW_MOT_RATE + 1.5F)};
+    const trw_source *source = node ? trw_node_bytes(&scratch, node) : empty_motion(&scratch, edit);
+    if (source && trw_motion_read(&scratch, source, &work.motion))
+        add_channels(&work, &fitted->changed, new_ids);
+    bool differs = is_new || work.tracks.count || work.frame_count != work.motion.frame_count;
+    const trw_source *bytes =
+        source && trw_ok(&scratch) && differs ? put_motion(&work, is_new ? name : NULL) : NULL;
+    if (bytes && is_new)
+        trw_add_motion_file(task, edit, name, trw_keep_bytes(task, edit, bytes));
+    else if (bytes)
         trw_splice(task, edit, node, 0, source->size, trw_keep_bytes(task, edit, bytes));
     trw_task_join(task, &scratch);
-    return trw_prefix_failure(task, "the animation \"%s\"", animation->name);
+    return trw_prefix_failure(task, "the animation \"%s\"", name);
 }

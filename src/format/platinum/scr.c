@@ -1,12 +1,13 @@
-#include "format/platinum/scr.h"
+// SCR scenery: a member for each model, and one scene with them all.
 
 #include <stdlib.h>
 
 #include "base/sort.h"
 #include "base/text.h"
-#include "tree/edit.h"
+#include "format/platinum/scr_layout.h"
+#include "format/platinum/scr_write.h"
 
-enum { HEADER_SIZE = 12, TABLE_FIELD = 8, NAME_SIZE = 64, UNKNOWN_SIZE = 36 };
+enum { TABLE_FIELD = 8, UNKNOWN_SIZE = 36 };
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
@@ -16,7 +17,7 @@ static trw_confidence probe(trw_task *task, trw_candidate *file)
     file->head.big_endian = trw_is_small_big_endian(&file->head, TABLE_FIELD);
     trw_seek(&file->head, TABLE_FIELD, "header");
     uint32_t table_at = trw_read_u32(&file->head, "offset of the entry offsets");
-    bool adds_up = table_at >= HEADER_SIZE && table_at <= TRW_HEAD_SIZE;
+    bool adds_up = table_at >= TRW_SCR_HEADER_SIZE && table_at <= TRW_HEAD_SIZE;
     return adds_up || trw_has_extension(file->name, "scr") ? TRW_CERTAIN : TRW_NOT_MINE;
 }
 
@@ -25,9 +26,10 @@ static trw_scr_model read_entry(const trw_reader *header, uint32_t offset, size_
     trw_reader entry = trw_load_table(header, offset, 1, TRW_SCR_ENTRY_SIZE, "entry");
     trw_reader_label(&entry, "model", number);
     trw_scr_model model = {.entry_at = offset, .offset = trw_read_u32(&entry, "offset")};
-    model.name = trw_file_name(header->task, trw_read_text(&entry, NAME_SIZE, "name"));
+    model.name = trw_file_name(header->task, trw_read_text(&entry, TRW_SCR_NAME_SIZE, "name"));
     model.transform.translation = trw_read_vec3(&entry, "translation");
-    model.transform.rotation = trw_quaternion_from_angles(trw_read_vec3(&entry, "rotation"));
+    model.angles = trw_read_vec3(&entry, "rotation");
+    model.transform.rotation = trw_quaternion_from_angles(model.angles);
     model.transform.scale = trw_read_vec3(&entry, "scale");
     trw_read_unknown(&entry, UNKNOWN_SIZE);
     return model;
@@ -82,7 +84,7 @@ static bool require_wmb4(trw_task *task, const trw_file *file, const trw_scr *sc
 static bool open_scenery(trw_task *task, trw_file *file)
 {
     trw_scr *scr = trw_new(task, trw_scr, 1);
-    trw_reader header = trw_reader_load(task, file->source, 0, HEADER_SIZE, "header");
+    trw_reader header = trw_reader_load(task, file->source, 0, TRW_SCR_HEADER_SIZE, "header");
     if (!scr)
         return false;
     file->state = scr;
@@ -151,7 +153,5 @@ const trw_format trw_format_scr = {
     .open = open_scenery,
     .decode = decode,
     .describe = describe,
-    .writer = &(const trw_writer){.model = trw_scr_write,
-                                  .rebuild = trw_scr_rebuild,
-                                  .stores = TRW_MESH_CHANGE | TRW_MATERIAL_CHANGE},
+    .writer = &trw_scr_writer,
 };

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "format/platinum/texture_set_relist.h"
 #include "format/platinum/texture_set_write.h"
 
 enum { IMAGE_ALIGNMENT = 4096 };
@@ -176,6 +177,8 @@ const trw_format trw_format_texture_set = {
     .describe = describe,
     .claim_extensions = "wta",
     .claim = claim,
-    .writer =
-        &(const trw_writer){.picture = trw_texture_set_write, .rebuild = trw_texture_set_rebuild},
+    .writer = &(const trw_writer){.picture = trw_texture_set_write,
+                                  .new_picture = trw_texture_set_new_picture,
+                                  .rebuild = trw_texture_set_rebuild,
+                                  .relist = trw_texture_set_relist},
 };

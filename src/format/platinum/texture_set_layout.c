@@ -5,6 +5,12 @@
 
 enum { HEADER_SIZE = 32, IMAGE_HEAD_SIZE = 64 };
 
+uint32_t trw_dxgi_format(const trw_image *compressed)
+{
+    static const uint8_t formats[] = {[TRW_BC1] = 71, [TRW_BC2] = 74, [TRW_BC3] = 77};
+    return formats[compressed->compression];
+}
+
 bool trw_has_wtb_magic(const uint8_t *start)
 {
     return memcmp(start, "WTB\0", 4) == 0 || memcmp(start, "\0BTW", 4) == 0;

@@ -8,6 +8,9 @@
 #include "format/dds/image.h"
 #include "format/platinum/platinum.h"
 
+// From this version on, the directory has a record for each image, which begins with its format.
+enum { TRW_WTB_DXGI_VERSION = 3, TRW_WTB_RECORD_SIZE = 20 };
+
 typedef struct trw_texture_row {
     uint32_t offset;
     uint32_t size; // 0 if there is no image
@@ -30,6 +33,7 @@ typedef struct trw_wtb {
     trw_map entry_of_id;
 } trw_wtb;
 
+uint32_t trw_dxgi_format(const trw_image *compressed);
 bool trw_has_wtb_magic(const uint8_t *start); // of 4 bytes
 
 // Reads the directory of a WTA or WTB, and finds the file with its images but does not open it.

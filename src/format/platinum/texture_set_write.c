@@ -7,8 +7,6 @@
 #include "format/platinum/texture_set_write.h"
 #include "tree/slots.h"
 
-enum { DXGI_VERSION = 3, DXGI_RECORD_SIZE = 20 };
-
 bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit)
 {
     const trw_wtb *set = file->state;
@@ -24,19 +22,17 @@ bool trw_texture_set_write(trw_task *task, const trw_file *file, trw_edit *edit)
     return is_written;
 }
 
-// From version 3 on, the directory repeats each image's format.
 static void note_format(trw_task *task, const trw_wtb *set, trw_edit *edit, const trw_image *old)
 {
-    static const uint8_t dxgi_formats[] = {[TRW_BC1] = 71, [TRW_BC2] = 74, [TRW_BC3] = 77};
     trw_image image;
     if (!trw_read_dds(task, edit->member.bytes, &image)) {
         trw_prefix_failure(task, "the game may not load %s", edit->origin);
         trw_warn_and_continue(task);
-    } else if (set->version == DXGI_VERSION && set->records_at && image.is_compressed &&
+    } else if (set->version == TRW_WTB_DXGI_VERSION && set->records_at && image.is_compressed &&
                (!old->is_compressed || old->compression != image.compression)) {
         trw_overwrite_number(task, edit, set->directory_node,
-                             set->records_at + edit->entry->id * DXGI_RECORD_SIZE, 4,
-                             set->header.big_endian, dxgi_formats[image.compression]);
+                             set->records_at + edit->entry->id * TRW_WTB_RECORD_SIZE, 4,
+                             set->header.big_endian, trw_dxgi_format(&image));
     }
 }
 

@@ -82,7 +82,9 @@ static bool animate(trw_task *task, const trw_wmb *wmb, const uint32_t *joints,
                     const trw_node *node, trw_model *model)
 {
     trw_rig *rig = trw_copy(
-        task, &(trw_rig){model->objects.items, .object_count = model->objects.count}, sizeof *rig);
+        task,
+        &(trw_rig){model->objects.items, model->objects.count, .big_endian = wmb->file.big_endian},
+        sizeof *rig);
     model->origin = rig;
     // The root comes first, and of two bones with one id, the first moves.
     for (size_t i = 0; rig && i <= wmb->bones.count; i++) {
@@ -132,11 +134,14 @@ static bool write(trw_task *task, const trw_file *file, trw_edit *edit)
         const trw_model_change *change = &model->changes.items[i];
         if (change->what == TRW_BONE_CHANGE && change->index == ROOT)
             return trw_refuse_change(task, change);
-        if (change->what == TRW_ANIMATION_CHANGE)
-            trw_write_motion(task, edit, change);
     }
     const trw_source *bytes = trw_wmb_rewrite(task, edit, file->source, &(size_t){0});
-    bytes = bytes ? trw_wmb_put_bones(task, edit, bytes) : NULL;
+    trw_map new_ids = {0};
+    bytes = bytes ? trw_wmb_put_bones(task, edit, bytes, &new_ids) : NULL;
+    for (size_t i = 0; i < model->changes.count && trw_ok(task); i++) {
+        if (model->changes.items[i].what == TRW_ANIMATION_CHANGE)
+            trw_write_motion(task, edit, &model->changes.items[i], &new_ids);
+    }
     return bytes == file->source ? trw_ok(task)
                                  : trw_splice(task, edit, file->node, 0, file->source->size, bytes);
 }
@@ -176,9 +181,10 @@ const trw_format trw_format_wmb4 = {
     .decode = decode,
     .describe = describe,
     .check = check,
-    .writer = &(const trw_writer){.model = write,
-                                  .stores = TRW_MESH_CHANGE | TRW_MATERIAL_CHANGE |
-                                            TRW_BONE_CHANGE | TRW_ANIMATION_CHANGE},
+    .writer =
+        &(const trw_writer){.model = write,
+                            .stores = TRW_MESH_CHANGE | TRW_MATERIAL_CHANGE | TRW_BONE_CHANGE |
+                                      TRW_ANIMATION_CHANGE | TRW_NEW_ANIMATIONS},
 };
 
 // ---- Other games ----

@@ -68,7 +68,7 @@ static void put_id_table(trw_buffer *file, const uint16_t *bone_of_id)
 
 // Puts a longer copy of the table at the end of the file, and gives its offset.
 static size_t add_bones(trw_buffer *file, trw_wmb *wmb, size_t old_table, const trw_model *model,
-                        const uint32_t *objects, size_t count)
+                        const uint32_t *objects, size_t count, trw_map *new_ids)
 {
     trw_task *task = file->task;
     uint16_t bone_of_id[IDS];
@@ -94,6 +94,7 @@ static size_t add_bones(trw_buffer *file, trw_wmb *wmb, size_t old_table, const 
         size_t found = trw_map_get(&bone_of_object, object->parent);
         uint32_t parent = found == TRW_ABSENT ? TRW_NONE : (uint32_t)found;
         trw_append(task, &wmb->bones, (trw_wmb_bone){id, .parent = parent});
+        trw_map_set(task, new_ids, objects[i], id);
         trw_put_u16(file, id);
         trw_put_u16(file, 0);
         trw_put_u16(file, (uint16_t)parent);
@@ -112,7 +113,8 @@ static size_t add_bones(trw_buffer *file, trw_wmb *wmb, size_t old_table, const 
 
 // ---- The whole ----
 
-const trw_source *trw_wmb_put_bones(trw_task *task, trw_edit *edit, const trw_source *source)
+const trw_source *trw_wmb_put_bones(trw_task *task, trw_edit *edit, const trw_source *source,
+                                    trw_map *new_ids)
 {
     const trw_model_edit *model = &edit->model;
     trw_map moved = {0};
@@ -137,7 +139,7 @@ const trw_source *trw_wmb_put_bones(trw_task *task, trw_edit *edit, const trw_so
     trw_put(&file, wmb.file.data, wmb.file.size);
     size_t table = (size_t)trw_number_at(wmb.file.data + BONES_FIELD, 4, file.big_endian);
     if (objects.count > wmb.bones.count)
-        table = add_bones(&file, &wmb, table, &model->old, joints, objects.count);
+        table = add_bones(&file, &wmb, table, &model->old, joints, objects.count, new_ids);
     else
         edit->note = "motions that the file does not hold keep their own locations for bones";
     if (!joints || !trw_ok(task))

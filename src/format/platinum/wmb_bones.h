@@ -6,7 +6,8 @@
 #include "tree/edit.h"
 
 // The model's new bytes, or `source` itself if its bones are as they were; NULL on failure.
+// The id of each new bone goes into `new_ids`, by its object.
 TRW_MUST_USE const trw_source *trw_wmb_put_bones(trw_task *task, trw_edit *edit,
-                                                 const trw_source *source);
+                                                 const trw_source *source, trw_map *new_ids);
 
 #endif

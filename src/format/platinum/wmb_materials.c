@@ -1,4 +1,4 @@
-// Edited and new materials go back into a WMB4 model. What changes is put at the end of the file.
+// Edited and new materials go back into a WMB4 model. What grows is put at the end of the file.
 
 #include <stdlib.h>
 
@@ -9,13 +9,14 @@
 
 enum { MATERIALS_FIELD = 0x54, TEXTURES_FIELD = 0x5C, MATERIAL_SIZE = 24, REFERENCE_SIZE = 8 };
 enum { SHADER = 0, BINDINGS = 4, PARAMETERS = 12, BINDING_COUNT = 18, PARAMETER_COUNT = 22 };
-enum { ALIGNMENT = 16, SHADER_SIZE = 16, ID_DIGITS = 8 };
+enum { ALIGNMENT = 16, SHADER_SIZE = 16, BINDING_SIZE = 8, ID_DIGITS = 8 };
 enum { ANY_SET = 0x63 }; // the flags of a texture reference that modders' tools write
 
 typedef struct material_writer {
     trw_task *task;
     trw_buffer *file;
     trw_buffer materials, references; // new copies of those tables
+    trw_map uses;                     // how many fields of the materials lead to each offset
 } material_writer;
 
 static trw_buffer copy_table(const trw_wmb_writer *work, size_t field, size_t item_size)
@@ -31,20 +32,58 @@ static trw_buffer copy_table(const trw_wmb_writer *work, size_t field, size_t it
 
 static void put_table(trw_buffer *file, size_t field, const trw_buffer *table, size_t item_size)
 {
+    if (!trw_ok(file->task))
+        return;
+    size_t at = (size_t)trw_number_at(file->data + field, 4, file->big_endian);
+    if (table->size / item_size == trw_number_at(file->data + field + 4, 4, file->big_endian) &&
+        at) {
+        if (table->size)
+            memcpy(file->data + at, table->data, table->size);
+        return;
+    }
     trw_put_padding(file, ALIGNMENT);
     trw_patch_u32(file, field, (uint32_t)file->size);
     trw_patch_u32(file, field + 4, (uint32_t)(table->size / item_size));
     trw_put(file, table->data, table->size);
 }
 
-// Has a field of a material lead to what is put next.
-static void begin_block(material_writer *work, size_t field)
+static size_t number_in(const material_writer *work, size_t field, size_t size)
 {
-    trw_put_padding(work->file, ALIGNMENT);
-    trw_patch_u32(&work->materials, field, (uint32_t)work->file->size);
+    const trw_buffer *table = &work->materials;
+    return trw_ok(work->task) ? (size_t)trw_number_at(table->data + field, size, table->big_endian)
+                              : 0;
 }
 
-static void put_shader(material_writer *work, size_t record, const char *name)
+static void count_uses(material_writer *work, size_t record)
+{
+    static const size_t fields[] = {SHADER, BINDINGS, PARAMETERS};
+    for (size_t i = 0; i < TRW_COUNT(fields); i++) {
+        size_t at = number_in(work, record + fields[i], 4);
+        trw_map_set(work->task, &work->uses, at, trw_map_add(work->task, &work->uses, at, 0) + 1);
+    }
+}
+
+// It takes the old block's place if it has that size, and no other material has that block.
+static void put_block(material_writer *work, size_t field, const trw_buffer *block, size_t old_size)
+{
+    size_t at = number_in(work, field, 4);
+    if (trw_ok(work->task) && at && block->size && block->size == old_size &&
+        trw_map_get(&work->uses, at) == 1 && trw_fits(at, old_size, work->file->size)) {
+        memcpy(work->file->data + at, block->data, block->size);
+        return;
+    }
+    trw_put_padding(work->file, ALIGNMENT);
+    trw_patch_u32(&work->materials, field, (uint32_t)work->file->size);
+    trw_put(work->file, block->data, block->size);
+    trw_put_padding(work->file, ALIGNMENT);
+}
+
+static trw_buffer new_block(const material_writer *work)
+{
+    return (trw_buffer){work->task, .big_endian = work->file->big_endian};
+}
+
+static void put_shader(material_writer *work, size_t record, const char *name, const char *old)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     size_t length = name ? strlen(name) : 0;
@@ -54,25 +93,26 @@ static void put_shader(material_writer *work, size_t record, const char *name)
                         SHADER_SIZE - 1);
         return;
     }
-    begin_block(work, record + SHADER);
-    trw_put_text(work->file, name);
-    trw_put_fill(work->file, 0, SHADER_SIZE - length);
+    trw_buffer block = new_block(work);
+    trw_put(&block, name, length + 1);
+    put_block(work, record + SHADER, &block, strlen(old) + 1);
 }
 
 // The shader reads them in fours.
 static void put_parameters(material_writer *work, size_t record, const cJSON *list)
 {
-    begin_block(work, record + PARAMETERS);
+    trw_buffer block = new_block(work);
     size_t count = 0;
     bool is_sound = cJSON_IsArray(list);
     for (const cJSON *each = list->child; is_sound && each; each = each->next, count++) {
         is_sound = cJSON_IsNumber(each) && fabs(each->valuedouble) < 1e38;
-        trw_put_f32(work->file, is_sound ? (float)each->valuedouble : 0);
+        trw_put_f32(&block, is_sound ? (float)each->valuedouble : 0);
     }
     if (!is_sound || count % 4 || count > TRW_WMB_MAX_PARAMETERS)
         trw_set_failure(work->task, TROWEL_REFUSED,
                         "\"parameters\" must be a list of at most %d numbers, in fours",
                         TRW_WMB_MAX_PARAMETERS);
+    put_block(work, record + PARAMETERS, &block, 4 * number_in(work, record + PARAMETER_COUNT, 2));
     trw_patch_u16(&work->materials, record + PARAMETER_COUNT, (uint16_t)count);
 }
 
@@ -124,13 +164,14 @@ static void put_bindings(material_writer *work, size_t record, const trw_wmb_mat
     if (material->bindings.count > TRW_WMB_MAX_BINDINGS)
         trw_set_failure(work->task, TROWEL_REFUSED, "it has more than %d textures",
                         TRW_WMB_MAX_BINDINGS);
-    begin_block(work, record + BINDINGS);
-    trw_patch_u16(&work->materials, record + BINDING_COUNT, (uint16_t)material->bindings.count);
+    trw_buffer block = new_block(work);
     for (size_t i = 0; i < material->bindings.count && trw_ok(work->task); i++) {
-        trw_put_u32(work->file, material->bindings.items[i].slot);
-        trw_put_u32(work->file,
-                    refer_to(&work->references, material->bindings.items[i].texture_id));
+        trw_put_u32(&block, material->bindings.items[i].slot);
+        trw_put_u32(&block, refer_to(&work->references, material->bindings.items[i].texture_id));
     }
+    put_block(work, record + BINDINGS, &block,
+              BINDING_SIZE * number_in(work, record + BINDING_COUNT, 2));
+    trw_patch_u16(&work->materials, record + BINDING_COUNT, (uint16_t)material->bindings.count);
 }
 
 static void put_material(material_writer *work, const trw_model_edit *edit, uint32_t index,
@@ -147,7 +188,7 @@ static void put_material(material_writer *work, const trw_model_edit *edit, uint
     bool has_new_bindings = false;
     for (const cJSON *each = changed ? changed->child : NULL; each; each = each->next) {
         if (strcmp(each->string, "shader") == 0)
-            put_shader(work, record, cJSON_GetStringValue(each));
+            put_shader(work, record, cJSON_GetStringValue(each), stored->shader);
         else if (strcmp(each->string, "parameters") == 0)
             put_parameters(work, record, each);
         else if (strcmp(each->string, "textures") == 0)
@@ -190,7 +231,9 @@ bool trw_wmb_put_materials(trw_wmb_writer *work, const trw_edited_part *parts, s
     const trw_wmb *wmb = &work->wmb;
     material_writer writer = {work->task, &work->file,
                               copy_table(work, MATERIALS_FIELD, MATERIAL_SIZE),
-                              copy_table(work, TEXTURES_FIELD, REFERENCE_SIZE)};
+                              .references = copy_table(work, TEXTURES_FIELD, REFERENCE_SIZE)};
+    for (size_t record = 0; record < writer.materials.size; record += MATERIAL_SIZE)
+        count_uses(&writer, record);
     const trw_buffer old_table = copy_table(work, MATERIALS_FIELD, MATERIAL_SIZE);
     trw_map seen = {0};
     bool has_any = false;
@@ -209,6 +252,7 @@ bool trw_wmb_put_materials(trw_wmb_writer *work, const trw_edited_part *parts, s
                 record = writer.materials.size;
                 trw_put(&writer.materials, old_table.data + i * MATERIAL_SIZE, MATERIAL_SIZE);
                 trw_map_set(work->task, &work->stored_materials, index, record / MATERIAL_SIZE);
+                count_uses(&writer, record);
                 is_wanted = false;
             }
             put_material(&writer, edit, index, record, &wmb->materials.items[i]);

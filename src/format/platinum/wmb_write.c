@@ -143,6 +143,20 @@ static bool note_draws(trw_wmb_writer *work, const trw_edited_part *edited)
     return agrees;
 }
 
+static void put_part(trw_wmb_writer *work, const trw_edited_part *edited)
+{
+    if (fits_in_place(work, edited))
+        change_in_place(work, edited);
+    else if (!work->wmb.cutting_at)
+        trw_rebatch_part(work, edited);
+    else if (!trw_collapse_deleted_faces(work, edited))
+        trw_set_failure(
+            work->task, TROWEL_REFUSED,
+            "its cutting data describes the old faces, so cutting this model in the "
+            "game would go wrong; move its vertices or else delete faces, but add none, "
+            "and keep its seams and materials, and the bones that each part follows");
+}
+
 static const trw_source *finish(trw_wmb_writer *work)
 {
     bool any_has_moved = memchr(work->has_moved, true, work->wmb.mesh_names.count);
@@ -151,11 +165,6 @@ static const trw_source *finish(trw_wmb_writer *work)
         has_appended |= work->appended.draws[list] != NULL;
     if (work->appended.draws[0])
         trw_reuse_visible_draws(work);
-    if (has_appended && work->wmb.cutting_at)
-        trw_set_failure(work->task, TROWEL_REFUSED,
-                        "its cutting data describes the old faces, so cutting this model in the "
-                        "game would go wrong; move its vertices, but keep its faces, seams and "
-                        "materials, and the bones that each part follows");
     if (!trw_ok(work->task) ||
         (has_appended && !trw_wmb_append(&work->wmb, &work->appended, &work->file)) ||
         (any_has_moved && !trw_wmb_renew_boxes(&work->file, work->has_moved)))
@@ -206,8 +215,7 @@ const trw_source *trw_wmb_rewrite(trw_task *task, const trw_edit *edit, const tr
         deform_lower_lists(&work, edited, parts.count);
     for (size_t i = 0; i < parts.count && trw_ok(task); i++) {
         if (edited[i].change)
-            (fits_in_place(&work, &edited[i]) ? change_in_place : trw_rebatch_part)(&work,
-                                                                                    &edited[i]);
+            put_part(&work, &edited[i]);
         trw_prefix_failure(task, "mesh %s", edited[i].old->name);
     }
     return trw_ok(task) ? finish(&work) : NULL;

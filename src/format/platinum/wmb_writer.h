@@ -57,6 +57,9 @@ bool trw_wmb_put_materials(trw_wmb_writer *work, const trw_edited_part *parts, s
 // Puts a part's triangles into new batches in the appended, in place of its old draws.
 void trw_rebatch_part(trw_wmb_writer *work, const trw_edited_part *edited);
 
+// For a model with cutting data. False, with the file spoilt, if more was done than deleting faces.
+bool trw_collapse_deleted_faces(trw_wmb_writer *work, const trw_edited_part *edited);
+
 // Has the lower levels of detail and the shadow draw those new batches too.
 void trw_reuse_visible_draws(trw_wmb_writer *work);
 

@@ -74,6 +74,7 @@ typedef struct trw_member_change {
     const trw_node *container;
     const char *path;          // below it
     const trw_user_file *file; // to add; with NULL the member is removed
+    bool is_made; // by the writer of an asset, whose edit the mod's record lists in its place
 } trw_member_change;
 
 // A file that the mod may hold.

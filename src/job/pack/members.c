@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/patch.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "job/names.h"
 #include "job/only.h"
@@ -69,7 +71,7 @@ bool trw_try_new_member(trw_task *task, trw_pack *job, const trw_user_file *file
                                         container ? container->name : "the original");
     if (!is_asked_for && !holds_its_format(task, container, file))
         return false;
-    add_change(task, job, (trw_member_change){container, path, file});
+    add_change(task, job, (trw_member_change){container, path, .file = file});
     return trw_ok(task);
 }
 
@@ -92,6 +94,22 @@ void trw_remove_member(trw_pack *job, const char *path)
     else if (member)
         add_change(&task, job, (trw_member_change){container, .path = below});
     trw_call_end_task(job->call, &task, path);
+}
+
+void trw_keep_made_members(trw_task *task, trw_pack *job, const trw_edit *edit)
+{
+    for (size_t i = 0; i < edit->made_members.count; i++) {
+        const trw_made_member *made = &edit->made_members.items[i];
+        trw_user_file file = {trw_pack_keep_text(task, job, made->name), edit->origin,
+                              .bytes = trw_pack_keep_bytes(task, job, made->bytes)};
+        const trw_user_file *kept = trw_pack_keep(task, job, &file, sizeof file);
+        if (!kept)
+            return;
+        trw_task *memory = trw_pack_lock(job);
+        trw_append(memory, &job->member_changes,
+                   (trw_member_change){made->container, file.name, kept, true});
+        trw_pack_unlock(task, job);
+    }
 }
 
 // ---- The writers ----
@@ -160,7 +178,7 @@ static bool gather(trw_task *task, const trw_pack *job, const trw_node *containe
     change->is_removed = is_removed;
     for (size_t i = 0; is_removed && i < job->member_changes.count && trw_ok(task); i++) {
         const trw_member_change *each = &job->member_changes.items[i];
-        if (each->container != container)
+        if (trw_node_key(each->container) != trw_node_key(container))
             continue;
         const trw_node *old = each->file ? NULL : trw_follow_path(task, file->node, each->path);
         if (old)
@@ -175,7 +193,7 @@ static bool gather(trw_task *task, const trw_pack *job, const trw_node *containe
 
 static void relist(trw_pack *job, const trw_member_change *first, trw_file_patches *patches)
 {
-    const trowel *result = trw_pack_result_of(job, job->call->session);
+    const trowel *result = trw_pack_result_of(job, trw_session_of(job, first->container));
     trw_task task = trw_task_begin(&result->task);
     const trw_node *node = trw_same_node_in(&task, job, result, first->container);
     if (node && node->kind != TROWEL_FILE)
@@ -195,8 +213,38 @@ static void relist(trw_pack *job, const trw_member_change *first, trw_file_patch
     trw_task_end(&task);
 }
 
+// Writers run in any order, so theirs come last, by name.
+static int compare_changes(const void *first, const void *second)
+{
+    const trw_member_change *a = first;
+    const trw_member_change *b = second;
+    return a->is_made && b->is_made ? strcmp(a->path, b->path) : a->is_made - b->is_made;
+}
+
+// Two models may make the same file, and one may make again what an earlier mod brings along.
+static void drop_repeats(trw_pack *job)
+{
+    trw_member_change *all = job->member_changes.items;
+    trw_sort(all, job->member_changes.count, sizeof *all, compare_changes);
+    trw_map by_path = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < job->member_changes.count && trw_ok(job->task); i++) {
+        uint64_t key =
+            trw_hash_pair(trw_node_key(all[i].container), trw_hash_ignoring_case(all[i].path));
+        size_t at = all[i].file ? trw_map_add(job->task, &by_path, key, kept) : kept;
+        if (at >= kept)
+            all[kept++] = all[i];
+        else if (all[at].file->is_earlier_edit)
+            all[at] = all[i];
+        else if (!trw_same_bytes(job->task, all[at].file->bytes, all[i].file->bytes))
+            trw_refuse_conflict(job->task, all[at].file->origin, all[i].file->origin, all[i].path);
+    }
+    job->member_changes.count = kept;
+}
+
 void trw_relist_containers(trw_pack *job, trw_file_patches *patches)
 {
+    drop_repeats(job);
     trw_map done = {0};
     for (size_t i = 0; i < job->member_changes.count; i++) {
         const trw_member_change *each = &job->member_changes.items[i];
@@ -218,7 +266,7 @@ static bool holds_change(trw_task *task, const trw_node *member, const trw_membe
 static void verify(trw_pack *job, const trw_member_change *change, trw_change_lines *lines)
 {
     const trowel *session = job->call->session;
-    const trowel *result = trw_pack_result_of(job, session);
+    const trowel *result = trw_pack_result_of(job, trw_session_of(job, change->container));
     trw_task *memory = job->task;
     trw_task task = trw_task_begin(&result->task);
     const char *path =
@@ -234,9 +282,10 @@ static void verify(trw_pack *job, const trw_member_change *change, trw_change_li
                         change->file
                             ? "it cannot be added under this name"
                             : "another member would take its name, so it cannot be removed");
-    trw_append(memory, &job->mod.edits,
-               (trw_recorded_edit){path, path, trw_hash_at_path(&task, session, path),
-                                   member ? trw_hash_game_file(&task, member) : 0});
+    if (!change->is_made)
+        trw_append(memory, &job->mod.edits,
+                   (trw_recorded_edit){path, path, trw_hash_at_path(&task, session, path),
+                                       member ? trw_hash_game_file(&task, member) : 0});
     trw_append(
         memory, lines,
         (trowel_change){change->file ? trw_printable(memory, change->file->origin) : "--remove",

@@ -155,8 +155,15 @@ static void verify_edit(trw_task *task, trw_pack *job, const trw_found_edit *fou
     recorded->file = new_name || found->kind == TRW_EDIT_TMX
                          ? found->file->name
                          : trw_pack_keep_text(task, job, trw_output_name(task, &named, palette));
-    recorded->source = trw_pack_keep_text(
-        task, job, trw_name_node(task, job->call->session, trw_game_file_of(found->node)).path);
+    const trw_node *source = trw_game_file_of(found->node);
+    // The edit may lie wholly in the files beside it, as a model's motions do.
+    if (recorded->before == recorded->after && source->container) {
+        source = source->container;
+        recorded->before = hash_in(task, found->session, source);
+        recorded->after = trw_hash_game_file(task, trw_game_file_of(node)->container);
+    }
+    recorded->source =
+        trw_pack_keep_text(task, job, trw_name_node(task, job->call->session, source).path);
 }
 
 static void verify(void *context, size_t index)

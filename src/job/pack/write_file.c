@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "base/sort.h"
 #include "job/pack/load.h"
+#include "job/pack/members.h"
 #include "job/pack/trees.h"
 #include "tree/open.h"
 
@@ -89,6 +90,7 @@ static void run_hook(trw_task *task, trw_pack *job, trw_found_edit *found, trw_e
         trw_set_failure(task, TROWEL_REFUSED, "its writer cannot store it");
     if (trw_ok(task) && keep_patches(task, job, edit->patches.items, edit->patches.count))
         trw_keep_writers_work(task, job, edit, found);
+    trw_keep_made_members(task, job, edit);
 }
 
 // `rebuild` adds to an edit's patches, and a list can grow only in the task that holds it.
@@ -258,7 +260,10 @@ trw_written_file trw_write_file(trw_pack *job, trowel *session, const trw_node *
         if (trw_ok(&task) && !writer.has_failed)
             is_needed = keep_results(&writer, &written);
     }
-    if (written.is_well && written.patches.count + written.plain.count == 0)
+    size_t count = written.patches.count + written.plain.count;
+    for (size_t i = 0; written.is_well && i < edits->count; i++)
+        count += writer.edits[i].made_members.count;
+    if (written.is_well && count == 0)
         trw_warn(&task, "%s differs, but by less than the file can store", edits->items[0]->origin);
     trw_pack_report(job, &task, node);
     if (is_needed) {
