@@ -68,7 +68,7 @@ async function* convertAll(scope: Item, job: Job): AsyncGenerator<ZipMember> {
         job.report(line);
       else if (line.type === "skipped")
         reasons.set(line.path, line.reason);
-      else if (line.type === "output" && line.kind === "file")
+      else if (line.type === "output" && line.file === RECORD_NAME)
         records.push(JSON.parse(new TextDecoder().decode(line.data)) as RecordFile);
       else if (line.type === "output")
         yield { name: line.file, input: line.data };
