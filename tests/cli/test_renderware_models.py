@@ -100,6 +100,10 @@ class Plain(ModelTest):
         self.assertIn("clump 2: list of geometries at", result.stderr)
         self.assertEqual(len(self.outputs()), 2)
 
+    def test_a_skewed_frame_is_warned_of(self):
+        self.glb(clump(geometry()).replace(floats(IDENTITY), floats([1, 1, 0, 0, 1, 0, 0, 0, 1])))
+        self.assertIn('the frame "a" is skewed', self.result.stderr)
+
     def test_uv_animations_may_come_first(self):
         self.glb(chunk(0x2B, chunk(1, words(0))) + clump(geometry()))
         self.assertEqual(triangles(self.path), TWO_TRIANGLES)

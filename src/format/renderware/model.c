@@ -32,13 +32,26 @@ static trw_matrix to_y_up(const trw_rw_clump *clump, trw_matrix matrix)
     return trw_matrix_multiply(&matrix, &back);
 }
 
+// By more than an exporter's rounding.
+static bool is_skewed(const trw_matrix *matrix)
+{
+    trw_vec3 axes[3];
+    for (size_t i = 0; i < 3; i++)
+        axes[i] =
+            trw_normalize((trw_vec3){matrix->m[4 * i], matrix->m[4 * i + 1], matrix->m[4 * i + 2]},
+                          (trw_vec3){0});
+    return fabsf(trw_dot(axes[0], axes[1])) + fabsf(trw_dot(axes[1], axes[2])) +
+               fabsf(trw_dot(axes[2], axes[0])) >
+           0.01F;
+}
+
 static trw_object *add_object(builder *job, const char *name, uint32_t parent,
                               const trw_matrix *place)
 {
     trw_object *object = trw_model_add_object(
         job->task, job->model, trw_rw_unique_name(job->task, &job->names, name), parent);
-    if (object && place)
-        trw_matrix_split(place, &object->transform);
+    if (object && place && !trw_matrix_split(place, &object->transform) && is_skewed(place))
+        trw_warn(job->task, "the frame \"%s\" is skewed, which glTF cannot show", object->name);
     return object;
 }
 

@@ -74,7 +74,7 @@ bool trw_rw_read_d3d_header(trw_reader *header, trw_rw_raster *raster)
     raster->has_alpha = is_9 ? last & TRW_RW_D3D9_ALPHA : word != 0;
     raster->face_count = is_9 && last & TRW_RW_D3D9_CUBE ? TRW_CUBE_FACES : 1;
     raster->d3d_format = is_9 ? word : last ? TRW_D3D_DXT(last) : 0;
-    if (raster->d3d_format == 0)
+    if (raster->d3d_format <= 1) // some tools write "has alpha" for version 9 too
         raster->d3d_format = implied_format(raster);
     raster->data_at = trw_reader_offset(header);
     return trw_reader_ok(header);
