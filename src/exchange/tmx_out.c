@@ -56,7 +56,7 @@ static void move_properties(trw_tmx_writer *map, trw_buffer *xml)
 
 static uint32_t as_seen(trw_color color)
 {
-    return color.alpha ? 1U << 24 | color.red << 16 | color.green << 8 | color.blue : 0;
+    return color.alpha ? (uint32_t)(1 << 24 | color.red << 16 | color.green << 8 | color.blue) : 0;
 }
 
 // Tiled saves each picture again in its own way, so only the colours count.

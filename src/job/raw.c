@@ -105,7 +105,8 @@ static void put_pictures(trw_buffer *json, const cJSON *list, const trw_raw_pict
     trw_json_open_array(json, "pictures");
     const cJSON *item = list ? list->child : NULL;
     trw_raw_picture new = *added;
-    for (const trw_raw_picture *each = old->items; item; item = item->next, each++) {
+    for (size_t i = 0; item && i < old->count; item = item->next, i++) {
+        const trw_raw_picture *each = &old->items[i];
         if (each->offset == new.offset &&
             each->file_size == new.file_size &&trw_same_ignoring_case(each->file, new.file)) {
             new.name = each->name;

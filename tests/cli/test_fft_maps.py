@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import struct
 
 from support import Glb, indices, rgba
 from support.fft import FFT
@@ -58,3 +59,9 @@ class Maps(PackTest):
         for name in "MAP001.2", "MAP001.9", "MAP001.11":
             (self.game / name).unlink()
         self.assertIn("lists 3 files, but only 1", self.convert(self.game, status=1).stderr)
+
+    def test_a_scan_still_sees_the_numbered_files(self):
+        self.write("MAP/MAP001.8", bytes(64) + struct.pack("<III4H", 0x10, 2, 524, 0, 0, 16, 16)
+                   + b"\x1f\0" * 256)
+        self.assertEqual(self.outputs(self.start(self.game, "--as", "scan")),
+                         ["MAP001.8/00000040.png"])

@@ -72,6 +72,9 @@ static trw_node_list numbered_files(trw_task *task, const trw_node *gns)
 
 static void claim(trw_task *task, const trw_node *gns)
 {
+    const trw_format *format = trw_node_format(task, gns);
+    if (!format || format->claim != claim) // as under --as scan
+        return;
     trw_node_list files = numbered_files(task, gns);
     for (size_t i = 0; i < files.count; i++)
         trw_claim(gns, files.items[i]);
