@@ -37,9 +37,9 @@ async function runOnce(browser) {
   await picker.setInputFiles(paths);
   let seconds = await page.evaluate(() => window.seconds);
   if (what === "zip") {
-    await page.locator("footer[aria-busy=false]").waitFor();
+    await page.locator(".foot[aria-busy=false]").waitFor();
     await page.evaluate(startClock, ["click", "main"]);
-    await Promise.all([page.waitForEvent("download"), page.getByText("Download all").click()]);
+    await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download all" }).click()]);
     seconds = await page.evaluate(() => window.seconds);
   }
   const peak = await peakMib(browser);

@@ -13,6 +13,7 @@ export interface Job {
 }
 
 const MAX_MESSAGES = 200;
+const CHUNK_SIZE = 1 << 20;
 
 const corner = h("div", "jobs");
 
@@ -21,9 +22,30 @@ function messageRow({ type, path, text }: Message): HTMLElement {
     icon("failed"), path ? `${path}: ${text}` : text);
 }
 
+/** Each chunk of a Blob is a trip to another process, so they are made few. */
+function inLargeChunks(): TransformStream<Uint8Array, Uint8Array> {
+  let chunk = new Uint8Array(CHUNK_SIZE);
+  let size = 0;
+  return new TransformStream({
+    transform(part, out) {
+      for (let rest = part; rest.length > 0;) {
+        const taken = rest.subarray(0, CHUNK_SIZE - size);
+        chunk.set(taken, size);
+        size += taken.length;
+        rest = rest.subarray(taken.length);
+        if (size === CHUNK_SIZE) {
+          out.enqueue(chunk);
+          [chunk, size] = [new Uint8Array(CHUNK_SIZE), 0];
+        }
+      }
+    },
+    flush(out) { out.enqueue(chunk.subarray(0, size)); },
+  });
+}
+
 /** The browser keeps a large one on disk. Unlike `Response.blob`, this fails with the stream's own error. */
 export async function readAsBlob(stream: ReadableStream<Uint8Array>): Promise<Blob> {
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  const { readable, writable } = inLargeChunks();
   const [piped, blob] = await Promise.allSettled([stream.pipeTo(writable), new Response(readable).blob()]);
   if (piped.status === "rejected" && piped.reason instanceof Error)
     throw piped.reason;

@@ -62,8 +62,9 @@ function start(module: WebAssembly.Module): Promise<void> {
 }
 
 function addFiles(given: GameFiles): void {
-  files = new BlockReader([...given.values()]);
-  [...given].forEach(([path, { size }], number) => {
+  const sorted = [...given].sort(([a], [b]) => a < b ? -1 : 1); // as they will be read
+  files = new BlockReader(sorted.map(([, file]) => file));
+  sorted.forEach(([path, { size }], number) => {
     const text = copyIn(path);
     check(library._worker_add_file(text, number, size));
     library._free(text);
