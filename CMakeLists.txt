@@ -59,6 +59,11 @@ set_source_files_properties(src/exchange/jpeg_in.c PROPERTIES COMPILE_OPTIONS -f
 # With its inner names, for the program and the tests. packaging/ makes the public libraries of it.
 add_library(trowel_static STATIC ${library_sources})
 target_include_directories(trowel_static PUBLIC include src)
+file(READ src/job/gallery.html gallery HEX)
+string(REGEX REPLACE "(..)" "0x\\1," gallery "${gallery}")
+file(CONFIGURE OUTPUT generated/gallery_html.inc CONTENT "${gallery}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/job/gallery.html)
+set_property(SOURCE src/job/gallery.c PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(trowel_static PUBLIC trowel_needs)
 set_property(SOURCE src/base/cache.c PROPERTY COMPILE_DEFINITIONS TRW_CACHE_MIB=${TROWEL_CACHE_MIB})
 file(GLOB os_sources CONFIGURE_DEPENDS src/base/os/*.c)

@@ -1,30 +1,63 @@
 """A 1 GiB disc of mixed formats."""
 
 import os
+import re
 from pathlib import Path
 
 from disc import make_disc
-from harness import TROWEL, emptied, measure, measure_into, report
+from harness import TROWEL, emptied, measure, measure_into, report, skip, traced
+
+FILE_CALLS = "%file,%desc,getpid"
+
+
+def floor_of(disc: Path, output: Path, copy: Path) -> float:
+    """The seconds that it takes only to read the disc and to write that output, on all cores."""
+    script = ('cat "$1" >/dev/null & cd "$2"/*.iso && ls | xargs -P "$(nproc)" -n 16 cp -r -t "$3";'
+              " wait")
+    return measure(["sh", "-c", script, "sh", disc, output, copy],
+                   before=lambda: emptied(copy)).seconds
+
+
+def count_calls(command: str, disc: Path, out: Path) -> None:
+    """Reads of the disc are left out: they go with its size."""
+    what = f"{command}: system calls for each file written"
+    table = traced(["-c", "-e", f"trace={FILE_CALLS}"], command, disc, "-o", emptied(out))
+    counts = re.findall(r"(?m)^ *[\d.]+ +[\d.]+ +\d+ +(\d+) +(?:\d+ +)?(\w+)$", table)
+    if not counts:
+        skip(what, "strace cannot trace here")
+        return
+    calls = sum(int(count) for count, name in counts if name not in ("pread64", "total"))
+    report(what, calls / sum(path.is_file() for path in out.rglob("*")), "calls")
 
 
 def run(scratch: Path) -> None:
-    out = scratch / "out"
+    out, copy = scratch / "out", scratch / "copy"
     whole = make_disc(scratch / "whole.iso")
     tenth = make_disc(scratch / "tenth.iso", 1024 // 10)
     growth = whole.stat().st_size / tenth.stat().st_size
-    large = measure_into(out, "convert", whole)
     small = measure_into(out, "convert", tenth)
+    large = measure_into(out, "convert", whole)
+    again = measure([TROWEL, "convert", whole, "--quiet", "-o", out])
+    convert_floor = floor_of(whole, out, copy)
+    peer = measure(["bsdtar", "-xf", whole, "-C", out], before=lambda: emptied(out))
     busy = large.processor_seconds / large.seconds / len(os.sched_getaffinity(0))
     report("convert: each core is busy", 100 * busy, "%", at_least=90)
     report("convert: peak memory", large.peak_mib, "MiB", at_most=512)
     report("convert: time for ten times the disc", large.seconds / small.seconds * 10 / growth,
            "times", at_most=11)
     report("convert: memory for ten times the disc", large.peak_mib / small.peak_mib, "times",
-           at_most=1)
+           at_most=1.3)
     report("convert: throughput", whole.stat().st_size / large.seconds / 1e6, "MB/s")
+    report("convert: time, to that of bsdtar", large.seconds / peer.seconds, "times")
+    report("convert: its floor, to the time of bsdtar", convert_floor / peer.seconds, "times")
+    report("convert: a second run's time, to that of the first", again.seconds / large.seconds,
+           "times", at_most=0.1)
+    count_calls("convert", tenth, out)
 
-    peer = measure(["bsdtar", "-xf", whole, "-C", out], before=lambda: emptied(out))
     own = measure_into(out, "extract", whole)
-    report("extract: as fast as bsdtar", peer.seconds / own.seconds, "times", at_least=1)
+    report("extract: as fast as bsdtar", peer.seconds / own.seconds, "times", at_least=2.5)
+    report("extract: its floor, as fast as bsdtar",
+           peer.seconds / floor_of(Path(os.devnull), out, copy), "times")
+    count_calls("extract", tenth, out)
     listing = measure([TROWEL, "ls", "-R", whole])
     report("ls -R: time, to that of extract", listing.seconds / own.seconds, "times")

@@ -17,7 +17,8 @@ const command convert_command = {
     .name = "convert",
     .usage = "INPUT... -o DIR",
     .summary = "Write every picture as PNG and every model as GLB.\n"
-               "It goes through all folders and containers, and scans the files it does not know.",
+               "It goes through all folders and containers, and scans the files it does not know.\n"
+               "Open index.html in DIR to see them all. A second run does only what is new.",
     .example = "game.cue -o work",
     .options = (const option_rule[]){{"output", 'o', "DIR", "The folder to write into"}, {0}},
     .shared =

@@ -76,9 +76,9 @@ static int run(invocation *call)
 const command pack_command = {
     .name = "pack",
     .usage = "ORIGINAL EDITS -o DIR",
-    .summary =
-        "Put edited pictures, models and members back into a copy of the game.\n"
-        "EDITS is the folder that `convert` or `extract` wrote. Only what differs is changed.",
+    .summary = "Put edited pictures, models and members back into a copy of the game.\n"
+               "EDITS is the folder that `convert` or `extract` wrote, or a zip of it.\n"
+               "Only what differs is changed.",
     .example = "game.cue work -o mod",
     .options =
         (const option_rule[]){

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "base/path.h"
 #include "base/sort.h"
 #include "base/threads.h"
@@ -112,6 +113,11 @@ trw_disk_item trw_disk_look(const trw_task *task, const char *path)
     trw_task_end(&scratch);
     item.name = path;
     return item;
+}
+
+uint64_t trw_disk_version(const trw_disk_item *item)
+{
+    return trw_hash_pair(item->identity, trw_hash_pair(item->size, (uint64_t)item->modified));
 }
 
 static int compare_items(const void *a, const void *b)

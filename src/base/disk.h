@@ -9,6 +9,8 @@ const trw_disk *trw_disk_of(const trw_task *task);
 
 // Never fails, and works in a task that has.
 trw_disk_item trw_disk_look(const trw_task *task, const char *path);
+// A hash that changes when the file does, unless that is within the tick of its last change.
+uint64_t trw_disk_version(const trw_disk_item *item);
 // Sorted by name, byte for byte.
 TRW_MUST_USE bool trw_disk_list(trw_task *task, const char *folder, trw_disk_items *items);
 // Absolute and without links. NULL on failure.

@@ -20,7 +20,8 @@ typedef struct trw_disk_item {
     bool is_link;
     uint64_t size;
     uint64_t identity; // the same for two names of one file
-    int64_t modified;  // nanoseconds since 1970
+    int64_t modified;  // nanoseconds since 1970; where the system keeps it, a time that no tool can
+                       // set back
 } trw_disk_item;
 
 typedef TRW_LIST(trw_disk_item) trw_disk_items;
@@ -69,6 +70,8 @@ struct trw_disk {
     int (*rename)(trw_task *task, const trw_disk *disk, const char *from, const char *to,
                   bool syncs);
     int (*remove)(trw_task *task, const trw_disk *disk, const char *path, trw_disk_kind kind);
+    // Starts on what a sync will wait for, and returns. May be NULL.
+    void (*start_sync)(const trw_handle *handle);
 };
 
 #endif

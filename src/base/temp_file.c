@@ -8,6 +8,8 @@
 
 enum { LONGEST_STEM = 200 }; // leaves room within 255 bytes for the suffixes
 
+enum { SYNC_STRETCH = 16 << 20 };
+
 static const char suffix[] = ".part";
 
 struct trw_temp_file {
@@ -23,6 +25,9 @@ int trw_open_temporary(trw_task *task, const trw_disk *disk, const char *path, t
                        trw_handle *handle, const char **temporary)
 {
     static atomic_uint serial;
+    static atomic_uint process;
+    if (!process)
+        process = trw_process_id();
     const char *name = trw_path_name(path);
     const char *end = name + TRW_MIN(strlen(name), LONGEST_STEM);
     while (end > name && (*end & 0xC0) == 0x80) // not within a character
@@ -30,7 +35,7 @@ int trw_open_temporary(trw_task *task, const trw_disk *disk, const char *path, t
     int error;
     do {
         *temporary = trw_format_text(task, "%.*s.%u-%u%s", (int)(end - path), path,
-                                     trw_process_id(), serial++, suffix);
+                                     (unsigned)process, serial++, suffix);
         error = trw_ok(task) ? disk->open(task, disk, *temporary, mode, handle) : ENOMEM;
     } while (error == EEXIST);
     return error;
@@ -64,7 +69,11 @@ static void discard(void *argument)
 
 trw_temp_file *trw_temp_file_begin(trw_task *task, const char *path)
 {
-    trw_disk_kind there = trw_disk_look(task, path).kind;
+    return trw_temp_file_begin_over(task, path, trw_disk_look(task, path).kind);
+}
+
+trw_temp_file *trw_temp_file_begin_over(trw_task *task, const char *path, trw_disk_kind there)
+{
     const trw_disk *disk = trw_disk_of(task);
     // Better now than when others of a set have been published.
     if (there == TRW_DISK_FILE && disk->check_replaceable)
@@ -94,7 +103,17 @@ void trw_temp_file_make_durable(trw_temp_file *file)
 bool trw_temp_file_copy(trw_task *task, trw_temp_file *file, const trw_source *source)
 {
     file->size += source->size;
-    int error = trw_handle_write(task, &file->handle, TRW_AT_END, source);
+    // The disk works on each stretch of a large file while the next is being written.
+    uint64_t most = file->is_durable && file->disk->start_sync ? SYNC_STRETCH : UINT64_MAX;
+    int error =
+        source->size <= most ? trw_handle_write(task, &file->handle, TRW_AT_END, source) : 0;
+    for (uint64_t at = 0; source->size > most && at < source->size && !error; at += most) {
+        const trw_source *stretch = trw_slice(task, source, at, TRW_MIN(most, source->size - at));
+        if (!stretch)
+            break;
+        error = trw_handle_write(task, &file->handle, TRW_AT_END, stretch);
+        file->disk->start_sync(&file->handle);
+    }
     return trw_disk_check(task, error, "write", file->path);
 }
 

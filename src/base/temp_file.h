@@ -10,6 +10,9 @@ typedef struct trw_temp_file trw_temp_file;
 
 // Makes missing folders. Refuses a path where there is anything but a file. NULL on failure.
 TRW_MUST_USE trw_temp_file *trw_temp_file_begin(trw_task *task, const char *path);
+// The same, where trw_disk_look has just found this at the path.
+TRW_MUST_USE trw_temp_file *trw_temp_file_begin_over(trw_task *task, const char *path,
+                                                     trw_disk_kind there);
 // Makes closing and publishing wait until a power cut could not undo them.
 void trw_temp_file_make_durable(trw_temp_file *file);
 TRW_MUST_USE bool trw_temp_file_write(trw_task *task, trw_temp_file *file, const void *data,

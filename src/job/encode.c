@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "exchange/glb_out.h"
 #include "exchange/png_out.h"
+#include "job/names.h"
 #include "job/stamp.h"
 
 // A copy of the picture with one palette, and with each colour changed. The original may be shared.
@@ -131,4 +132,40 @@ const trw_source *trw_encode_palette(trw_task *task, const trw_node *node, const
 const trw_source *trw_encode_asset(trw_task *task, const trw_node *asset, uint32_t palette)
 {
     return trw_add_stamp(task, asset, encode_asset(task, asset, palette));
+}
+
+static const char *name_first_texture(trw_task *task, const trowel *session, const trw_model *model)
+{
+    for (size_t i = 0; i < model->materials.count; i++) {
+        uint32_t number = model->materials.items[i].color_texture;
+        const trw_node *picture = number == TRW_NONE ? NULL : model->textures.items[number].picture;
+        if (picture && picture->kind == TROWEL_FILE)
+            picture = picture->is_listed ? trw_only_asset(picture) : NULL;
+        trw_named_node named =
+            picture ? trw_name_node(task, session, picture) : (trw_named_node){0};
+        if (picture && *named.output != '/') // which lies outside the inputs
+            return trw_output_name(task, &named, 0);
+    }
+    return NULL;
+}
+
+const trw_source *trw_encode_with_figures(trw_task *task, const trowel *session,
+                                          const trw_node *asset, trw_figures *figures)
+{
+    trw_asset decoded;
+    if (asset->kind != TROWEL_MODEL)
+        return trw_encode_asset(task, asset, 0);
+    if (!trw_node_decode(task, asset, &decoded))
+        return NULL;
+    trw_model *model = &decoded.model;
+    const trw_source *glb = encode_model(task, model);
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < model->meshes.count; i++)
+        triangles += trw_triangle_count(&model->meshes.items[i]);
+    *figures = (trw_figures){.triangles = (uint32_t)TRW_MIN(triangles, UINT32_MAX),
+                             .animations = (uint32_t)model->animations.count,
+                             name_first_texture(task, session, model)};
+    for (size_t i = 0; i < model->objects.count; i++)
+        figures->bones += model->objects.items[i].is_bone;
+    return trw_add_stamp(task, asset, glb);
 }

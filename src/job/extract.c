@@ -60,7 +60,7 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
     }
     if (visit->is_selected)
         trw_work_write(task, &job->work, &visit->named, visit->named.path,
-                       trw_node_bytes(task, node));
+                       trw_node_bytes(task, node), NULL);
     return 0;
 }
 

@@ -77,29 +77,42 @@ uint64_t trw_hash_at_path(trw_task *task, const trowel *session, const char *pat
     return hash;
 }
 
-uint64_t trw_fingerprint(trw_task *task, const trw_node *node)
+uint64_t trw_fingerprint_of(const trw_disk_item *file, int64_t now)
+{
+    // FAT counts in steps of two seconds, and exFAT in hundredths.
+    int64_t tick = file->modified % 10000000 == 0 ? 2000000000 : 0;
+    return file->size >= MIN_FINGERPRINTED_SIZE && file->modified < now - tick
+               ? trw_disk_version(file)
+               : 0;
+}
+
+uint64_t trw_fingerprint(trw_task *task, const trw_node *node, int64_t now)
 {
     const trw_node *file = trw_node_on_disk(node);
-    uint64_t size = file->size;
-    uint64_t hash = trw_hash_pair(file->size, file->time);
+    trw_disk_item all = {
+        .size = file->size, .identity = file->identity, .modified = (int64_t)file->time};
     for (const trw_node *part = trw_first_part(task, file); part; part = part->next_part) {
-        size += part->size;
-        hash += trw_hash_pair(part->size, part->time);
+        all.size += part->size;
+        all.identity += trw_hash_pair(part->identity, part->time);
+        all.modified = TRW_MAX(all.modified, (int64_t)part->time);
     }
-    return size < MIN_FINGERPRINTED_SIZE ? 0 : hash;
+    return trw_fingerprint_of(&all, now);
+}
+
+bool trw_has_fingerprint(trw_task *task, const trowel *session, const trw_origin *origin)
+{
+    const trw_node *file = origin->path && origin->fingerprint
+                               ? trw_disk_file_on_path(task, session, origin->path)
+                               : NULL;
+    return file && trw_fingerprint(task, file, INT64_MAX) == origin->fingerprint;
 }
 
 bool trw_holds_origin(trw_task *task, const trowel *session, const trw_recorded *output,
                       bool is_hasty)
 {
     const trw_origin *origin = &output->origin;
-    if (!origin->path)
+    if (!origin->path || (is_hasty && trw_has_fingerprint(task, session, origin)))
         return true;
-    if (is_hasty && origin->fingerprint) {
-        const trw_node *file = trw_disk_file_on_path(task, session, origin->path);
-        if (file && trw_fingerprint(task, file) == origin->fingerprint)
-            return true;
-    }
     return hash_at(task, session, origin->path, trw_is_recorded_member(output)) == origin->hash;
 }
 

@@ -15,10 +15,14 @@ uint64_t trw_hash_game_file(trw_task *task, const trw_node *file);
 // The same for a path in the session; 0 if it leads nowhere, or to damage.
 uint64_t trw_hash_at_path(trw_task *task, const trowel *session, const char *path);
 
-// Of the size and time of the file on disk that holds the node. It is 0 for a small file, which
-// is quickly hashed, and which may well share both with another.
-uint64_t trw_fingerprint(trw_task *task, const trw_node *node);
+// A file's trw_disk_version, or 0: for a small file, which is quickly hashed, and for one so new
+// that it could still change within the same tick. `now` is a time on the disk's own clock.
+uint64_t trw_fingerprint_of(const trw_disk_item *file, int64_t now);
+// The same of the file on disk that holds the node, with its companions.
+uint64_t trw_fingerprint(trw_task *task, const trw_node *node, int64_t now);
 
+// Whether the origin has a fingerprint, and the session's file has that one.
+bool trw_has_fingerprint(trw_task *task, const trowel *session, const trw_origin *origin);
 // Whether the session holds the very file that the output came from. A hasty answer goes by the
 // fingerprint, where there is one. Damage on the way is a failure.
 bool trw_holds_origin(trw_task *task, const trowel *session, const trw_recorded *output,

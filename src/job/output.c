@@ -10,7 +10,7 @@
 
 static void note_pair(trw_task *task, const trw_node *input)
 {
-    trw_nodes siblings = trw_node_children(task, input->parent);
+    trw_nodes siblings = trw_list_children(task, input->parent);
     trw_clear_failure(task); // a folder may be closed although the file in it is not
     trw_node_list namesakes = {0};
     const char *stem = trw_stem(task, input->name);
@@ -116,9 +116,8 @@ void trw_remove_empty_folders(trw_task *task, const trw_output_folder *folder, c
 // ---- A file ----
 
 static trowel_outcome judge(trw_task *task, const trw_output_folder *folder, const char *path,
-                            const trw_output_file *file)
+                            const trw_output_file *file, trw_disk_item there)
 {
-    trw_disk_item there = trw_disk_look(task, path);
     if (there.kind != TRW_DISK_FILE)
         return TROWEL_WRITTEN;
     trw_task reading = trw_task_begin(task); // Windows cannot replace a file that is open
@@ -158,11 +157,13 @@ bool trw_output_write(trw_task *task, trw_output_folder *folder, const trw_outpu
         return hand_to_listener(task, folder, file);
     trw_task scratch = trw_task_begin(task);
     const char *path = trw_path_join(&scratch, folder->path, file->name);
-    *outcome = judge(&scratch, folder, path, file);
+    trw_disk_item there = trw_disk_look(&scratch, path);
+    *outcome = judge(&scratch, folder, path, file, there);
     if (*outcome == TROWEL_KEPT && trw_ok(&scratch))
         trw_warn(&scratch, "%s has other content, perhaps your edit, and is left alone%s", path,
                  folder->is_single ? "; --force overwrites it" : "");
-    trw_temp_file *temp = *outcome == TROWEL_WRITTEN ? trw_temp_file_begin(&scratch, path) : NULL;
+    trw_temp_file *temp =
+        *outcome == TROWEL_WRITTEN ? trw_temp_file_begin_over(&scratch, path, there.kind) : NULL;
     bool is_done =
         *outcome != TROWEL_WRITTEN || (temp && trw_temp_file_copy(&scratch, temp, file->content) &&
                                        trw_temp_file_publish(&scratch, temp));

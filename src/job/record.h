@@ -13,13 +13,46 @@ typedef struct trw_origin {
     uint64_t fingerprint; // of the size and time of the file on disk that holds it; or 0
 } trw_origin;
 
+// What the gallery says of a PNG or a GLB. Each may be 0.
+typedef struct trw_figures {
+    uint32_t width, height;
+    uint32_t triangles, bones, animations;
+    const char *texture; // the PNG of a model's first one
+} trw_figures;
+
 typedef struct trw_recorded {
     const char *file;   // below the folder, with forward slashes
     const char *source; // the path of the asset or member
     uint64_t hash;      // of the file's bytes
     size_t run;
     trw_origin origin;
+    uint64_t size;
+    uint64_t fingerprint; // its trw_disk_version, which spares the hashing; or 0
+    trw_figures figures;
 } trw_recorded;
+
+typedef TRW_LIST(trowel_skipped) trw_remarks;
+
+// A game's file that `convert` went through to its end, with no error. See rerun.h.
+typedef struct trw_finished {
+    trw_origin origin; // its hash may be 0, if it has a fingerprint
+    uint64_t settings; // a hash of the options, the release and the like
+    uint64_t outputs;  // the sum of trw_digest_of them
+    bool looks_around; // they depend on other files too
+    trw_remarks warnings;
+} trw_finished;
+
+typedef enum trw_consulted_kind {
+    TRW_CONSULTED_FILE,
+    TRW_CONSULTED_FOLDER, // its hash is that of the names in it
+    TRW_CONSULTED_MISSING,
+} trw_consulted_kind;
+
+// Something on disk that the files which look around may depend on.
+typedef struct trw_consulted {
+    trw_consulted_kind kind;
+    trw_origin origin; // its path is from the folder
+} trw_consulted;
 
 typedef struct trw_run {
     trowel_options options; // only those that shape the output
@@ -56,7 +89,11 @@ typedef struct trw_record {
     TRW_LIST(trw_run) runs;
     TRW_LIST(trw_recorded) outputs;
     trw_map by_file;
-    TRW_LIST(trowel_skipped) skipped;
+    trw_remarks skipped;
+    TRW_LIST(trw_finished) finished;
+    trw_map finished_by_path;
+    TRW_LIST(trw_consulted) consulted;
+    trw_map consulted_by_path;
     trw_recorded_games inputs;
     trw_recorded_games mods;
 } trw_record;
@@ -64,6 +101,12 @@ typedef struct trw_record {
 // Adds an output, or replaces the one for the same file. Its strings are copied.
 void trw_record_set(trw_task *task, trw_record *record, trw_recorded output);
 const trw_recorded *trw_record_find(const trw_record *record, const char *file); // or NULL
+
+uint64_t trw_digest_of(const trw_recorded *output);
+
+// Each adds one, or replaces the one of its path. Strings and lists must last as long as the task.
+void trw_record_finished(trw_task *task, trw_record *record, trw_finished file);
+void trw_record_consulted(trw_task *task, trw_record *record, trw_consulted thing);
 
 // `extract` wrote it, and not `convert`.
 bool trw_is_recorded_member(const trw_recorded *output);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/temp_file.h"
 #include "job/record_json.h"
+#include "job/record_json_in.h"
 
 static bool load(trw_task *task, const char *path, trw_record *record,
                  bool (*read)(trw_task *task, trw_bytes text, trw_record *record))
@@ -38,11 +39,14 @@ bool trw_record_load_to_write(trw_task *task, const char *folder, trw_record *re
 static bool write_record(trw_task *task, const char *path, const trw_record *record)
 {
     trw_buffer json = {.task = task};
-    trw_put_record(&json, record);
     trw_temp_file *file = trw_temp_file_begin(task, path);
-    if (file)
+    if (!file)
+        return false;
+    // Only a mod is synced. Syncing the record of other files would wait for many of them.
+    if (record->mods.count > 0)
         trw_temp_file_make_durable(file);
-    return file && trw_temp_file_write(task, file, json.data, json.size) &&
+    trw_put_record(&json, record, file);
+    return trw_temp_file_write(task, file, json.data, json.size) &&
            trw_temp_file_publish(task, file);
 }
 

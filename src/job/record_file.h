@@ -8,6 +8,7 @@
 
 #define TRW_RECORD_NAME "trowel.json"
 #define TRW_JOURNAL_NAME "trowel.json.log"
+#define TRW_GALLERY_NAME "index.html"
 
 // With the journal, if one was left. A folder with neither gives an empty record.
 TRW_MUST_USE bool trw_record_load(trw_task *task, const char *folder, trw_record *record);

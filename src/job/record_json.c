@@ -1,17 +1,12 @@
 #include "job/record_json.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/json.h"
-#include "base/json_in.h"
 #include "base/sort.h"
 #include "scan/request.h"
 
-// Keys may be added to a version. One that changes what a key means takes the next.
-enum { VERSION = 1 };
+const char *const trw_consulted_keys[] = {"file", "folder", "missing"};
 
 // ---- Runs ----
 
@@ -75,7 +70,9 @@ size_t trw_record_add_run(trw_task *task, trw_record *record, trw_run run)
 static void put_hash(trw_buffer *json, const char *key, uint64_t hash)
 {
     char text[17];
-    snprintf(text, sizeof text, "%016" PRIx64, hash);
+    for (size_t i = 0; i < 16; i++)
+        text[i] = "0123456789abcdef"[hash >> (60 - 4 * i) & 15];
+    text[16] = '\0';
     trw_json_text(json, key, text);
 }
 
@@ -85,11 +82,32 @@ static void open_line(trw_buffer *json, size_t indent)
     trw_json_open_object(json, NULL);
 }
 
+static void put_if_any(trw_buffer *json, const char *key, uint64_t number)
+{
+    if (number)
+        trw_json_integer(json, key, number);
+}
+
+static void put_figures(trw_buffer *json, const trw_figures *figures)
+{
+    put_if_any(json, "width", figures->width);
+    put_if_any(json, "height", figures->height);
+    put_if_any(json, "triangles", figures->triangles);
+    put_if_any(json, "bones", figures->bones);
+    put_if_any(json, "animations", figures->animations);
+    if (figures->texture)
+        trw_json_text(json, "texture", figures->texture);
+}
+
 static void put_output(trw_buffer *json, const trw_recorded *output)
 {
     trw_json_text(json, "file", output->file);
     trw_json_text(json, "source", output->source);
     put_hash(json, "hash", output->hash);
+    if (output->fingerprint)
+        put_hash(json, "fingerprint", output->fingerprint);
+    put_if_any(json, "size", output->size);
+    put_figures(json, &output->figures);
     if (output->origin.path && !trw_is_recorded_member(output)) {
         trw_json_text(json, "origin", output->origin.path);
         put_hash(json, "origin_hash", output->origin.hash);
@@ -99,63 +117,150 @@ static void put_output(trw_buffer *json, const trw_recorded *output)
     trw_json_close_object(json);
 }
 
-static void *sorted_copy(trw_task *task, const void *items, size_t count, size_t size,
-                         int (*compare)(const void *, const void *))
+static void put_origin(trw_buffer *json, const char *key, const trw_origin *origin)
 {
-    void *copy = trw_copy(task, items, count * size);
-    if (copy)
-        trw_sort(copy, count, size, compare);
-    return copy;
+    trw_json_text(json, key, origin->path);
+    if (origin->hash)
+        put_hash(json, "hash", origin->hash);
+    if (origin->fingerprint)
+        put_hash(json, "fingerprint", origin->fingerprint);
 }
 
-static int compare_outputs(const void *first, const void *second)
+static void put_remark(trw_buffer *json, const trowel_skipped *remark)
 {
-    const trw_recorded *a = first;
-    const trw_recorded *b = second;
-    if (a->run != b->run)
-        return a->run < b->run ? -1 : 1;
-    return strcmp(a->file, b->file);
+    trw_json_text(json, "path", remark->path);
+    trw_json_text(json, "reason", remark->reason);
+    trw_json_close_object(json);
 }
 
-static void put_runs(trw_buffer *json, const trw_record *record)
+static void put_finished(trw_buffer *json, const trw_finished *file)
 {
-    size_t count = record->outputs.count;
-    const trw_recorded *sorted =
-        sorted_copy(json->task, record->outputs.items, count, sizeof *sorted, compare_outputs);
-    trw_json_open_array(json, "runs");
-    for (size_t i = 0; sorted && i < count;) {
-        size_t run = sorted[i].run;
-        open_line(json, 2);
-        put_run(json, &record->runs.items[run]);
-        trw_json_open_array(json, "outputs");
-        for (; i < count && sorted[i].run == run; i++) {
-            open_line(json, 4);
-            put_output(json, &sorted[i]);
+    put_origin(json, "path", &file->origin);
+    put_hash(json, "settings", file->settings);
+    put_hash(json, "outputs", file->outputs);
+    if (file->looks_around)
+        trw_json_bool(json, "looks_around", true);
+    if (file->warnings.count) {
+        trw_json_open_array(json, "warnings");
+        for (size_t i = 0; i < file->warnings.count; i++) {
+            trw_json_open_object(json, NULL);
+            put_remark(json, &file->warnings.items[i]);
         }
-        trw_put_text(json, "]}");
+        trw_json_close_array(json);
     }
-    trw_json_close_array(json);
+    trw_json_close_object(json);
 }
 
-static int compare_skipped(const void *first, const void *second)
+static void put_consulted(trw_buffer *json, const trw_consulted *thing)
 {
-    return strcmp(((const trowel_skipped *)first)->path, ((const trowel_skipped *)second)->path);
+    put_origin(json, trw_consulted_keys[thing->kind], &thing->origin);
+    trw_json_close_object(json);
 }
 
-static void put_skipped(trw_buffer *json, const trw_record *record)
+// ---- The long lists ----
+
+typedef struct sorted_item {
+    size_t run;
+    const char *text;
+    const void *item;
+} sorted_item;
+
+static int compare_items(const void *first, const void *second)
 {
-    size_t count = record->skipped.count;
-    const trowel_skipped *sorted =
-        sorted_copy(json->task, record->skipped.items, count, sizeof *sorted, compare_skipped);
-    trw_json_open_array(json, "skipped");
-    for (size_t i = 0; sorted && i < count; i++) {
-        open_line(json, 2);
-        trw_json_text(json, "path", sorted[i].path);
-        trw_json_text(json, "reason", sorted[i].reason);
-        trw_json_close_object(json);
-    }
-    trw_json_close_array(json);
+    const sorted_item *a = first;
+    const sorted_item *b = second;
+    return a->run != b->run ? (a->run > b->run) - (a->run < b->run) : strcmp(a->text, b->text);
 }
+
+typedef struct list_writer {
+    trw_buffer *json;
+    trw_temp_file *file;
+    TRW_LIST(sorted_item) order;
+} list_writer;
+
+// The last byte stays, since it tells whether a comma is due.
+static void open_item(list_writer *out, size_t indent)
+{
+    trw_buffer *json = out->json;
+    if (out->file && json->size > 64 << 10 &&
+        trw_temp_file_write(json->task, out->file, json->data, json->size - 1)) {
+        json->data[0] = json->data[json->size - 1];
+        json->size = 1;
+    }
+    open_line(json, indent);
+}
+
+static void add_item(list_writer *out, size_t run, const char *text, const void *item)
+{
+    trw_append(out->json->task, &out->order, (sorted_item){run, text, item});
+}
+
+static void open_list(list_writer *out, const char *key)
+{
+    trw_sort(out->order.items, out->order.count, sizeof(sorted_item), compare_items);
+    trw_json_open_array(out->json, key);
+}
+
+static void close_list(list_writer *out)
+{
+    trw_json_close_array(out->json);
+    out->order.count = 0;
+}
+
+static void put_runs(list_writer *out, const trw_record *record)
+{
+    for (size_t i = 0; i < record->outputs.count; i++) {
+        const trw_recorded *output = &record->outputs.items[i];
+        add_item(out, output->run, output->file, output);
+    }
+    open_list(out, "runs");
+    for (size_t i = 0; i < out->order.count;) {
+        size_t run = out->order.items[i].run;
+        open_line(out->json, 2);
+        put_run(out->json, &record->runs.items[run]);
+        trw_json_open_array(out->json, "outputs");
+        for (; i < out->order.count && out->order.items[i].run == run; i++) {
+            open_item(out, 4);
+            put_output(out->json, out->order.items[i].item);
+        }
+        trw_put_text(out->json, "]}");
+    }
+    close_list(out);
+}
+
+static void put_skipped(list_writer *out, const trw_record *record)
+{
+    for (size_t i = 0; i < record->skipped.count; i++)
+        add_item(out, 0, record->skipped.items[i].path, &record->skipped.items[i]);
+    open_list(out, "skipped");
+    for (size_t i = 0; i < out->order.count; i++) {
+        open_item(out, 2);
+        put_remark(out->json, out->order.items[i].item);
+    }
+    close_list(out);
+}
+
+static void put_progress(list_writer *out, const trw_record *record)
+{
+    for (size_t i = 0; i < record->finished.count; i++)
+        add_item(out, 0, record->finished.items[i].origin.path, &record->finished.items[i]);
+    open_list(out, "finished");
+    for (size_t i = 0; i < out->order.count; i++) {
+        open_item(out, 2);
+        put_finished(out->json, out->order.items[i].item);
+    }
+    close_list(out);
+    for (size_t i = 0; i < record->consulted.count; i++)
+        add_item(out, 0, record->consulted.items[i].origin.path, &record->consulted.items[i]);
+    open_list(out, "consulted");
+    for (size_t i = 0; i < out->order.count; i++) {
+        open_item(out, 2);
+        put_consulted(out->json, out->order.items[i].item);
+    }
+    close_list(out);
+}
+
+// ---- Games ----
 
 static void put_edits(trw_buffer *json, const trw_recorded_game *game)
 {
@@ -208,16 +313,21 @@ static void put_games(trw_buffer *json, const char *key, const trw_recorded_game
     trw_json_close_array(json);
 }
 
-void trw_put_record(trw_buffer *json, const trw_record *record)
+void trw_put_record(trw_buffer *json, const trw_record *record, trw_temp_file *file)
 {
+    list_writer out = {json, .file = file};
     trw_json_open_object(json, NULL);
-    trw_json_integer(json, "version", VERSION);
-    put_runs(json, record);
-    put_skipped(json, record);
+    trw_json_integer(json, "version", TRW_RECORD_VERSION);
+    put_runs(&out, record);
+    put_skipped(&out, record);
+    if (record->finished.count)
+        put_progress(&out, record);
     put_games(json, "inputs", &record->inputs);
     put_games(json, "mods", &record->mods);
     trw_put_text(json, "}\n");
 }
+
+// ---- The journal ----
 
 void trw_put_journal_start(trw_buffer *json, const trw_record *record, size_t run)
 {
@@ -230,156 +340,39 @@ void trw_put_journal_start(trw_buffer *json, const trw_record *record, size_t ru
     trw_put_u8(json, '\n');
 }
 
+// A line that follows another gets no comma.
+static trw_buffer begin_line(const trw_buffer *json, const char *key)
+{
+    trw_buffer line = {.task = json->task};
+    trw_json_open_object(&line, NULL);
+    if (key)
+        trw_json_open_object(&line, key);
+    return line;
+}
+
+static void end_line(trw_buffer *json, const trw_buffer *line, const char *end)
+{
+    trw_put(json, line->data, line->size);
+    trw_put_text(json, end);
+}
+
 void trw_put_journal_output(trw_buffer *json, const trw_recorded *output)
 {
-    trw_json_open_object(json, NULL);
-    put_output(json, output);
-    trw_put_u8(json, '\n');
+    trw_buffer line = begin_line(json, NULL);
+    put_output(&line, output);
+    end_line(json, &line, "\n");
 }
 
-// ---- Reading. The tree of JSON is large, so what is kept of it is copied. ----
-
-static const cJSON *first_of(const cJSON *object, const char *key)
+void trw_put_journal_finished(trw_buffer *json, const trw_finished *file)
 {
-    const cJSON *array = trw_json_get(object, key);
-    return cJSON_IsArray(array) ? array->child : NULL;
+    trw_buffer line = begin_line(json, "finished");
+    put_finished(&line, file);
+    end_line(json, &line, "}\n");
 }
 
-static const char *copy_of(trw_task *task, const cJSON *value)
+void trw_put_journal_consulted(trw_buffer *json, const trw_consulted *thing)
 {
-    const char *text = cJSON_GetStringValue(value);
-    return text ? trw_copy_text(task, text, strlen(text)) : NULL;
-}
-
-static const char *required_text(trw_task *task, const cJSON *object, const char *key)
-{
-    const char *text = copy_of(task, trw_json_get(object, key));
-    if (!text)
-        trw_set_failure(task, TROWEL_BROKEN, "an item lacks its \"%s\"", key);
-    return text ? text : "";
-}
-
-static uint64_t read_hash(const cJSON *object, const char *key)
-{
-    const char *text = trw_json_get_text(object, key);
-    return text ? strtoull(text, NULL, 16) : 0;
-}
-
-static trw_run read_run(trw_task *task, const cJSON *run)
-{
-    const cJSON *json = trw_json_get(run, "options");
-    TRW_LIST(const char *) with = {0};
-    for (const cJSON *each = first_of(json, "with"); each; each = each->next) {
-        if (cJSON_IsString(each))
-            trw_append(task, &with, copy_of(task, each));
-    }
-    const cJSON *recipe = trw_json_get(json, "recipe");
-    double scanner = cJSON_GetNumberValue(trw_json_get(json, "scanner"));
-    trowel_options options = {
-        .all_palettes = cJSON_IsTrue(trw_json_get(json, "all_palettes")),
-        .all_lods = cJSON_IsTrue(trw_json_get(json, "all_lods")),
-        .frames = cJSON_IsTrue(trw_json_get(json, "frames")),
-        .join_chunks = cJSON_IsTrue(trw_json_get(json, "join_chunks")),
-        .plain_skins = cJSON_IsTrue(trw_json_get(json, "plain_skins")),
-        .opaque = cJSON_IsTrue(trw_json_get(json, "opaque")),
-        .no_scan = cJSON_IsTrue(trw_json_get(json, "no_scan")),
-        .small = cJSON_IsTrue(trw_json_get(json, "small")),
-        .scanner_version = scanner >= 1 ? (uint64_t)TRW_MIN(scanner, TRW_LATEST_SCANNER) : 1,
-        .as = copy_of(task, trw_json_get(json, "as")),
-        .palette = copy_of(task, trw_json_get(json, "palette")),
-        .with = {with.items, with.count},
-        .recipe_text = cJSON_IsObject(recipe) ? trw_json_compact(task, recipe) : NULL,
-    };
-    return (trw_run){options, copy_of(task, trw_json_get(run, "release"))};
-}
-
-static bool read_output(trw_task *task, const cJSON *json, size_t run, trw_record *record)
-{
-    trw_recorded output = {trw_json_get_text(json, "file"),
-                           trw_json_get_text(json, "source"),
-                           read_hash(json, "hash"),
-                           run,
-                           {trw_json_get_text(json, "origin"), read_hash(json, "origin_hash"),
-                            read_hash(json, "origin_fingerprint")}};
-    if (!output.file || !output.source || !trw_json_get_text(json, "hash"))
-        return trw_fail(task, TROWEL_BROKEN, "an output lacks its file, source or hash");
-    if (trw_is_recorded_member(&output))
-        output.origin.hash = output.hash;
-    trw_record_set(task, record, output);
-    return trw_ok(task);
-}
-
-static void read_games(trw_task *task, const cJSON *first, trw_recorded_games *games)
-{
-    for (const cJSON *json = first; json && trw_ok(task); json = json->next) {
-        trw_recorded_game game = {required_text(task, json, "name"),
-                                  .path = copy_of(task, trw_json_get(json, "path"))};
-        for (const cJSON *each = first_of(json, "files"); each; each = each->next)
-            trw_append(
-                task, &game.files,
-                (trw_hashed_file){required_text(task, each, "file"), read_hash(each, "hash")});
-        for (const cJSON *each = first_of(json, "edits"); each; each = each->next)
-            trw_append(task, &game.edits,
-                       (trw_recorded_edit){required_text(task, each, "file"),
-                                           required_text(task, each, "source"),
-                                           read_hash(each, "before"), read_hash(each, "after")});
-        for (const cJSON *each = first_of(json, "changed"); each; each = each->next) {
-            if (cJSON_IsString(each))
-                trw_append(task, &game.changed, copy_of(task, each));
-        }
-        trw_set_game(task, games, game);
-    }
-}
-
-static bool read_record(trw_task *task, const cJSON *json, trw_record *record)
-{
-    double version = cJSON_GetNumberValue(trw_json_get(json, "version"));
-    if (version > VERSION)
-        return trw_fail(task, TROWEL_UNSUPPORTED, "a newer Trowel wrote this, as version %g",
-                        version);
-    if (version != VERSION || !cJSON_IsArray(trw_json_get(json, "runs")))
-        return trw_fail(task, TROWEL_BROKEN, "it lacks its \"version\" or its \"runs\"");
-    for (const cJSON *run = first_of(json, "runs"); run && trw_ok(task); run = run->next) {
-        if (!cJSON_IsArray(trw_json_get(run, "outputs")))
-            return trw_fail(task, TROWEL_BROKEN, "a run has no \"outputs\"");
-        trw_append(task, &record->runs, read_run(task, run));
-        for (const cJSON *each = first_of(run, "outputs"); each && trw_ok(task); each = each->next)
-            read_output(task, each, record->runs.count - 1, record);
-    }
-    for (const cJSON *each = first_of(json, "skipped"); each; each = each->next)
-        trw_append(task, &record->skipped,
-                   (trowel_skipped){required_text(task, each, "path"),
-                                    required_text(task, each, "reason")});
-    read_games(task, first_of(json, "inputs"), &record->inputs);
-    read_games(task, first_of(json, "mods"), &record->mods);
-    return trw_ok(task);
-}
-
-bool trw_read_record(trw_task *task, trw_bytes text, trw_record *record)
-{
-    trw_task scratch = trw_task_begin(task);
-    const cJSON *json = trw_json_parse(&scratch, text);
-    if (json)
-        read_record(task, json, record);
-    return trw_task_join(task, &scratch);
-}
-
-bool trw_read_journal(trw_task *task, trw_bytes text, trw_record *record)
-{
-    size_t run = TRW_ABSENT;
-    for (const uint8_t *end;
-         trw_ok(task) && text.size && (end = memchr(text.data, '\n', text.size));) {
-        trw_bytes line = {text.data, (size_t)(end - text.data)};
-        trw_task scratch = trw_task_begin(task);
-        const cJSON *json = trw_json_parse(&scratch, line);
-        if (trw_json_get(json, "options")) {
-            run = trw_record_add_run(task, record, read_run(task, json));
-            read_games(task, first_of(json, "inputs"), &record->inputs);
-        } else if (json && run != TRW_ABSENT) {
-            read_output(task, json, run, record);
-        }
-        trw_task_abandon(task, &scratch); // a power cut may leave a line of anything
-        text = (trw_bytes){end + 1, text.size - line.size - 1};
-    }
-    return trw_ok(task);
+    trw_buffer line = begin_line(json, "consulted");
+    put_consulted(&line, thing);
+    end_line(json, &line, "}\n");
 }

@@ -205,6 +205,8 @@ static void take_step(void *context, size_t index)
         trw_ok(&task) && lies_in_compressed_file(own->node))
         put_in_stored_order(&task, own->node, &below);
     run_level(&below);
+    if (walk->leave)
+        walk->leave(walk, own->node);
 
     trw_task_end(&task);
     if (own->above && last_shard_of(walk, own) == walk->shard.index)

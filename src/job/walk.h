@@ -32,6 +32,8 @@ typedef struct trw_walk {
     bool obeys_only;   // otherwise everything is selected
     uint64_t left_out; // the identity of a folder on disk, such as the output's
     trw_shard shard;
+    // Once all that lies below a node has been visited. May be NULL.
+    void (*leave)(const struct trw_walk *walk, const trw_node *node);
 } trw_walk;
 
 void trw_walk_from(const trw_walk *walk, trw_named_nodes starts);

@@ -2,6 +2,7 @@
 
 #include "base/hasher.h"
 #include "base/path.h"
+#include "base/temp_file.h"
 #include "base/text.h"
 #include "job/names.h"
 #include "job/origin.h"
@@ -52,13 +53,10 @@ static bool gave_all_its_outputs(trw_task *task, const trw_work_folder *work, co
 static bool admit(trw_task *task, trw_work_folder *work, const trw_named_node *input)
 {
     trw_call *call = work->folder.call;
-    const char *folder = trw_disk_real_path(task, work->folder.path);
-    if (!folder)
-        return false;
     trw_recorded_game game = {
         input->path,
         .path = trw_printable(
-            task, trw_path_relative(task, folder, trw_node_full_path(task, input->node)))};
+            task, trw_path_relative(task, work->real_path, trw_node_full_path(task, input->node)))};
     const trw_recorded_game *earlier = trw_find_game(&work->record.inputs, game.name);
     if (earlier && earlier->path && strcmp(earlier->path, game.path) != 0 &&
         !task->options->force && !gave_all_its_outputs(task, work, game.name)) {
@@ -97,16 +95,28 @@ static void forget_skipped(trw_task *task, trw_work_folder *work)
     trw_map visited = {0};
     for (size_t i = 0; task->options->only.count == 0 && i < work->inputs.count; i++)
         trw_map_set(task, &visited, trw_hash_ignoring_case(work->inputs.items[i].path), i);
-    size_t kept = 0;
-    for (size_t i = 0; i < work->record.skipped.count; i++) {
-        trowel_skipped each = work->record.skipped.items[i];
+    work->earlier_skipped = work->record.skipped;
+    work->record.skipped = (trw_remarks){0};
+    for (size_t i = 0; i < work->earlier_skipped.count; i++) {
+        trowel_skipped each = work->earlier_skipped.items[i];
         if (trw_map_get(&visited, trw_hash_ignoring_case(trw_copy_text(
                                       task, each.path, strcspn(each.path, "/")))) != TRW_ABSENT)
             continue;
-        trw_map_set(task, &work->skipped, trw_hash_ignoring_case(each.path), kept);
-        work->record.skipped.items[kept++] = each;
+        trw_map_set(task, &work->skipped, trw_hash_ignoring_case(each.path),
+                    work->record.skipped.count);
+        trw_append(task, &work->record.skipped, each);
     }
-    work->record.skipped.count = kept;
+}
+
+// A folder gets the time at which a file in it comes or goes.
+static bool read_disks_clock(trw_task *task, trw_work_folder *work)
+{
+    trw_task scratch = trw_task_begin(task);
+    bool has_begun = trw_temp_file_begin_over(
+        &scratch, trw_path_join(&scratch, work->folder.path, TRW_RECORD_NAME), TRW_DISK_MISSING);
+    trw_task_abandon(task, &scratch);
+    work->began = has_begun ? trw_disk_look(task, work->folder.path).modified : 0;
+    return trw_ok(task);
 }
 
 bool trw_work_open(trw_task *task, trw_work_folder *work, trw_call *call, const char *path,
@@ -114,7 +124,8 @@ bool trw_work_open(trw_task *task, trw_work_folder *work, trw_call *call, const 
 {
     *work = (trw_work_folder){.lock = TRW_LOCK_INIT, .task = task};
     if (!trw_output_open(task, &work->folder, call, path, makes_folder) ||
-        !trw_output_prepare(task, &work->folder) ||
+        !trw_output_prepare(task, &work->folder) || !read_disks_clock(task, work) ||
+        !(work->real_path = trw_disk_real_path(task, work->folder.path)) ||
         !trw_record_load_to_write(task, work->folder.path, &work->record) || !add_run(task, work) ||
         !admit_inputs(task, work))
         return false;
@@ -127,7 +138,7 @@ bool trw_work_open_for_listener(trw_task *task, trw_work_folder *work, trw_call 
 {
     *work = (trw_work_folder){{.call = call},
                               trw_find_named_nodes(task, call->session, path),
-                              TRW_LOCK_INIT,
+                              .lock = TRW_LOCK_INIT,
                               .task = task};
     return add_run(task, work);
 }
@@ -149,51 +160,93 @@ static void start_journal(trw_task *task, trw_work_folder *work)
     }
 }
 
-static bool add_to_journal(trw_task *task, trw_work_folder *work, const trw_recorded *output)
+void trw_work_journal(trw_task *task, trw_work_folder *work, trw_buffer *lines)
 {
+    if (!work->folder.path || !trw_ok(task))
+        return;
     trw_lock_acquire(&work->lock);
     if (!work->journal)
         start_journal(task, work);
     const trw_handle *journal = work->journal;
     trw_lock_release(&work->lock);
-    trw_buffer line = {.task = task};
-    trw_put_journal_output(&line, output);
-    return journal && trw_ok(task) && trw_journal_add(task, journal, trw_buffer_text(&line));
+    if (journal && !trw_journal_add(task, journal, trw_buffer_text(lines)))
+        trw_prefix_failure(task, TRW_JOURNAL_NAME);
 }
 
-void trw_work_write(trw_task *task, trw_work_folder *work, const trw_named_node *from,
-                    const char *name, const trw_source *content)
+// Only the outputs of a large input get a fingerprint, so any other record is the same on every
+// run.
+void trw_work_vouch(trw_work_folder *work, const char *name, const trw_disk_item *file,
+                    uint64_t origin_fingerprint)
+{
+    trw_lock_acquire(&work->lock);
+    const trw_recorded *found = trw_record_find(&work->record, name);
+    if (found) {
+        size_t number = (size_t)(found - work->record.outputs.items);
+        trw_recorded *output = &work->record.outputs.items[number];
+        output->origin.fingerprint = origin_fingerprint;
+        output->fingerprint =
+            origin_fingerprint && file->kind == TRW_DISK_FILE ? trw_disk_version(file) : 0;
+        if (output->fingerprint && file->modified >= TRW_MAX(work->began, work->newest)) {
+            work->newest_outputs.count =
+                file->modified > work->newest ? 0 : work->newest_outputs.count;
+            work->newest = file->modified;
+            trw_append(work->task, &work->newest_outputs, number);
+        }
+    }
+    trw_lock_release(&work->lock);
+}
+
+static trw_recorded describe_output(trw_task *task, const trw_work_folder *work,
+                                    const trw_named_node *from, const trw_output_file *file)
 {
     const trw_node *node = from->node;
+    uint64_t hash = trw_finish_hash(task, file->content);
+    trw_recorded output = {file->name,
+                           from->path,
+                           hash,
+                           work->run,
+                           {from->path, hash, trw_fingerprint(task, node, work->began)},
+                           .size = file->content->size};
+    if (trw_is_asset(node)) {
+        output.origin.path = trw_name_node(task, work->folder.call->session, node->container).path;
+        output.origin.hash = trw_hash_game_file(task, node->container);
+    }
+    return output;
+}
+
+uint64_t trw_work_write(trw_task *task, trw_work_folder *work, const trw_named_node *from,
+                        const char *name, const trw_source *content, const trw_figures *figures)
+{
     trw_lock_acquire(&work->lock);
     const trw_recorded *old = trw_record_find(&work->record, name);
     uint64_t old_hash = old ? old->hash : 0;
     trw_lock_release(&work->lock);
 
     trowel_outcome outcome;
-    trowel_kind kind = trw_has_extension(name, "tmx") ? TROWEL_FILE : node->kind;
+    trowel_kind kind = trw_has_extension(name, "tmx") ? TROWEL_FILE : from->node->kind;
     trw_output_file file = {name, from->path, kind, trw_hashing_source(task, content),
                             old ? &old_hash : NULL};
     // An edit keeps the record of the run that it was made from, or has none.
     if (!file.content || !trw_output_write(task, &work->folder, &file, &outcome) ||
         outcome == TROWEL_KEPT)
-        return;
-    trw_recorded output = {name,
-                           from->path,
-                           trw_finish_hash(task, file.content),
-                           work->run,
-                           {from->path, .fingerprint = trw_fingerprint(task, node)}};
-    output.origin.hash = output.hash;
-    if (trw_is_asset(node)) {
-        output.origin.path = trw_name_node(task, work->folder.call->session, node->container).path;
-        output.origin.hash = trw_hash_game_file(task, node->container);
-    }
+        return 0;
+    trw_recorded output = describe_output(task, work, from, &file);
+    output.figures = figures ? *figures : (trw_figures){0};
+    if (!trw_ok(task))
+        return 0;
     trw_lock_acquire(&work->lock);
-    if (trw_ok(task))
-        trw_record_set(work->task, &work->record, output);
+    trw_record_set(work->task, &work->record, output);
     trw_lock_release(&work->lock);
-    if (trw_ok(task) && outcome == TROWEL_WRITTEN && work->folder.path)
-        add_to_journal(task, work, &output);
+    if (output.origin.fingerprint) {
+        trw_disk_item written = trw_disk_look(task, trw_path_join(task, work->folder.path, name));
+        trw_work_vouch(work, name, &written, output.origin.fingerprint);
+    }
+    if (work->folder.path && (outcome == TROWEL_WRITTEN || old_hash != output.hash)) {
+        trw_buffer line = {.task = task};
+        trw_put_journal_output(&line, &output);
+        trw_work_journal(task, work, &line);
+    }
+    return trw_digest_of(&output);
 }
 
 void trw_work_skip(trw_task *task, trw_work_folder *work, const char *path, const char *reason)
@@ -215,7 +268,7 @@ void trw_work_skip(trw_task *task, trw_work_folder *work, const char *path, cons
 static bool hand_record_to_listener(trw_work_folder *work)
 {
     trw_buffer json = {.task = work->task};
-    trw_put_record(&json, &work->record);
+    trw_put_record(&json, &work->record, NULL);
     trw_output_file file = {TRW_RECORD_NAME, "", TROWEL_FILE,
                             .content = trw_memory_source(work->task, trw_buffer_bytes(&json))};
     return file.content && trw_output_write(work->task, &work->folder, &file, &(trowel_outcome){0});
@@ -224,6 +277,9 @@ static bool hand_record_to_listener(trw_work_folder *work)
 void trw_work_close(trw_work_folder *work)
 {
     trw_task_end(&work->journal_task);
+    // These could be edited within the tick that they were written in, and keep their time.
+    for (size_t i = 0; i < work->newest_outputs.count; i++)
+        work->record.outputs.items[work->newest_outputs.items[i]].fingerprint = 0;
     if (work->record.outputs.count > 0 && trw_ok(work->task) &&
         !(work->folder.path ? trw_record_save(work->task, work->folder.path, &work->record)
                             : hand_record_to_listener(work)))

@@ -24,8 +24,7 @@ trw_tree *trw_tree_create(trw_task *task, const trw_registry *registry)
     return trw_defer(task, end_tree, tree) ? tree : NULL;
 }
 
-// Unlocks the tree, and hands any failure of its task to the one that asked.
-static bool finish(trw_task *task, trw_tree *tree)
+bool trw_unlock_tree(trw_task *task, trw_tree *tree)
 {
     if (!trw_ok(&tree->task))
         trw_set_failure(task, tree->task.status, "%s", tree->task.message);
@@ -133,7 +132,7 @@ const trw_node *trw_node_at_disk_path(trw_task *task, trw_tree *tree, const char
         node = child;
         rest += strspn(rest, "/");
     }
-    return finish(task, tree) ? node : NULL;
+    return trw_unlock_tree(task, tree) ? node : NULL;
 }
 
 static bool leads_back_up(const trw_node *folder)
@@ -174,7 +173,7 @@ bool trw_list_disk_folder(trw_task *task, const trw_node *folder)
         trw_lock_acquire(&folder->tree->lock);
         if (!folder->is_listed)
             add_disk_children(&scratch, trw_writable(folder), &items);
-        finish(&scratch, folder->tree);
+        trw_unlock_tree(&scratch, folder->tree);
     }
     return trw_task_join(task, &scratch);
 }
@@ -184,7 +183,7 @@ bool trw_note_read_file(trw_task *task, const trw_node *node)
     trw_tree *tree = node->tree;
     trw_lock_acquire(&tree->lock);
     trw_map_set(&tree->task, &tree->read_files, node->identity, 0);
-    return finish(task, tree);
+    return trw_unlock_tree(task, tree);
 }
 
 bool trw_is_read_file(trw_tree *tree, uint64_t identity)
@@ -321,7 +320,7 @@ bool trw_add_entry_nodes(trw_task *task, trw_file *file)
     trw_lock_acquire(&node->tree->lock);
     if (!node->is_listed)
         add_entries(&scratch, node, file);
-    finish(&scratch, node->tree);
+    trw_unlock_tree(&scratch, node->tree);
     if (!trw_task_join(task, &scratch))
         return false;
 

@@ -25,8 +25,15 @@ uint64_t trw_node_size(const trw_node *node)
     return node->size;
 }
 
+void trw_note_look_around(const trw_node *node)
+{
+    for (; node && !node->looks_around; node = node->disk_name ? NULL : node->parent)
+        trw_writable(node)->looks_around = true;
+}
+
 const trw_node *trw_node_parent(const trw_node *node)
 {
+    trw_note_look_around(node);
     return node->parent;
 }
 
@@ -37,11 +44,13 @@ const trw_registry *trw_node_registry(const trw_node *any)
 
 trw_nodes trw_inputs(const trw_node *any)
 {
+    trw_note_look_around(any);
     return (trw_nodes){any->tree->inputs.items, any->tree->inputs.count};
 }
 
 trw_nodes trw_with_paths(const trw_node *any)
 {
+    trw_note_look_around(any);
     return (trw_nodes){any->tree->with_paths.items, any->tree->with_paths.count};
 }
 
@@ -52,6 +61,7 @@ const trw_node *trw_palette_file(const trw_node *any)
 
 const trw_node *trw_root(const trw_node *any)
 {
+    trw_note_look_around(any);
     return any->tree->root;
 }
 

@@ -14,6 +14,12 @@
 #include "tree/node.h"
 #include "tree/registry.h"
 
+// What a format has sought in a folder on disk: see lookups.h.
+typedef struct trw_lookup {
+    const trw_node *node;     // the file that was found or read, or else the folder
+    const char *missing_name; // NULL for a file, and for a folder that was listed whole
+} trw_lookup;
+
 typedef struct trw_tree {
     const trw_registry *registry;
     const trw_task *session_task; // the parent of every task that reads this tree
@@ -26,6 +32,8 @@ typedef struct trw_tree {
     const trw_node *palette;
     const trw_format *forced_format;
     trw_map read_files; // the identities of the files on disk that are inputs, parts, or were read
+    TRW_LIST(trw_lookup) lookups;
+    trw_map known_lookups;
 } trw_tree;
 
 typedef struct trw_listing {
@@ -73,6 +81,7 @@ struct trw_node {
     atomic_bool is_recognised;
     atomic_bool is_counted;
     atomic_bool has_claimed;
+    atomic_bool looks_around; // a format has gone from it, or from within it, to other files
     bool is_input;
 };
 
@@ -94,6 +103,11 @@ static inline bool trw_is_asset(const trw_node *node)
 
 // A tree that lasts as long as the task.
 TRW_MUST_USE trw_tree *trw_tree_create(trw_task *task, const trw_registry *registry);
+
+// Hands any failure of the tree's task to the one that asked, and gives whether that is ok.
+bool trw_unlock_tree(trw_task *task, trw_tree *tree);
+// Every way from a node to other files calls this.
+void trw_note_look_around(const trw_node *node);
 
 // The node for an absolute path without links, but for its last part. Its folders are not listed.
 TRW_MUST_USE const trw_node *trw_node_at_disk_path(trw_task *task, trw_tree *tree,

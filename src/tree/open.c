@@ -1,6 +1,7 @@
 #include "tree/open.h"
 
 #include "base/text.h"
+#include "tree/lookups.h"
 #include "tree/registry.h"
 
 enum {
@@ -35,9 +36,11 @@ static const void *build_bytes(trw_task *task, const void *subject, uint64_t det
 {
     (void)detail;
     const trw_node *node = subject;
-    if (node->disk_name)
-        return trw_note_read_file(task, node) ? trw_disk_open(task, trw_node_full_path(task, node))
-                                              : NULL;
+    if (node->disk_name) {
+        trw_note_read_file(task, node);
+        trw_log_read(task, node);
+        return trw_disk_open(task, trw_node_full_path(task, node));
+    }
     const trw_file *file;
     const trw_entry *entry = entry_of(task, node, &file);
     return entry && count_member(task, node, node->size) ? file->format->unpack(task, file, entry)
@@ -149,7 +152,7 @@ const trw_file *trw_node_open(trw_task *task, const trw_node *node)
     return trw_cached(task, &cached_file, node, 0);
 }
 
-trw_nodes trw_node_children(trw_task *task, const trw_node *node)
+trw_nodes trw_list_children(trw_task *task, const trw_node *node)
 {
     bool is_listed;
     if (node->kind == TROWEL_FILE)
@@ -158,6 +161,14 @@ trw_nodes trw_node_children(trw_task *task, const trw_node *node)
     else
         is_listed = !node->disk_name || trw_list_disk_folder(task, node);
     return is_listed ? trw_listed_children(node) : (trw_nodes){0};
+}
+
+trw_nodes trw_node_children(trw_task *task, const trw_node *node)
+{
+    trw_nodes children = trw_list_children(task, node);
+    if (trw_ok(task))
+        trw_log_listing(task, node);
+    return children;
 }
 
 bool trw_file_decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)

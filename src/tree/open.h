@@ -9,6 +9,9 @@
 // As trw_node_format, but a file that cannot be read is a failure.
 const trw_format *trw_node_recognise(trw_task *task, const trw_node *node);
 
+// As trw_node_children, but left out of the log of lookups.
+trw_nodes trw_list_children(trw_task *task, const trw_node *node);
+
 // Opens the file afresh in this task, and lets `trace` hear its fields from then on.
 TRW_MUST_USE const trw_file *trw_node_open_traced(trw_task *task, const trw_node *node,
                                                   trw_trace *trace);

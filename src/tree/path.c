@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "tree/lookups.h"
 #include "tree/open.h"
 
 // Takes the next name off the path; NULL at its end.
@@ -94,8 +95,13 @@ const trw_node *trw_find_below(trw_task *task, const trw_node *start, const char
     for (const char *name; node && (name = next_name(&attempt, &path)) != NULL;) {
         const trw_format *format = trw_node_format(&attempt, node);
         bool may_enter =
-            !(format && format->role == TRW_SCANNED) && trw_node_children(&attempt, node).count;
-        node = may_enter ? child_named(&attempt, node, name) : NULL;
+            !(format && format->role == TRW_SCANNED) && trw_list_children(&attempt, node).count;
+        const trw_node *child = may_enter ? child_named(&attempt, node, name) : NULL;
+        if (child)
+            trw_log_found(task, child);
+        else
+            trw_log_missing(task, node, name);
+        node = child;
     }
     if (!trw_ok(&attempt))
         node = NULL;
@@ -106,14 +112,14 @@ const trw_node *trw_find_below(trw_task *task, const trw_node *start, const char
 const trw_node *trw_find_same_stem(trw_task *task, const trw_node *node, const char *extension)
 {
     const char *name = trw_format_text(task, "%s.%s", trw_stem(task, node->name), extension);
-    const trw_node *twin = trw_find_below(task, node->parent, name);
+    const trw_node *twin = trw_find_below(task, trw_node_parent(node), name);
     return twin && twin != node && twin->kind == TROWEL_FILE ? twin : NULL;
 }
 
 const trw_node *trw_find_nearby(trw_task *task, const trw_node *node, const char *path)
 {
     const trw_node *found = NULL;
-    for (const trw_node *above = node->parent; above && !found; above = above->parent)
+    for (const trw_node *above = trw_node_parent(node); above && !found; above = above->parent)
         found = trw_find_below(task, above, path);
     trw_nodes with = trw_with_paths(node);
     for (size_t i = 0; i < with.count && !found; i++) {

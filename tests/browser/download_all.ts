@@ -16,7 +16,8 @@ visiting("Download all gives what convert writes, and pack takes it", async (vis
   visit.run("diff", "--recursive", "--exclude=trowel.json", "work", "zip");
   const record = (top: string): object => JSON.parse(String(visit.read(`${top}/trowel.json`))) as object;
   // Where the game lies from the zip cannot be known.
-  assert.deepEqual(record("zip"), { ...record("work"), inputs: [] });
+  assert.deepEqual({ ...record("zip"), finished: 0, consulted: 0 },
+    { ...record("work"), inputs: [], finished: 0, consulted: 0 });
 
   visit.run("mogrify", "-flop", "zip/demo.cue/MENU/WALL.TIM.png");
   assert.match(visit.run("trowel", "pack", DEMO, "zip", "--dry-run"), /^[^\n]*WALL.TIM.png -> /);
@@ -31,7 +32,7 @@ visiting("Download all keeps to the folder in view, and names what failed", asyn
   await visit.open("game", "path=game/in");
   await downloadAll(visit);
   assert.deepEqual(visit.run("find", "zip", "-type", "f").trim().split("\n").sort(),
-    ["zip/game/in/a.tim.png", "zip/game/in/deep/é 日本.tim.png", "zip/trowel.json"]);
+    ["zip/game/in/a.tim.png", "zip/game/in/deep/é 日本.tim.png", "zip/index.html", "zip/trowel.json"]);
   await hasText(page.locator(".job [role=alert]"), /^game\/in\/cut.tim: [^\n]*runs past the end[^\n]*$/);
   await visit.button("Close").click();
 

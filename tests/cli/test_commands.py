@@ -176,7 +176,7 @@ class Demo(TrowelTest):
             self.assertNotRegex(result.stderr, "warning: demo.cue")
         one, seven = self.folder / "1", self.folder / "7"
         self.assertEqual(self.outputs(one), self.outputs(seven))
-        for name in self.outputs(one) + ["trowel.json"]:
+        for name in self.outputs(one) + ["trowel.json", "index.html"]:
             self.assertEqual((one / name).read_bytes(), (seven / name).read_bytes(), name)
         recorded = json.loads((one / "trowel.json").read_text())["runs"][0]["outputs"]
         self.assertEqual(sorted(each["file"] for each in recorded), self.outputs(one))

@@ -65,13 +65,14 @@ class Routes(ViewTest):
         self.assertEqual(*(json.loads(files.pop("trowel.json"))["runs"]
                            for files in (streamed, written)))
         self.assertTrue(streamed == written)
+        del written["index.html"]
         for count in [2, 7, 200]:
             shards = [self.demo.files("convert", shard=index, shards=count)
                       for index in range(count)]
-            files = [file for shard in shards for file in shard[:-1]]
+            files = [file for shard in shards for file in shard[:-2]]
             self.assertTrue(sorted(files) == sorted(written.items()), count)
             self.assertLess(max(map(len, shards)), len(written))
-        menu = self.demo.files("convert", path="demo.cue/menu")[:-1]
+        menu = self.demo.files("convert", path="demo.cue/menu")[:-2]
         self.assertEqual(sorted(dict(menu)), sorted(name for name in written if "/MENU/" in name))
 
     def test_the_keys_of_each_line(self):

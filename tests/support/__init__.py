@@ -49,10 +49,10 @@ class TrowelTest(unittest.TestCase):
         return [json.loads(line) for line in lines]
 
     def outputs(self, folder=None):
-        """The files below a folder, by default the output's, without the record."""
+        """The files below a folder, by default the output's, without the record and the gallery."""
         folder = folder or self.out
         return sorted(str(path.relative_to(folder)) for path in folder.rglob("*")
-                      if path.is_file() and path.name != "trowel.json")
+                      if path.is_file() and path.name not in ("trowel.json", "index.html"))
 
     def assertSame(self, actual, expected):
         numpy.testing.assert_array_equal(actual, expected)

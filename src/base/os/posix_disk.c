@@ -20,11 +20,17 @@
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
 #endif
 
 static int error_of(int result)
 {
     return result < 0 ? errno : 0;
+}
+
+static int64_t nanoseconds_of(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
 }
 
 static trw_disk_item look_in(int folder, const char *name)
@@ -40,8 +46,7 @@ static trw_disk_item look_in(int folder, const char *name)
         return item;
     const uint64_t numbers[] = {(uint64_t)status.st_dev, status.st_ino};
     item.identity = trw_hash(numbers, sizeof numbers);
-    item.modified =
-        (int64_t)((uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec);
+    item.modified = TRW_MAX(nanoseconds_of(status.st_mtim), nanoseconds_of(status.st_ctim));
     item.kind = S_ISDIR(status.st_mode) ? TRW_DISK_FOLDER : TRW_DISK_OTHER;
     if (S_ISREG(status.st_mode)) {
         item.kind = TRW_DISK_FILE;
@@ -141,6 +146,13 @@ static int write_file(const trw_handle *handle, uint64_t offset, const void *dat
                      size);
 }
 
+#ifdef __linux__
+static void start_sync(const trw_handle *handle)
+{
+    sync_file_range(handle->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+#endif
+
 static int close_file(const trw_handle *handle, bool syncs)
 {
     int error = syncs ? error_of(fsync(handle->descriptor)) : 0;
@@ -186,6 +198,9 @@ const trw_disk trw_system_disk = {
     .open = open_file,
     .read = read_file,
     .write = write_file,
+#ifdef __linux__
+    .start_sync = start_sync,
+#endif
     .close = close_file,
     .make_folder = make_folder,
     .check_writable = check_writable,

@@ -7,7 +7,7 @@
 #include "job/pack/steps.h"
 #include "job/pack/zipped_edits.h"
 #include "job/record_file.h"
-#include "job/record_json.h"
+#include "job/record_json_in.h"
 
 typedef struct collection {
     trw_pack *job;
@@ -41,11 +41,6 @@ static bool is_part_of_game(trw_task *task, const trw_pack *job, const char *nam
     trw_task attempt = trw_task_begin(&job->call->session->task);
     const trw_node *node = trw_node_at_path(&attempt, job->call->session, name);
     return trw_task_abandon(task, &attempt) && node;
-}
-
-static uint64_t version_of(const trw_disk_item *item)
-{
-    return trw_hash_pair(item->identity, trw_hash_pair(item->size, (uint64_t)item->modified));
 }
 
 static void list_folder(collection *state, const char *folder, const char *prefix);
@@ -98,7 +93,7 @@ static void list_folder(collection *state, const char *folder, const char *prefi
         trw_task each = trw_task_begin(&scratch);
         trw_user_file file = {trw_format_text(&each, "%s%s", prefix, item->name),
                               trw_format_text(&each, "%s/%s", folder, item->name),
-                              .identity = item->identity, .version = version_of(item)};
+                              .identity = item->identity, .version = trw_disk_version(item)};
         bool is_original = item->kind != TRW_DISK_MISSING &&
                            trw_is_read_file(job->call->session->tree, item->identity);
         if (!is_original && !trw_is_left_out(&each, job, &file))
@@ -171,7 +166,11 @@ static bool is_known_as_untouched(trw_task *task, trw_known_files *known, const 
 static void compare_with_record(trw_task *task, trw_pack *job, trw_user_file *file)
 {
     file->recorded = trw_record_find(&job->record, file->name);
-    if (file->recorded && file->bytes)
+    if (!file->recorded || !file->bytes)
+        return;
+    if (file->version && file->version == file->recorded->fingerprint)
+        file->is_untouched = true;
+    else
         file->is_untouched = job->known_files && file->version
                                  ? is_known_as_untouched(task, job->known_files, file)
                                  : has_recorded_hash(task, file);

@@ -203,7 +203,8 @@ static const char *origin_of(const trw_recorded *output)
 static void check_origin(trw_task *task, trw_pack *job, trw_user_file *file)
 {
     const trw_recorded *recorded = file->recorded;
-    if (!recorded || !trw_disk_input_of(task, job->call->session, recorded->source))
+    if (!recorded || !trw_disk_input_of(task, job->call->session, recorded->source) ||
+        (file->is_untouched && trw_has_fingerprint(task, job->call->session, &recorded->origin)))
         return;
     // Only these options change which files there are, and others may name what is gone.
     trowel_options options = trw_pack_options(job, NULL);

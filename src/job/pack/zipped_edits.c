@@ -9,7 +9,7 @@
 #include "job/open_session.h"
 #include "job/pack/own_files.h"
 #include "job/record_file.h"
-#include "job/record_json.h"
+#include "job/record_json_in.h"
 #include "tree/open.h"
 
 #define ZIP_PATH "/edits.zip"

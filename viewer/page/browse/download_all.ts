@@ -8,6 +8,8 @@ import { type Job, readAsBlob } from "../job";
 import { clamp, messageOf } from "../text";
 
 const RECORD_NAME = "trowel.json";
+const GALLERY_NAME = "index.html";
+const GALLERY_DATA = /(?<=id="data">\n)[^<]*/;
 const SHARD_BYTES = 4 << 20;
 const SHARD_ASSETS = 200;
 const MAX_SHARDS = 1 << 16;
@@ -59,23 +61,38 @@ function joinRecords(records: RecordFile[], reasons: Map<string, string>): strin
   return `${JSON.stringify({ ...first, runs: [{ ...first?.runs[0], outputs }], skipped }, null, 1)}\n`;
 }
 
+/** Each shard's gallery has a line for each of its files: see src/job/gallery.html. */
+function joinGalleries(page: string, data: string[], reasons: Map<string, string>): string {
+  const rows = data.flatMap((lines) => lines.trimEnd().split("\n").filter(Boolean))
+    .map((line) => JSON.parse(line) as string[]).filter((row) => row.length > 2);
+  const lines = sortedBy([...rows, ...reasons], 0).map((row) => `${JSON.stringify(row).replaceAll("<", "\\u003c")}\n`);
+  return page.replace(GALLERY_DATA, () => lines.join(""));
+}
+
 async function* convertAll(scope: Item, job: Job): AsyncGenerator<ZipMember> {
   const records: RecordFile[] = [];
   const reasons = new Map<string, string>();
+  const galleryData: string[] = [];
+  let gallery = "";
   for await (const lines of convertShards(scope, job)) {
     for (const line of lines) {
-      if (line.type === "warning" || line.type === "error")
+      if (line.type === "warning" || line.type === "error") {
         job.report(line);
-      else if (line.type === "skipped")
+      } else if (line.type === "skipped") {
         reasons.set(line.path, line.reason);
-      else if (line.type === "output" && line.file === RECORD_NAME)
+      } else if (line.type === "output" && line.file === RECORD_NAME) {
         records.push(JSON.parse(new TextDecoder().decode(line.data)) as RecordFile);
-      else if (line.type === "output")
+      } else if (line.type === "output" && line.file === GALLERY_NAME) {
+        gallery = new TextDecoder().decode(line.data);
+        galleryData.push(GALLERY_DATA.exec(gallery)?.[0] ?? "");
+      } else if (line.type === "output") {
         yield { name: line.file, input: line.data };
+      }
     }
   }
   if (records.length === 0)
     throw new Error(`No picture or model came out of ${scope.name}.`);
+  yield { name: GALLERY_NAME, input: joinGalleries(gallery, galleryData, reasons) };
   yield { name: RECORD_NAME, input: joinRecords(records, reasons) };
 }
 
