@@ -7,6 +7,7 @@ import "./bytes";
 import "./commands";
 import "./download_all";
 import "./firefox";
+import "./gallery";
 import "./modding";
 import "./model_parts";
 import "./models";
