@@ -14,8 +14,8 @@ bool trw_is_system_file(trw_task *task, const char *path)
     };
     const char *name = trw_base_name(path);
     size_t length = strlen(name);
-    return *path == '.' || strstr(path, "/.") || *name == '#' || strncmp(name, "~$", 2) == 0 ||
-           (length > 0 && name[length - 1] == '~') ||
+    return strcmp(path, TRW_GALLERY_NAME) == 0 || *path == '.' || strstr(path, "/.") ||
+           *name == '#' || strncmp(name, "~$", 2) == 0 || (length > 0 && name[length - 1] == '~') ||
            trw_has_extension(name, "part bak tmp swp orig lnk url") ||
            trw_globs_match(task, (trowel_strings){globs, TRW_COUNT(globs)}, path);
 }
