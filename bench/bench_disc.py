@@ -5,17 +5,9 @@ import re
 from pathlib import Path
 
 from disc import make_disc
-from harness import TROWEL, emptied, measure, measure_into, report, skip, traced
+from harness import TROWEL, emptied, measure, measure_floor, measure_into, report, skip, traced
 
 FILE_CALLS = "%file,%desc,getpid"
-
-
-def floor_of(disc: Path, output: Path, copy: Path) -> float:
-    """The seconds that it takes only to read the disc and to write that output, on all cores."""
-    script = ('cat "$1" >/dev/null & cd "$2"/*.iso && ls | xargs -P "$(nproc)" -n 16 cp -r -t "$3";'
-              " wait")
-    return measure(["sh", "-c", script, "sh", disc, output, copy],
-                   before=lambda: emptied(copy)).seconds
 
 
 def count_calls(command: str, disc: Path, out: Path) -> None:
@@ -31,14 +23,14 @@ def count_calls(command: str, disc: Path, out: Path) -> None:
 
 
 def run(scratch: Path) -> None:
-    out, copy = scratch / "out", scratch / "copy"
+    out = scratch / "out"
     whole = make_disc(scratch / "whole.iso")
     tenth = make_disc(scratch / "tenth.iso", 1024 // 10)
     growth = whole.stat().st_size / tenth.stat().st_size
     small = measure_into(out, "convert", tenth)
     large = measure_into(out, "convert", whole)
     again = measure([TROWEL, "convert", whole, "--quiet", "-o", out])
-    convert_floor = floor_of(whole, out, copy)
+    convert_floor = measure_floor(whole, out).seconds
     peer = measure(["bsdtar", "-xf", whole, "-C", out], before=lambda: emptied(out))
     busy = large.processor_seconds / large.seconds / len(os.sched_getaffinity(0))
     report("convert: each core is busy", 100 * busy, "%", at_least=90)
@@ -55,9 +47,9 @@ def run(scratch: Path) -> None:
     count_calls("convert", tenth, out)
 
     own = measure_into(out, "extract", whole)
-    report("extract: as fast as bsdtar", peer.seconds / own.seconds, "times", at_least=2.5)
-    report("extract: its floor, as fast as bsdtar",
-           peer.seconds / floor_of(Path(os.devnull), out, copy), "times")
+    report("extract: speed, to that of bsdtar", peer.seconds / own.seconds, "times", at_least=2.5)
+    report("extract: the speed of its floor, to that of bsdtar",
+           peer.seconds / measure_floor(Path(os.devnull), out).seconds, "times")
     count_calls("extract", tenth, out)
     listing = measure([TROWEL, "ls", "-R", whole])
     report("ls -R: time, to that of extract", listing.seconds / own.seconds, "times")

@@ -16,8 +16,9 @@ trowel_status trw_find_touched_files(trowel *session, const trw_touched_search *
     for (size_t i = 0; i < job.user_files.count && trw_ok(&task); i++) {
         const trw_user_file *file = &job.user_files.items[i];
         trw_task each = trw_task_begin(&task);
-        if (!file->is_untouched && !trw_is_system_file(&each, file->name) &&
-            !trw_is_project_file(file->name))
+        if (file->recorded
+                ? !file->is_untouched
+                : !trw_is_system_file(&each, file->name) && !trw_is_project_file(file->name))
             search->take(&each, search->context, file);
         trw_call_end_task(&call, &each, file->origin);
     }
