@@ -238,6 +238,15 @@ class Materials(ModelTest):
         self.assertEqual((data[24], len(find(data, 0x16, 0x15))), (5, 5))
         self.assertSame(rgba(self.read_back() / "van.txd/Bricks_2.png"), [[[9, 8, 7, 255]] * 3] * 2)
 
+    def test_the_dictionary_changes_along_beside_a_lone_model_and_within_an_archive(self):
+        members = {name: (FOLDER / "pc" / name).read_bytes() for name in ("van.dff", "van.txd")}
+        for original, outputs in ((FOLDER / "pc/van.dff", ["van.dff", "van.txd"]),
+                                  (self.write("x.img", archive(members)), ["x.img"])):
+            self.open(original, "van.dff.glb")
+            self.add_material(self.first, "logo")
+            self.assertIn("logo", self.come_back().names("images"))
+            self.assertEqual(self.outputs(), outputs)
+
     def test_the_playstation_2_takes_a_new_material_but_no_new_image(self):
         self.van("ps2")
         self.add_material(self.first, "logo")

@@ -157,6 +157,11 @@ class Packing(PackTest):
         self.assertEqual(self.header(), (0x500, 1, 3, 3, 32, 1, 0))
         self.assertComesBack("a.png")
 
+    def test_all_32_entries_of_a_short_palette_count(self):
+        raster = pc_raster("a", (2, 1), 0x4600, [b"\x1F\1"], version=8, palette=GREYS[:128])
+        set_indices(self.start(self.write("a.txd", dictionary(raster))) / "a.png", {(0, 0): 2})
+        self.assertEqual(differences(self.original.read_bytes(), self.pack().read_bytes()), [272])
+
     def test_a_block_of_dxt3_changes_alone(self):
         raster = pc_raster("a", (8, 4), 0x300, [b"\xFF" * 32], word=DXT3, last=9)
         paint(self.start(self.write("a.txd", dictionary(raster))) / "a.png",

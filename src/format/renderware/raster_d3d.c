@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 
-enum { NAME_SIZE = 32, SHORT_PALETTE = 32 };
+enum {
+    NAME_SIZE = 32,
+    SHORT_PALETTE = 32, // for 16 colours, though GTA III also uses its last entry
+};
 
 static const struct pixel_format {
     uint32_t d3d_format;
@@ -153,11 +156,10 @@ static bool decode_indexed(trw_task *task, const trw_source *file, const trw_rw_
     const uint8_t *indices = trw_read_array(&level, level.size, 1, "pixels");
     if (!colors || !indices)
         return false;
-    // Only 16 of a short palette's 32 colours are meant to be used.
     uint8_t highest = 0;
     for (size_t i = 0; found->palette_size == SHORT_PALETTE && i < level.size; i++)
         highest = TRW_MAX(highest, indices[i]);
-    uint32_t size = found->palette_size == SHORT_PALETTE && highest < 16 ? 16 : found->palette_size;
+    uint32_t size = found->palette_size;
     if (!trw_require(&level, highest < size, "index %u is past the palette", highest) ||
         !trw_picture_make_indexed(task, picture, raster->width, raster->height, size, 1))
         return false;

@@ -114,6 +114,7 @@ static void give_night_colors(remaker *job)
 static bool gather_pieces(remaker *job)
 {
     const trw_mesh *fitted = job->edit->fitted;
+    trw_reserve(job->task, &job->pieces, fitted->primitives.count);
     for (size_t p = 0; p < fitted->primitives.count && trw_ok(job->task); p++) {
         const trw_primitive *primitive = &fitted->primitives.items[p];
         new_piece piece = {primitive, .first = job->vertices.count};
