@@ -72,3 +72,13 @@ bool trw_only_may_select_finds(trw_task *task, const char *path)
     }
     return false;
 }
+
+bool trw_only_leads_into(trw_task *task, const char *path)
+{
+    trowel_strings only = task->options->only;
+    for (size_t i = 0; i < only.count; i++) {
+        if (!strpbrk(only.items[i], "*?") && leads_through(task, tidied(task, only.items[i]), path))
+            return true;
+    }
+    return false;
+}

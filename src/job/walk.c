@@ -255,5 +255,7 @@ unsigned trw_seek_assets(trw_task *task, const trw_visit *visit, const trw_file 
     if (!*file)
         return 0;
     bool takes_members = node->listing->asset_count == 0 || (*file)->format->role == TRW_SCANNED;
+    // The pieces of a file that has assets of its own are taken only by name.
+    takes_members |= !visit->is_selected && trw_only_leads_into(task, visit->named.path);
     return takes_members ? TRW_MEMBERS | TRW_ASSETS : TRW_ASSETS;
 }

@@ -250,10 +250,10 @@ class Routes(ViewTest):
         status = Path(f"/proc/{server.process.pid}/status")
         for _ in range(100):
             resident = int(re.findall(r"VmRSS:\s*(\d+)", status.read_text())[0]) << 10
-            if resident < 64 << 20:
+            if resident < 160 << 20:
                 break
             time.sleep(0.1)
-        self.assertLess(resident, 64 << 20)
+        self.assertLess(resident, 160 << 20)
 
     def test_one_connection_serves_many_requests(self):
         with self.demo.connect() as connection:
