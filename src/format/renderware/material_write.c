@@ -87,12 +87,16 @@ static const char *add_texture(editor *job, uint32_t index)
     return job->new_names[index] = name;
 }
 
-static const char *name_in_property(trw_task *task, const char *changed)
+static const char *name_in_property(trw_task *task, const char *changed, const char *old_name)
 {
     const cJSON *json =
         trw_json_parse(task, (trw_bytes){(const uint8_t *)changed, strlen(changed)});
     const char *name = trw_json_get_text(json, TRW_RW_TEXTURE_PROPERTY);
-    if (!name || !*name || strlen(name) > LONGEST_NAME || cJSON_GetArraySize(json) != 1)
+    int count = cJSON_GetArraySize(json);
+    if (count == 0 ||
+        (count == 1 && name && old_name && strcmp(name, trw_printable(task, old_name)) == 0))
+        return old_name;
+    if (!name || !*name || strlen(name) > LONGEST_NAME || count != 1)
         trw_set_failure(task, TROWEL_REFUSED,
                         "a material's only custom property is \"" TRW_RW_TEXTURE_PROPERTY
                         "\", a name of up to %d letters",
@@ -106,7 +110,8 @@ static const char *choose_texture(editor *job, uint32_t index, const char *old_n
     const trw_material *old = &model->old.materials.items[index];
     const trw_material *now = &model->fitted.materials.items[index];
     if (now->color_texture == old->color_texture)
-        return now->extras == old->extras ? old_name : name_in_property(job->task, now->extras);
+        return now->extras == old->extras ? old_name
+                                          : name_in_property(job->task, now->extras, old_name);
     if (now->color_texture == TRW_NONE)
         return NULL;
     const trw_rw_model_origin *origin = model->old.origin;
@@ -138,14 +143,15 @@ static void edit_material(editor *job, const trw_model_change *change, trw_rw_ne
         return;
     }
     bool is_from_scratch = trw_is_from_scratch(model, change->index, change->edited_index);
-    trw_color color = choose_color(
-        old, now, out->owner->flags & TRW_RW_TINTED ? out->old->color : white, is_from_scratch);
+    trw_color stored = out->owner->flags & TRW_RW_TINTED ? out->old->color : white;
+    trw_color color = choose_color(old, now, stored, is_from_scratch);
     const char *texture = choose_texture(job, change->index, out->old->texture);
     if (is_from_scratch &&
         model->edited.materials.items[change->edited_index].color_texture == TRW_NONE)
         texture = NULL;
-    if (trw_ok(job->task))
-        out->body = make_body(job->task, out->old, color, texture);
+    if (!trw_ok(job->task) || (trw_same_color(color, stored) && texture == out->old->texture))
+        return;
+    out->body = make_body(job->task, out->old, color, texture);
     out->has_changed = true;
     out->has_tint = !trw_same_color(color, white);
 }
@@ -180,7 +186,7 @@ bool trw_rw_edit_materials(trw_rw_material_edits *all, trw_edit *edit)
             continue;
         trw_rw_new_material *own = &all->materials[change->index];
         edit_material(&job, change, own);
-        if (!own->is_copy)
+        if (own->has_changed && !own->is_copy)
             trw_map_set(task, &all->changed, trw_rw_material_key(own->owner, own->old),
                         change->index);
     }
