@@ -27,6 +27,12 @@ static void on_find(void *user, const trowel_find *find)
     sums->has_heading = true;
     printf("0x%08" PRIx64 " %9" PRIu64 " %9.0f%%  %-7s  %s\n%42s%s\n", find->offset, find->size,
            100 * find->confidence, kind_name(find->kind), find->path, "", find->reading);
+    for (size_t i = 0; i < find->part_count; i++) {
+        const trowel_part *part = &find->parts[i];
+        if (part->picture)
+            printf("%33s%-7s  from 0x%" PRIx64 ": %s%s%s\n", "", "texture", part->offset,
+                   part->in ? part->in : "", part->in ? "/" : "", part->picture);
+    }
 }
 
 static void on_reading(void *user, const trowel_reading *reading)
@@ -83,7 +89,7 @@ const command scan_command = {
     .summary = "List the meshes and pictures that unknown data hides, and how each was read.",
     .example = "DATA.BIN --save-recipe game.json",
     .options = OPTIONS,
-    .shared = "recipe as force",
+    .shared = "with recipe as force",
     .least_arguments = 1,
     .most_arguments = SIZE_MAX,
     .run = run,

@@ -116,14 +116,25 @@ typedef struct trowel_field {
     const char *value;
 } trowel_field;
 
+// The batches of a scanned model from an offset on, up to the next part or the end of their chain.
+typedef struct trowel_part {
+    uint64_t offset;
+    const char *node;    // in the GLB
+    const char *picture; // the name of its texture, or NULL
+    const char *in;      // the file that has that picture, or NULL for the model's own
+    float uv_scale[2];
+} trowel_part;
+
 // A mesh or picture in bytes of no known format.
 typedef struct trowel_find {
     const char *path;
     trowel_kind kind;
     uint64_t offset;
     uint64_t size;
-    const char *reading; // how it was read
-    double confidence;   // from 0 to 1
+    const char *reading;      // how it was read
+    double confidence;        // from 0 to 1
+    const trowel_part *parts; // with TROWEL_READINGS
+    size_t part_count;
 } trowel_find;
 
 // One way to read the meshes of one layout, which is a find's pattern of VIF commands.

@@ -112,6 +112,17 @@ static void on_field(void *lines, const trowel_field *field)
     lines_end(lines);
 }
 
+static void put_part(trw_buffer *json, const trowel_part *part)
+{
+    trw_json_open_object(json, NULL);
+    trw_json_integer(json, "at", part->offset);
+    trw_json_text(json, "node", part->node);
+    trw_json_text(json, "picture", part->picture);
+    trw_json_text(json, "in", part->in);
+    trw_json_floats(json, "uv_scale", part->uv_scale, TRW_COUNT(part->uv_scale));
+    trw_json_close_object(json);
+}
+
 static void on_find(void *lines, const trowel_find *find)
 {
     trw_buffer *json = lines_begin(lines, "find");
@@ -121,6 +132,12 @@ static void on_find(void *lines, const trowel_find *find)
     trw_json_integer(json, "size", find->size);
     trw_json_text(json, "reading", find->reading);
     trw_json_float(json, "confidence", (float)find->confidence);
+    if (find->part_count > 0) {
+        trw_json_open_array(json, "parts");
+        for (size_t i = 0; i < find->part_count; i++)
+            put_part(json, &find->parts[i]);
+        trw_json_close_array(json);
+    }
     lines_end(lines);
 }
 

@@ -7,8 +7,7 @@
 #include "job/names.h"
 #include "job/output.h"
 #include "job/walk.h"
-#include "scan/mesh/finder.h"
-#include "scan/mesh/found.h"
+#include "scan/binding/bindings.h"
 #include "scan/mesh/reading/recipe_in.h"
 #include "scan/mesh/reading/recipe_out.h"
 #include "scan/recipe_pictures.h"
@@ -52,6 +51,29 @@ static void tell_readings(trw_task *task, const trw_walk *walk, const char *path
     trw_task_join(task, &scratch);
 }
 
+static void list_parts(trw_task *task, scan_job *job, const trw_file *file,
+                       const trw_found_meshes *found, trowel_find *told)
+{
+    const trw_bindings *bindings = trw_bindings_of(task, file);
+    TRW_LIST(trowel_part) list = {0};
+    for (size_t i = 0; bindings && i < found->chains.count; i++) {
+        const trw_found_chain *chain = &found->chains.items[i];
+        const char *node = trw_format_text(task, "%08" PRIx64, chain->offset);
+        for (trw_part_reader parts = trw_parts_of(bindings, chain); trw_next_part(&parts);) {
+            const trw_binding *own = &parts.binding;
+            if (job->flags & TROWEL_READINGS)
+                trw_append(
+                    task, &list,
+                    (trowel_part){
+                        own->offset, node, own->name, own->in, {own->uv_scale.x, own->uv_scale.y}});
+            if (job->flags & TROWEL_RECIPE && bindings->count > 0)
+                trw_add_recipe_binding(job->task, &job->recipe.textures, file->node, *own);
+        }
+    }
+    told->parts = list.items;
+    told->part_count = list.count;
+}
+
 static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_node *named,
                        const trw_file *file, const trw_node *only)
 {
@@ -64,12 +86,14 @@ static void tell_finds(trw_task *task, const trw_walk *walk, const trw_named_nod
             continue;
         const char *path = node && !only ? trw_name_child(task, named, node).path : named->path;
         trowel_find told = {path,       find->kind,    find->offset,
-                            find->size, find->reading, find->confidence};
+                            find->size, find->reading, .confidence = find->confidence};
+        if (trw_meshes_of(find) && job->flags & (TROWEL_READINGS | TROWEL_RECIPE))
+            list_parts(task, job, file, find->data, &told);
         trw_tell(walk->call, find, &told);
         job->find_count += find->kind != TROWEL_FILE;
         if (job->flags & TROWEL_RECIPE && find->finder->decode == trw_raw_decode_find)
             trw_add_recipe_picture(job->task, &job->recipe.pictures, find->data, file->node);
-        const trw_found_meshes *found = find->finder == &trw_finder_meshes ? find->data : NULL;
+        const trw_found_meshes *found = trw_meshes_of(find);
         for (size_t own = 0; found && own < found->layouts.count; own++) {
             if (job->flags & TROWEL_READINGS)
                 tell_readings(task, walk, path, found->layouts.items[own]);

@@ -28,6 +28,7 @@ typedef struct trw_find {
     double confidence;   // from 0 to 1
     uint32_t width;      // of a picture
     uint32_t height;
+    uint32_t lead;          // bytes before its offset, and after its header, that hold its palette
     uint64_t unpacked_size; // of a compressed stream, whose kind is TROWEL_FILE
     const void *data;       // the finder's own, in the scanner's task
     bool is_withdrawn;      // by a later finder's `end`, which reads the same bytes better
@@ -78,6 +79,7 @@ typedef struct trw_scanner {
 struct trw_finder {
     unsigned since_version;  // of the scanner: a scan as an earlier version leaves the finder out
     trw_signature signature; // at any byte offset; it need not be the find's first bytes
+    bool finds_chains;       // the `data` of its finds is a trw_found_meshes
 
     // A quick look, on any thread, at the bytes around a signature at `at`. It must rule out nearly
     // all chance matches. If the signature is all zeros, it is called at each TRW_PROBE_STEP bytes.

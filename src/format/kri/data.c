@@ -189,10 +189,11 @@ static bool open_data(trw_task *task, trw_file *file)
 
 // ---- Models ----
 
-static bool add_meshes(trw_task *task, const trw_find *find, trw_model *model, uint32_t parent)
+static bool add_meshes(trw_task *task, const trw_file *file, const trw_find *find, trw_model *model,
+                       uint32_t parent)
 {
     return find->finder == &trw_finder_bls ? trw_bls_add_points(task, find, model, parent)
-                                           : trw_add_found_meshes(task, find, model, parent);
+                                           : trw_add_found_meshes(task, file, find, model, parent);
 }
 
 static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
@@ -207,7 +208,7 @@ static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry,
                 return false;
             parent = trw_last(model->objects);
         }
-        if (!add_meshes(task, part.find, model, parent))
+        if (!add_meshes(task, file, part.find, model, parent))
             return false;
     }
     return trw_turn_by_recipe(task, file, entry, model);

@@ -80,6 +80,8 @@ trw_find trw_raw_find(trw_task *task, const trw_raw_picture *raw, double confide
     const char *colors = raw->palette.colors && !raw->palette.file
                              ? trw_format_text(task, ", palette at 0x%" PRIx64, raw->palette.offset)
                              : "";
+    uint64_t lead = raw->offset - raw->palette.offset;
+    bool has_palette_first = *colors && lead <= 2 * trw_raw_colors_size(raw);
     return (trw_find){TROWEL_PICTURE,
                       raw->offset,
                       trw_raw_picture_size(raw),
@@ -88,6 +90,7 @@ trw_find trw_raw_find(trw_task *task, const trw_raw_picture *raw, double confide
                       confidence,
                       raw->width,
                       raw->height,
+                      has_palette_first ? (uint32_t)lead : 0,
                       .data = trw_copy(task, raw, sizeof *raw)};
 }
 

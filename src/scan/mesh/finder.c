@@ -106,6 +106,7 @@ static void begin(trw_scanner *scanner)
 // An UNPACK of three or four lanes.
 const trw_finder trw_finder_meshes = {
     .signature = {0x68000000, 0xE8003C00},
+    .finds_chains = true,
     .is_promising = trw_is_promising_unpack,
     .begin = begin,
     .visit = trw_visit_unpack,

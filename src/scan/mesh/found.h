@@ -30,6 +30,12 @@ typedef struct trw_found_meshes {
     TRW_LIST(const trw_rules *) layouts;
 } trw_found_meshes;
 
+// NULL if it is a find of another kind.
+static inline const trw_found_meshes *trw_meshes_of(const trw_find *find)
+{
+    return find->finder->finds_chains ? find->data : NULL;
+}
+
 // Goes through the batches of one chain that some rule reads.
 typedef struct trw_chain_reader {
     const trw_recipe *recipe;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
+#include "scan/binding/bindings.h"
 #include "scan/mesh/proportions.h"
 #include "scan/mesh/weld.h"
 #include "scan/scanned_model.h"
@@ -10,14 +11,14 @@
 #include "scan/up_axis.h"
 
 static trw_primitive primitive_of(trw_task *task, trw_model *model, const trw_welded_part *from,
-                                  unsigned kind)
+                                  unsigned kind, const trw_binding *binding)
 {
     size_t count = from->vertices.count;
-    trw_primitive out = {
-        trw_scanned_material(task, model,
-                             (kind & (TRW_HAS_COLOR | TRW_HAS_NORMAL)) == TRW_HAS_COLOR),
-        kind & TRW_IS_POINT, count, trw_new(task, trw_vec3, count),
-        .index_count = from->indices.count};
+    bool is_unlit = (kind & (TRW_HAS_COLOR | TRW_HAS_NORMAL)) == TRW_HAS_COLOR;
+    trw_primitive out = {kind & TRW_HAS_UV ? trw_bound_material(task, model, binding, is_unlit)
+                                           : trw_scanned_material(task, model, is_unlit),
+                         kind & TRW_IS_POINT, count, trw_new(task, trw_vec3, count),
+                         .index_count = from->indices.count};
     out.normals = kind & TRW_HAS_NORMAL ? trw_new(task, trw_vec3, count) : NULL;
     out.uvs[0] = kind & TRW_HAS_UV ? trw_new(task, trw_vec2, count) : NULL;
     out.colors = kind & TRW_HAS_COLOR ? trw_new(task, trw_vec4, count) : NULL;
@@ -30,7 +31,8 @@ static trw_primitive primitive_of(trw_task *task, trw_model *model, const trw_we
         if (out.normals)
             out.normals[i] = trw_normalize(own->normal, (trw_vec3){0});
         if (out.uvs[0])
-            out.uvs[0][i] = own->uv;
+            out.uvs[0][i] =
+                (trw_vec2){own->uv.x * binding->uv_scale.x, own->uv.y * binding->uv_scale.y};
         if (out.colors)
             out.colors[i] = trw_linear_color(own->color);
     }
@@ -50,28 +52,32 @@ static void place_mesh(trw_task *task, trw_model *model, uint32_t parent, trw_me
 }
 
 // Gives the count of vertices that it added.
-static size_t add_chain(trw_task *task, const trw_find *find, size_t index, trw_model *model,
-                        uint32_t parent)
+static size_t add_chain(trw_task *task, const trw_bindings *bindings, const trw_find *find,
+                        size_t index, trw_model *model, uint32_t parent)
 {
     const trw_found_meshes *found = find->data;
+    const trw_found_chain *chain = &found->chains.items[index];
     trw_task scratch = trw_task_begin(task);
     trw_chain_reader *reader = trw_read_chain(&scratch, find, index);
-    trw_welded_chain welded;
-    if (!reader || !trw_weld_chain(&scratch, reader, &welded)) {
-        trw_task_join(task, &scratch);
-        return 0;
-    }
-    trw_mesh mesh = {.name =
-                         trw_format_text(task, "%08" PRIx64, found->chains.items[index].offset)};
+    trw_batches batches = reader ? reader->batches : (trw_batches){0};
+    trw_mesh mesh = {.name = trw_format_text(task, "%08" PRIx64, chain->offset)};
+    const trw_rules *rules = NULL;
     size_t vertex_count = 0;
-    for (unsigned kind = 0; kind < TRW_VERTEX_KINDS && trw_ok(&scratch); kind++) {
-        vertex_count += welded.parts[kind].vertices.count;
-        if (welded.parts[kind].vertices.count > 0)
-            trw_append(task, &mesh.primitives,
-                       primitive_of(task, model, &welded.parts[kind], kind));
+    for (trw_part_reader parts = trw_parts_of(bindings, chain); reader && trw_next_part(&parts);) {
+        trw_welded_chain welded;
+        trw_narrow_to_part(&parts, batches, reader);
+        if (!trw_weld_chain(&scratch, reader, &welded))
+            break;
+        rules = rules ? rules : welded.rules;
+        for (unsigned kind = 0; kind < TRW_VERTEX_KINDS; kind++) {
+            vertex_count += welded.parts[kind].vertices.count;
+            if (welded.parts[kind].vertices.count > 0)
+                trw_append(task, &mesh.primitives,
+                           primitive_of(task, model, &welded.parts[kind], kind, &parts.binding));
+        }
     }
-    if (trw_task_join(task, &scratch) && welded.rules)
-        place_mesh(task, model, parent, mesh, welded.rules);
+    if (trw_task_join(task, &scratch) && rules)
+        place_mesh(task, model, parent, mesh, rules);
     return vertex_count;
 }
 
@@ -108,14 +114,18 @@ static void restore_proportions(const trw_found_meshes *found, trw_model *model)
     }
 }
 
-bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model, uint32_t parent)
+bool trw_add_found_meshes(trw_task *task, const trw_file *file, const trw_find *find,
+                          trw_model *model, uint32_t parent)
 {
     const trw_found_meshes *found = find->data;
     size_t vertex_count = 0;
     size_t first = model->meshes.count;
+    const trw_bindings *bindings = trw_bindings_of(task, file);
+    if (!bindings)
+        return false;
     for (size_t i = 0;
          i < found->chains.count && trw_within_limit(task, TRW_LIMIT_VERTICES, vertex_count); i++)
-        vertex_count += add_chain(task, find, i, model, parent);
+        vertex_count += add_chain(task, bindings, find, i, model, parent);
     for (size_t i = first; i < model->meshes.count; i++)
         model->meshes.items[i].origin = find;
     if (!trw_ok(task) || !trw_within_limit(task, TRW_LIMIT_VERTICES, vertex_count))
@@ -128,7 +138,7 @@ bool trw_add_found_meshes(trw_task *task, const trw_find *find, trw_model *model
 bool trw_decode_meshes(trw_task *task, const trw_file *file, const trw_find *find, trw_asset *asset)
 {
     const trw_found_meshes *found = find->data;
-    if (!trw_add_found_meshes(task, find, &asset->model, TRW_NONE))
+    if (!trw_add_found_meshes(task, file, find, &asset->model, TRW_NONE))
         return false;
     bool has_up = false;
     for (size_t i = 0; i < found->layouts.count; i++)

@@ -25,6 +25,12 @@ static trw_color color_of(const trw_batch_view *view, unsigned entry)
     return (trw_color){bytes[0], bytes[1], bytes[2], bytes[3]};
 }
 
+trw_vec2 trw_entry_uv(const trw_batch_view *view, unsigned entry)
+{
+    const trw_field *field = &view->reading->uv;
+    return (trw_vec2){attribute_of(view, field, 0, entry), attribute_of(view, field, 1, entry)};
+}
+
 static trw_scanned_vertex vertex_of(const trw_batch_view *view, unsigned entry)
 {
     const trw_reading *reading = view->reading;
@@ -39,8 +45,7 @@ static trw_scanned_vertex vertex_of(const trw_batch_view *view, unsigned entry)
                                 attribute_of(view, &reading->normal, 1, entry),
                                 attribute_of(view, &reading->normal, 2, entry)};
     if (reading->uv.cell_count)
-        out.uv = (trw_vec2){attribute_of(view, &reading->uv, 0, entry),
-                            attribute_of(view, &reading->uv, 1, entry)};
+        out.uv = trw_entry_uv(view, entry);
     if (reading->color.cell_count)
         out.color = color_of(view, entry);
     return out;

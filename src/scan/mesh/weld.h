@@ -34,6 +34,7 @@ typedef struct trw_welded_chain {
 // Takes all the reader's batches.
 TRW_MUST_USE bool trw_weld_chain(trw_task *task, trw_chain_reader *reader, trw_welded_chain *chain);
 
+trw_vec2 trw_entry_uv(const trw_batch_view *view, unsigned entry);
 unsigned trw_vertex_kind(const trw_reading *reading);
 // An entry's vertex, in the part of its kind. NULL if nothing draws it.
 const trw_scanned_vertex *trw_welded_vertex(const trw_welded_chain *chain,

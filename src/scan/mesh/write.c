@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
+#include "scan/binding/bindings.h"
 #include "scan/mesh/weld.h"
 #include "scan/scanned_model.h"
 
@@ -17,6 +18,7 @@ typedef struct chain_writer {
     trw_task *task; // the hook's, which takes the patches and the failure
     trw_edit *edit;
     const trw_source *source;
+    trw_vec2 uv_scale;
     TRW_LIST(move) moves;
     trw_map by_position;
     trw_welded_chain welded;
@@ -199,9 +201,11 @@ static void set_uv(chain_writer *work, unsigned entry, trw_vec2 old, trw_vec2 ne
     const trw_field *field = &work->view->reading->uv;
     unsigned record = record_of(work, field, entry);
     if (new.x != old.x)
-        set_number(work, field, 0, record, number_for(field, new.x * field->unit), "UVs");
+        set_number(work, field, 0, record,
+                   number_for(field, new.x / work->uv_scale.x * field->unit), "UVs");
     if (new.y != old.y)
-        set_number(work, field, 1, record, number_for(field, new.y * field->unit), "UVs");
+        set_number(work, field, 1, record,
+                   number_for(field, new.y / work->uv_scale.y * field->unit), "UVs");
 }
 
 // A channel that is left alone may be brighter than glTF can show, and stays so.
@@ -285,29 +289,44 @@ static trw_vec3 stretch_of(const trw_model *model, uint32_t mesh, const trw_rule
     return (trw_vec3){1, 1, 1};
 }
 
+// Takes a primitive, from `next` on, for each kind of vertex that the part has.
+static void write_part(chain_writer *work, trw_task *scratch, trw_chain_reader *reader,
+                       uint32_t mesh, size_t *next)
+{
+    const trw_model_edit *edit = &work->edit->model;
+    const trw_mesh *old = &edit->old.meshes.items[mesh];
+    const trw_mesh *new = &edit->fitted.meshes.items[mesh];
+    if (!trw_weld_chain(scratch, reader, &work->welded))
+        return;
+    work->stretch = stretch_of(&edit->old, mesh, work->welded.rules);
+    for (size_t kind = 0; kind < TRW_VERTEX_KINDS && *next < old->primitives.count; kind++) {
+        if (work->welded.parts[kind].vertices.count == 0)
+            continue;
+        const trw_primitive *from = work->old[kind] = &old->primitives.items[*next];
+        const trw_primitive *to = work->new[kind] = &new->primitives.items[(*next)++];
+        for (size_t i = 0; i < from->vertex_count && trw_ok(work->task) && trw_ok(scratch); i++)
+            add_move(work, scratch, (move){from->positions[i], to->positions[i]});
+    }
+    for (reader->next = 0; trw_ok(work->task) && trw_ok(scratch) && trw_next_batch(reader);)
+        write_batch(work, &reader->view);
+}
+
 static bool write_chain(trw_task *task, const trw_find *find, trw_edit *edit,
                         const trw_model_change *change, size_t chain)
 {
-    const trw_mesh *old = &edit->model.old.meshes.items[change->index];
-    const trw_mesh *new = &edit->model.fitted.meshes.items[change->index];
-    if (!trw_fits_in_place(task, change))
+    const trw_found_meshes *found = find->data;
+    const trw_bindings *bindings = trw_bindings_of(task, edit->file);
+    if (!bindings || !trw_fits_in_place(task, change))
         return false;
     trw_task scratch = trw_task_begin(task);
-    chain_writer work = {task, edit, .source = find->source};
     trw_chain_reader *reader = trw_read_chain(&scratch, find, chain);
-    if (!reader || !trw_weld_chain(&scratch, reader, &work.welded))
-        return trw_task_join(task, &scratch);
-    work.stretch = stretch_of(&edit->model.old, change->index, work.welded.rules);
-    for (size_t kind = 0, p = 0; kind < TRW_VERTEX_KINDS && p < old->primitives.count; kind++) {
-        if (work.welded.parts[kind].vertices.count == 0)
-            continue;
-        const trw_primitive *from = work.old[kind] = &old->primitives.items[p];
-        const trw_primitive *to = work.new[kind] = &new->primitives.items[p++];
-        for (size_t i = 0; i < from->vertex_count && trw_ok(task) && trw_ok(&scratch); i++)
-            add_move(&work, &scratch, (move){from->positions[i], to->positions[i]});
+    trw_batches batches = reader ? reader->batches : (trw_batches){0};
+    trw_part_reader parts = trw_parts_of(bindings, &found->chains.items[chain]);
+    for (size_t next = 0; reader && trw_ok(task) && trw_next_part(&parts);) {
+        chain_writer work = {task, edit, find->source, .uv_scale = parts.binding.uv_scale};
+        trw_narrow_to_part(&parts, batches, reader);
+        write_part(&work, &scratch, reader, change->index, &next);
     }
-    for (reader->next = 0; trw_ok(task) && trw_ok(&scratch) && trw_next_batch(reader);)
-        write_batch(&work, &reader->view);
     return trw_task_join(task, &scratch);
 }
 

@@ -145,20 +145,32 @@ typedef struct progress {
     size_t marked; // guesses
 } progress;
 
+static void mark_if_clear(progress *known, const trw_guess *guess)
+{
+    if (guess->evidence < CLEAR_EVIDENCE || guess->is_flat)
+        return;
+    mark(known->uses, guess->start, guess->end, PIXELS);
+    // Its palette may yet turn out to start a little earlier or later.
+    if (guess->evidence >= SURE_EVIDENCE || guess->palette.is_sure)
+        mark(known->uses, guess->palette.start, guess->palette.end, COLORS);
+}
+
 static bool is_worth_trying(progress *known, const trw_palette_block *block)
 {
     const trw_guesses *guesses = &known->region->guesses;
-    for (; known->marked < guesses->count; known->marked++) {
-        const trw_guess *guess = &guesses->items[known->marked];
-        if (guess->evidence >= CLEAR_EVIDENCE && !guess->is_flat) {
-            mark(known->uses, guess->start, guess->end, PIXELS);
-            // Its palette may yet turn out to start a little earlier or later.
-            if (guess->evidence >= SURE_EVIDENCE || guess->palette.is_sure)
-                mark(known->uses, guess->palette.start, guess->palette.end, COLORS);
-        }
-    }
+    for (; known->marked < guesses->count; known->marked++)
+        mark_if_clear(known, &guesses->items[known->marked]);
     return (block->is_sure && trw_palettes_in(block) == 1) ||
            are_all(known->uses, block->start, block->end, UNUSED);
+}
+
+static void forget_losers(progress *known)
+{
+    trw_guesses chosen = choose(known->region);
+    memset(known->uses, UNUSED, known->region->bytes.size / WORD);
+    for (size_t i = 0; i < chosen.count; i++)
+        mark_if_clear(known, &chosen.items[i]);
+    known->marked = known->region->guesses.count;
 }
 
 // The likeliest palettes go first, in case the budget runs out.
@@ -173,8 +185,8 @@ static void guess_for_palettes(progress *known)
         const trw_palette_block *block = &blocks[i];
         uint64_t key = trw_hash_pair(block->start, block->end + block->color_count);
         size_t done = known->done.count;
-        if (trw_map_add(region->task, &known->done, key, done) != done ||
-            !is_worth_trying(known, block))
+        if (!is_worth_trying(known, block) ||
+            trw_map_add(region->task, &known->done, key, done) != done)
             continue;
         size_t first = region->guesses.count;
         if (trw_palettes_in(block) > 1)
@@ -188,7 +200,6 @@ static void guess_for_palettes(progress *known)
 
 static void guess_in_phase(trw_region *region, unsigned phase)
 {
-    size_t first = region->guesses.count;
     bool is_small = region->bytes.size <= SMALL_REGION && region->has_true_start;
     list_palettes(region, phase, false);
     if (region->palettes.count == 0 && !is_small)
@@ -200,8 +211,9 @@ static void guess_in_phase(trw_region *region, unsigned phase)
         return;
     guess_for_palettes(&known);
     trw_guess_by_offsets(region);
-    if (!is_small && trw_best_evidence_from(region, first) < CLEAR_EVIDENCE)
+    if (!is_small && trw_best_evidence_from(region, 0) < CLEAR_EVIDENCE)
         return;
+    forget_losers(&known);
     list_palettes(region, phase, true);
     guess_for_palettes(&known);
 

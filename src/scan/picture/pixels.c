@@ -11,7 +11,7 @@ enum {
 };
 
 static const float HOPELESS = 0.85F; // at a glance
-static const float SWIZZLE_COST = 1.25F;
+static const float SWIZZLE_COST = 1.35F;
 static const float ASPECT_COST = 0.004F; // for each time that one side holds the other
 
 static inline trw_color color_at(const trw_pixel_view *view, uint32_t x, uint32_t y)

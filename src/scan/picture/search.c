@@ -4,7 +4,6 @@
 #include "scan/picture/search.h"
 
 #include "base/sort.h"
-#include "scan/mesh/finder.h"
 #include "scan/mesh/found.h"
 #include "scan/picture/choice.h"
 #include "scan/picture/weights.h"
@@ -141,7 +140,7 @@ static spans taken_by_finds(const trw_scanner *scanner)
     const trw_finds *finds = &scanner->scan->finds;
     spans taken = {0};
     for (const trw_find *find = finds->items; find != finds->items + finds->count; find++) {
-        const trw_found_meshes *meshes = find->finder == &trw_finder_meshes ? find->data : NULL;
+        const trw_found_meshes *meshes = trw_meshes_of(find);
         for (size_t i = 0; meshes && i < meshes->chains.count; i++)
             trw_append(task, &taken,
                        (span){meshes->chains.items[i].offset, .end = meshes->chains.items[i].end});

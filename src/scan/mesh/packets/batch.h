@@ -37,6 +37,7 @@ typedef struct trw_batch {
     uint8_t array_count;
     uint16_t row_count; // of the longest
     uint16_t itop;
+    uint64_t offset; // of its first command
     uint32_t number; // in its chain
     uint64_t chain;  // that chain's offset
     int evidence;    // and its evidence

@@ -187,6 +187,7 @@ static void add_batch(unpacker *work, const trw_vif_upload *uploads, size_t coun
     uint8_t owners[MAX_UPLOADS];
     trw_batch batch = {.array_count = plan_arrays(uploads, count, arrays, owners),
                        .itop = uploads->itop,
+                       .offset = uploads->is_reference ? uploads->tag_offset : uploads->offset - 4,
                        .chain = work->chain->offset,
                        .evidence = work->chain->evidence};
     if (!may_hold_vertices(arrays, batch.array_count))

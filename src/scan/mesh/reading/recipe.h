@@ -8,16 +8,19 @@
 #include "scan/mesh/reading/reading.h"
 #include "scan/raw_picture.h"
 #include "scan/recipe_models.h"
+#include "scan/recipe_textures.h"
 
 // A recipe that has nothing but layouts is written as version 1, which every release reads.
 enum { TRW_RECIPE_VERSION = 2 };
 
-// The rules of some layouts, headerless pictures, and single models. All zeros is an empty one.
+// The rules of some layouts, headerless pictures, single models, and textures. All zeros is an
+// empty one.
 typedef struct trw_recipe {
     TRW_LIST(trw_rules *) layouts;
     trw_map by_key;
     trw_raw_pictures pictures;
     trw_recipe_models models;
+    trw_recipe_textures textures;
 } trw_recipe;
 
 trw_rules *trw_rules_for(const trw_recipe *recipe, const char *key); // or NULL

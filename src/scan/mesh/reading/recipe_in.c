@@ -316,7 +316,7 @@ bool trw_read_recipe(trw_task *task, const char *text, trw_recipe *recipe)
                         "version: %" PRId64
                         " is for a later Trowel; this one reads up to version %d",
                         version, TRW_RECIPE_VERSION);
-    if (trw_item_is_object(top, "version layouts pictures models")) {
+    if (trw_item_is_object(top, "version layouts pictures models textures")) {
         trw_recipe_item pictures = trw_item_member(top, "pictures");
         trw_recipe_item layouts = pictures.json || version > 1 ? trw_item_member(top, "layouts")
                                                                : trw_item_required(top, "layouts");
@@ -326,6 +326,7 @@ bool trw_read_recipe(trw_task *task, const char *text, trw_recipe *recipe)
             json = json->next;
         trw_read_recipe_pictures(task, pictures, &recipe->pictures);
         trw_read_recipe_models(task, trw_item_member(top, "models"), &recipe->models);
+        trw_read_recipe_textures(task, trw_item_member(top, "textures"), &recipe->textures);
     }
     return trw_task_join(task, &scratch);
 }

@@ -182,7 +182,8 @@ void trw_put_rules(trw_buffer *json, const trw_rules *rules)
 void trw_put_recipe(trw_buffer *json, const trw_recipe *recipe)
 {
     trw_json_open_object(json, NULL);
-    bool has_only_layouts = recipe->pictures.count + recipe->models.count == 0;
+    bool has_only_layouts =
+        recipe->pictures.count + recipe->models.count + recipe->textures.count == 0;
     trw_json_integer(json, "version", has_only_layouts ? 1 : TRW_RECIPE_VERSION);
     trw_json_open_array(json, "layouts");
     for (size_t i = 0; i < recipe->layouts.count; i++) {
@@ -203,6 +204,14 @@ void trw_put_recipe(trw_buffer *json, const trw_recipe *recipe)
         for (size_t i = 0; i < recipe->models.count; i++) {
             trw_json_new_line(json, LAYOUT_INDENT);
             trw_put_recipe_model(json, &recipe->models.items[i]);
+        }
+        trw_put_text(json, "\n]");
+    }
+    if (recipe->textures.count > 0) {
+        trw_json_open_array(json, "textures");
+        for (size_t i = 0; i < recipe->textures.count; i++) {
+            trw_json_new_line(json, LAYOUT_INDENT);
+            trw_put_recipe_texture(json, &recipe->textures.items[i]);
         }
         trw_put_text(json, "\n]");
     }
