@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import { drop, withMovedVertices } from "./editing";
 import type { Color } from "./shot";
@@ -157,6 +158,32 @@ visitingOnly("served", "a draft that another tab has replaced is made again", as
   await page.getByRole("treeitem", { name: "MENU" }).click();
   await draws(page.locator(".cell", { hasText: "WALL.TIM" }).locator("canvas"), "the new colour",
     (shot) => shot.share(isPurple) > 0.5);
+});
+
+visitingOnly("served", "where packing all is slow, a new edit shows first", async (visit, page) => {
+  await page.route(/api\/draft/, async (route) => {
+    await setTimeout(400);
+    await route.continue();
+  });
+  await visit.open(DEMO, `path=${SKIN}`);
+  paintPurple(visit, "new.png");
+  await visit.pick("Replace", "new.png");
+  await hasText(changes(page), /^1d160001\n\d+ pixels/);
+  await page.goto(`${visit.address}#path=${WALL}`);
+  await page.getByText("PlayStation TIM").waitFor();
+  // The draft of both edits is the second, and is held back.
+  let [count, release] = [0, (): void => undefined];
+  const held = new Promise<void>((resolve) => { release = resolve; });
+  await page.route(/api\/draft/, async (route) => {
+    if (++count === 2)
+      await held;
+    await route.continue();
+  });
+  await visit.pick("Replace", "new.png");
+  await page.getByRole("img", { name: "Original picture" }).waitFor();
+  assert.equal(await changes(page).count(), 0);
+  release();
+  await hasText(changes(page), /^WALL.TIM\n\d+ pixels.*\n1d160001\n\d+ pixels/);
 });
 
 visitingOnly("served", "Cancel ends a build, and nothing is saved", async (visit, page) => {

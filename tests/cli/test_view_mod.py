@@ -8,6 +8,8 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
+from PIL import Image
+
 from support import SAMPLES, Glb, rgba
 from support.iso import make_iso
 from support.packing import EDITED, FolderTest, paint
@@ -87,6 +89,18 @@ class Drafts(ModTest):
         image = glb.json["images"][glb.names("images").index(texture["name"])]
         self.assertSame(rgba(io.BytesIO(glb.view(image["bufferView"])))[8, 8], [0, 0, 255, 255])
         self.assertBuildsAsPack(server, DEMO, files)
+
+    def test_files_that_grow_lie_as_pack_lays_them_in_whatever_order_they_came(self):
+        server = self.view(DEMO)
+        files = {}
+        for name in ("demo.cue/PS2/SKY.TM2.png", f"{WALL}.png", "demo.cue/MENU/TITLE.TIM.png"):
+            Image.new("RGB", (512, 256), "red").save(self.write(f"work/{name}", b""))
+            files[name] = (self.folder / "work" / name).read_bytes()
+        self.trowel("pack", DEMO, "work", "-o", self.out, "--grow")
+        lines, built = post(server, "build", body_of(files), grow=1)
+        changed = [line["file"] for line in lines if line["type"] == "change"]
+        self.assertEqual(changed, sorted(files))
+        self.assertTrue(built["demo.bin"] == (self.out / "demo.bin").read_bytes())
 
     def test_a_compressed_disc_is_shown_and_built_in_its_plain_form(self):
         self.write("game.iso.gz", gzip.compress(make_iso({"A.TIM": SMALL})))

@@ -6,7 +6,8 @@
 
 game_slot new_game_slot(viewed_game given)
 {
-    return (game_slot){given, TRW_LOCK_INIT, .known_files = {TRW_LOCK_INIT, trw_task_begin(NULL)}};
+    return (game_slot){given, TRW_LOCK_INIT,
+                       .known_files = {TRW_LOCK_INIT, .task = trw_task_begin(NULL)}};
 }
 
 static void replace_draft(game_slot *slot, kept_draft *next)

@@ -267,17 +267,15 @@ void api_serve(game_slot *slot, const api_request *given, reply *out)
     query parameters = {given->query, out};
     if (!chosen) {
         reply_refuse(out, REPLY_NOT_FOUND, "there is no such route");
-    } else if (chosen->takes_files && !given->body.data) {
+    } else if (!chosen->serve && !can_open_games(slot)) {
+        reply_refuse(out, REPLY_FORBIDDEN, "this viewer serves only the input that it started on");
+    } else if ((!chosen->serve || chosen->takes_files) && !given->body.data) {
         reply_refuse(out, REPLY_WRONG_METHOD, "this route takes only POST");
     } else if (chosen->serve) {
         opened_game *opened = acquire_game(slot);
         const viewed_game *game = opened ? &opened->game : &slot->given;
         serve_game((request){slot, opened, game, parameters, out, .body = given->body}, chosen);
         release_game(opened);
-    } else if (!can_open_games(slot)) {
-        reply_refuse(out, REPLY_FORBIDDEN, "this viewer serves only the input that it started on");
-    } else if (!given->body.data) {
-        reply_refuse(out, REPLY_WRONG_METHOD, "this route takes only POST");
     } else {
         chosen->serve_start_page(slot, &parameters);
     }

@@ -12,7 +12,7 @@ typedef struct api_request {
     trw_bytes body; // of a POST, with a NUL after it. Otherwise its data is NULL
 } api_request;
 
-size_t api_max_body(const char *route); // bytes
+size_t api_max_body(const char *name); // of a route; in bytes
 void api_serve(game_slot *slot, const api_request *given, reply *out);
 
 #endif

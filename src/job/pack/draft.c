@@ -52,12 +52,13 @@ static bool collect(trw_pack *job, const trw_draft_edits *edits)
         add_file(job, &edits->files[i]);
     if (edits->folder) {
         job->edits_name = trw_format_text(job->task, "%s", edits->folder);
-        return trw_pack_collect_folder(job, job->edits_name);
+        if (!trw_pack_collect_folder(job, job->edits_name))
+            return false;
     }
-    return trw_ok(job->task);
+    return trw_sort_user_files(job);
 }
 
-// The edits may all have been shaped by other options than those that the draft is to be seen with.
+// The session that the draft is seen through gets a result, even if no edit has its options.
 static bool pack(trw_draft *draft, const trw_draft_edits *edits)
 {
     trw_pack *job = &draft->job;

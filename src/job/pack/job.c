@@ -1,6 +1,7 @@
 #include "job/pack/job.h"
 
 #include "base/pool.h"
+#include "base/sort.h"
 #include "job/names.h"
 #include "job/only.h"
 
@@ -55,6 +56,30 @@ void trw_offer_user_file(trw_pack *job, trw_user_file file)
 {
     if (!trw_is_left_out(job->task, job, &file))
         trw_add_user_file(job, file);
+}
+
+static int rank_of(char letter)
+{
+    return letter == '/' ? 1 : letter ? (uint8_t)letter + 1 : 0;
+}
+
+static int compare_names(const void *first, const void *second)
+{
+    const char *a = ((const trw_user_file *)first)->name;
+    const char *b = ((const trw_user_file *)second)->name;
+    while (*a && *a == *b)
+        a++, b++;
+    return rank_of(*a) - rank_of(*b);
+}
+
+bool trw_sort_user_files(trw_pack *job)
+{
+    trw_user_file *files = job->user_files.items;
+    trw_sort(files, job->user_files.count, sizeof *files, compare_names);
+    job->user_file_by_name = (trw_map){0};
+    for (size_t i = 0; i < job->user_files.count; i++)
+        trw_map_add(job->task, &job->user_file_by_name, trw_hash_ignoring_case(files[i].name), i);
+    return trw_ok(job->task);
 }
 
 void trw_pack_report(trw_pack *job, trw_task *task, const trw_node *node)

@@ -163,6 +163,8 @@ trw_user_file *trw_find_user_file(const trw_pack *job, const char *name); // or 
 void trw_add_user_file(trw_pack *job, trw_user_file file);
 bool trw_is_left_out(trw_task *task, const trw_pack *job, const trw_user_file *file);
 void trw_offer_user_file(trw_pack *job, trw_user_file file); // adds it unless it is left out
+// Into the order in which a folder is listed, so that the same files always give the same mod.
+bool trw_sort_user_files(trw_pack *job);
 
 // Tells the listener the task's notes and failure, under the node's path, and forgets the notes.
 void trw_pack_report(trw_pack *job, trw_task *task, const trw_node *node);

@@ -87,5 +87,5 @@ bool trw_list_zipped_edits(trw_pack *job, const char *name, const trw_source *zi
     const trw_node *top = find_top_folder(&state, root);
     add_members(&state, top ? top : root, "");
     trw_prefix_failure(&reading, "%s cannot be read as a zip of edits", name);
-    return trw_task_join(task, &reading);
+    return trw_task_join(task, &reading) && trw_sort_user_files(job);
 }

@@ -30,15 +30,15 @@ async function withTable<T>(mode: IDBTransactionMode,
 
 /** One row for each edit, so that two tabs never write over each other's. */
 export class EditStore {
-  private readonly otherTabs: BroadcastChannel;
+  private otherTabs?: BroadcastChannel;
 
   /** `changedElsewhere` hears of what other tabs store. */
-  constructor(private readonly game: string, changedElsewhere: () => void) {
-    this.otherTabs = new BroadcastChannel(`trowel edits of ${game}`);
-    this.otherTabs.onmessage = changedElsewhere;
-  }
+  constructor(private readonly game: string, private readonly changedElsewhere: () => void) {}
 
-  load(): Promise<Edit[]> {
+  /** Like `set`, it fails where the browser allows the page no storage. */
+  async load(): Promise<Edit[]> {
+    this.otherTabs ??= new BroadcastChannel(`trowel edits of ${this.game}`);
+    this.otherTabs.onmessage = this.changedElsewhere;
     const rows = IDBKeyRange.bound([this.game], [this.game, []]); // an array sorts after every text
     return withTable("readonly", (table) => table.getAll(rows) as IDBRequest<Edit[]>);
   }
@@ -50,6 +50,6 @@ export class EditStore {
       await withTable("readwrite", (table) => table.put(edit, key));
     else
       await withTable("readwrite", (table) => table.delete(key));
-    this.otherTabs.postMessage(null);
+    this.otherTabs?.postMessage(null);
   }
 }
