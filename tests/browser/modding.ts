@@ -85,7 +85,7 @@ visiting("a refusal offers its option, and the changes go through a zip", async 
   visit.run("trowel", "pack", DEMO, name, "-o", "patch", "--patch", "--grow");
   await visit.button("No longer: Let files move to the end of the disc").click();
   await visit.button("Undo WALL.TIM").click();
-  await hasText(changes(page), /^$/);
+  await hasText(page.locator(".changes[aria-busy=false]"), /Undid WALL.TIM/);
   await visit.reload();
   await hasText(page.locator(".changes"), /Drop a PNG/);
   await visit.pick("Load", name);

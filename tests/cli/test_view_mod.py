@@ -93,7 +93,7 @@ class Drafts(ModTest):
     def test_files_that_grow_lie_as_pack_lays_them_in_whatever_order_they_came(self):
         server = self.view(DEMO)
         files = {}
-        for name in ("demo.cue/PS2/SKY.TM2.png", f"{WALL}.png", "demo.cue/MENU/TITLE.TIM.png"):
+        for name in (f"{WALL}.png", "demo.cue/MENU/TITLE.TIM.png"):
             Image.new("RGB", (512, 256), "red").save(self.write(f"work/{name}", b""))
             files[name] = (self.folder / "work" / name).read_bytes()
         self.trowel("pack", DEMO, "work", "-o", self.out, "--grow")

@@ -39,6 +39,7 @@ export class Mod extends EventTarget {
   private quick?: Draft & { path: string };
   private drafting?: { done: Promise<void>; stop: AbortController };
   private lastDuration = 0;
+  private unstoredCount = 0;
 
   /** `viewerOptions` are as `about` gives them. */
   constructor(input: Entry, readonly viewerOptions: string[]) {
@@ -65,7 +66,7 @@ export class Mod extends EventTarget {
   }
 
   get isBusy(): boolean {
-    return this.drafting !== undefined;
+    return this.drafting !== undefined || this.unstoredCount > 0;
   }
 
   /** Nothing, until it has been tried. */
@@ -157,9 +158,13 @@ export class Mod extends EventTarget {
       this.own.set(keyOf(edit), edit);
     else
       this.own.delete(keyOf({ name }));
-    this.store.set(name, edit).catch((failure: unknown) => {
+    this.unstoredCount++;
+    void this.store.set(name, edit).catch((failure: unknown) => {
       this.setFailure("store", `This browser cannot keep your changes (${messageOf(failure)}). ` +
         "Save them before you leave the page.");
+    }).finally(() => {
+      if (--this.unstoredCount === 0)
+        this.dispatchEvent(new Event("change"));
     });
   }
 
