@@ -1,7 +1,7 @@
 // Playwright drives only its own build of Firefox, so this speaks Marionette to the system's.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { on, once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
@@ -44,7 +44,7 @@ async function startSession(profile: string): Promise<Send> {
   return send;
 }
 
-test("single file: Firefox opens a picked disc, draws it and saves it as a zip", async () => {
+test("single file: Firefox opens a picked disc, draws it, saves it as a zip and makes a mod", async () => {
   const profile = mkdtempSync(join(tmpdir(), "trowel-"));
   writeFileSync(join(profile, "user.js"), Object.entries({
     "marionette.port": 0, "browser.download.folderList": 2, "browser.download.dir": profile,
@@ -66,6 +66,18 @@ test("single file: Firefox opens a picked disc, draws it and saves it as a zip",
     await send("ElementClick", await find("xpath", "//button[.='Download all']"));
     await eventually(() => Promise.resolve().then(() => {
       assert(readFileSync(join(profile, "MENU.zip")).includes("demo.cue/MENU/WALL.TIM.png"));
+    }));
+
+    const photo = join(profile, "photo.jpg");
+    execFileSync("convert", ["-size", "128x128", "xc:purple", photo]);
+    await send("ElementClick", await find("css selector", ".cell[title$='WALL.TIM']"));
+    await send("ElementSendKeys", { ...await find("css selector", ".actions [type=file]"), text: photo });
+    await find("css selector", "[aria-label='Original picture']");
+    await find("css selector", ".changes[aria-busy=false]:not(:has([role=alert]))");
+    for (const label of ["Build mod", "Build patch"])
+      await send("ElementClick", await find("xpath", `//button[.='${label}']`));
+    await eventually(() => Promise.resolve().then(() => {
+      assert.equal(readFileSync(join(profile, "demo.bin.xdelta")).readUIntBE(0, 3), 0xd6c3c4);
     }));
   } finally {
     if (firefox.kill())
