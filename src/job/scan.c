@@ -7,7 +7,7 @@
 #include "job/names.h"
 #include "job/output.h"
 #include "job/walk.h"
-#include "scan/binding/bindings.h"
+#include "scan/mesh/binding/bindings.h"
 #include "scan/mesh/reading/recipe_in.h"
 #include "scan/mesh/reading/recipe_out.h"
 #include "scan/recipe_pictures.h"

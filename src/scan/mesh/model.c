@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
-#include "scan/binding/bindings.h"
+#include "scan/mesh/binding/bindings.h"
+#include "scan/mesh/found/weld.h"
 #include "scan/mesh/proportions.h"
-#include "scan/mesh/weld.h"
 #include "scan/scanned_model.h"
 #include "scan/shape/arrange.h"
 #include "scan/up_axis.h"

@@ -3,7 +3,7 @@
 #ifndef TRW_SCAN_MESH_OUTSIDE_INDICES_H
 #define TRW_SCAN_MESH_OUTSIDE_INDICES_H
 
-#include "scan/mesh/found.h"
+#include "scan/mesh/found/found.h"
 
 // The faces that make a surface of the reader's entries, counted through all its batches, if the
 // packets give them no convincing order. They are sought in the gaps before and after the chain.

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "asset/srgb.h"
-#include "scan/binding/bindings.h"
-#include "scan/mesh/weld.h"
+#include "scan/mesh/binding/bindings.h"
+#include "scan/mesh/found/weld.h"
 #include "scan/scanned_model.h"
 
 static const float ROUNDING = 1e-5F; // of its distance from the origin, as editors round

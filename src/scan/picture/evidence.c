@@ -169,11 +169,11 @@ static void add_mip_levels(const trw_region *region, trw_guess *guess)
     float best_end = 0;
     while (longer.level_count < TRW_RAW_MAX_LEVELS && TRW_MIN(level.width, level.height) >= 8) {
         size_t size = trw_view_size(&level) / 4;
-        const uint8_t *next = region->bytes.data + longer.end;
+        trw_pixel_view next = trw_next_level(&level, region->bytes.data + longer.end);
         if (!is_free(region, &guess->palette, longer.end, size))
             break;
-        is_proven =
-            is_proven && TRW_MIN(level.width, level.height) >= 16 && trw_is_next_mip(&level, next);
+        is_proven = is_proven && TRW_MIN(level.width, level.height) >= 16 &&
+                    trw_is_half_size_copy(&level, &next);
         if (!is_proven && (guess->level_count == 1 || level.width > 2 * SURE_MIP_SIDE))
             break;
         longer.end += size;
@@ -184,10 +184,7 @@ static void add_mip_levels(const trw_region *region, trw_guess *guess)
             *guess = longer;
             best_end = end;
         }
-        level = (trw_pixel_view){next,          level.palette,   level.format,
-                                 level.swizzle, level.width / 2, level.height / 2};
-        if (trw_gs_swizzle_needs(level.swizzle, level.width, level.height))
-            level.swizzle = TRW_GS_PLAIN;
+        level = next;
     }
 }
 

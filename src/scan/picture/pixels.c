@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/vector.h"
+
 enum {
     MAX_ASPECT = 16,
     FINALISTS = 4, // shapes that get a close look
@@ -14,17 +16,25 @@ static const float HOPELESS = 0.85F; // at a glance
 static const float SWIZZLE_COST = 1.35F;
 static const float ASPECT_COST = 0.004F; // for each time that one side holds the other
 
-static inline trw_color color_at(const trw_pixel_view *view, uint32_t x, uint32_t y)
+// With a constant format and swizzle, the compiler makes a few steps of this.
+__attribute__((always_inline)) static inline trw_color color_as(const trw_pixel_view *view,
+                                                                trw_gs_format format,
+                                                                trw_gs_swizzle swizzle, uint32_t x,
+                                                                uint32_t y)
 {
-    size_t place = trw_gs_stored_place(view->swizzle, view->width, view->height, x, y);
-    if (view->format == TRW_GS_T8)
+    size_t place = trw_gs_stored_place(swizzle, view->width, view->height, x, y);
+    if (format == TRW_GS_T8)
         return view->palette[view->pixels[place]];
-    if (view->format == TRW_GS_T4)
+    if (format == TRW_GS_T4)
         return view->palette[view->pixels[place / 2] >> place % 2 * 4 & 15];
     trw_color color;
-    trw_gs_decode_colors(&color, view->pixels + place * (trw_gs_bits(view->format) / 8), 1,
-                         view->format);
+    trw_gs_decode_colors(&color, view->pixels + place * (trw_gs_bits(format) / 8), 1, format);
     return color;
+}
+
+static trw_color color_at(const trw_pixel_view *view, uint32_t x, uint32_t y)
+{
+    return color_as(view, view->format, view->swizzle, x, y);
 }
 
 static inline uint32_t difference(trw_color a, trw_color b)
@@ -46,50 +56,86 @@ static inline point sample_point(uint32_t width, uint32_t height, uint32_t numbe
     return (point){(uint32_t)((rows & UINT32_MAX) * width >> 32), (uint32_t)(rows >> 32)};
 }
 
+// Each sample is compared with four other pixels at once, one in each lane.
+enum { ACROSS, DOWN, ASIDE, ANY };
+
 typedef struct differences {
-    uint32_t sum;
-    uint32_t count; // of those that are not zero
+    trw_u32x4 sums[2][2]; // by whether the row, and then the column, is odd
+    trw_u32x4 counts;     // of those that are not zero
+    uint32_t sample_count;
 } differences;
 
-static inline void add_difference(differences *into, trw_color a, trw_color b)
+static inline trw_u32x4 lane_differences(trw_color own, trw_u32x4 others)
 {
-    into->sum += difference(a, b);
-    into->count += !trw_same_color(a, b);
+    trw_u8x16 a = (trw_u8x16)((trw_u32x4){0} + trw_color_bits(own)), b = (trw_u8x16)others;
+    trw_u8x16 is_less = (trw_u8x16)(a < b);
+    trw_u32x4 bytes = (trw_u32x4)(((a - b) ^ is_less) - is_less);
+    trw_u32x4 halves = (bytes & 0x00FF00FF) + (bytes >> 8 & 0x00FF00FF);
+    return (halves & 0xFFFF) + (halves >> 16);
+}
+
+__attribute__((always_inline)) static inline void take_samples(const trw_pixel_view *view,
+                                                               trw_gs_format format,
+                                                               trw_gs_swizzle swizzle,
+                                                               unsigned count, differences *out)
+{
+    uint32_t width = view->width, i = 0;
+    uint32_t last = trw_color_bits(color_at(view, width / 2, view->height / 2));
+    trw_u32x4 counts = {0};
+    // A picture that is mostly of one colour takes more samples.
+    for (; i < count || (counts[ANY] < count / 4 && i < 4 * count); i++) {
+        point at = sample_point(width, view->height, i);
+        uint32_t x = TRW_MIN(at.x, width - 2), y = TRW_MIN(at.y, view->height - 2);
+        uint32_t far = x + width * 3 / 8;
+        trw_color own = color_as(view, format, swizzle, x, y);
+        trw_u32x4 others = {
+            trw_color_bits(color_as(view, format, swizzle, x + 1, y)),
+            trw_color_bits(color_as(view, format, swizzle, x, y + 1)),
+            trw_color_bits(color_as(view, format, swizzle, far < width ? far : far - width, y + 1)),
+            last};
+        trw_u32x4 found = lane_differences(own, others);
+        out->sums[y % 2][x % 2] += found;
+        counts -= (trw_u32x4)(found != 0);
+        last = trw_color_bits(own);
+    }
+    out->counts = counts;
+    out->sample_count = i;
+}
+
+static differences differences_of(const trw_pixel_view *view, unsigned count)
+{
+    differences out = {.sample_count = 0};
+    if (view->swizzle == TRW_GS_T8_AS_CT32)
+        take_samples(view, TRW_GS_T8, TRW_GS_T8_AS_CT32, count, &out);
+    else if (view->swizzle == TRW_GS_T4_AS_CT16)
+        take_samples(view, TRW_GS_T4, TRW_GS_T4_AS_CT16, count, &out);
+    else if (view->swizzle == TRW_GS_T4_AS_CT32)
+        take_samples(view, TRW_GS_T4, TRW_GS_T4_AS_CT32, count, &out);
+    else if (view->format == TRW_GS_T8)
+        take_samples(view, TRW_GS_T8, TRW_GS_PLAIN, count, &out);
+    else if (view->format == TRW_GS_T4)
+        take_samples(view, TRW_GS_T4, TRW_GS_PLAIN, count, &out);
+    else
+        take_samples(view, view->format, TRW_GS_PLAIN, count, &out);
+    return out;
 }
 
 trw_roughness trw_roughness_of(const trw_pixel_view *view, unsigned sample_count)
 {
-    differences sides[4] = {{0}}; // across from even and odd columns, and then down
-    differences aside = {0}, any = {0};
-    uint32_t width = view->width;
-    trw_color last = color_at(view, width / 2, view->height / 2);
-    uint32_t i = 0;
-    // A picture that is mostly of one colour takes more samples.
-    for (; i < sample_count || (any.count < sample_count / 4 && i < 4 * sample_count); i++) {
-        point at = sample_point(width, view->height, i);
-        uint32_t x = TRW_MIN(at.x, width - 2), y = TRW_MIN(at.y, view->height - 2);
-        uint32_t far = x + width * 3 / 8;
-        trw_color own = color_at(view, x, y);
-        add_difference(&sides[x % 2], own, color_at(view, x + 1, y));
-        add_difference(&sides[2 + y % 2], own, color_at(view, x, y + 1));
-        if (sample_count > TRW_FEW_SAMPLES)
-            add_difference(&aside, own, color_at(view, far < width ? far : far - width, y + 1));
-        add_difference(&any, own, last);
-        last = own;
-    }
-    if (any.sum == 0)
+    differences found = differences_of(view, sample_count);
+    trw_u32x4 even_rows = found.sums[0][0] + found.sums[0][1];
+    trw_u32x4 even_columns = found.sums[0][0] + found.sums[1][0];
+    trw_u32x4 all = even_rows + found.sums[1][0] + found.sums[1][1];
+    if (all[ANY] == 0)
         return (trw_roughness){1, 1, 1, 1, .is_flat = true};
-    differences all = {0};
-    uint32_t worst = 0;
-    for (size_t side = 0; side < TRW_COUNT(sides); side++) {
-        all = (differences){all.sum + sides[side].sum, all.count + sides[side].count};
-        worst = TRW_MAX(worst, sides[side].sum);
-    }
-    float mean = (float)all.sum / 2 / (float)any.sum;
-    return (trw_roughness){mean, 2 * (float)worst / (float)any.sum,
-                           (float)(sides[2].sum + sides[3].sum + 1) / (float)(aside.sum + 1),
-                           all.count ? mean * 2 * (float)any.count / (float)all.count : 1,
-                           .variety = (float)any.count / (float)i};
+    uint32_t across = TRW_MAX(even_columns[ACROSS], all[ACROSS] - even_columns[ACROSS]);
+    uint32_t down = TRW_MAX(even_rows[DOWN], all[DOWN] - even_rows[DOWN]);
+    uint32_t step_count = found.counts[ACROSS] + found.counts[DOWN];
+    float mean = (float)(all[ACROSS] + all[DOWN]) / 2 / (float)all[ANY];
+    return (trw_roughness){mean, 2 * (float)TRW_MAX(across, down) / (float)all[ANY],
+                           (float)(all[DOWN] + 1) / (float)(all[ASIDE] + 1),
+                           step_count ? mean * 2 * (float)found.counts[ANY] / (float)step_count : 1,
+                           .variety = (float)found.counts[ANY] / (float)found.sample_count};
 }
 
 // ---- Choosing a shape ----
@@ -142,29 +188,41 @@ static bool bears_second_look(const trw_pixel_view *view)
     return look.is_flat || (look.mean < HOPELESS && look.worst < 1.2F && look.steps < 1.2F);
 }
 
+typedef struct leader {
+    trw_pixel_view *view;
+    trw_roughness roughness;
+    float cost; // or 0 while there is none
+} leader;
+
+static void look_closely(leader *best, trw_pixel_view view)
+{
+    trw_roughness close = trw_roughness_of(&view, TRW_MANY_SAMPLES);
+    float aspect =
+        (float)TRW_MAX(view.width, view.height) / (float)TRW_MIN(view.width, view.height);
+    // The worst direction counts too, or a swizzle's few seams would be lost in the mean.
+    float cost = (close.mean + close.worst / 4 + 1e-6F) * (1 + ASPECT_COST * aspect) *
+                 (view.swizzle == TRW_GS_PLAIN ? 1 : SWIZZLE_COST);
+    if (best->cost == 0 || cost < best->cost) {
+        *best->view = view;
+        *best = (leader){best->view, close, cost};
+    }
+}
+
 static trw_roughness choose_winner(const contest *shapes, trw_pixel_view *view)
 {
-    trw_roughness best = TRW_NOISE;
-    float least = 0;
-    for (size_t i = 0; i < shapes->count; i++) {
-        const trw_pixel_view *own = &shapes->best[i].view;
-        if (shapes->best[i].glance > 2.5F * shapes->best[0].glance + 0.1F)
-            break;
-        if (!bears_second_look(own))
-            continue;
-        trw_roughness close = trw_roughness_of(own, TRW_MANY_SAMPLES);
-        float aspect =
-            (float)TRW_MAX(own->width, own->height) / (float)TRW_MIN(own->width, own->height);
-        // The worst direction counts too, or a swizzle's few seams would be lost in the mean.
-        float cost = (close.mean + close.worst / 4) * (1 + ASPECT_COST * aspect) *
-                     (own->swizzle == TRW_GS_PLAIN ? 1 : SWIZZLE_COST);
-        if (least == 0 || cost < least) {
-            *view = *own;
-            best = close;
-            least = cost;
-        }
+    leader best = {view, .roughness = TRW_NOISE};
+    for (size_t i = 0;
+         i < shapes->count && shapes->best[i].glance <= 1.6F * shapes->best[0].glance + 0.12F;
+         i++) {
+        if (bears_second_look(&shapes->best[i].view))
+            look_closely(&best, shapes->best[i].view);
     }
-    return best;
+    // A glance misjudges thin lines on an empty ground.
+    trw_pixel_view plain = *view;
+    plain.swizzle = TRW_GS_PLAIN;
+    if (best.cost > 0 && view->swizzle != TRW_GS_PLAIN)
+        look_closely(&best, plain);
+    return best.roughness;
 }
 
 trw_roughness trw_choose_swizzle(trw_pixel_view *view)
@@ -190,7 +248,16 @@ trw_roughness trw_choose_shape(trw_pixel_view *view, size_t size)
 
 // ---- What lies next to a picture ----
 
-static bool is_half_size_copy(const trw_pixel_view *view, const trw_pixel_view *half)
+trw_pixel_view trw_next_level(const trw_pixel_view *view, const uint8_t *pixels)
+{
+    trw_pixel_view half = {pixels,        view->palette,   view->format,
+                           view->swizzle, view->width / 2, view->height / 2};
+    if (trw_gs_swizzle_needs(half.swizzle, half.width, half.height))
+        half.swizzle = TRW_GS_PLAIN;
+    return half;
+}
+
+bool trw_is_half_size_copy(const trw_pixel_view *view, const trw_pixel_view *half)
 {
     uint32_t same_place = 0, any = 0;
     trw_color last = color_at(view, 0, 0);
@@ -203,15 +270,6 @@ static bool is_half_size_copy(const trw_pixel_view *view, const trw_pixel_view *
         last = large;
     }
     return 10 * same_place < 7 * any;
-}
-
-bool trw_is_next_mip(const trw_pixel_view *view, const uint8_t *smaller)
-{
-    trw_pixel_view half = {smaller,       view->palette,   view->format,
-                           view->swizzle, view->width / 2, view->height / 2};
-    if (trw_gs_swizzle_needs(half.swizzle, half.width, half.height))
-        half.swizzle = TRW_GS_PLAIN;
-    return is_half_size_copy(view, &half);
 }
 
 trw_seam trw_seam_at(const trw_pixel_view *view, bool is_after)

@@ -46,8 +46,9 @@ trw_roughness trw_choose_swizzle(trw_pixel_view *view);
 // The swizzle, and sides that are powers of two, for `size` bytes.
 trw_roughness trw_choose_shape(trw_pixel_view *view, size_t size);
 
-// Whether `smaller`, which has a quarter of its pixels, is its next mip level.
-bool trw_is_next_mip(const trw_pixel_view *view, const uint8_t *smaller);
+// The next mip level, if those were its pixels; and whether it is.
+trw_pixel_view trw_next_level(const trw_pixel_view *view, const uint8_t *pixels);
+bool trw_is_half_size_copy(const trw_pixel_view *view, const trw_pixel_view *half);
 
 // Whether the picture runs on into the rows before or after it, of which four can be read.
 typedef enum trw_seam { TRW_RUNS_ON, TRW_UNCLEAR, TRW_BREAKS } trw_seam;

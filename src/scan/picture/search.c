@@ -4,7 +4,7 @@
 #include "scan/picture/search.h"
 
 #include "base/sort.h"
-#include "scan/mesh/found.h"
+#include "scan/mesh/found/found.h"
 #include "scan/picture/choice.h"
 #include "scan/picture/weights.h"
 
@@ -139,7 +139,8 @@ static spans taken_by_finds(const trw_scanner *scanner)
     trw_task *task = scanner->window->task;
     const trw_finds *finds = &scanner->scan->finds;
     spans taken = {0};
-    for (const trw_find *find = finds->items; find != finds->items + finds->count; find++) {
+    for (size_t own = 0; own < finds->count; own++) {
+        const trw_find *find = &finds->items[own];
         const trw_found_meshes *meshes = trw_meshes_of(find);
         for (size_t i = 0; meshes && i < meshes->chains.count; i++)
             trw_append(task, &taken,

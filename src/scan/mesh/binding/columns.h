@@ -1,10 +1,10 @@
 // A column is one field that each chain has: at a fixed distance from its start, or from a pointer
 // to it. One of them may be the number of its picture.
 
-#ifndef TRW_SCAN_BINDING_COLUMNS_H
-#define TRW_SCAN_BINDING_COLUMNS_H
+#ifndef TRW_SCAN_MESH_BINDING_COLUMNS_H
+#define TRW_SCAN_MESH_BINDING_COLUMNS_H
 
-#include "scan/binding/banks.h"
+#include "scan/mesh/binding/banks.h"
 
 // It speaks for a chain from one of its batches on.
 typedef struct trw_chain_row {

@@ -1,11 +1,11 @@
-#include "scan/binding/choice.h"
+#include "scan/mesh/binding/choice.h"
 
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "scan/binding/fit.h"
-#include "scan/binding/numbering.h"
-#include "scan/binding/weights.h"
+#include "scan/mesh/binding/fit.h"
+#include "scan/mesh/binding/numbering.h"
+#include "scan/mesh/binding/weights.h"
 
 enum {
     FINALISTS = 12,     // whose fit is judged

@@ -1,4 +1,4 @@
-#include "scan/binding/columns.h"
+#include "scan/mesh/binding/columns.h"
 
 #include "base/endian.h"
 #include "base/sort.h"

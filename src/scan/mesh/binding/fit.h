@@ -1,10 +1,10 @@
 // How well a picture fits a chain's UVs. Its edges lie on the outlines of the map's islands, and it
 // has one colour on both sides of a seam.
 
-#ifndef TRW_SCAN_BINDING_FIT_H
-#define TRW_SCAN_BINDING_FIT_H
+#ifndef TRW_SCAN_MESH_BINDING_FIT_H
+#define TRW_SCAN_MESH_BINDING_FIT_H
 
-#include "scan/binding/banks.h"
+#include "scan/mesh/binding/banks.h"
 
 // All zeros, but for the task, is a new one.
 typedef struct trw_fit_judge {

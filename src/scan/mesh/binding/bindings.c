@@ -1,11 +1,11 @@
-#include "scan/binding/bindings.h"
+#include "scan/mesh/binding/bindings.h"
 
 #include <inttypes.h>
 
 #include "base/cache.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "scan/binding/inference.h"
+#include "scan/mesh/binding/inference.h"
 #include "scan/mesh/reading/recipe_in.h"
 #include "scan/scanned_model.h"
 

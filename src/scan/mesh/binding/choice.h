@@ -1,9 +1,9 @@
 // Chooses the pictures of the chains between two banks.
 
-#ifndef TRW_SCAN_BINDING_CHOICE_H
-#define TRW_SCAN_BINDING_CHOICE_H
+#ifndef TRW_SCAN_MESH_BINDING_CHOICE_H
+#define TRW_SCAN_MESH_BINDING_CHOICE_H
 
-#include "scan/binding/columns.h"
+#include "scan/mesh/binding/columns.h"
 
 // From one of its batches on, a chain shows a picture, or none if the slot has none.
 typedef struct trw_choice {

@@ -1,7 +1,7 @@
-#include "scan/binding/numbering.h"
+#include "scan/mesh/binding/numbering.h"
 
 #include "base/endian.h"
-#include "scan/binding/weights.h"
+#include "scan/mesh/binding/weights.h"
 
 enum {
     WORD = 4,

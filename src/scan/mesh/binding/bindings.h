@@ -1,10 +1,10 @@
 // Which picture each part of a file's scanned models shows: as the recipe says, or else as
 // inferred.
 
-#ifndef TRW_SCAN_BINDING_BINDINGS_H
-#define TRW_SCAN_BINDING_BINDINGS_H
+#ifndef TRW_SCAN_MESH_BINDING_BINDINGS_H
+#define TRW_SCAN_MESH_BINDING_BINDINGS_H
 
-#include "scan/mesh/found.h"
+#include "scan/mesh/found/found.h"
 
 // In file order, and lent until `task` ends. NULL on failure.
 TRW_MUST_USE const trw_bindings *trw_bindings_of(trw_task *task, const trw_file *file);

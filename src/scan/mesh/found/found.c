@@ -1,4 +1,4 @@
-#include "scan/mesh/found.h"
+#include "scan/mesh/found/found.h"
 
 #include "scan/mesh/packets/references.h"
 #include "scan/mesh/packets/unpack.h"

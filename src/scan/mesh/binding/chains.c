@@ -1,6 +1,6 @@
-#include "scan/binding/chains.h"
+#include "scan/mesh/binding/chains.h"
 
-#include "scan/mesh/weld.h"
+#include "scan/mesh/found/weld.h"
 
 enum {
     MAX_PAIRS = 96,

@@ -1,10 +1,10 @@
 // A bank is some pictures that a model may number: a run of them in its own file, or all those of a
 // file nearby.
 
-#ifndef TRW_SCAN_BINDING_BANKS_H
-#define TRW_SCAN_BINDING_BANKS_H
+#ifndef TRW_SCAN_MESH_BINDING_BANKS_H
+#define TRW_SCAN_MESH_BINDING_BANKS_H
 
-#include "scan/binding/chains.h"
+#include "scan/mesh/binding/chains.h"
 
 typedef struct trw_slot {
     const trw_node *picture;

@@ -1,4 +1,4 @@
-#include "scan/binding/uv_scale.h"
+#include "scan/mesh/binding/uv_scale.h"
 
 // A picture is mostly used from edge to edge.
 static const float NEARLY_FULL = 0.75F;

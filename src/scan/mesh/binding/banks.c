@@ -1,4 +1,4 @@
-#include "scan/binding/banks.h"
+#include "scan/mesh/binding/banks.h"
 
 #include "base/sort.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "scan/binding/fit.h"
+#include "scan/mesh/binding/fit.h"
 
 enum {
     MAX_PIXELS = 16 << 20, // that are decoded for one model

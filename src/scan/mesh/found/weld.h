@@ -1,9 +1,9 @@
 // The vertices and triangles of a chain, with equal vertices made one.
 
-#ifndef TRW_SCAN_MESH_WELD_H
-#define TRW_SCAN_MESH_WELD_H
+#ifndef TRW_SCAN_MESH_FOUND_WELD_H
+#define TRW_SCAN_MESH_FOUND_WELD_H
 
-#include "scan/mesh/found.h"
+#include "scan/mesh/found/found.h"
 
 // What a vertex has. Vertices of one kind make one primitive, in the order of these numbers.
 enum { TRW_HAS_NORMAL = 1, TRW_HAS_UV = 2, TRW_HAS_COLOR = 4, TRW_IS_POINT = 8 };

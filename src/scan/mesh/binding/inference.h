@@ -1,7 +1,7 @@
 // Infers which picture each of a file's chains shows. One that is doubtful gets none.
 
-#ifndef TRW_SCAN_BINDING_INFERENCE_H
-#define TRW_SCAN_BINDING_INFERENCE_H
+#ifndef TRW_SCAN_MESH_BINDING_INFERENCE_H
+#define TRW_SCAN_MESH_BINDING_INFERENCE_H
 
 #include "scan/recipe_textures.h"
 #include "tree/format.h"

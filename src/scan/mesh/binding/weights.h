@@ -1,7 +1,7 @@
 // The evidence that some numbers near a model's chains are those of their pictures.
 
-#ifndef TRW_SCAN_BINDING_WEIGHTS_H
-#define TRW_SCAN_BINDING_WEIGHTS_H
+#ifndef TRW_SCAN_MESH_BINDING_WEIGHTS_H
+#define TRW_SCAN_MESH_BINDING_WEIGHTS_H
 
 // The numbers
 static const float USES_ALL_PICTURES = 4; // times the share that it uses; half as much for two

@@ -1,7 +1,7 @@
 // What a find of meshes holds, and the way from there back to its batches.
 
-#ifndef TRW_SCAN_MESH_FOUND_H
-#define TRW_SCAN_MESH_FOUND_H
+#ifndef TRW_SCAN_MESH_FOUND_FOUND_H
+#define TRW_SCAN_MESH_FOUND_FOUND_H
 
 #include "scan/finder.h"
 #include "scan/mesh/packets/chain.h"

@@ -1,8 +1,8 @@
-#include "scan/binding/inference.h"
+#include "scan/mesh/binding/inference.h"
 
-#include "scan/binding/choice.h"
-#include "scan/binding/uv_scale.h"
-#include "scan/binding/weights.h"
+#include "scan/mesh/binding/choice.h"
+#include "scan/mesh/binding/uv_scale.h"
+#include "scan/mesh/binding/weights.h"
 
 enum {
     MAX_OFFERS = 12,

@@ -1,7 +1,7 @@
 // A file's chains, as far as the choice of their textures needs them.
 
-#ifndef TRW_SCAN_BINDING_CHAINS_H
-#define TRW_SCAN_BINDING_CHAINS_H
+#ifndef TRW_SCAN_MESH_BINDING_CHAINS_H
+#define TRW_SCAN_MESH_BINDING_CHAINS_H
 
 #include "asset/math.h"
 #include "scan/finder.h"

@@ -1,9 +1,9 @@
 // The ways in which a field's value may lead to a picture of a bank.
 
-#ifndef TRW_SCAN_BINDING_NUMBERING_H
-#define TRW_SCAN_BINDING_NUMBERING_H
+#ifndef TRW_SCAN_MESH_BINDING_NUMBERING_H
+#define TRW_SCAN_MESH_BINDING_NUMBERING_H
 
-#include "scan/binding/columns.h"
+#include "scan/mesh/binding/columns.h"
 
 // What a value leads to, if not to a slot.
 enum { TRW_NO_PICTURE = -1, TRW_OUT_OF_RANGE = -2 };

@@ -1,4 +1,4 @@
-#include "scan/mesh/weld.h"
+#include "scan/mesh/found/weld.h"
 
 #include "scan/mesh/reading/triangles.h"
 
