@@ -39,7 +39,8 @@ async function runOnce(browser) {
   if (what === "zip") {
     await page.locator(".foot[aria-busy=false]").waitFor();
     await page.evaluate(startClock, ["click", "main"]);
-    await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download all" }).click()]);
+    await Promise.all([page.waitForEvent("download"),
+      page.getByRole("button", { name: "Download all" }).click()]);
     seconds = await page.evaluate(() => window.seconds);
   }
   const peak = await peakMib(browser);

@@ -28,7 +28,7 @@ visitingOnly("served", "The gallery shows pictures and models, and finds them", 
   await hasText(page.getByRole("dialog"), /PL\/digger.dat\/digger.wmb[^]*\d+ triangles, \d+ bones/);
 });
 
-visitingOnly("served", "The gallery has duplicates once, names as text, and what gave nothing", async (visit, page) => {
+visitingOnly("served", "The gallery has duplicates once, names as text, and reasons", async (visit, page) => {
   const odd = "a&amp; #1 100% é";
   for (const name of [`${odd}/a.tim`, "b/copy.tim"])
     visit.write(`game/${name}`, SMALL_TIM);

@@ -65,7 +65,8 @@ function joinRecords(records: RecordFile[], reasons: Map<string, string>): strin
 function joinGalleries(page: string, data: string[], reasons: Map<string, string>): string {
   const rows = data.flatMap((lines) => lines.trimEnd().split("\n").filter(Boolean))
     .map((line) => JSON.parse(line) as string[]).filter((row) => row.length > 2);
-  const lines = sortedBy([...rows, ...reasons], 0).map((row) => `${JSON.stringify(row).replaceAll("<", "\\u003c")}\n`);
+  const lines = sortedBy([...rows, ...reasons], 0)
+    .map((row) => `${JSON.stringify(row).replaceAll("<", "\\u003c")}\n`);
   return page.replace(GALLERY_DATA, () => lines.join(""));
 }
 
