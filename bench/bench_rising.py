@@ -1,12 +1,14 @@
-"""DXT decoding against Pillow, a character against Blender's import, and a growing game folder."""
+"""DXT decoding against Pillow, a character against Blender's import, a growing game folder,
+and a character with thousands of motions."""
 
+import os
 import random
 import struct
 import subprocess
 import time
 from pathlib import Path
 
-from harness import BUILD, CORPUS, SAMPLES, emptied, measure_into, report
+from harness import BUILD, CORPUS, SAMPLES, TROWEL, emptied, measure_into, report, run_once
 from PIL import Image
 
 IMPORT = """
@@ -73,7 +75,34 @@ def scaling(scratch: Path) -> None:
            large.seconds / small.seconds, "times", at_most=11)
 
 
+def make_acrobat(scratch: Path, count: int) -> Path:
+    """A character whose own motions are there again and again, under other names."""
+    real = CORPUS / "platinum/mgr/pl/pl0800.dat"
+    character = real if real.exists() else DEMO / "digger.dat"
+    run_once([TROWEL, "extract", character, "--quiet", "-o", emptied(scratch / "parts")])
+    motions = sorted((scratch / "parts").rglob("*.mot"))
+    for number in range(len(motions), count):
+        motions[0].with_name(f"more_{number:04x}.mot").write_bytes(
+            motions[number % len(motions)].read_bytes())
+    measure_into(scratch / "game", "pack", character, scratch / "parts", runs=1)
+    return scratch / "game" / character.name
+
+
+def many_motions(scratch: Path) -> None:
+    character, work = make_acrobat(scratch, 3000), scratch / "work"
+    cost = measure_into(work, "convert", character, runs=1)
+    report(f"{character.name} with 3,000 motions: peak memory to convert", cost.peak_mib, "MiB",
+           at_most=256)
+    with next(work.rglob("*.glb")).open("r+b") as glb:  # the last animation's last key
+        glb.seek(-12, os.SEEK_END)
+        glb.write(struct.pack("<3f", 0.5, 0.5, 0.5))
+    cost = measure_into(scratch / "out", "pack", character, work, runs=1)
+    assert (scratch / "out" / character.name).exists()
+    report("the same, to pack an edited one", cost.peak_mib, "MiB", at_most=256)
+
+
 def run(scratch: Path) -> None:
     decoding()
     against_blender(scratch)
     scaling(scratch)
+    many_motions(scratch)

@@ -1,7 +1,7 @@
 #include "job/round_trip.h"
 
 #include "fit/model/fit_animation.h"
-#include "fit/model/rest_pose.h"
+#include "fit/model/match_objects.h"
 #include "tree/edit.h"
 #include "tree/open.h"
 
@@ -52,7 +52,7 @@ static void restate_placements(trw_task *task, trw_model_edit *edit, trw_is_plac
     const trw_matrix *worlds = trw_find_rest_pose(task, &edit->old).placements;
     for (uint32_t i = 0; i < edit->old.objects.count && trw_ok(task); i++) {
         trw_placement same = {i, .world = worlds[i]};
-        if (is_placed(&edit->old, i))
+        if (trw_shows_mesh(&edit->old, i) && is_placed(&edit->old, i))
             restate(task, edit,
                     (trw_model_change){TRW_PLACEMENT_CHANGE, i,
                                        .placement = trw_copy(task, &same, sizeof same)});
@@ -64,11 +64,11 @@ static trw_model_edit unedited_model(trw_task *task, const trw_model *old, const
     trw_model_edit edit = {*old, *old, *old, .stores = writer ? writer->stores : 0};
     for (uint32_t i = 0; edit.stores & TRW_MESH_CHANGE && i < old->meshes.count; i++)
         trw_add_mesh_change(task, &edit, i, TRW_NEW_POSITIONS, NULL);
-    if (edit.stores & TRW_MATERIAL_LOOKS) // other writers lay all out anew when one changes
+    if (edit.stores & TRW_MATERIAL_CHANGE)
         restate_materials(task, &edit);
     if (edit.stores & TRW_ANIMATION_CHANGE)
         restate_animations(task, &edit);
-    if (writer && edit.stores & TRW_OWN_MESHES) // others may place only whole groups
+    if (writer && edit.stores & TRW_PLACEMENT_CHANGE)
         restate_placements(task, &edit, writer->is_placed);
     return edit;
 }

@@ -6,11 +6,9 @@
 #include "fit/model/colors.h"
 #include "fit/model/match_faces.h"
 #include "fit/model/points.h"
+#include "fit/model/rough_normals.h"
 #include "fit/model/vertex.h"
 
-// Blender stores a normal by the faces around it, and cannot where one is a sliver or a fold.
-#define SLIVER_WIDTH 0.05F // of its length
-#define FOLD_COSINE 0.3F   // between a face and the normal at one of its corners
 // Where more than one in so many normals are new, it was the user, wherever they are.
 enum { CORNERS_PER_STRAY_NORMAL = 10 };
 
@@ -67,42 +65,6 @@ static unsigned changes_at(const differ *job, size_t corner)
     return old ? trw_diff_vertex(&vertex, old, &job->tolerance) : TRW_NEW_FACES;
 }
 
-// For each place: a face has two corners there, so Blender makes up the normals of the faces at it.
-static bool *find_pinches(const differ *job)
-{
-    bool *is_pinched = trw_new(job->scratch, bool, job->pairs.place_count);
-    for (size_t f = 0; is_pinched && f < job->old.faces.count; f++) {
-        const trw_flat_face *face = &job->old.faces.items[f];
-        uint32_t at[3];
-        for (size_t k = 0; k < 3; k++)
-            at[k] = job->pairs.old_places[face->corners[k]];
-        for (size_t k = 0; k < 3 && !face->is_point; k++)
-            is_pinched[at[k]] |= at[k] == at[(k + 1) % 3];
-    }
-    return is_pinched;
-}
-
-static void find_slivers_and_folds(const differ *job)
-{
-    for (size_t f = 0; f < job->old.faces.count; f++) {
-        const uint32_t *corners = job->old.faces.items[f].corners;
-        const trw_flat_vertex *vertices = job->old.vertices.items;
-        trw_vec3 sides[3];
-        float longest = 0;
-        for (size_t k = 0; k < 3; k++) {
-            sides[k] = trw_subtract(vertices[corners[(k + 1) % 3]].position,
-                                    vertices[corners[k]].position);
-            longest = fmaxf(longest, trw_dot(sides[k], sides[k]));
-        }
-        trw_vec3 across = trw_cross(sides[0], sides[1]);
-        float area = trw_length(across);
-        for (size_t k = 0; k < 3; k++)
-            job->is_unsure[job->pairs.old_places[corners[k]]] |=
-                !(area > SLIVER_WIDTH * longest &&
-                  trw_dot(across, vertices[corners[k]].normal) > FOLD_COSINE * area);
-    }
-}
-
 static uint32_t place_at(const differ *job, size_t corner)
 {
     return job->pairs.new_places[trw_corner_vertex(job->edited, corner)];
@@ -110,7 +72,7 @@ static uint32_t place_at(const differ *job, size_t corner)
 
 static void find_changes(differ *job)
 {
-    const bool *is_pinched = find_pinches(job);
+    const bool *is_pinched = trw_find_pinches(job->scratch, &job->old, &job->pairs);
     bool *has_new_normal = trw_new(job->scratch, bool, job->pairs.place_count);
     if (!is_pinched || !has_new_normal)
         return;
@@ -142,7 +104,7 @@ static void find_changes(differ *job)
             job->pairs.new_faces[corner / 3] == TRW_NONE;
     job->takes_all_normals = stray_normals * CORNERS_PER_STRAY_NORMAL > resting;
     if (stray_normals && job->edited->has_rough_normals)
-        find_slivers_and_folds(job);
+        trw_mark_slivers_and_folds(&job->old, &job->pairs, job->is_unsure);
     for (size_t place = 0; place < job->pairs.place_count; place++) {
         if (job->takes_all_normals || (has_new_normal[place] && !job->is_unsure[place]))
             job->changes |= TRW_NEW_NORMALS;

@@ -67,8 +67,11 @@ static void count_uses(material_writer *work, size_t record)
 static void put_block(material_writer *work, size_t field, const trw_buffer *block, size_t old_size)
 {
     size_t at = number_in(work, field, 4);
-    if (trw_ok(work->task) && at && block->size && block->size == old_size &&
-        trw_map_get(&work->uses, at) == 1 && trw_fits(at, old_size, work->file->size)) {
+    bool fits = trw_ok(work->task) && at && block->size == old_size &&
+                trw_fits(at, old_size, work->file->size);
+    if (block->size == 0 || (fits && memcmp(work->file->data + at, block->data, old_size) == 0))
+        return;
+    if (fits && trw_map_get(&work->uses, at) == 1) {
         memcpy(work->file->data + at, block->data, block->size);
         return;
     }

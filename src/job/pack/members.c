@@ -96,22 +96,6 @@ void trw_remove_member(trw_pack *job, const char *path)
     trw_call_end_task(job->call, &task, path);
 }
 
-void trw_keep_made_members(trw_task *task, trw_pack *job, const trw_edit *edit)
-{
-    for (size_t i = 0; i < edit->made_members.count; i++) {
-        const trw_made_member *made = &edit->made_members.items[i];
-        trw_user_file file = {trw_pack_keep_text(task, job, made->name), edit->origin,
-                              .bytes = trw_pack_keep_bytes(task, job, made->bytes)};
-        const trw_user_file *kept = trw_pack_keep(task, job, &file, sizeof file);
-        if (!kept)
-            return;
-        trw_task *memory = trw_pack_lock(job);
-        trw_append(memory, &job->member_changes,
-                   (trw_member_change){made->container, file.name, kept, true});
-        trw_pack_unlock(task, job);
-    }
-}
-
 // ---- The writers ----
 
 // An image is unwrapped when its writer runs, so that gets an edit which changes nothing.

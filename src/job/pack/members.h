@@ -22,7 +22,4 @@ void trw_relist_containers(trw_pack *job, trw_file_patches *patches);
 // Gives the lines of the list of changes, and adds to the mod's record.
 trw_change_lines trw_verify_member_changes(trw_pack *job);
 
-// Takes over the members that an asset's hook has made. Any thread may call this.
-void trw_keep_made_members(trw_task *task, trw_pack *job, const trw_edit *edit);
-
 #endif

@@ -3,7 +3,6 @@
 #include "base/pool.h"
 #include "base/sort.h"
 #include "job/pack/load.h"
-#include "job/pack/members.h"
 #include "job/pack/trees.h"
 #include "tree/open.h"
 
@@ -79,6 +78,22 @@ static bool require_writer(trw_task *task, const trw_edit *edit)
                     is_member ? "; extract it, and pack into the extracted folder" : "");
 }
 
+static void keep_made_members(trw_task *task, trw_pack *job, const trw_edit *edit)
+{
+    for (size_t i = 0; i < edit->made_members.count; i++) {
+        const trw_made_member *made = &edit->made_members.items[i];
+        trw_user_file file = {trw_pack_keep_text(task, job, made->name), edit->origin,
+                              .bytes = trw_pack_keep_bytes(task, job, made->bytes)};
+        const trw_user_file *kept = trw_pack_keep(task, job, &file, sizeof file);
+        if (!kept)
+            return;
+        trw_task *memory = trw_pack_lock(job);
+        trw_append(memory, &job->member_changes,
+                   (trw_member_change){made->container, file.name, kept, true});
+        trw_pack_unlock(task, job);
+    }
+}
+
 static void run_hook(trw_task *task, trw_pack *job, trw_found_edit *found, trw_edit *edit)
 {
     if (!trw_load_edit(task, job, found, edit, NULL))
@@ -90,7 +105,7 @@ static void run_hook(trw_task *task, trw_pack *job, trw_found_edit *found, trw_e
         trw_set_failure(task, TROWEL_REFUSED, "its writer cannot store it");
     if (trw_ok(task) && keep_patches(task, job, edit->patches.items, edit->patches.count))
         trw_keep_writers_work(task, job, edit, found);
-    trw_keep_made_members(task, job, edit);
+    keep_made_members(task, job, edit);
 }
 
 // `rebuild` adds to an edit's patches, and a list can grow only in the task that holds it.
