@@ -1,7 +1,6 @@
 """Runs Trowel, and reads what it says. Nothing here needs Blender."""
 
 import json
-import os
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -46,7 +45,7 @@ def find(chosen: str) -> str:
 
 def run(program: str, *arguments: Union[str, PurePath]) -> Answer:
     try:
-        result = subprocess.run([program, *map(os.fspath, arguments), "--json"],
+        result = subprocess.run([program, *map(str, arguments), "--json"],
                                 stdin=subprocess.DEVNULL, capture_output=True,
                                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0))
         # Not splitlines() of the text, which also splits at letters that a name may hold.

@@ -80,6 +80,43 @@ def raise_keys():
         key.co.y += 0.3
 
 
+def hold_longer():
+    for curve in bpy.data.actions[0].fcurves:
+        last = curve.keyframe_points[-1].co.copy()
+        curve.keyframe_points.insert(200, last.y).interpolation = "LINEAR"
+
+
+def new_action():
+    """Made from nothing, and left playing."""
+    bone = armature().pose.bones["bone3"]
+    armature().animation_data.action = bpy.data.actions.new("digger_nod")
+    for frame, turn in ((0, (1, 0, 0, 0)), (12, (0.8, 0.6, 0, 0))):
+        bone.rotation_quaternion = turn
+        bone.keyframe_insert("rotation_quaternion", frame=frame)
+
+
+def delete_shadows():
+    for each in meshes():
+        if "_shadow" in each.name or "_lod" in each.name:
+            bpy.data.objects.remove(each)
+
+
+def delete_images():
+    for image in list(bpy.data.images):
+        bpy.data.images.remove(image)
+
+
+def delete_faces():
+    mesh = bmesh.new()
+    mesh.from_mesh(largest().data)
+    bmesh.ops.delete(mesh, geom=list(mesh.faces)[3:5], context="FACES")
+    mesh.to_mesh(largest().data)
+
+
+def copy_scenery():
+    duplicate(next(each.name for each in meshes() if not each.parent), False)
+
+
 def paint_vertices():
     for corner in largest().data.color_attributes[0].data:
         corner.color = (1, 0, 0, 1)

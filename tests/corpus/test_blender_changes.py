@@ -16,6 +16,12 @@ SITUATIONS = [
     (ROBOT, "*.glb", "move_bone", 'bone "bone3", moved'),
     (ROBOT, "*.glb", "add_bone", r'bone "tail", moved or new\n'),
     (ROBOT, "*.glb", "raise_keys", 'animation "digger_\\w+", new keys'),
+    (ROBOT, "*.glb", "hold_longer", r'"digger_\w+", new keys\n'),
+    (ROBOT, "*.glb", "new_action", r'"digger_nod\w*", new\n'),
+    (ROBOT, "*.glb", "delete_shadows", '"body_shadow", 0 triangles'),
+    (ROBOT, "*.glb", "delete_images", "has lost its colour texture"),
+    (SAMPLES / "extra/platinum/post_cuttable.wmb", "*.glb", "delete_faces", "triangles, from"),
+    (SAMPLES / "extra/platinum/game.cpk", "r100.scr.glb", "copy_scenery", '", copied'),
     (ROBOT, "*.glb", "change_shader", 'the custom property "shader"\n'),
     (ROBOT, "*.glb", "add_hat", r'"hat" is new\n.*"hat" has a new'),
     (SAMPLES / "extra/platinum/game.cpk", "r100.ly2.glb", "move_prop", 'object "cap", moved'),
@@ -28,7 +34,8 @@ class Situations(TrowelTest):
     def test_each(self):
         jobs = []
         for number, (original, name, edit, _) in enumerate(SITUATIONS):
-            self.trowel("convert", original, "-o", number)
+            self.trowel("convert", original, "-o", number,
+                        *(["--all-lods"] if edit == "delete_shadows" else []))
             jobs += [next((self.folder / str(number)).rglob(name))] * 2 + [edit]
         subprocess.run(["blender", "--background", "--factory-startup", "--python-exit-code", "1",
                         "--python", ROOT / "tests/corpus/blender_edit.py", "--", *jobs],

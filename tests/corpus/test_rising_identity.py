@@ -68,12 +68,5 @@ class ThereAndBack(ModelTest):
             for top in self.json["scenes"][0]["nodes"]:
                 self.json["nodes"][top].setdefault("translation", [0, 0, 0])[1] += height
 
-        def copy():
-            rise(4)
-            self.add_node({**self.node, "translation": [9, 9, 9]})
-
-        def delete():
-            self.json["scenes"][0]["nodes"].pop()
-            rise(-4)
-
-        self.assertUndone(PLATINUM / "made-with-peers/m2b/two_models.scr", copy, delete)
+        self.assertUndone(PLATINUM / "made-with-peers/m2b/two_models.scr", lambda: rise(4),
+                          lambda: rise(-4))
