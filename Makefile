@@ -9,6 +9,7 @@ LINUXES := linux-x86_64 linux-arm64
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(OPTIONS)
 
 .PHONY: all demo test test-browser test-emulator bench bench-check fuzz lint format install package clean
+.PHONY: test-blender-4
 .PHONY: samples web windows $(LINUXES) dist test-web test-windows $(LINUXES:%=test-%) check-macos
 
 all:
@@ -39,6 +40,12 @@ test-emulator:
 	@$(CONFIGURE)
 	@cmake --build $(BUILD) --target trowel
 	TROWEL_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) -B -m unittest discover -v tests/emulator
+
+# `make test` uses the machine's own Blender.
+test-blender-4: samples
+	@tools/need test
+	@blender=$$(tools/need-blender) && PATH="$$blender:$$PATH" TROWEL_BUILD=$(abspath $(BUILD)) \
+		PYTHONPATH=tests $(PYTHON) -B -m unittest discover -v tests/corpus 'test_blender_*.py'
 
 bench: web windows
 	@tools/need test bench browser wine
@@ -91,6 +98,7 @@ windows $(LINUXES):
 	@cmake --build build-$@ --target release
 
 dist: windows web $(LINUXES)
+	blender/make-zip dist/trowel-blender.zip dist/trowel.exe
 	cd dist && sha256sum trowel* >SHA256SUMS
 
 test-web: web

@@ -42,7 +42,7 @@ def wrapped(text: str) -> str:
 
 
 @settings.with_properties(
-    directory=StringProperty(subtype="DIR_PATH"),
+    filepath=StringProperty(subtype="FILE_PATH"),  # of a folder, which need not exist yet
     filter_folder=BoolProperty(default=True, options={"HIDDEN"}),
     patch=BoolProperty(name="Write patches (--patch)",
                        description="Files that hold only your changes, to share"),
@@ -67,7 +67,7 @@ class ExportMod(bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         origin = context.scene.trowel
-        self.directory = origin.mod_folder or str(settings.absolute(origin.game).parent / "mod")
+        self.filepath = origin.mod_folder or str(settings.absolute(origin.game).parent / "mod")
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -81,7 +81,7 @@ class ExportMod(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         options = ["--" + name.replace("_", "-") for name in FLAGS if getattr(self, name)]
         options += [word for kind in sorted(self.ignore) for word in ("--ignore", kind)]
-        mod = settings.absolute(self.directory)
+        mod = settings.absolute(self.filepath)
         try:
             answer = export_mod(context, mod, options)
         except (program.Failure, OSError) as failure:

@@ -58,6 +58,9 @@ def import_glb(context: bpy.types.Context, path: Path) -> None:
     for action in set(bpy.data.actions) - earlier:
         action[OWNER] = scene.trowel.file
     show_colour_under_alpha(scene)
+    for area in context.window.screen.areas:
+        if area.type == "VIEW_3D":
+            area.spaces.active.shading.type = "MATERIAL"
     if bpy.app.version < (3, 5):
         for mesh in meshes_of(scene):
             move_colours_to_vertices(mesh)

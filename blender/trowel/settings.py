@@ -54,6 +54,9 @@ class Origin(bpy.types.PropertyGroup):
 
 
 def model_of(origin: Origin) -> program.Model:
+    game = absolute(origin.game)
     options = ["--all-lods"] if origin.all_lods else []
+    # A model's textures may lie anywhere on its disc. A folder would bring every motion in it.
+    options += ["--with", str(game)] if game.is_file() else []
     options += ["--with", origin.with_path] if origin.with_path else []
-    return program.Model(absolute(origin.game), origin.path, options)
+    return program.Model(game, origin.path, options)

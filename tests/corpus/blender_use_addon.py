@@ -29,7 +29,7 @@ def start(game, model, **options):
 
 
 def export(name, mod=None, **options):
-    attempt(name, bpy.ops.export_scene.trowel, directory=f"{FOLDER / (mod or name)}/", **options)
+    attempt(name, bpy.ops.export_scene.trowel, filepath=f"{FOLDER / (mod or name)}/", **options)
 
 
 def named(scene, start):
