@@ -114,7 +114,11 @@ def delete_faces():
 
 
 def copy_scenery():
-    duplicate(next(each.name for each in meshes() if not each.parent), False)
+    model = next(each for each in bpy.data.objects if each.children)
+    for each in bpy.data.objects:
+        each.select_set(model in (each, each.parent))
+    bpy.ops.object.duplicate()
+    bpy.data.objects[model.name + ".001"].location.x += 3
 
 
 def paint_vertices():
