@@ -109,7 +109,8 @@ def delete_images():
 def delete_faces():
     mesh = bmesh.new()
     mesh.from_mesh(largest().data)
-    bmesh.ops.delete(mesh, geom=list(mesh.faces)[3:5], context="FACES")
+    bmesh.ops.delete(mesh, geom=[max(mesh.faces, key=lambda face: face.calc_area())],
+                     context="FACES")
     mesh.to_mesh(largest().data)
 
 

@@ -23,7 +23,7 @@ SITUATIONS = [
     (SAMPLES / "extra/platinum/post_cuttable.wmb", "*.glb", "delete_faces", "triangles, from"),
     (SAMPLES / "extra/platinum/game.cpk", "r100.scr.glb", "copy_scenery", '", copied'),
     (ROBOT, "*.glb", "change_shader", 'the custom property "shader"\n'),
-    (ROBOT, "*.glb", "add_hat", r'"hat" is new\n.*"hat" has a new'),
+    (ROBOT, "*.glb", "add_hat", r'"hat" is new.*\n.*\.dds: new'),
     (SAMPLES / "extra/platinum/game.cpk", "r100.ly2.glb", "move_prop", 'object "cap", moved'),
     (ISLAND, "level.glb", "stretch_one_copy", "with a mesh of its own"),
     (ISLAND, "MOLE.glb", "paint_vertices", "painted vertex colours|new colours"),

@@ -72,10 +72,14 @@ static uint32_t place_at(const differ *job, size_t corner)
 
 static void find_changes(differ *job)
 {
-    const bool *is_pinched = trw_find_pinches(job->scratch, &job->old, &job->pairs);
+    // Where a face is pinched or gone, the normals of all the faces around it change.
+    bool *is_spoilt = trw_find_pinches(job->scratch, &job->old, &job->pairs);
     bool *has_new_normal = trw_new(job->scratch, bool, job->pairs.place_count);
-    if (!is_pinched || !has_new_normal)
+    if (!is_spoilt || !has_new_normal)
         return;
+    for (size_t corner = 0; corner < corner_count(&job->old); corner++)
+        is_spoilt[job->pairs.old_places[trw_corner_vertex(&job->old, corner)]] |=
+            job->pairs.new_faces[corner / 3] == TRW_NONE;
     size_t stray_normals = 0;
     size_t resting = 0;
     for (size_t first = 0; first < corner_count(job->edited); first += 3) {
@@ -87,7 +91,7 @@ static void find_changes(differ *job)
             of_face |= changes;
             new_normals += (changes & TRW_NEW_NORMALS) != 0;
             has_new_normal[place_at(job, first + k)] |= changes & TRW_NEW_NORMALS;
-            is_made_up |= is_pinched[place_at(job, first + k)];
+            is_made_up |= is_spoilt[place_at(job, first + k)];
         }
         bool has_moved = of_face & (TRW_NEW_POSITIONS | TRW_NEW_FACES);
         for (size_t k = 0; k < 3; k++) {
@@ -99,9 +103,6 @@ static void find_changes(differ *job)
         resting += has_moved || is_made_up ? 0 : 3;
         job->changes |= of_face & ~(unsigned)TRW_NEW_NORMALS;
     }
-    for (size_t corner = 0; corner < corner_count(&job->old); corner++) // around deleted faces
-        job->is_unsure[job->pairs.old_places[trw_corner_vertex(&job->old, corner)]] |=
-            job->pairs.new_faces[corner / 3] == TRW_NONE;
     job->takes_all_normals = stray_normals * CORNERS_PER_STRAY_NORMAL > resting;
     if (stray_normals && job->edited->has_rough_normals)
         trw_mark_slivers_and_folds(&job->old, &job->pairs, job->is_unsure);

@@ -206,6 +206,7 @@ static bool lay_out_anew(trw_task *task, const trw_file *file, const trw_slots *
     add_part(&out, 1, range_of(&head));
     for (size_t i = 0; i < scene->entries.count && trw_ok(task); i++) {
         new_entry *entry = &scene->entries.items[i];
+        entry->bytes.task = task; // the hook's has moved
         uint64_t entry_at =
             add_part(&out, i ? ENTRY_ALIGNMENT : MIN_ALIGNMENT, range_of(&entry->bytes));
         size_t number = slot_of(scr, slots->items, entry->source);
