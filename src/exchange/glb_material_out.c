@@ -64,7 +64,7 @@ static uint32_t texture_for(writer *out, uint32_t image, trw_sampler sampler)
 static void put_texture_use(writer *out, const char *key, uint32_t texture, trw_sampler sampler,
                             unsigned uv_set)
 {
-    if (texture == TRW_NONE || out->images[texture] >= out->textures.count)
+    if (texture == TRW_NONE || out->images[texture] == TRW_NONE)
         return;
     trw_json_open_object(out->json, key);
     trw_json_integer(out->json, "index", texture_for(out, out->images[texture], sampler));
@@ -154,7 +154,8 @@ void trw_glb_put_materials(trw_buffer *json, trw_glb_data *data, const trw_model
 {
     writer out = {json, model, trw_new(json->task, uint32_t, model->textures.count),
                   .is_shown = trw_new(json->task, bool, model->textures.count)};
-    if (!out.images || !out.is_shown)
+    if (!out.images || !out.is_shown ||
+        !trw_reserve(json->task, &out.textures, model->textures.count) || !out.textures.items)
         return;
     put_images(&out, data);
     put_materials(&out);

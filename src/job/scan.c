@@ -16,7 +16,8 @@
 typedef struct scan_job {
     unsigned flags;
     size_t find_count;
-    trw_task *task; // holds the recipe; the walk visits one node at a time
+    const trw_node *known; // an input that has assets, and so was not scanned
+    trw_task *task;        // holds the recipe; the walk visits one node at a time
     trw_recipe recipe;
 } scan_job;
 
@@ -135,6 +136,8 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
     // A stream counts for what it holds, which may be of a known format.
     if (file && !file->scan && file->node->listing->asset_count > 0 && lies_in_a_stream(file->node))
         ((scan_job *)walk->context)->find_count++;
+    if (file && !file->scan && visit->depth == 0 && file->node->listing->asset_count > 0)
+        ((scan_job *)walk->context)->known = file->node;
     if (file && file->scan)
         tell_finds(task, walk, &visit->named, file, trw_is_asset(node) ? node : NULL);
     if (file && file->scan && !trw_is_asset(node) &&
@@ -162,6 +165,11 @@ trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, con
             trw_output_single(&task, &call, starts.items, file, TROWEL_FILE,
                               trw_buffer_bytes(&json));
     }
+    if (job.find_count == 0 && call.status == TROWEL_OK && job.known)
+        trw_set_failure(&task, TROWEL_NOT_FOUND,
+                        "%s is of a known format, which `trowel convert` reads; --as scan scans it "
+                        "all the same",
+                        job.known->name);
     if (job.find_count == 0 && call.status == TROWEL_OK)
         trw_set_failure(&task, TROWEL_NOT_FOUND,
                         "no mesh or picture was found in unknown data; if the game compresses its "

@@ -309,6 +309,9 @@ class Scanning(PackTest):
         self.convert(FOLDER / "ps2/tower.dff", FOLDER / "ps2/van.txd", "--as", "scan")
         self.assertRegex(" ".join(self.outputs()), r"^tower.dff/\w{8}.glb van.txd/\w{8}.png")
 
+    def test_scan_says_why_it_passes_over_them(self):
+        self.assertIn("--as scan", self.trowel("scan", FOLDER / "ps2/tower.dff", status=1).stderr)
+
     def test_work_in_which_release_0_1_scanned_them_still_packs(self):
         stored = Path(__file__).parent / "released/edits-1-renderware"
         shutil.copytree(stored / "work", self.work)

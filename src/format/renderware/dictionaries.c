@@ -267,7 +267,7 @@ static void add_with_parents(trw_task *task, const place *const places[PLACE_COU
         const char *parent = NULL;
         for (size_t i = 0; i < PLACE_COUNT; i++) {
             size_t at = trw_map_get(&places[i]->by_stem, trw_hash_ignoring_case(name));
-            if (at != TRW_ABSENT)
+            if (at < places[i]->dictionaries.count)
                 trw_append(task, found, places[i]->dictionaries.items[at]);
             parent = parent ? parent : trw_rw_parent_of(&places[i]->ide, name);
         }
