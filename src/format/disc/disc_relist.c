@@ -90,7 +90,7 @@ static bool list_new_members(relister *job)
     job->places = trw_new(job->task, trw_range, job->change->added.count);
     for (size_t i = 0; i < job->change->added.count && trw_ok(job->task); i++) {
         const trw_new_member *member = &job->change->added.items[i];
-        size_t layer = job->disc.disc->layer_count > 1 &&
+        size_t layer = job->disc.disc->layer_count > 1 && strchr(member->path, '/') &&
                        trw_path_lies_in(member->path, TRW_SECOND_LAYER_NAME);
         trw_add_to_trees(job->task, &job->layers[layer].all,
                          member->path + (layer ? sizeof TRW_SECOND_LAYER_NAME : 0),

@@ -45,8 +45,10 @@ static void list_directories(search *state)
         trw_indexed_folder folder = files->folders.items[number];
         for (uint64_t i = 0; i < trw_sectors_for(folder.size) && trw_ok(state->task); i++) {
             size_t count = state->seen_sectors.count;
-            if (trw_map_add(state->task, &state->seen_sectors, folder.sector + i, count) != count)
+            if (trw_map_add(state->task, &state->seen_sectors, folder.sector + i, count) != count) {
+                files->is_damaged = true;
                 break;
+            }
             list_sector(state, folder.sector + i, number);
         }
         files->is_damaged |= !trw_ok(state->task) ||

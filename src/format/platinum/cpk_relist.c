@@ -34,6 +34,7 @@ static const trw_cpk_row *row_of(const trw_entry *entry)
 static members kept_members(const trw_cpk_relister *job)
 {
     members kept = {0};
+    trw_reserve(job->task, &kept, job->file->entries.count);
     for (size_t i = 0; i < job->file->entries.count; i++) {
         const trw_entry *entry = &job->file->entries.items[i];
         if (!job->change->is_removed[i])
@@ -92,6 +93,7 @@ static int compare_paths(const void *first, const void *second)
 static members merge_by_path(trw_task *task, members old, members added)
 {
     members all = {0};
+    trw_reserve(task, &all, old.count + added.count);
     trw_sort(added.items, added.count, sizeof(member), compare_paths);
     for (size_t o = 0, a = 0; o < old.count || a < added.count;) {
         bool takes_new = o == old.count ||

@@ -25,8 +25,13 @@ static bool is_own_output(const collection *state, const trw_user_file *file)
     return hash != TRW_ABSENT && hash == (size_t)trw_hash_source(state->job->task, file->bytes) / 2;
 }
 
-static bool is_a_mod(trw_task *task, const char *folder)
+static bool is_a_mod(trw_task *task, const char *folder, const trw_disk_items *items)
 {
+    size_t at = 0;
+    while (at < items->count && strcmp(items->items[at].name, TRW_RECORD_NAME) != 0)
+        at++;
+    if (at == items->count)
+        return false;
     trw_task attempt = trw_task_begin(task);
     trw_record record;
     bool is_mod = trw_record_load(&attempt, folder, &record) && record.mods.count > 0 &&
@@ -51,9 +56,8 @@ static void add_item(trw_task *scratch, collection *state, trw_user_file file,
     trw_pack *job = state->job;
     trw_task *task = job->task;
     if (item->kind == TRW_DISK_FOLDER) {
-        bool is_for_mod = item->identity == state->mod_folder || is_a_mod(task, file.origin);
         if (trw_map_get(&state->is_open, item->identity) == true ||
-            (is_for_mod && !is_part_of_game(scratch, job, file.name)) ||
+            (item->identity == state->mod_folder && !is_part_of_game(scratch, job, file.name)) ||
             !trw_within_limit(task, TRW_LIMIT_MEMBERS, ++state->folder_count))
             return;
         trw_map_set(task, &state->is_open, item->identity, true);
@@ -88,6 +92,9 @@ static void list_folder(collection *state, const char *folder, const char *prefi
         trw_clear_failure(&scratch);
         items.count = 0;
     }
+    if (state->folder_count > 0 && is_a_mod(&scratch, folder, &items) &&
+        !is_part_of_game(&scratch, job, prefix))
+        items.count = 0;
     for (size_t i = 0; i < items.count && trw_ok(&scratch) && trw_ok(job->task); i++) {
         const trw_disk_item *item = &items.items[i];
         trw_task each = trw_task_begin(&scratch);
