@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from disc import make_disc
-from harness import TROWEL, emptied, measure, measure_floor, measure_into, report, skip, traced
+from harness import (TROWEL, Command, emptied, measure, measure_floor, measure_into, report, skip,
+                     traced)
 
 FILE_CALLS = "%file,%desc,getpid"
 
@@ -31,7 +32,8 @@ def run(scratch: Path) -> None:
     large = measure_into(out, "convert", whole)
     again = measure([TROWEL, "convert", whole, "--quiet", "-o", out])
     convert_floor = measure_floor(whole, out).seconds
-    peer = measure(["bsdtar", "-xf", whole, "-C", out], before=lambda: emptied(out))
+    bsdtar: Command = ["bsdtar", "-xf", whole, "-C", out]
+    peer = measure(bsdtar, before=lambda: emptied(out))
     busy = large.processor_seconds / large.seconds / len(os.sched_getaffinity(0))
     report("convert: each core is busy", 100 * busy, "%", at_least=90)
     report("convert: peak memory", large.peak_mib, "MiB", at_most=512)
@@ -46,7 +48,10 @@ def run(scratch: Path) -> None:
            "times", at_most=0.1)
     count_calls("convert", tenth, out)
 
-    own = measure_into(out, "extract", whole)
+    own = measure_into(out, "extract", whole, runs=1)
+    for _ in range(4):  # they take turns, as the system's cost of a write drifts
+        peer = min(peer, measure(bsdtar, 1, lambda: emptied(out)), key=lambda cost: cost.seconds)
+        own = min(own, measure_into(out, "extract", whole, runs=1), key=lambda cost: cost.seconds)
     report("extract: speed, to that of bsdtar", peer.seconds / own.seconds, "times", at_least=2.5)
     report("extract: the speed of its floor, to that of bsdtar",
            peer.seconds / measure_floor(Path(os.devnull), out).seconds, "times")

@@ -197,9 +197,10 @@ static void store(const trw_iso_layout *layout, const place *now, trw_buffer byt
                   uint64_t old_size)
 {
     trw_disc_writer *writer = layout->writer;
+    if (!bytes.data || !trw_ok(bytes.task))
+        return;
     if (now->added) {
-        if (trw_ok(bytes.task))
-            memcpy(now->added, bytes.data, bytes.size);
+        memcpy(now->added, bytes.data, bytes.size);
         return;
     }
     trw_put_fill(&bytes, 0, TRW_MAX(old_size, bytes.size) - bytes.size);

@@ -216,12 +216,13 @@ static void drop_repeats(trw_pack *job)
         uint64_t key =
             trw_hash_pair(trw_node_key(all[i].container), trw_hash_ignoring_case(all[i].path));
         size_t at = all[i].file ? trw_map_add(job->task, &by_path, key, kept) : kept;
-        if (at >= kept)
+        const trw_user_file *first = at < kept ? all[at].file : NULL;
+        if (!first)
             all[kept++] = all[i];
-        else if (all[at].file->is_earlier_edit)
+        else if (first->is_earlier_edit)
             all[at] = all[i];
-        else if (!trw_same_bytes(job->task, all[at].file->bytes, all[i].file->bytes))
-            trw_refuse_conflict(job->task, all[at].file->origin, all[i].file->origin, all[i].path);
+        else if (!trw_same_bytes(job->task, first->bytes, all[i].file->bytes))
+            trw_refuse_conflict(job->task, first->origin, all[i].file->origin, all[i].path);
     }
     job->member_changes.count = kept;
 }
