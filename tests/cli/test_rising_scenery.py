@@ -57,6 +57,15 @@ class Placements(ModelTest):
         self.assertEqual(self.pack().read_bytes(),
                          scr(*self.models[1:], (b"post_2", (5, 0, 0, *STILL), POST)))
 
+    def test_a_copy_of_a_model_whose_shadow_was_not_converted(self):
+        crate = bytearray(wmb())
+        (lists,) = struct.unpack_from("<I", crate, 0x38)
+        crate[lists + 24:lists + 32] = crate[lists:lists + 8]
+        self.open(self.write("r101.scr", scr((b"crate", (1, 2, 3, *STILL), crate))), "*.scr.glb")
+        self.add_node({**self.node, "name": "crate.001", "translation": [5, 0, 0]})
+        self.assertEqual(self.pack().read_bytes(), scr((b"crate", (1, 2, 3, *STILL), crate),
+                                                       (b"crate_2", (5, 0, 0, *STILL), crate)))
+
     def test_a_copy_shows_the_edit_of_its_mesh(self):
         self.lift(self.first, 0)
         self.add_node({**self.crate, "translation": [5, 0, 0]})

@@ -45,8 +45,21 @@ static void end_task(void *task)
     trw_task_end(task);
 }
 
-// The file may have been written with --all-lods, whatever the record says. It does no harm if it
-// was not, since those meshes then count as unchanged.
+static bool shows_lower_detail(trw_task *task, const trw_model *edited, const trw_model *whole)
+{
+    trw_name_index names = {0};
+    for (uint32_t i = 0; i < whole->objects.count; i++) {
+        if (whole->objects.items[i].is_lower_detail)
+            trw_index_name(task, &names, whole->objects.items[i].name, i);
+    }
+    for (size_t i = 0; i < edited->objects.count; i++) {
+        if (trw_look_up_name(&names, edited->objects.items[i].name) != TRW_NONE)
+            return true;
+    }
+    return false;
+}
+
+// The file may have been written with --all-lods, whatever the record says.
 static void decode_all_lods(trw_task *task, trw_edit *edit)
 {
     const trowel_options *given = task->options;
@@ -58,7 +71,8 @@ static void decode_all_lods(trw_task *task, trw_edit *edit)
     *attempt = trw_task_begin(task);
     attempt->options = &options;
     trw_asset asset;
-    if (trw_file_decode(attempt, edit->file, edit->entry, &asset))
+    if (trw_file_decode(attempt, edit->file, edit->entry, &asset) &&
+        (edit->model.has_all_lods || shows_lower_detail(task, &edit->model.edited, &asset.model)))
         edit->model.old = asset.model;
     attempt->options = given;
     if (!trw_defer(task, end_task, attempt))
