@@ -88,7 +88,7 @@ class ExportMod(bpy.types.Operator):
             self.report({"ERROR"}, wrapped(f"No mod was written.\n{failure}"))
             return {"CANCELLED"}
         context.scene.trowel.mod_folder = str(mod)
-        changes = answer.texts("change")
+        changes = [f"{each['path']}: {each['text']}" for each in answer.of_type("change")]
         for text in changes:
             self.report({"INFO"}, text)
         self.report({"INFO"}, f"Changes in {mod}: {len(changes)}" if changes

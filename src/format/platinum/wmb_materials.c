@@ -50,8 +50,9 @@ static void put_table(trw_buffer *file, size_t field, const trw_buffer *table, s
 static size_t number_in(const material_writer *work, size_t field, size_t size)
 {
     const trw_buffer *table = &work->materials;
-    return trw_ok(work->task) ? (size_t)trw_number_at(table->data + field, size, table->big_endian)
-                              : 0;
+    return table->data && trw_ok(work->task)
+               ? (size_t)trw_number_at(table->data + field, size, table->big_endian)
+               : 0;
 }
 
 static void count_uses(material_writer *work, size_t record)
