@@ -1,12 +1,15 @@
 """An IMG of 2,000 RenderWare models and their dictionaries, to GLB and PNG."""
 
+import re
 import struct
+from collections import Counter
 from pathlib import Path
 
-from harness import CORPUS, SAMPLES, measure_into, report, skip, traced
+from harness import CORPUS, SAMPLES, emptied, measure_into, report, skip, traced
 
 COUNT = 2000
 SECTOR = 2048
+CLUMP_HEADER_SIZE = 12
 REAL = CORPUS.parent / "sets/more-games/renderware"
 
 
@@ -41,10 +44,13 @@ def run(scratch: Path) -> None:
     report(f"{size / 1e6:.0f} MB of models and dictionaries", size / 1e6 / cost.seconds, "MB/s",
            at_least=100)
     report("peak memory", cost.peak_mib, "MiB", at_most=256)
-    calls = traced(["-e", "trace=pread64", "-s", "0", "-P", archive], "convert", archive, "-o", out)
-    what = "bytes read for each byte of the archive"
-    if calls:
-        ends = (line.rpartition("= ")[2] for line in calls.splitlines() if "pread64" in line)
-        report(what, sum(int(end) for end in ends if end.isdigit()) / size, "times")
+    calls = traced(["-s", "0", "-e", "trace=pread64", "-P", archive], "convert", archive,
+                   "--threads", "1", "-o", emptied(out))
+    # Headers and palettes are smaller, and a whole member starts on a sector.
+    pixels = Counter(at for size, at in re.findall(r", (\d+), (\d+)\) += ", calls)
+                     if int(size) > SECTOR and int(at) % SECTOR > CLUMP_HEADER_SIZE)
+    what = "times that a texture's pixels are read, at most"
+    if pixels:
+        report(what, max(pixels.values()), "times", at_most=1)
     else:
-        skip(what, "strace cannot run")
+        skip(what, "strace cannot trace here")

@@ -3,7 +3,7 @@
 #include "asset/srgb.h"
 #include "base/json.h"
 #include "format/renderware/names.h"
-#include "format/renderware/txd.h"
+#include "format/renderware/txd_pictures.h"
 
 enum { MOST_NAMED = 4 }; // in a warning
 

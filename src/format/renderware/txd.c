@@ -4,26 +4,19 @@
 
 #include <inttypes.h>
 
-#include "base/cache.h"
 #include "base/text.h"
 #include "format/renderware/raster_d3d.h"
 #include "format/renderware/raster_d3d_write.h"
 #include "format/renderware/raster_ps2.h"
 #include "format/renderware/txd_layout.h"
+#include "format/renderware/txd_pictures.h"
 #include "format/renderware/txd_write.h"
 
 enum {
     START_SIZE = 768, // of a raster: its header lies within that
     PLATFORM_XBOX = 5,
     PLATFORM_GAMECUBE = 0x06000000, // big-endian
-    SOFT_SHARE = 4,  // a picture in which one pixel in so many is half clear is no cut-out
-    PANE_SHARE = 64, // and this, for one that has no holes
 };
-
-static const trw_rw_raster *raster_of(const trw_file *file, const trw_entry *entry)
-{
-    return &((const trw_rw_dictionary *)file->state)->rasters.items[entry->id / TRW_CUBE_FACES];
-}
 
 static trw_confidence probe(trw_task *task, trw_candidate *file)
 {
@@ -152,67 +145,11 @@ static void describe(trw_task *task, const trw_file *file, trw_facts *facts)
                                            : "Direct3D 9");
 }
 
-// ---- Pictures ----
-
-static bool decode(trw_task *task, const trw_file *file, const trw_entry *entry, trw_asset *asset)
-{
-    const trw_rw_raster *raster = raster_of(file, entry);
-    return raster->platform == TRW_RW_PS2
-               ? trw_rw_decode_ps2(task, file->source, raster, &asset->picture)
-               : trw_rw_decode_d3d(task, file->source, raster,
-                                   (uint32_t)(entry->id % TRW_CUBE_FACES), &asset->picture);
-}
-
-// Blending is what the game does, but viewers sort it badly. So leaves and fences, whose alpha is
-// soft only at their edges, are cut out.
-static trw_blend blend_for(const trw_picture *picture)
-{
-    size_t clear = 0;
-    size_t soft = 0;
-    for (size_t i = 0; i < trw_pixel_count(picture); i++) {
-        uint8_t alpha = trw_color_at(picture, 0, i).alpha;
-        clear += alpha < 16;
-        soft += alpha >= 16 && alpha < 240;
-    }
-    size_t shown = trw_pixel_count(picture) - clear;
-    return soft * SOFT_SHARE > shown || (!clear && soft * PANE_SHARE > shown) ? TRW_BLEND_ALPHA
-           : clear                                                            ? TRW_BLEND_MASK
-                                                                              : TRW_BLEND_OPAQUE;
-}
-
-static const void *build_blend(trw_task *task, const void *node, uint64_t number)
-{
-    trw_task scratch = trw_task_begin(task);
-    trw_blend blend = TRW_BLEND_OPAQUE;
-    const trw_file *file = trw_node_open(&scratch, node);
-    const trw_entry *entry = file ? &file->entries.items[number] : NULL;
-    const trw_rw_raster *raster = entry ? raster_of(file, entry) : NULL;
-    trw_asset asset = {0};
-    if (raster &&
-        (raster->platform == TRW_RW_PS2 ? trw_rw_ps2_may_have_alpha(&scratch, file->source, raster)
-                                        : raster->has_alpha && !trw_rw_d3d_is_opaque(raster)) &&
-        decode(&scratch, file, entry, &asset))
-        blend = blend_for(&asset.picture);
-    trw_task_abandon(task, &scratch);
-    return trw_copy(task, &blend, sizeof blend);
-}
-
-trw_blend trw_rw_blend_of(trw_task *task, const trw_node *node, const char *name)
-{
-    static const trw_cached_kind cached_blend = {.build = build_blend};
-    const trw_file *file = trw_node_open(task, node);
-    const trw_entry *entry = file ? trw_rw_texture_named(file, name) : NULL;
-    const trw_blend *blend =
-        entry ? trw_cached(task, &cached_blend, node, (uint64_t)(entry - file->entries.items))
-              : NULL;
-    return blend ? *blend : TRW_BLEND_OPAQUE;
-}
-
 // ---- The way back ----
 
 static bool write_picture(trw_task *task, const trw_file *file, trw_edit *edit)
 {
-    const trw_rw_raster *raster = raster_of(file, edit->entry);
+    const trw_rw_raster *raster = trw_rw_raster_of(file, edit->entry);
     return raster->platform == TRW_RW_PS2
                ? trw_rw_write_ps2(task, edit, raster)
                : trw_rw_write_d3d(task, edit, raster, (uint32_t)(edit->entry->id % TRW_CUBE_FACES));
@@ -231,7 +168,7 @@ const trw_format trw_format_renderware_txd = {
     .since_version = TRW_RW_SINCE_SCANNER,
     .probe = probe,
     .open = open_dictionary,
-    .decode = decode,
+    .decode = trw_rw_decode_texture,
     .describe = describe,
     .writer = &(const trw_writer){.picture = write_picture,
                                   .new_picture = trw_rw_add_new_picture,

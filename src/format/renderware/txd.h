@@ -7,8 +7,4 @@
 
 extern const trw_format trw_format_renderware_txd;
 
-// What a material needs to show a picture of the dictionary `node`. One that cannot be read is
-// opaque.
-trw_blend trw_rw_blend_of(trw_task *task, const trw_node *node, const char *name);
-
 #endif

@@ -3,6 +3,7 @@
 #ifndef TRW_FORMAT_RENDERWARE_TXD_LAYOUT_H
 #define TRW_FORMAT_RENDERWARE_TXD_LAYOUT_H
 
+#include "format/dds/image.h"
 #include "format/renderware/raster.h"
 
 typedef struct trw_rw_dictionary {
@@ -12,6 +13,11 @@ typedef struct trw_rw_dictionary {
     trw_map by_name;                 // to entries
     uint64_t rasters_end, end;
 } trw_rw_dictionary;
+
+static inline const trw_rw_raster *trw_rw_raster_of(const trw_file *file, const trw_entry *entry)
+{
+    return &((const trw_rw_dictionary *)file->state)->rasters.items[entry->id / TRW_CUBE_FACES];
+}
 
 // In any letter case; NULL if there is none.
 static inline const trw_entry *trw_rw_texture_named(const trw_file *file, const char *name)
