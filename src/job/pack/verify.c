@@ -157,7 +157,8 @@ static void verify_edit(trw_task *task, trw_pack *job, const trw_found_edit *fou
                          : trw_pack_keep_text(task, job, trw_output_name(task, &named, palette));
     const trw_node *source = trw_game_file_of(found->node);
     // The edit may lie wholly in the files beside it, as a model's motions do.
-    if (recorded->before == recorded->after && source->container) {
+    if (recorded->before == recorded->after && source->container &&
+        trw_game_file_of(node)->container) {
         source = source->container;
         recorded->before = hash_in(task, found->session, source);
         recorded->after = trw_hash_game_file(task, trw_game_file_of(node)->container);
