@@ -125,6 +125,25 @@ visiting("a recipe's text is kept, mistakes and all, and each mistake is named",
   assert.equal(await editor.inputValue(), sound);
 });
 
+visiting("a part wears the picture that is picked for it, or none", async (visit, page) => {
+  const parts = page.locator(".binding .value");
+  visit.write("game/meshes/a.bin", LIGHTHOUSE);
+  visit.write("game/pictures/b.bin", readFileSync(join(SAMPLES, "demo/PS2/TEXTURES.BIN")));
+  await visit.open("game", "path=game/meshes/a.bin/00000040&tab=recipe");
+  await visit.button("Pick for all").click();
+  await page.getByRole("dialog").getByTitle("game/pictures/b.bin/00005950").click();
+  await hasText(parts, /^(pictures\/b.bin\/00005950\n?)+$/);
+  await parts.first().click();
+  await visit.button("No texture").click();
+  await hasText(parts, /^No texture\npictures/);
+
+  await saveRecipe(visit, /"picture": null/);
+  const { data } = await visit.download("Download GLB");
+  assert(data.includes("image/png") && data.includes("b.bin/00005950"));
+  await visit.runCommand();
+  assert(visit.read("work/game/meshes/a.bin/00000040.glb").equals(data));
+});
+
 visiting("raw pictures join the recipe, which converts to the same pixels", async (visit, page) => {
   visit.write("game/data.bin", Buffer.from(Array.from({ length: 4096 }, (_, index) => index * 7)));
   visit.write("given.json", '{"version": 1, "note": "my game", "layouts": []}');

@@ -17,6 +17,14 @@ export interface Entry {
 }
 export interface Message { type: "warning" | "error"; path: string; text: string }
 export interface Field { type: "field"; offset: number; size: number; name: string; value: string }
+/** Batches of a scanned mesh that wear one picture. */
+export interface Part {
+  at: number;
+  node: string;
+  picture: string | null;
+  in: string | null;
+  uv_scale: [number, number];
+}
 export interface Find {
   type: "find";
   path: string;
@@ -25,6 +33,7 @@ export interface Find {
   size: number;
   reading: string;
   confidence: number;
+  parts?: Part[];
 }
 /** A member of a recipe's `layouts`. */
 export interface Layout { layout: string; up?: "y" | "z"; readings: unknown }

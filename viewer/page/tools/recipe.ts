@@ -7,9 +7,10 @@ import type { Model } from "../model/model";
 import { oneAtATime } from "../one_at_a_time";
 import { counted, messageOf } from "../text";
 import type { ViewContext } from "../view";
+import { Bindings } from "./bindings";
 import { fetchChoices, ReadingLists, withReading } from "./readings";
 import { getRecipeText, RecipeDraft } from "./recipe_draft";
-import { isSameName, type ModelEntry, parseRecipe, type Recipe, replaced, writeRecipe } from "./recipe_json";
+import { fileKeys, isSameName, parseRecipe, type Recipe, replaced, writeRecipe } from "./recipe_json";
 
 /** How the library begins a message about the recipe's text, as against one about the mesh. */
 const MISTAKE = "the recipe: ";
@@ -24,16 +25,9 @@ function checkSize(text: string): void {
     throw new Error(`${MISTAKE}it is larger than 1 MiB`);
 }
 
-function keysOf(model: Item): ModelEntry {
-  const file = model.file ?? model;
-  // With its folder, since games give one name and size to a file in each level's folder.
-  const end = file.lineage.slice(1).slice(-2).map(({ name }) => name).join("/");
-  return { file: end || file.name, file_size: file.entry?.size, name: model.name };
-}
-
 function withUp(recipe: Recipe, model: Item, up: Axis): Recipe {
-  const keys = keysOf(model);
-  const old = recipe.models?.find(({ file, name }) =>
+  const keys = { ...fileKeys(model.file ?? model), name: model.name };
+  const old = recipe.models?.find(({ file, name = "" }) =>
     isSameName(file, keys.file) && isSameName(name, keys.name));
   const models = replaced(recipe.models, old, { ...old ?? keys, up });
   return { ...recipe, version: Math.max(recipe.version, 2), models };
@@ -70,7 +64,8 @@ export async function showRecipe(context: ViewContext): Promise<void> {
     recipe = parseRecipe(body);
     try {
       checkSize(body);
-      const glb = await getBytes("export", { path: asset.path }, { signal, body });
+      const [glb] = await Promise.all([getBytes("export", { path: asset.path }, { signal, body }),
+        bindings.show(body)]);
       const model = await viewport?.show(glb.data);
       up = model ? upOf(model) : up;
       fill(tally, model && counted(model.triangleCount, "triangle"));
@@ -138,10 +133,11 @@ export async function showRecipe(context: ViewContext): Promise<void> {
   };
   const lists = new ReadingLists(choices, draft.given, (reading) =>
     void change((old) => withReading(old, reading)));
+  const bindings = new Bindings(context, (edit) => void change(edit));
   const axes = new Choice<Axis>("Up", { y: "Y is up", z: "Z is up" }, up, (axis) =>
     void change((old) => withUp(old, asset, axis)));
   axes.element.classList.add("corner");
-  fill(context.panel, lists.element, Object.assign(
+  fill(context.panel, lists.element, bindings.element, Object.assign(
     section("Recipe", axes.element, editor, h("div", "row", undo, reset)), { className: "recipe" }),
   viewport?.panel);
   await (drawn = draw());

@@ -1,11 +1,18 @@
 // A recipe as data. Whatever the page does not know of passes through it unchanged.
 
 import type { Layout } from "../api";
+import type { Item } from "../catalog";
 
 /** An entry of `models` or `textures` is for the files that these match. */
 export interface FileKeys { file: string; file_size?: number }
-export interface ModelEntry extends FileKeys { name: string; up?: string }
-export interface Recipe { version: number; layouts?: Layout[]; models?: ModelEntry[] }
+export interface ModelEntry extends FileKeys { name?: string; up?: string }
+export interface PartEntry { at: number | string; picture: string | null; in?: string; uv_scale?: unknown }
+export interface Recipe {
+  version: number;
+  layouts?: Layout[];
+  models?: ModelEntry[];
+  textures?: (FileKeys & { parts?: PartEntry[] })[];
+}
 
 export const EMPTY_RECIPE: Recipe = { version: 1, layouts: [] };
 
@@ -52,6 +59,12 @@ export function isSame(one: unknown, other: unknown): boolean {
 export function isSameName(one: string, other: string): boolean {
   const [first, second] = [one, other].map((name) => name.trim().toLowerCase().replace(/ +/g, " "));
   return first === second;
+}
+
+/** With its folder, since games give one name and size to a file in each level's folder. */
+export function fileKeys(file: Item): FileKeys {
+  const end = file.lineage.slice(1).slice(-2).map(({ name }) => name).join("/");
+  return { file: end || file.name, file_size: file.entry?.size };
 }
 
 export function layoutIn({ layouts }: Recipe, name: string): Layout | undefined {

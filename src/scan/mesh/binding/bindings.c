@@ -8,13 +8,15 @@
 #include "scan/mesh/binding/inference.h"
 #include "scan/mesh/reading/recipe_in.h"
 #include "scan/scanned_model.h"
+#include "tree/path.h"
 
 // ---- A file's bindings ----
 
 static const trw_node *find_picture(trw_task *task, const trw_file *file, const trw_binding *given)
 {
     const trw_node *in = given->in ? trw_find_nearby(task, file->node, given->in) : file->node;
-    const trw_node *picture = in ? trw_find_below(task, in, given->name) : NULL;
+    // Unlike trw_find_below, this enters a file that must first be scanned.
+    const trw_node *picture = in ? trw_follow_path(task, in, given->name) : NULL;
     trw_clear_damage(task);
     return picture && trw_node_kind(picture) == TROWEL_PICTURE ? picture : NULL;
 }
