@@ -23,9 +23,9 @@ def chd_against_chdman(scratch: Path) -> None:
     peer = measure(["chdman", "extractcd", "-i", chd, "-o", out / "game.cue"],
                    before=lambda: emptied(out))
     own = measure_into(out, "extract", chd)
-    report("CHD: extract, as fast as chdman extractcd", peer.seconds / own.seconds, "times",
+    report("CHD: speed of `extract`, to `chdman extractcd`", peer.seconds / own.seconds, "times",
            at_least=1.5)
-    report("CHD: ls, time to that of extract",
+    report("CHD: time of `ls`, to that of `extract`",
            measure([TROWEL, "ls", chd]).seconds / own.seconds, "times")
 
 

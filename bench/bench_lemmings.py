@@ -65,7 +65,7 @@ def run(scratch: Path) -> None:
                 for number, path in enumerate(sorted(out.rglob("*.png")))]
     peer = measure(["mogrify", "-path", out, *pictures], runs=2, before=lambda: emptied(out))
     for label, own in costs.items():
-        report(f"as fast as mogrify on the {len(pictures)} PNGs, on {label}",
+        report(f"Real levels: speed, to `mogrify` encoding the PNGs again, on {label}",
                peer.seconds / own.seconds, "times", at_least=10)
     count_archive_reads(levels, out)
     cover_the_level(scratch)

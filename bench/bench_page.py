@@ -21,7 +21,8 @@ def run(scratch: Path) -> None:
         native = measure_into(scratch / "out", "convert", paths[0], runs=5).seconds
         page = in_page("zip", *paths)["seconds"]
         report(f"Download all of {name}", 1000 * page, "ms")
-        report("the same, to convert", page / native, "times", at_most=3)
+        report(f"Download all of {name}: time, to that of `convert`", page / native, "times",
+               at_most=3)
 
     listing = in_page("listing", make_disc(scratch / "whole.iso"))
     report("first listing of the mixed disc of 1 GiB", listing["seconds"], "s", at_most=1)

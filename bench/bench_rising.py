@@ -36,7 +36,7 @@ def decoding() -> None:
     rates = subprocess.run([BUILD / "bench-bcn"], check=True, capture_output=True).stdout.split()
     for kind, rate in zip((1, 3), map(float, rates)):
         report(f"BC{kind} decoding, on one core", rate, "Mpx/s", at_least=500)
-        report(f"BC{kind} decoding, as fast as Pillow", rate / pillow_rate(kind), "times")
+        report(f"BC{kind} decoding: speed, to Pillow's", rate / pillow_rate(kind), "times")
 
 
 def against_blender(scratch: Path) -> None:
@@ -46,7 +46,7 @@ def against_blender(scratch: Path) -> None:
     words = subprocess.run(["blender", "--background", "--factory-startup", "--python-expr", IMPORT,
                             "--", next((scratch / "out").rglob("*.glb"))],
                            check=True, capture_output=True).stdout.split()
-    report(f"{character.name} and its motions, as fast as Blender imports them",
+    report(f"{character.name} and its motions: speed, to Blender importing the result",
            float(words[words.index(b"seconds") + 1]) / own.seconds, "times", at_least=20)
 
 
@@ -71,7 +71,7 @@ def make_game(folder: Path, count: int) -> Path:
 def scaling(scratch: Path) -> None:
     small, large = (measure_into(scratch / "out", "convert", make_game(scratch / "game", count))
                     for count in (100, 1000))
-    report("a folder of 1,000 characters takes as long as one of 100",
+    report("a folder of 1,000 characters: time, to one of 100",
            large.seconds / small.seconds, "times", at_most=11)
 
 

@@ -96,7 +96,7 @@ def run(scratch: Path) -> None:
     each = measure_into(out, "convert", scratch / "copies", "--threads", "1").processor_seconds
     report(f"{COPIES} copies converted in one run, by processor time",
            COPIES * len(sm2) / each / 1e6, "MB/s", at_least=100)
-    report("converted as fast as zlib compresses it",
+    report("converting: speed, to that of zlib compressing it",
            min(zlib_seconds(sm2) for _ in range(3)) / whole, "times")
 
     (scratch / "game").mkdir()

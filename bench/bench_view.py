@@ -63,7 +63,7 @@ def compare_listings(disc: Path, what: str) -> None:
     pairs = [(first_listing(disc), first_listing(SAMPLES / "demo.cue")) for _ in range(RUNS)]
     large, small = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
     report(f"first listing of {what}", 1000 * large, "ms")
-    report("the same, to that of the demo disc", large / small, "times", at_most=2)
+    report(f"first listing of {what}, to the demo's", large / small, "times", at_most=2)
 
 
 def run(scratch: Path) -> None:

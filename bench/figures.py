@@ -23,8 +23,7 @@ class Figure:
 
 def table_of(name: str) -> re.Match[str]:
     """Its first group is the rows."""
-    table = re.search(rf"`make bench ONLY={name}`(?:.+\n)*?\n?\| Figure.*\n\|-.*\n((?:\|.*\n)*)",
-                      PAGE.read_text())
+    table = re.search(rf"ONLY={name}`(?:.*\n)+?\|-.*\n((?:\|.*\n)*)", PAGE.read_text())
     if not table:
         raise SystemExit(f"{PAGE.name} has no table after `make bench ONLY={name}`")
     return table
