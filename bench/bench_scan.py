@@ -87,6 +87,8 @@ def near_misses(scratch: Path) -> None:
                                      bytes.fromhex("00000014 ffffffff")),
         "false streams": lambda: (struct.pack("<II", 4_000_000, 3_000_000) +
                                   bytes([255, *rng.randbytes(8)]) * 20),
+        "palettes beside noise": lambda: (b"".join(rng.randbytes(3) + b"\x80" for _ in range(16)) +
+                                          struct.pack("<HH", 32, 32) + rng.randbytes(124)),
     }
     path = scratch / "misses.bin"
     for what, make in makers.items():

@@ -59,6 +59,7 @@ typedef struct trw_scan {
     trw_finds finds; // in file order, once the scan has ended
     size_t duplicate_count;
     trw_unread_layouts unread;
+    TRW_LIST(trw_range) palettes;   // of finds, but outside their ranges
     TRW_LIST(trw_mention) mentions; // in file order
 } trw_scan;
 
@@ -79,7 +80,10 @@ typedef struct trw_scanner {
 struct trw_finder {
     unsigned since_version;  // of the scanner: a scan as an earlier version leaves the finder out
     trw_signature signature; // at any byte offset; it need not be the find's first bytes
-    bool finds_chains;       // the `data` of its finds is a trw_found_meshes
+    // What it finds depends on the pixels, so an edit is read back as the original was found. Its
+    // `decode` reads only find->source and file->node.
+    bool judges_pixels;
+    bool finds_chains; // the `data` of its finds is a trw_found_meshes
 
     // A quick look, on any thread, at the bytes around a signature at `at`. It must rule out nearly
     // all chance matches. If the signature is all zeros, it is called at each TRW_PROBE_STEP bytes.

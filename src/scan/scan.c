@@ -234,6 +234,28 @@ bool trw_repack_listed_finds(trw_task *task, const trw_file *file, const trw_edi
     return trw_ok(task);
 }
 
+const trw_find *trw_find_judged_by_pixels(const trw_file *file, const trw_node *asset)
+{
+    for (size_t i = 0; file->scan && i < file->scan->finds.count; i++) {
+        const trw_find *find = &file->scan->finds.items[i];
+        if (find->finder->judges_pixels && find->entry != TRW_ABSENT &&
+            file->entries.items[find->entry].node == asset)
+            return find;
+    }
+    return NULL;
+}
+
+bool trw_decode_find_in(trw_task *task, const trw_file *file, const trw_find *find,
+                        const trw_node *edited, trw_asset *asset)
+{
+    trw_file other_file = *file;
+    trw_find other = *find;
+    other_file.node = edited;
+    other_file.source = other.source = trw_node_bytes(task, edited);
+    *asset = (trw_asset){.kind = find->kind};
+    return other.source && find->finder->decode(task, &other_file, &other, asset);
+}
+
 void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts)
 {
     const trw_scan *scan = file->scan;

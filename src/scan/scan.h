@@ -28,6 +28,12 @@ const trw_source *trw_unpack_listed_find(trw_task *task, const trw_file *file,
                                          const trw_entry *member);
 bool trw_repack_listed_finds(trw_task *task, const trw_file *file, const trw_edits *edits);
 
+// The find that an asset shows, if its finder `judges_pixels`; or NULL.
+const trw_find *trw_find_judged_by_pixels(const trw_file *file, const trw_node *asset);
+// Decodes it from another file, which is this one with edits.
+TRW_MUST_USE bool trw_decode_find_in(trw_task *task, const trw_file *file, const trw_find *find,
+                                     const trw_node *edited, trw_asset *asset);
+
 // For trw_format.describe: how many finds of each kind there are.
 void trw_describe_scan(trw_task *task, const trw_file *file, trw_facts *facts);
 

@@ -72,7 +72,8 @@ static bool is_palette(const tag_run *run, const payload *own)
     return colors && 8 * fitting >= 7 * palette.count;
 }
 
-// A table before the run, or a header before the tag, mostly has the sizes in order.
+// A table before the run, or a header before the tag, mostly has the sizes in order. Once it has
+// given one, the next is believed.
 static bool take_size(const trw_size_fields *fields, size_t *next, size_t size,
                       trw_pixel_view *view, trw_roughness *roughness)
 {
@@ -84,7 +85,7 @@ static bool take_size(const trw_size_fields *fields, size_t *next, size_t size,
         if (trw_view_size(&own) != size)
             continue;
         trw_roughness found = trw_choose_swizzle(&own);
-        if (found.mean <= HEADER_TRUST * roughness->mean) {
+        if (found.mean <= HEADER_TRUST * roughness->mean || *next > 0) {
             *view = own;
             *roughness = found;
             *next = i + 1;
@@ -261,6 +262,7 @@ static void end(trw_scanner *scanner)
 
 const trw_finder trw_finder_image_tags = {
     .since_version = 2,
+    .judges_pixels = true,
     .signature = {IMAGE_MODE, UINT32_MAX},
     .is_promising = is_promising,
     .begin = begin,

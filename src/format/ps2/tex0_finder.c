@@ -205,6 +205,14 @@ static size_t reconcile(finding *work, const trw_ps2_storage *storage)
     return keeps ? old : TRW_ABSENT;
 }
 
+// For a palette or a later strip, which that finder took for a picture.
+static void overrule(finding *work, uint64_t offset)
+{
+    size_t old = trw_map_get(&work->guessed, offset);
+    if (old != TRW_ABSENT)
+        work->is_overruled[old] = !work->is_confirmed[old];
+}
+
 // Gives the index of the find that shows it, or TRW_ABSENT.
 static size_t add_find(finding *work, const trw_tex0 *draw)
 {
@@ -220,12 +228,18 @@ static size_t add_find(finding *work, const trw_tex0 *draw)
         return old;
     if (draw->is_bare && appearance_of(work->log->window, storage).roughness.mean > TOO_ROUGH)
         return TRW_ABSENT;
+    for (size_t i = 1; i < storage->levels->count; i++)
+        overrule(work, storage->levels->items[i].offset);
     found->has_other_levels = has_mip_level(work->log, draw->pixels);
     size_t first = trw_map_add(work->log->window->task, &work->palettes,
                                key_of(draw->colors, draw->palette), finds->count);
     if (draw->colors && first < finds->count)
         ((trw_uploaded_texture *)finds->items[first].data)->storage.shares_colors =
             storage->shares_colors = true;
+    if (draw->colors && first == finds->count) {
+        trw_append(task, &work->scanner->scan->palettes, *storage->colors.items);
+        overrule(work, storage->colors.items->offset);
+    }
     const trw_range *parts = storage->levels->items;
     const trw_range *last = parts + storage->levels->count - 1;
     trw_find find = {
@@ -300,6 +314,7 @@ static void end(trw_scanner *scanner)
 
 const trw_finder trw_finder_tex0 = {
     .since_version = 2,
+    .judges_pixels = true,
     .signature = {TRW_TRXDIR, UINT32_MAX},
     .is_promising = trw_starts_transfer,
     .begin = begin,

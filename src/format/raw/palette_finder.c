@@ -16,6 +16,7 @@ static void end(trw_scanner *scanner)
 
 const trw_finder trw_finder_palettes = {
     .since_version = 2,
+    .judges_pixels = true,
     .is_promising = trw_may_hold_palette,
     .begin = trw_begin_picture_search,
     .visit = trw_visit_colors,

@@ -11,6 +11,7 @@
 #include "job/pack/readable.h"
 #include "job/pack/steps.h"
 #include "job/pack/trees.h"
+#include "scan/scan.h"
 #include "tree/open.h"
 #include "tree/path.h"
 
@@ -65,6 +66,29 @@ static bool verify_member(trw_task *task, trw_pack *job, const trw_found_edit *f
 
 // ---- Assets ----
 
+// A scan of the result may miss a headerless picture that has been repainted, or take it for
+// another shape. So it is read where the original had it, and `node` is then its file.
+static bool is_read_as_found(const trw_found_edit *found)
+{
+    if (found->kind != TRW_EDIT_PICTURE)
+        return false;
+    trw_task task = trw_task_begin(&found->session->task);
+    const trw_file *file = trw_node_open(&task, found->node->container);
+    bool is_judged = file && trw_find_judged_by_pixels(file, found->node);
+    trw_task_end(&task);
+    return is_judged;
+}
+
+static bool decode_result(trw_task *task, const trw_edit *edit, const trw_node *node,
+                          trw_asset *stored)
+{
+    const trw_find *find = edit->entry && !trw_is_asset(node)
+                               ? trw_find_judged_by_pixels(edit->file, edit->entry->node)
+                               : NULL;
+    return find ? trw_decode_find_in(task, edit->file, find, node, stored)
+                : trw_node_decode(task, node, stored);
+}
+
 static bool verify_asset(trw_task *task, trw_pack *job, const trw_found_edit *found,
                          const trw_node *node, trw_change_lines *lines)
 {
@@ -74,7 +98,7 @@ static bool verify_asset(trw_task *task, trw_pack *job, const trw_found_edit *fo
     if (!trw_load_edit(&original, job, found, &edit, NULL))
         trw_set_failure(&original, TROWEL_SYSTEM, "it was saved again while it was being packed");
     if (trw_ok(&original) && trw_restore_writers_work(task, found, &edit) &&
-        trw_node_decode(task, node, &stored)) {
+        decode_result(task, &edit, node, &stored)) {
         if (stored.kind != (found->kind == TRW_EDIT_MODEL ? TROWEL_MODEL : TROWEL_PICTURE))
             trw_set_failure(task, TROWEL_REFUSED, "it is no longer there");
         else if (stored.kind == TROWEL_MODEL
@@ -176,7 +200,8 @@ static void verify(void *context, size_t index)
         return;
     const trowel *result = trw_pack_result_of(job, found->session);
     trw_task reading = trw_task_begin(&result->task);
-    const trw_node *node = trw_same_node_in(&reading, job, result, found->node);
+    const trw_node *node = trw_same_node_in(
+        &reading, job, result, is_read_as_found(found) ? found->node->container : found->node);
     verify_edit(&reading, job, found, node, &all->results[index]);
     trw_task task = trw_task_begin(&result->task);
     if (!trw_ok(&reading) && !strstr(reading.message, found->origin))

@@ -5,7 +5,9 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "codec/dma.h"
-#include "scan/picture/guesses.h"
+#include "scan/picture/beside.h"
+#include "scan/picture/lists.h"
+#include "scan/picture/offsets.h"
 #include "scan/picture/weights.h"
 
 enum {
@@ -189,9 +191,12 @@ static void guess_for_palettes(progress *known)
             trw_map_add(region->task, &known->done, key, done) != done)
             continue;
         size_t first = region->guesses.count;
-        if (trw_palettes_in(block) > 1)
-            trw_guess_lists(region, block, &known->tables);
+        bool is_list = trw_palettes_in(block) > 1;
+        if (!is_list)
+            trw_guess_beside(region, block, NULL);
         if (trw_best_evidence_from(region, first) < SURE_EVIDENCE)
+            trw_guess_lists(region, block, &known->tables);
+        if (is_list && trw_best_evidence_from(region, first) < SURE_EVIDENCE)
             trw_guess_beside(region, block, NULL);
         if (trw_best_evidence_from(region, first) >= CLEAR_EVIDENCE)
             region->budget += LOOKS_FOR_A_PICTURE;
@@ -229,7 +234,8 @@ static void guess_in_phase(trw_region *region, unsigned phase)
 
 trw_guesses trw_choose_pictures(trw_region *region, unsigned phases)
 {
-    region->budget = FREE_LOOKS + (int64_t)(region->bytes.size / BYTES_FOR_A_LOOK);
+    size_t size = region->bytes.size;
+    region->budget = (int64_t)(TRW_MIN(size / 32 + 32, FREE_LOOKS) + size / BYTES_FOR_A_LOOK);
     for (unsigned phase = 0; phase < WORD; phase++) {
         if (phases >> phase & 1)
             guess_in_phase(region, phase);

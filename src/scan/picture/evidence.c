@@ -49,6 +49,10 @@ typedef enum filling { PIXELS, ZEROS, FIELDS } filling;
 static filling filling_of(const uint8_t *quadword, ptrdiff_t row_step)
 {
     unsigned own = zeros_in(quadword);
+    bool stands_alone = own >= TRW_QUADWORD * 3 / 4 && own < TRW_QUADWORD &&
+                        zeros_in(quadword + row_step) == TRW_QUADWORD;
+    if (stands_alone)
+        return FIELDS;
     for (ptrdiff_t rows = 1; rows <= SEAM_ROWS && own >= TRW_QUADWORD / 2 - 1; rows *= 2) {
         if (own < zeros_in(quadword + rows * row_step) + 5)
             break;
@@ -159,7 +163,26 @@ float trw_weigh_header(const trw_region *region, const trw_guess *guess)
     return best;
 }
 
+void trw_add_guess(trw_region *region, trw_guess guess, float more)
+{
+    guess.evidence += trw_weigh_start(region, &guess) + trw_weigh_end(region, &guess) +
+                      trw_weigh_header(region, &guess) + more;
+    if (guess.evidence + USUAL_ARRANGEMENT >= MIN_EVIDENCE || guess.is_flat)
+        trw_append(region->task, &region->guesses, guess);
+}
+
 // ---- The pixels ----
+
+void trw_load_first_palette(const trw_region *region, trw_palette_block block,
+                            trw_loaded_palette *out)
+{
+    out->block = block;
+    for (size_t i = 0; i < block.color_count; i++) {
+        size_t slot = block.color_count > 16 ? trw_gs_palette_slot(i) : i;
+        memcpy(&out->colors[i], region->bytes.data + block.start + slot * sizeof(trw_color),
+               sizeof(trw_color));
+    }
+}
 
 static void add_mip_levels(const trw_region *region, trw_guess *guess)
 {
@@ -209,19 +232,34 @@ static float weigh_pixels(const trw_pixel_view *view, trw_roughness roughness)
            ramp(roughness.variety, 0.15F, 0, NEARLY_FLAT) + (is_odd ? ODD_SHAPE : 0);
 }
 
-bool trw_look_at(trw_region *region, const trw_palette_block *palette, const trw_color *colors,
-                 int64_t start, size_t size, const trw_size_field *field, trw_guess *guess)
+// A few headers have the height first.
+static trw_roughness choose_order_of_sides(trw_pixel_view *view)
 {
+    trw_pixel_view turned = *view;
+    turned.width = view->height;
+    turned.height = view->width;
+    trw_roughness usual = trw_choose_swizzle(view);
+    trw_roughness other = view->width == view->height ? usual : trw_choose_swizzle(&turned);
+    if (other.mean >= FAR_SMOOTHER * usual.mean)
+        return usual;
+    *view = turned;
+    return other;
+}
+
+bool trw_look_at(trw_region *region, const trw_loaded_palette *loaded, int64_t start, size_t size,
+                 const trw_size_field *field, trw_guess *guess)
+{
+    const trw_palette_block *palette = &loaded->block;
     if (start < 0 || !is_free(region, palette, (size_t)start, size) || region->budget <= 0)
         return false;
     region->budget--;
     trw_pixel_view view = {region->bytes.data + start,
-                           colors,
+                           loaded->colors,
                            palette->color_count == 16 ? TRW_GS_T4 : TRW_GS_T8,
                            TRW_GS_PLAIN,
                            field ? field->width : 0,
                            field ? field->height : 0};
-    trw_roughness roughness = field ? trw_choose_swizzle(&view) : trw_choose_shape(&view, size);
+    trw_roughness roughness = field ? choose_order_of_sides(&view) : trw_choose_shape(&view, size);
     *guess = (trw_guess){
         (size_t)start,     (size_t)start + size,         view, 1, 1, *palette, roughness.is_flat,
         .explained = size, .evidence = palette->evidence};

@@ -18,6 +18,8 @@ enum {
     FEWEST_COLORS = 6,
 };
 
+static const float USUAL_VARIETY = 0.7F; // the share of a palette's colours that are distinct
+
 static bool is_opaque(uint8_t alpha)
 {
     return alpha == TRW_GS_OPAQUE || alpha == TRW_GS_OPAQUE - 1;
@@ -41,10 +43,11 @@ static bool are_colors(const uint8_t *at)
     uint8_t alpha = at[ALPHA_AT];
     if (!is_opaque(alpha) && (alpha == UINT8_MAX ? at[2] == at[COLOR + 2] : at[2] != UINT8_MAX))
         return false;
-    unsigned solid = 0, white = 0, odd = 0, repeats = 0, new_blues = 0, new_greens = 0;
+    unsigned solid = 0, clear = 0, white = 0, odd = 0, repeats = 0, new_blues = 0, new_greens = 0;
     for (const uint8_t *color = at; color < at + GLANCE_STEP; color += COLOR) {
         const uint8_t *before = color > at ? color - COLOR : color;
         solid += is_opaque(alpha) ? is_opaque(color[ALPHA_AT]) : color[ALPHA_AT] == alpha;
+        clear += color[ALPHA_AT] == 0;
         white += (trw_le32(color) & 0xFFFFFF) == 0xFFFFFF && color[ALPHA_AT] <= TRW_GS_OPAQUE;
         odd += is_like_its_alpha(color);
         for (const uint8_t *other = at; other < color; other += COLOR)
@@ -55,8 +58,9 @@ static bool are_colors(const uint8_t *at)
     if (alpha == UINT8_MAX)
         return solid == GLANCED_COLORS && repeats == 0 && odd < 2 && new_blues >= 5 &&
                new_greens >= 5;
-    return repeats < 2 && (white == GLANCED_COLORS || (is_opaque(alpha) && solid >= 6 && odd < 4 &&
-                                                       new_blues >= 3 && new_greens >= 3));
+    return repeats < 2 &&
+           (white == GLANCED_COLORS || (is_opaque(alpha) && solid >= 4 && solid + clear >= 6 &&
+                                        odd < 4 && new_blues >= 3 && new_greens >= 3));
 }
 
 static inline trw_u8x16 load(const uint8_t *at)
@@ -132,44 +136,75 @@ static tally tally_of(const uint8_t *colors, uint32_t count, uint8_t opaque)
     return sum;
 }
 
-static void add_block(palette_search *search, int64_t start, uint32_t color_count, size_t count)
+// Fills in the block's place, and the evidence of its colours. Gives the share that are distinct,
+// or 0 if they are no palettes.
+static float weigh_colors(trw_bytes bytes, int64_t start, size_t count, uint8_t opaque,
+                          trw_palette_block *block)
 {
-    size_t size = count * color_count * COLOR;
-    if (start < 0 || !trw_fits((uint64_t)start, size, search->bytes.size))
-        return;
-    trw_palette_block block = {(size_t)start, (size_t)start + size, .color_count = color_count};
-    bool is_convincing = search->kind == TRANSLUCENT_RUN; // as far as its kind can be
-    for (size_t at = block.start; !is_convincing && at + GLANCE_STEP <= block.end;
-         at += TRW_QUADWORD)
-        is_convincing = are_colors(search->bytes.data + at);
-    if (!is_convincing && !search->lists_doubtful)
-        return;
-    uint8_t opaque = search->kind == FULL_RANGE_RUN ? UINT8_MAX : TRW_GS_OPAQUE;
+    size_t size = trw_palette_bytes(block);
+    if (start < 0 || !trw_fits((uint64_t)start, count * size, bytes.size))
+        return 0;
+    block->start = (size_t)start;
+    block->end = block->start + count * size;
     tally sum = {0};
-    for (size_t at = block.start; at < block.end; at += color_count * COLOR) {
-        tally own = tally_of(search->bytes.data + at, color_count, opaque);
-        if (own.too_opaque > 0 || (own.distinct > 1 && 3 * own.like_alpha > 2 * color_count))
-            return;
+    for (size_t at = block->start; at < block->end; at += size) {
+        tally own = tally_of(bytes.data + at, block->color_count, opaque);
+        if (own.too_opaque > 0 || (own.distinct > 1 && 3 * own.like_alpha > 2 * block->color_count))
+            return 0;
         sum.opaque += own.opaque;
         sum.distinct += own.distinct;
     }
-    float all = (float)(count * color_count);
-    float variety = (float)sum.distinct / all;
-    if (search->kind == TRANSLUCENT_RUN && variety < 0.7F)
+    float all = (float)(count * block->color_count);
+    block->evidence =
+        OPAQUE_PALETTE * (float)sum.opaque / all + VARIED_PALETTE * (float)sum.distinct / all;
+    return (float)sum.distinct / all;
+}
+
+bool trw_palettes_at(trw_bytes bytes, int64_t start, uint32_t color_count, size_t count,
+                     trw_palette_block *block)
+{
+    *block = (trw_palette_block){.color_count = color_count, .is_doubtful = true};
+    return weigh_colors(bytes, start, count, TRW_GS_OPAQUE, block) > 0 ||
+           (weigh_colors(bytes, start, count, UINT8_MAX, block) > 0 &&
+            block->evidence > VARIED_PALETTE + OPAQUE_PALETTE / 4);
+}
+
+static bool has_colors(trw_bytes bytes, int64_t start, size_t size)
+{
+    bool is_there = start >= 0 && trw_fits((uint64_t)start, size, bytes.size);
+    for (size_t at = 0; is_there && at + GLANCE_STEP <= size; at += TRW_QUADWORD) {
+        if (are_colors(bytes.data + start + at))
+            return true;
+    }
+    return false;
+}
+
+static void add_block(palette_search *search, int64_t start, uint32_t color_count, size_t count)
+{
+    size_t size = count * color_count * COLOR;
+    bool is_translucent = search->kind == TRANSLUCENT_RUN;
+    bool is_like_numbers = !is_translucent && !has_colors(search->bytes, start, size);
+    bool leaves_colors = search->end - search->start >= size + 8 * COLOR;
+    trw_palette_block block = {.color_count = color_count,
+                               .is_doubtful = is_like_numbers || is_translucent ||
+                                              (leaves_colors && color_count == 16)};
+    if (block.is_doubtful && !search->lists_doubtful)
+        return;
+    float variety =
+        weigh_colors(search->bytes, start, count,
+                     search->kind == FULL_RANGE_RUN ? UINT8_MAX : TRW_GS_OPAQUE, &block);
+    if (variety <= (is_translucent ? USUAL_VARIETY : 0))
         return;
     bool is_exact = block.start == search->start && block.end == search->end;
     bool is_aligned = (block.start + search->misalignment) % TRW_QUADWORD == 0;
-    bool leaves_colors = search->end - search->start >= size + 8 * COLOR;
-    block.evidence = OPAQUE_PALETTE * (float)sum.opaque / all + VARIED_PALETTE * variety +
-                     (is_exact ? EXACT_PALETTE : 0) + (is_aligned ? ALIGNED_PALETTE : 0) +
-                     (leaves_colors && search->kind != TRANSLUCENT_RUN ? PART_OF_LONGER_RUN : 0);
-    bool may_be_part = color_count == 16 && (leaves_colors || size >= TRW_MAX_COLORS * COLOR - 64);
-    block.evidence += (is_convincing ? 0 : LIKE_NUMBERS) + (may_be_part ? MAY_BE_PART : 0);
-    block.is_sure = search->kind == OPAQUE_RUN && is_exact && variety > 0.7F && is_convincing;
-    block.is_doubtful =
-        !is_convincing || search->kind == TRANSLUCENT_RUN || (leaves_colors && color_count == 16);
-    if (search->lists_doubtful || !block.is_doubtful)
-        trw_append(search->task, &search->blocks, block);
+    bool may_be_part =
+        color_count == 16 && (leaves_colors || size >= (TRW_MAX_COLORS - 16) * COLOR);
+    block.evidence += (is_exact ? EXACT_PALETTE : 0) + (is_aligned ? ALIGNED_PALETTE : 0) +
+                      (leaves_colors && !is_translucent ? PART_OF_LONGER_RUN : 0) +
+                      (is_like_numbers ? LIKE_NUMBERS : 0) + (may_be_part ? MAY_BE_PART : 0);
+    block.is_sure =
+        search->kind == OPAQUE_RUN && is_exact && variety > USUAL_VARIETY && !is_like_numbers;
+    trw_append(search->task, &search->blocks, block);
 }
 
 // The first colour may be clear, the last ones unused, and a neighbour may pass for a colour.
@@ -274,10 +309,4 @@ trw_palette_blocks trw_list_palettes(trw_task *task, trw_bytes bytes, unsigned p
     }
     blocks.count = kept;
     return blocks;
-}
-
-void trw_unshuffle_palette(trw_color *out, const uint8_t *stored, uint32_t color_count)
-{
-    for (size_t i = 0; i < color_count; i++)
-        memcpy(&out[i], stored + COLOR * (color_count > 16 ? trw_gs_palette_slot(i) : i), COLOR);
 }

@@ -37,7 +37,8 @@ unsigned trw_color_phases(const uint8_t *at);
 trw_palette_blocks trw_list_palettes(trw_task *task, trw_bytes bytes, unsigned phase,
                                      unsigned misalignment, bool lists_doubtful);
 
-// From their stored order to that of the indices.
-void trw_unshuffle_palette(trw_color *out, const uint8_t *stored, uint32_t color_count);
+// Those that a header implies. False if their alpha rules that out.
+bool trw_palettes_at(trw_bytes bytes, int64_t start, uint32_t color_count, size_t count,
+                     trw_palette_block *block);
 
 #endif

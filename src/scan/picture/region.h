@@ -9,7 +9,8 @@
 #include "scan/picture/size_fields.h"
 
 enum { TRW_FEWEST_PIXELS = 32 * 32 }; // of a picture that is believed by itself
-enum { TRW_HEADER_REACH = 256 };      // from a picture's header to its pixels or its palette
+enum { TRW_MOST_PIXELS = TRW_LONGEST_SIDE * TRW_LONGEST_SIDE };
+enum { TRW_HEADER_REACH = 256 }; // from a picture's header to its pixels or its palette
 
 typedef struct trw_guess {
     size_t start;        // of the pixels

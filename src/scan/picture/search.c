@@ -148,6 +148,10 @@ static spans taken_by_finds(const trw_scanner *scanner)
         if (!meshes)
             trw_append(task, &taken, (span){find->offset, .end = find->offset + find->size});
     }
+    for (size_t i = 0; i < scanner->scan->palettes.count; i++) {
+        trw_range own = scanner->scan->palettes.items[i];
+        trw_append(task, &taken, (span){own.offset, .end = own.offset + own.size});
+    }
     trw_sort(taken.items, taken.count, sizeof(span), by_start);
     return taken;
 }

@@ -7,7 +7,8 @@
 static const float MAX_ROUGHNESS = 0.8F;
 static const float MAX_WORST_ROUGHNESS = 0.95F;
 static const float MIN_ROUGHNESS = 0.05F; // smoother than this is no better
-static const float SMOOTHNESS = 2.5F;     // times the logarithm of the roughness, negated
+static const float FAR_SMOOTHER = 0.85F;
+static const float SMOOTHNESS = 2.5F; // times the logarithm of the roughness, negated
 static const float ROWS_LINE_UP = 3;
 static const float ROWS_DO_NOT_LINE_UP = -5;
 static const float SMALL_STEPS = 2;
@@ -40,6 +41,7 @@ static const float SIZE_IN_HEADER = 5;
 static const float SIZE_IN_HEADER_TURNED = 4.7F; // the height comes first
 static const float OFFSETS_IN_HEADER = 6;
 static const float SIZES_IN_TABLE = 7;
+static const float LONGER_LIST = 2; // for each doubling, if there is no table
 static const float SAME_SIZE_IN_LIST = 1;
 static const float USUAL_ARRANGEMENT = 3;
 

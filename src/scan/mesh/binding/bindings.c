@@ -12,11 +12,18 @@
 
 // ---- A file's bindings ----
 
+// trw_find_nearby enters no scanned file, and so finds neither a stream nor a picture in one.
 static const trw_node *find_picture(trw_task *task, const trw_file *file, const trw_binding *given)
 {
     const trw_node *in = given->in ? trw_find_nearby(task, file->node, given->in) : file->node;
-    // Unlike trw_find_below, this enters a file that must first be scanned.
-    const trw_node *picture = in ? trw_follow_path(task, in, given->name) : NULL;
+    const char *stream = in || !given->in ? NULL : strrchr(given->in, '/');
+    if (stream)
+        in = trw_find_nearby(task, file->node,
+                             trw_copy_text(task, given->in, (size_t)(stream - given->in)));
+    const trw_node *picture =
+        in ? trw_follow_path(task, in,
+                             trw_format_text(task, "%s/%s", stream ? stream : "", given->name))
+           : NULL;
     trw_clear_damage(task);
     return picture && trw_node_kind(picture) == TROWEL_PICTURE ? picture : NULL;
 }

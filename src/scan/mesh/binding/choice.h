@@ -3,7 +3,7 @@
 #ifndef TRW_SCAN_MESH_BINDING_CHOICE_H
 #define TRW_SCAN_MESH_BINDING_CHOICE_H
 
-#include "scan/mesh/binding/columns.h"
+#include "scan/mesh/binding/proposals.h"
 
 // From one of its batches on, a chain shows a picture, or none if the slot has none.
 typedef struct trw_choice {
@@ -13,20 +13,6 @@ typedef struct trw_choice {
 } trw_choice;
 
 typedef TRW_LIST(trw_choice) trw_choices;
-
-typedef struct trw_offered_bank {
-    trw_bank bank;
-    float evidence;
-} trw_offered_bank;
-
-typedef struct trw_chain_group {
-    trw_chain_span chains;
-    const trw_source *source;
-    uint64_t start; // of the bytes that may hold their tables
-    uint64_t end;
-    const trw_offered_bank *banks;
-    size_t bank_count;
-} trw_chain_group;
 
 // Appends, in the order of the chains. Gives false, with nothing appended, if no numbers are
 // convincing.

@@ -153,21 +153,17 @@ static void add_identifiers(numbering_search *search)
     for (size_t i = 0; headers && i < bank->count; i++)
         trw_peek_padded(&window, (int64_t)bank->slots[i].header - HEADER_BEFORE, headers + i * SIZE,
                         SIZE);
-    // Values that the headers do not share by chance need no place of their own.
-    trw_numbering all = {.is_for_words = true, .evidence = BY_IDENTIFIER};
     for (size_t place = 0; headers && place < SIZE; place += WORD) {
-        trw_map seen = {0};
-        for (size_t i = 0; i < bank->count && seen.count == i; i++) {
+        trw_numbering own = {.is_for_words = true, .evidence = BY_IDENTIFIER};
+        for (size_t i = 0; i < bank->count && own.slots.count == i; i++) {
             uint32_t value = trw_le32(headers + i * SIZE + place);
-            if (value >= LEAST_IDENTIFIER)
-                trw_map_set(&scratch, &seen, value, i);
+            if (value >= LEAST_IDENTIFIER && value != UINT32_MAX)
+                trw_map_set(search->task, &own.slots, value, i + 1);
         }
-        for (size_t i = 0; seen.count == bank->count && i < bank->count; i++)
-            trw_map_add(search->task, &all.slots, trw_le32(headers + i * SIZE + place), i + 1);
+        if (own.slots.count == bank->count)
+            trw_append(search->task, &search->list, own);
     }
     trw_task_join(search->task, &scratch);
-    if (all.slots.count > 0)
-        trw_append(search->task, &search->list, all);
 }
 
 trw_numberings trw_list_numberings(trw_task *task, const trw_bank *bank,

@@ -13,7 +13,8 @@ static const float HAS_NUMBER_OUT_OF_RANGE = -2.5F; // from one row in ten on
 static const float MOST_OUT_OF_RANGE = 0.15F;
 static const float CHANGES_WITHIN_CHAIN = -8; // times the share of the batches
 static const float HAS_NO_PICTURE = -1.25F;   // somewhere
-static const float LEAVES_CHAINS_BARE = -5;   // times their share
+static const float ALL_BUT_ONE_ALIKE = -2;
+static const float LEAVES_CHAINS_BARE = -5; // times their share
 
 // Where they lie
 static const float BESIDE_POINTER = 1.5F; // in the same quadword as the offset of the chain
