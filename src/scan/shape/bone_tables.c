@@ -86,7 +86,7 @@ static bool read_parents(trw_bytes bytes, size_t first, size_t stride, size_t wi
 {
     if (!trw_fits(first, (pose->count - 1) * stride + width, bytes.size))
         return false;
-    uint32_t values[TRW_MOST_BONES];
+    uint32_t values[TRW_MOST_BONES] = {0};
     for (size_t i = 0; i < pose->count; i++) {
         const uint8_t *at = bytes.data + first + i * stride;
         values[i] = width == 4 ? trw_le32(at) : trw_le16(at);
