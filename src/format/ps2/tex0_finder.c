@@ -12,7 +12,9 @@ enum {
     GROUP_GAP = 4 << 10, // between the packets of uploads whose addresses have one origin
     TAIL_SIZE = 96,      // of registers and tags that may follow a group's last TEX0
     LONGEST_PADDING = 2048,
-    LONGEST_HEADER = 1024, // before a group, from whose start its addresses may count
+    LONGEST_HEADER = 1024,  // before a group, from whose start its addresses may count
+    FREE_TRIES = 256 << 20, // in bytes
+    TRIES_FOR_A_BYTE = 64,
     JUDGED_DRAWS = 3,
 };
 
@@ -27,8 +29,15 @@ typedef struct appearance {
     uint64_t hash;
 } appearance;
 
-static appearance appearance_of(trw_window *window, const trw_ps2_storage *storage)
+// Sixteen bytes can ask for a megabyte, so the work is rationed. Beyond that, all looks like noise.
+static appearance appearance_of(trw_upload_log *log, const trw_ps2_storage *storage)
 {
+    trw_window *window = log->window;
+    const trw_ps2_route *route = storage->levels->route;
+    log->tried_size +=
+        trw_ps2_pixels_size(&storage->texture) + (route ? trw_gs_reach(route->sent) : 0);
+    if (log->tried_size > FREE_TRIES + TRIES_FOR_A_BYTE * window->source.size)
+        return (appearance){TRW_NOISE, 0};
     trw_task scratch = trw_task_begin(window->task);
     trw_ps2_data data = trw_load_uploaded(&scratch, storage, &window->source);
     const trw_ps2_texture *texture = &storage->texture;
@@ -75,7 +84,7 @@ static void try_origin(upload_group *group, int64_t origin)
         trw_ps2_storage storage;
         trw_roughness own = {.mean = bound};
         if (trw_storage_of_draw(&scratch, group->judged[i], origin, window->source.size, &storage))
-            own = appearance_of(window, &storage).roughness;
+            own = appearance_of(group->log, &storage).roughness;
         sum += own.is_flat ? SMOOTH_ENOUGH : own.mean;
     }
     if (sum < bound) {
@@ -194,8 +203,8 @@ static size_t reconcile(finding *work, const trw_ps2_storage *storage)
     if (old == TRW_ABSENT)
         return old;
     const trw_uploaded_texture *other = work->scanner->scan->finds.items[old].data;
-    appearance own = appearance_of(work->log->window, storage);
-    appearance theirs = appearance_of(work->log->window, &other->storage);
+    appearance own = appearance_of(work->log, storage);
+    appearance theirs = appearance_of(work->log, &other->storage);
     bool keeps =
         own.hash == theirs.hash || (!work->is_confirmed[old] && other->storage.colors.count > 0 &&
                                     theirs.roughness.mean < FAR_SMOOTHER * own.roughness.mean &&
@@ -226,7 +235,7 @@ static size_t add_find(finding *work, const trw_tex0 *draw)
     size_t old = reconcile(work, storage);
     if (old != TRW_ABSENT)
         return old;
-    if (draw->is_bare && appearance_of(work->log->window, storage).roughness.mean > TOO_ROUGH)
+    if (draw->is_bare && appearance_of(work->log, storage).roughness.mean > TOO_ROUGH)
         return TRW_ABSENT;
     for (size_t i = 1; i < storage->levels->count; i++)
         overrule(work, storage->levels->items[i].offset);

@@ -77,6 +77,11 @@ typedef struct trw_ps2_route {
     trw_gs_area drawn;
 } trw_ps2_route;
 
+static inline uint64_t trw_gs_size_of(trw_gs_area area)
+{
+    return trw_gs_packed_size(area.format, (uint64_t)area.width * area.height);
+}
+
 // Bytes in the file, end to end.
 typedef struct trw_ps2_ranges {
     const trw_range *items;

@@ -23,17 +23,12 @@ trw_ps2_texture trw_ps2_next_level(trw_ps2_texture texture)
     return texture;
 }
 
-static uint64_t size_of(trw_gs_area area)
-{
-    return trw_gs_packed_size(area.format, (uint64_t)area.width * area.height);
-}
-
 static uint8_t *load_stored(trw_task *task, trw_ps2_ranges ranges)
 {
     const trw_source *joined = ranges.count ? trw_join(task, ranges.items, ranges.count) : NULL;
     if (!joined)
         return NULL;
-    uint64_t size = TRW_MAX(joined->size, ranges.route ? size_of(ranges.route->sent) : 0);
+    uint64_t size = TRW_MAX(joined->size, ranges.route ? trw_gs_size_of(ranges.route->sent) : 0);
     uint8_t *bytes = trw_allocate_raw(task, size);
     if (!bytes || !trw_source_read(task, joined, 0, bytes, (size_t)joined->size))
         return NULL;
@@ -53,7 +48,7 @@ uint8_t *trw_ps2_load(trw_task *task, trw_ps2_ranges ranges)
 {
     if (!ranges.route)
         return load_stored(task, ranges);
-    uint8_t *drawn = trw_new(task, uint8_t, size_of(ranges.route->drawn));
+    uint8_t *drawn = trw_new(task, uint8_t, trw_gs_size_of(ranges.route->drawn));
     trw_task scratch = trw_task_begin(task);
     trw_gs_memory memory;
     bool is_loaded = drawn &&

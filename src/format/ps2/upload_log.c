@@ -8,6 +8,7 @@ enum {
     DRAW_REACH = 8 << 20, // from an upload to a TEX0 that draws from it
     UPLOAD_REACH = 1024,  // the same, in uploads
     MAX_ITEMS = 1 << 17,
+    MOST_UNSENT = 4, // a texture may be so many times the size of its upload
     ENTRY_SIZE = 16,
 };
 
@@ -191,6 +192,8 @@ bool trw_storage_of_draw(trw_task *task, const trw_tex0 *draw, int64_t origin, u
         drawn.width = TRW_MIN(drawn.width, sent->width);
         drawn.height = TRW_MIN(drawn.height, sent->height);
     }
+    if (trw_gs_size_of(drawn) > MOST_UNSENT * trw_gs_size_of(*sent))
+        return false;
     *storage = (trw_ps2_storage){{drawn.format,
                                   TRW_GS_PLAIN,
                                   drawn.width,

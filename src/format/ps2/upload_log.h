@@ -25,7 +25,8 @@ typedef struct trw_tex0 {
 } trw_tex0;
 
 typedef struct trw_upload_log {
-    trw_window *window; // whose task holds the lists
+    trw_window *window;  // whose task holds the lists
+    uint64_t tried_size; // of the textures that have been drawn to judge them
     TRW_LIST(trw_upload) uploads;
     TRW_LIST(trw_tex0) draws;
 } trw_upload_log;

@@ -218,9 +218,9 @@ static void seek_markers(row_search *search, const trw_stretches *stretches, uin
 // ---- Pointers, which count bytes or quadwords from an unknown base ----
 
 typedef struct pointing {
-    landmark to;
     int64_t base;
     uint32_t unit;
+    landmark to;
 } pointing;
 
 static void list_words(row_search *search, const trw_stretches *stretches)
@@ -342,7 +342,7 @@ static void seek_pointers(row_search *search, landmark to)
         uint64_t target = place_of(&search->chains.items[seed * search->chains.count / seeds], to);
         for (size_t i = 0; i < 2 * search->values.count; i++) {
             uint32_t unit = i % 2 ? TRW_QUADWORD : 1, value = search->values.items[i / 2];
-            pointing way = {to, (int64_t)target - (int64_t)value * unit, unit};
+            pointing way = {(int64_t)target - (int64_t)value * unit, unit, to};
             size_t witnesses = (unit > 1 || value % WORD == 0) ? count_witnesses(search, way) : 0;
             count = witnesses > most ? 0 : count;
             most = TRW_MAX(most, witnesses);

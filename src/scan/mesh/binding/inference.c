@@ -65,7 +65,7 @@ typedef enum side { BEFORE, AFTER, EITHER } side;
 static side side_of_banks(const inference *work)
 {
     const trw_bank *banks = work->banks.items;
-    if (work->banks.count == 0)
+    if (!banks)
         return EITHER;
     bool opens = start_of(banks) < work->chains.items->offset;
     bool closes =
