@@ -12,9 +12,9 @@
 
 enum {
     WORD = 4,
-    FREE_LOOKS = 1000,
-    BYTES_FOR_A_LOOK = 8 << 10,
-    LOOKS_FOR_A_PICTURE = 1000, // that has been found, so that many small ones are found too
+    FREE_LOOKS = 700,
+    BYTES_FOR_A_LOOK = 16 << 10,
+    LOOKS_FOR_A_PICTURE = 700, // that has been found, so that many small ones are found too
     SMALL_REGION = 128 << 10,
 };
 
@@ -166,6 +166,13 @@ static bool is_worth_trying(progress *known, const trw_palette_block *block)
            are_all(known->uses, block->start, block->end, UNUSED);
 }
 
+static bool is_near_a_picture(const progress *known, const trw_palette_block *block)
+{
+    size_t reach = 2 * TRW_HEADER_REACH;
+    return !are_all(known->uses, block->start - TRW_MIN(block->start, reach),
+                    TRW_MIN(block->end + reach, known->region->bytes.size), UNUSED);
+}
+
 static void forget_losers(progress *known)
 {
     trw_guesses chosen = choose(known->region);
@@ -198,7 +205,7 @@ static void guess_for_palettes(progress *known)
             trw_guess_lists(region, block, &known->tables);
         if (is_list && trw_best_evidence_from(region, first) < SURE_EVIDENCE)
             trw_guess_beside(region, block, NULL);
-        if (trw_best_evidence_from(region, first) >= CLEAR_EVIDENCE)
+        if (trw_best_evidence_from(region, first) >= MIN_EVIDENCE + USUAL_ARRANGEMENT)
             region->budget += LOOKS_FOR_A_PICTURE;
     }
 }
@@ -226,8 +233,10 @@ static void guess_in_phase(trw_region *region, unsigned phase)
     if (!find_usual_arrangement(region, &usual))
         return;
     for (size_t i = 0; i < region->palettes.count && region->budget > 0; i++) {
-        if (is_worth_trying(&known, &region->palettes.items[i]))
-            trw_guess_beside(region, &region->palettes.items[i], &usual);
+        const trw_palette_block *block = &region->palettes.items[i];
+        if (is_worth_trying(&known, block) &&
+            (!block->is_doubtful || is_near_a_picture(&known, block)))
+            trw_guess_beside(region, block, &usual);
     }
     favour(region, usual);
 }
