@@ -29,8 +29,9 @@ class Corpus(PackTest):
 
     def test_textures_within_a_room_of_kingdom_hearts(self):
         self.convert(CORPUS / "ps2/vif/kh1/lm01.ard", "--only", "*.png")
+        headerless, in_tim2 = [128] * 3 + [256], [128] * 4 + [256] * 2
         self.assertEqual([len(rgba(self.out / name)) for name in self.outputs()],
-                         [128] * 4 + [256] * 2)
+                         headerless + in_tim2)
 
     def test_stale_padding_is_no_picture(self):
         self.convert(CORPUS / "ps2/vif/gta-sa/police_cell_toilet.dff")

@@ -19,14 +19,6 @@ static uint32_t reversed(uint32_t bits)
     return __builtin_bswap32((bits & 0x0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F));
 }
 
-// Turns flags as stored into flags as trw_lzss_flags gives them, and back.
-static uint32_t turn_flags(const trw_lzss_layout *layout, uint32_t flags)
-{
-    unsigned spare = 32 - 8U * layout->flag_size;
-    flags = layout->starts_at_top_flag ? reversed(flags) >> spare : flags;
-    return layout->literal_flag ? flags : flags ^ UINT32_MAX >> spare;
-}
-
 static unsigned flag_shift(const trw_lzss_layout *layout, unsigned byte)
 {
     return 8 * (layout->is_big_endian ? layout->flag_size - 1 - byte : byte);
@@ -37,7 +29,9 @@ uint32_t trw_lzss_flags(const trw_lzss_layout *layout, const uint8_t *at)
     uint32_t flags = 0;
     for (unsigned i = 0; i < layout->flag_size; i++)
         flags |= (uint32_t)at[i] << flag_shift(layout, i);
-    return turn_flags(layout, flags);
+    uint64_t values = (uint64_t)1 << 8 * layout->flag_size;
+    flags = layout->starts_at_top_flag ? (uint32_t)(reversed(flags) * values >> 32) : flags;
+    return layout->literal_flag ? flags : flags ^ (uint32_t)(values - 1);
 }
 
 // ---- Unpacking ----
