@@ -13,7 +13,9 @@ setattr(numpy, "bool", bool)  # Blender 3.4's importer needs this name, which nu
 
 
 def meshes():
-    return [each for each in bpy.data.objects if each.type == "MESH"]
+    """Blender 4 adds one as the shape of its bones."""
+    return [each for each in bpy.data.objects
+            if each.type == "MESH" and each.users_collection[0].name != "glTF_not_exported"]
 
 
 def largest():

@@ -55,8 +55,8 @@ static bool measure_models(trw_task *task, trw_scr *scr, uint64_t file_size)
     trw_sort(starts, count + 1, sizeof *starts, compare_offsets);
     trw_map next = {0};
     trw_map first_at_offset = {0};
-    for (size_t i = 0; i < count; i++)
-        trw_map_set(task, &next, starts[i], i + 1);
+    for (size_t i = 0; i <= count; i++) // a damaged offset may lie past the file's end
+        trw_map_set(task, &next, starts[i], TRW_MIN(i + 1, count));
     for (size_t i = 0; i < scr->models.count && trw_ok(task); i++) {
         trw_scr_model *model = &scr->models.items[i];
         model->size = starts[trw_map_get(&next, model->offset)] - model->offset;

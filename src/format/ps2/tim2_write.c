@@ -111,7 +111,7 @@ bool trw_tim2_write(trw_task *task, trw_edit *edit, const trw_tim2_picture *pict
     const trw_source *source = edit->file->source;
     trw_range levels[TRW_PS2_MAX_LEVELS];
     trw_range colors = {source, picture->colors, trw_ps2_colors_size(picture->texture.palettes)};
-    trw_ps2_storage storage = {.colors = {&colors, colors.size > 0}};
+    trw_ps2_storage storage = {.colors = {&colors, .count = colors.size > 0}};
     trw_ps2_data data;
     if (!trw_tim2_load(task, source, picture, &storage.texture, &data))
         return false;

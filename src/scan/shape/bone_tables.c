@@ -1,7 +1,5 @@
 #include "scan/shape/bone_tables.h"
 
-#include <string.h>
-
 #include "base/endian.h"
 
 enum {
@@ -128,7 +126,8 @@ static void add_poses(trw_task *task, trw_bytes bytes, form how, const size_t *s
     bool moves = false;
     for (size_t i = 0; i < count; i++) {
         (void)read_bone(bytes.data + starts[i], how, &matrices[i]);
-        moves |= memcmp(&matrices[i].m[12], &matrices[0].m[12], 3 * sizeof(float)) != 0;
+        moves |= !trw_same_point(trw_matrix_apply(&matrices[i], (trw_vec3){0}),
+                                 trw_matrix_apply(matrices, (trw_vec3){0}));
     }
     if (!moves)
         return;

@@ -137,18 +137,20 @@ static void choose_for_group(inference *work, trw_chain_span chains, const trw_b
 
 static void choose_for_groups(inference *work)
 {
-    const trw_bank *next = work->banks.items, *end = next ? next + work->banks.count : NULL;
+    const trw_bank *banks = work->banks.items;
+    size_t count = work->banks.count;
+    size_t next = 0;
     trw_mapped_chain *chains = work->chains.items;
     for (size_t first = 0, last; first < work->chains.count && trw_ok(work->task); first = last) {
-        while (next != end && start_of(next) < chains[first].offset)
+        while (next < count && start_of(&banks[next]) < chains[first].offset)
             next++;
         bool has_uvs = false;
-        for (last = first;
-             last < work->chains.count && (next == end || chains[last].offset <= start_of(next));
+        for (last = first; last < work->chains.count &&
+                           (next == count || chains[last].offset <= start_of(&banks[next]));
              last++)
             has_uvs |= chains[last].has_uvs;
-        const trw_bank *around[] = {next != work->banks.items ? next - 1 : NULL,
-                                    next != end ? next : NULL};
+        const trw_bank *around[] = {next > 0 ? &banks[next - 1] : NULL,
+                                    next < count ? &banks[next] : NULL};
         if (has_uvs)
             choose_for_group(work, (trw_chain_span){chains + first, last - first}, around);
     }

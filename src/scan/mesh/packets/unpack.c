@@ -325,7 +325,7 @@ static void add_batches(unpacker *work, const trw_vif_upload *uploads, size_t co
         if (uploads[lead].command.row_count > MATRIX_ROWS)
             break;
     }
-    if (!add_uneven_batches(work, uploads, count))
+    if (count > 0 && !add_uneven_batches(work, uploads, count))
         add_batch(work, uploads, count);
 }
 
