@@ -241,6 +241,6 @@ bool trw_mend_iso_descriptor(const trw_iso_layout *layout, uint64_t descriptor)
         (is_big_endian(i) ? trw_set_be32 : trw_set_le32)(fields + 8 + 4 * i,
                                                          (uint32_t)(table->sector - layout->base));
     }
-    point_to_folder(layout, fields + TRW_ISO_ROOT_RECORD_AT - PATH_TABLE_SIZE_AT, 0);
+    point_to_folder(layout, fields + (TRW_ISO_ROOT_RECORD_AT - PATH_TABLE_SIZE_AT), 0);
     return trw_change_data(&writer->sectors, start, fields, sizeof fields);
 }
