@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/sort.h"
+#include "scan/mesh/gathering.h"
 #include "scan/mesh/outside_indices.h"
 #include "scan/mesh/packets/chain_start.h"
 #include "scan/mesh/packets/references.h"
@@ -10,15 +11,11 @@
 #include "scan/mesh/packets/unpack.h"
 #include "scan/mesh/packets/walk.h"
 #include "scan/mesh/reading/recipe_in.h"
-#include "scan/mesh/reading/recipe_out.h"
-#include "scan/mesh/reading/triangles.h"
 #include "scan/mesh/search/rules.h"
 #include "scan/mesh/weights.h"
 
 enum {
     ROUND_SIZE = 24 << 20, // of unpacked batches
-    WIDEST_GAP = 16 << 10, // between the chains of one find
-    MAX_ENTRIES = 1 << 19, // then a find is ended
     WIDEST_BREAK = 256,
     MAX_LAYOUTS = 4096,
     MAX_UNREAD = 16,    // layouts that are named although nothing could be made of them
@@ -47,25 +44,13 @@ typedef struct layout {
     size_t row_count;
 } layout;
 
-// What a chain or a find draws.
-typedef struct contents {
-    uint64_t triangles;
-    uint64_t points;
-    uint64_t entries;
-    double confidence; // summed over the entries
-    // The rule that reads the longest run of entries, and that run's length.
-    trw_rule main_rule;
-    uint64_t main_entries;
-    bool has_outside_faces;
-} contents;
-
 typedef struct mesh_search {
     trw_task *task;
     trw_window *window;
     trw_mesh_scan *shared;
     const trw_node *node;
     trw_reading_lender *lend;
-    trw_finds finds;
+    trw_gathering gathering;
     size_t duplicate_count;
     trw_unread_layouts unread;
 
@@ -83,11 +68,6 @@ typedef struct mesh_search {
     trw_task round;
     trw_batches batches;
     TRW_LIST(pending_chain) chains;
-
-    // The find that is still growing
-    trw_found_meshes *found;
-    uint64_t found_end;
-    contents total;
 } mesh_search;
 
 static void end_round(void *search)
@@ -104,139 +84,15 @@ void trw_begin_mesh_search(trw_scanner *scanner, trw_reading_lender *lend)
     if (!search || !shared)
         return;
     shared->request = *scanner->request;
-    *search =
-        (mesh_search){task, window, shared, scanner->node, lend, .round = trw_task_begin(task)};
+    *search = (mesh_search){task,
+                            window,
+                            shared,
+                            scanner->node,
+                            lend,
+                            .gathering = {task, .shared = shared},
+                            .round = trw_task_begin(task)};
     if (trw_defer(window->task, end_round, search))
         scanner->state = search;
-}
-
-// ---- From chains to finds ----
-
-static void end_find(mesh_search *search)
-{
-    trw_task *task = search->task;
-    const contents *total = &search->total;
-    if (!search->found || !trw_ok(task))
-        return;
-    uint64_t offset = search->found->chains.items[0].offset;
-    uint64_t count = total->triangles ? total->triangles : total->points;
-    const char *reading =
-        trw_format_text(task, "%" PRIu64 " %s%s: %s%s", count,
-                        total->triangles ? "triangle" : "point", count == 1 ? "" : "s",
-                        total->has_outside_faces ? "indices outside the packets, in place of " : "",
-                        trw_reading_in_words(&search->round, &total->main_rule));
-    trw_append(task, &search->finds,
-               (trw_find){TROWEL_MODEL, offset, search->found_end - offset, reading,
-                          total->confidence / (double)total->entries, .data = search->found});
-    search->found = NULL;
-    search->total = (contents){0};
-}
-
-static bool belongs_to_find(const mesh_search *search, const pending_chain *chain)
-{
-    const trw_scan_request *request = &search->shared->request;
-    return search->found && chain->offset <= search->found_end + WIDEST_GAP &&
-           search->total.entries < MAX_ENTRIES &&
-           trw_section_at(request, chain->offset).start <= search->found->chains.items[0].offset;
-}
-
-// Does not count the few that a strip gains by running on from the batch before.
-static uint64_t count_triangles(const trw_batch_view *view)
-{
-    uint64_t places[TRW_VU_ROWS];
-    for (unsigned i = 0; i < view->vertex_count; i++) {
-        trw_vec3 position;
-        places[i] = trw_vector_of(view, &view->reading->position, i, &position)
-                        ? trw_position_key(position, view->reading)
-                        : 0;
-    }
-    trw_triangle triangles[TRW_MAX_ENTRIES];
-    uint64_t count = 0;
-    for (unsigned i = 0, listed = trw_list_triangles(view, triangles); i < listed; i++) {
-        uint64_t corners[3];
-        for (size_t c = 0; c < 3; c++) {
-            int entry = triangles[i].corners[c];
-            unsigned vertex = entry < 0 ? TRW_NO_VERTEX : view->vertices[entry];
-            corners[c] = vertex == TRW_NO_VERTEX ? 0 : places[vertex];
-        }
-        count += corners[0] && corners[1] && corners[2] && corners[0] != corners[1] &&
-                 corners[1] != corners[2] && corners[0] != corners[2];
-    }
-    return count;
-}
-
-static void add_contents(contents *sum, const contents *more)
-{
-    sum->triangles += more->triangles;
-    sum->points += more->points;
-    sum->entries += more->entries;
-    sum->confidence += more->confidence;
-    if (more->main_entries > sum->main_entries) {
-        sum->main_rule = more->main_rule;
-        sum->has_outside_faces = more->has_outside_faces;
-        sum->main_entries = more->main_entries;
-    }
-}
-
-static void add_once(trw_task *task, trw_found_meshes *found, const trw_rules *rules)
-{
-    for (size_t i = found->layouts.count; i-- > 0;) {
-        if (found->layouts.items[i] == rules)
-            return;
-    }
-    trw_append(task, &found->layouts, rules);
-}
-
-static trw_faces find_outside_faces(mesh_search *search, const pending_chain *chain,
-                                    trw_chain_reader *reader)
-{
-    const trw_source *file = &search->window->source;
-    bool is_first = chain == search->chains.items;
-    bool is_last = chain + 1 == search->chains.items + search->chains.count;
-    uint64_t start = TRW_MIN(is_first ? search->found_end : chain[-1].end, chain->offset);
-    uint64_t end = TRW_MAX(is_last ? file->size : chain[1].offset, chain->end);
-    reader->outside_faces = (trw_faces){0};
-    return trw_find_outside_faces(search->task, reader,
-                                  (trw_range){file, start, chain->offset - start},
-                                  (trw_range){file, chain->end, end - chain->end});
-}
-
-static void add_chain(mesh_search *search, const pending_chain *chain, trw_chain_reader *reader)
-{
-    reader->batches =
-        (trw_batches){search->batches.items + chain->first_batch, .count = chain->batch_count};
-    reader->outside_faces = find_outside_faces(search, chain, reader);
-    bool has_outside_faces = reader->outside_faces.count > 0;
-    contents own = {.triangles = reader->outside_faces.count};
-    trw_found_meshes used = {0};
-    const trw_rule *last = NULL;
-    uint64_t run = 0;
-    while (trw_next_batch(reader)) {
-        const trw_rule *rule = reader->rule;
-        unsigned entries = reader->view.entry_count;
-        run = (run > 0 && rule == last ? run : 0) + entries;
-        last = rule;
-        add_contents(&own, &(contents){count_triangles(&reader->view),
-                                       reader->view.reading->drawing == TRW_POINTS ? entries : 0,
-                                       entries, (double)rule->confidence * entries, *rule, run,
-                                       has_outside_faces});
-        add_once(&search->round, &used, reader->rules);
-    }
-    if (own.triangles + own.points == 0)
-        return;
-    if (!belongs_to_find(search, chain)) {
-        end_find(search);
-        if (!(search->found = trw_new(search->task, trw_found_meshes, 1)))
-            return;
-        search->found->scan = search->shared;
-    }
-    trw_append(
-        search->task, &search->found->chains,
-        (trw_found_chain){chain->offset, chain->end, chain->addressing, reader->outside_faces});
-    for (size_t i = 0; i < used.layouts.count; i++)
-        add_once(search->task, search->found, used.layouts.items[i]);
-    search->found_end = chain->end;
-    add_contents(&search->total, &own);
 }
 
 // ---- Rounds ----
@@ -288,6 +144,29 @@ static int by_falling_size(const void *left, const void *right)
     if (a->row_count != b->row_count)
         return a->row_count > b->row_count ? -1 : 1;
     return strcmp(a->key, b->key);
+}
+
+static trw_faces find_outside_faces(mesh_search *search, const pending_chain *chain,
+                                    trw_chain_reader *reader)
+{
+    const trw_source *file = &search->window->source;
+    bool is_first = chain == search->chains.items;
+    bool is_last = chain + 1 == search->chains.items + search->chains.count;
+    uint64_t start = TRW_MIN(is_first ? search->gathering.found_end : chain[-1].end, chain->offset);
+    uint64_t end = TRW_MAX(is_last ? file->size : chain[1].offset, chain->end);
+    reader->outside_faces = (trw_faces){0};
+    return trw_find_outside_faces(search->task, reader,
+                                  (trw_range){file, start, chain->offset - start},
+                                  (trw_range){file, chain->end, end - chain->end});
+}
+
+static void add_chain(mesh_search *search, const pending_chain *chain, trw_chain_reader *reader)
+{
+    reader->batches =
+        (trw_batches){search->batches.items + chain->first_batch, .count = chain->batch_count};
+    reader->outside_faces = find_outside_faces(search, chain, reader);
+    trw_found_chain found = {chain->offset, chain->end, chain->addressing, reader->outside_faces};
+    trw_gather_chain(&search->gathering, &search->round, found, reader);
 }
 
 static void finish_round(mesh_search *search)
@@ -439,10 +318,10 @@ void trw_end_mesh_search(trw_scanner *scanner)
     mesh_search *search = scanner->state;
     trw_scan *scan = scanner->scan;
     finish_round(search);
-    end_find(search);
+    trw_end_find(&search->gathering, &search->round);
     begin_round(search);
-    for (size_t i = 0; i < search->finds.count; i++)
-        trw_append(search->task, &scan->finds, search->finds.items[i]);
+    for (size_t i = 0; i < search->gathering.finds.count; i++)
+        trw_append(search->task, &scan->finds, search->gathering.finds.items[i]);
     scan->duplicate_count += search->duplicate_count;
     scan->unread = search->unread;
 }
