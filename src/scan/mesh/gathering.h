@@ -3,7 +3,7 @@
 #ifndef TRW_SCAN_MESH_GATHERING_H
 #define TRW_SCAN_MESH_GATHERING_H
 
-#include "scan/mesh/found.h"
+#include "scan/mesh/found/found.h"
 
 // What a chain or a find draws.
 typedef struct trw_mesh_contents {
