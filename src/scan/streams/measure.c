@@ -184,7 +184,8 @@ trw_measured_stream trw_measure_stream(trw_stream_place *place, trw_stream_kind 
     uint8_t *out = found.proof ? trw_allocate_raw(place->task, JUDGED_SIZE) : NULL;
     if (!out)
         return (trw_measured_stream){0};
-    trw_lz_decoder start = {.out = out, .room = JUDGED_SIZE, .limit = found.stream.unpacked_size};
+    trw_lz_decoder start = {
+        .out = out, .room = JUDGED_SIZE, .limit = (size_t)found.stream.unpacked_size};
     trw_lz_decoder judged = decode(place, codec, 0, TRW_MIN(found.stream.size, JUDGED_SIZE), start);
     found.short_matches = judged.short_matches;
     bool is_clean =
