@@ -13,8 +13,10 @@ enum {
     LEAST_BLOCK = 4096,
     WIDEST_PADDING = 2048, // between streams, as zeros
     WIDEST_HEADER = 40,
-    WASTE_PER_BYTE = 2, // of work on false streams, which keeps the time linear
+    BYTES_PER_WASTE = 4, // of the file, for each that false streams may take: the time stays linear
     FREE_WASTE = 4 << 20,
+    SIGNED_SHARE = 16,   // times that, up to which a stream with a signature is still followed
+    LONE_SIZE_SHARE = 4, // of that, after which LZSS needs two sizes or the start of a sector
 };
 
 // One stream, or the blocks that a game has cut one file into.
@@ -137,6 +139,11 @@ static uint64_t add_find(trw_scanner *scanner, const choice *chosen)
     return trw_append(task, &scanner->scan->finds, find) ? start + find.size : 0;
 }
 
+static uint64_t allowed_waste(uint64_t offset)
+{
+    return FREE_WASTE + offset / BYTES_PER_WASTE;
+}
+
 static bool choose_at(const trw_scanner *scanner, uint64_t offset, choice *chosen)
 {
     stream_search *search = scanner->state;
@@ -145,9 +152,15 @@ static bool choose_at(const trw_scanner *scanner, uint64_t offset, choice *chose
     trw_peek_padded(scanner->window, (int64_t)offset - TRW_SIZES_BEFORE, head, sizeof head);
     trw_task scratch = trw_task_begin(scanner->window->task);
     chosen->place = place_at(&scratch, scanner, offset);
-    bool is_sure = trw_try_signed_kinds(at, consider, chosen) ||
-                   trw_try_bare_kinds(at, consider, chosen) ||
-                   trw_try_lzss(at, true, consider, chosen);
+    bool has_time = search->waste <= allowed_waste(offset);
+    bool is_likely =
+        trw_are_two_sizes(at, 0) || (offset - 1) % TRW_STREAM_SECTOR < TRW_SIZES_BEFORE;
+    bool tries_lzss =
+        is_likely ? has_time : search->waste <= allowed_waste(offset) / LONE_SIZE_SHARE;
+    bool is_sure = (search->waste <= SIGNED_SHARE * allowed_waste(offset) &&
+                    trw_try_signed_kinds(at, consider, chosen)) ||
+                   (has_time && trw_try_bare_kinds(at, consider, chosen)) ||
+                   (tries_lzss && trw_try_lzss(at, true, consider, chosen));
     search->waste += chosen->best.proof ? 0 : chosen->place.work;
     return !trw_task_join(scanner->window->task, &scratch) || is_sure;
 }
@@ -155,11 +168,9 @@ static bool choose_at(const trw_scanner *scanner, uint64_t offset, choice *chose
 // Adds the first stream that starts from `offset` to `last`. Gives where it ends, or 0.
 static uint64_t find_stream(trw_scanner *scanner, uint64_t offset, uint64_t last)
 {
-    const stream_search *search = scanner->state;
     choice chosen = {0};
     for (; offset <= last && offset < scanner->window->source.size; offset++) {
-        if (search->waste > FREE_WASTE + WASTE_PER_BYTE * offset ||
-            choose_at(scanner, offset, &chosen))
+        if (choose_at(scanner, offset, &chosen))
             break;
         // A start within the header may fall into step with the stream.
         last = chosen.best.proof ? chosen.best.stream.offset + TRW_SIZES_BEFORE : last;

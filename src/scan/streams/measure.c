@@ -16,7 +16,8 @@ enum {
 trw_stream_place trw_stream_place_at(trw_task *task, trw_window *window, uint64_t offset,
                                      uint64_t most_unpacked)
 {
-    trw_stream_place place = {task, window, offset, .most_unpacked = most_unpacked};
+    trw_stream_place place = {task, window, offset, .most_unpacked = most_unpacked,
+                              .most_lzss = UINT64_MAX};
     uint8_t before[TRW_SIZES_BEFORE];
     trw_peek_padded(window, (int64_t)offset - TRW_SIZES_BEFORE, before, sizeof before);
     for (size_t i = 0; i < TRW_SIZE_WORDS; i++)
@@ -83,6 +84,7 @@ static trw_lz_decoder decode(trw_stream_place *place, const trw_lz_codec *codec,
                              uint64_t most_input, trw_lz_decoder start)
 {
     most_input = TRW_MIN(most_input, place->window->source.size - place->offset);
+    most_input = codec->has_end_mark ? most_input : TRW_MIN(most_input, place->most_lzss);
     for (uint64_t size = TRW_MAX(place->loaded.size, FIRST_LOAD);; size *= 4) {
         size = TRW_MIN(size, most_input);
         if (size > place->loaded.size) {
@@ -99,8 +101,10 @@ static trw_lz_decoder decode(trw_stream_place *place, const trw_lz_codec *codec,
         if (decoder.state != TRW_LZ_STARVED || size == most_input)
             return decoder;
         // Once its window is full, any bytes are valid LZSS.
-        if (!codec->has_end_mark && !trw_is_mostly_like_a_stream(decoder.in))
+        if (!codec->has_end_mark && !trw_is_mostly_like_a_stream(decoder.in)) {
+            place->most_lzss = TRW_MAX(size / 4, FIRST_LOAD);
             return (trw_lz_decoder){.state = TRW_LZ_DAMAGED};
+        }
     }
 }
 

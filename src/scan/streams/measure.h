@@ -16,6 +16,7 @@ typedef struct trw_stream_place {
     uint32_t words[TRW_SIZE_WORDS]; // before it, the nearest first
     uint64_t work;                  // the bytes that were gone through
     trw_bytes loaded;
+    uint64_t most_lzss; // bytes, past which they look like no stream
 } trw_stream_place;
 
 typedef enum trw_stream_proof {

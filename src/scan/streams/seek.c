@@ -11,7 +11,6 @@
 enum {
     BLOCK = 128,
     FURTHER_ON = 2048, // where a second look is taken, as long runs of literals keep their records
-    SECTOR = 2048,
     MOST_TRIALS = 20,
     CROWD_GAP = 256,
     LEAST_LONE_SIZE = 1024,
@@ -83,9 +82,9 @@ static bool take_trial(crowd *own, size_t at)
 static bool may_start_at(slice *own, size_t at, trw_look block)
 {
     const uint8_t *start = own->data + at;
-    if (at % SECTOR == 0 && trw_try_bare_kinds(start, is_wanted, NULL))
+    if (at % TRW_STREAM_SECTOR == 0 && trw_try_bare_kinds(start, is_wanted, NULL))
         return true;
-    bool opens_sector = (at - 1) % SECTOR < TRW_SIZES_BEFORE && at % 4 == 0;
+    bool opens_sector = (at - 1) % TRW_STREAM_SECTOR < TRW_SIZES_BEFORE && at % 4 == 0;
     bool has_two_sizes = trw_are_two_sizes(start, 0);
     if (block == TRW_LIKE_RECORDS)
         return (opens_sector || (has_two_sizes && take_trial(&own->before_literals, at))) &&
@@ -121,7 +120,7 @@ static void seek_after_sizes(slice *own, size_t start)
         for (unsigned shift = 4; shift < TRW_SIZES_BEFORE; shift += 4)
             near |= sizes << shift | before >> (64 - shift);
         before = sizes;
-        for (near |= half % SECTOR == 0; near; near &= near - 1) {
+        for (near |= half % TRW_STREAM_SECTOR == 0; near; near &= near - 1) {
             size_t at = half + (size_t)__builtin_ctzll(near);
             if (may_start_at(own, at, first))
                 own->places[own->count++] = (uint32_t)at;
@@ -142,7 +141,7 @@ size_t trw_seek_streams(const uint8_t *data, size_t size, uint32_t *places)
             places[own.count++] = places[i];
     }
     for (size_t start = 0; start < size; start += BLOCK) {
-        if (start % SECTOR == 0 ||
+        if (start % TRW_STREAM_SECTOR == 0 ||
             memchr(data + start - TRW_SIZES_BEFORE, 0, BLOCK + TRW_SIZES_BEFORE))
             seek_after_sizes(&own, start);
     }

@@ -9,6 +9,7 @@
 enum {
     TRW_SIZE_WORDS = 4,
     TRW_SIZES_BEFORE = 4 * TRW_SIZE_WORDS, // in bytes
+    TRW_STREAM_SECTOR = 2048,              // streams often start one, after their sizes
     TRW_LEAST_STATED = 256,
     TRW_MOST_STATED = (1 << 24) - 1,
     TRW_HIGHEST_RATIO = 10, // of two sizes; LZSS cannot reach it,
@@ -36,12 +37,13 @@ static inline uint32_t trw_least_size_before(const uint8_t *stream)
     return least;
 }
 
-// Whether this word before the stream and the next one back could be its two sizes.
+// Whether this word before the stream and the next one back could be its two sizes. Two that
+// are nearly equal are offsets in a table.
 static inline bool trw_are_two_sizes(const uint8_t *stream, size_t index)
 {
     uint32_t less = TRW_MIN(trw_word_before(stream, index), trw_word_before(stream, index + 1));
     uint32_t more = TRW_MAX(trw_word_before(stream, index), trw_word_before(stream, index + 1));
-    return trw_may_be_a_size(less) && trw_may_be_a_size(more) && less < more &&
+    return trw_may_be_a_size(less) && trw_may_be_a_size(more) && less + less / 32 < more &&
            more <= TRW_HIGHEST_RATIO * less;
 }
 
