@@ -145,6 +145,14 @@ class Finding(Streams):
                          for size in rng.integers(300, 3000, 1000))
         self.assertEqual(self.streams(self.write("a.dat", b"".join(tables) + sizes), status=1), [])
 
+    def test_a_loose_size_does_not_prove_a_small_stream(self):
+        data = TIM2[:2000]
+        stream = Lzss()(data)
+        for more, confidence in (12, 1), (31, 0.9):
+            path = self.hide(lambda _: (struct.pack("<II", len(data), len(stream) + more), stream))
+            (find,) = self.streams(path, status=1)
+            self.assertAlmostEqual(find["confidence"], confidence, 3)
+
     def test_a_bomb_names_the_option(self):
         path = self.write("game.dat", NOISE + TIM2 + zlib.compress(bytes(40 << 20)))
         result = self.convert(path, "--max-unpacked", "1M", status=1)

@@ -8,6 +8,7 @@
 enum {
     FIRST_LOAD = 8 << 10,
     JUDGED_SIZE = 64 << 10,    // of output, by which layouts are told apart
+    SMALL_STREAM = 2048,       // whose sizes fit by chance now and then, so it must be cleaner
     LONGEST_HEADER = 32,       // that a packed size may count in, or padding
     LEAST_BARE_DEFLATE = 1024, // with no size: shorter ones happen by chance
     STOPPED_AT_BLOCK = 128,    // in z_stream.data_type
@@ -152,7 +153,8 @@ static trw_measured_stream measure_by_sizes(trw_stream_place *place, const trw_l
                                     (trw_lz_decoder){.limit = place->words[i]});
         if (end.state != TRW_LZ_ENDED || end.size != end.limit)
             continue;
-        if (codec->has_end_mark || is_stated(place, end.used, LONGEST_HEADER, i))
+        unsigned slack = end.used < SMALL_STREAM ? LONGEST_HEADER / 2 : LONGEST_HEADER;
+        if (codec->has_end_mark || is_stated(place, end.used, slack, i))
             best = measured(place, &end, 0, TRW_BOTH_SIZES_FIT);
         else if (!end.has_spare_flags && !best.proof)
             best = measured(place, &end, 0, TRW_ONE_SIZE_FITS);
@@ -192,8 +194,10 @@ trw_measured_stream trw_measure_stream(trw_stream_place *place, trw_stream_kind 
         .out = out, .room = JUDGED_SIZE, .limit = (size_t)found.stream.unpacked_size};
     trw_lz_decoder judged = decode(place, codec, 0, TRW_MIN(found.stream.size, JUDGED_SIZE), start);
     found.short_matches = judged.short_matches;
+    unsigned doubts = (found.proof == TRW_ONE_SIZE_FITS) +
+                      (found.stream.size < SMALL_STREAM && !codec->has_end_mark ? 1U : 0U);
     bool is_clean =
-        found.proof == TRW_BOTH_SIZES_FIT || judged.short_matches <= judged.judged_matches / 32;
+        doubts == 0 || judged.short_matches <= (doubts == 1 ? judged.judged_matches / 32 : 0);
     found.proof = trw_lz_looks_compressed(&judged) && is_clean ? found.proof : TRW_NO_STREAM;
     trw_lzss_layout *layout = &kind->lzss.layout;
     if (layout->preset == TRW_PRESET_ZEROS && began_with_spaces(&judged))
