@@ -6,6 +6,7 @@
 #include "format/renderware/ide.h"
 #include "format/renderware/txd.h"
 #include "format/renderware/txd_layout.h"
+#include "tree/sorted_children.h"
 
 enum {
     DEEPEST_SEARCH = 5, // folders below a --with path, or below a game's own
@@ -37,12 +38,6 @@ typedef struct place {
     const trw_task *listing; // has heard of what could not be read
 } place;
 
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(trw_node_name(*(const trw_node *const *)left),
-                  trw_node_name(*(const trw_node *const *)right));
-}
-
 static void add_file(trw_task *task, place *out, const trw_node *node, bool is_dictionary)
 {
     const char *name = trw_node_name(node);
@@ -59,24 +54,19 @@ static void add_file(trw_task *task, place *out, const trw_node *node, bool is_d
     end_search(task, &scratch);
 }
 
-// In the order of their names, since that of a folder on disk depends on what was opened first.
 static void add_children(trw_task *task, place *out, const trw_node *folder, unsigned depth)
 {
     if (!folder)
         return;
     trw_task scratch = trw_task_begin(task);
-    trw_nodes listed = trw_node_children(&scratch, folder);
-    const trw_node **children =
-        listed.count ? trw_copy(&scratch, listed.items, listed.count * sizeof(const trw_node *))
-                     : NULL;
-    trw_sort(children, children ? listed.count : 0, sizeof(const trw_node *), by_name);
-    for (size_t i = 0; children && i < listed.count; i++) {
-        trowel_kind kind = trw_node_kind(children[i]);
+    trw_nodes children = trw_sorted_children(&scratch, folder);
+    for (size_t i = 0; i < children.count; i++) {
+        trowel_kind kind = trw_node_kind(children.items[i]);
         if (kind == TROWEL_FILE)
-            add_file(task, out, children[i], false);
+            add_file(task, out, children.items[i], false);
         if (depth > 0 &&
-            (kind == TROWEL_FOLDER || trw_has_extension(trw_node_name(children[i]), "img")))
-            add_children(task, out, children[i], depth - 1);
+            (kind == TROWEL_FOLDER || trw_has_extension(trw_node_name(children.items[i]), "img")))
+            add_children(task, out, children.items[i], depth - 1);
     }
     end_search(task, &scratch);
 }

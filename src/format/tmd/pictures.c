@@ -1,8 +1,8 @@
 #include "format/tmd/pictures.h"
 
 #include "base/cache.h"
-#include "base/sort.h"
 #include "scan/finder.h"
+#include "tree/sorted_children.h"
 
 extern const trw_format trw_format_tim, trw_format_pxl, trw_format_clt, trw_format_vram_dump;
 extern const trw_finder trw_finder_tim;
@@ -60,32 +60,21 @@ static void take_dump(trw_task *task, trw_tmd_pictures *out, const trw_node *nod
     end_search(task, &scratch);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(trw_node_name(*(const trw_node *const *)left),
-                  trw_node_name(*(const trw_node *const *)right));
-}
-
-// The order of a folder on disk depends on what was opened first, so they are sorted.
 static void add_children(trw_task *task, trw_tmd_pictures *out, const trw_node *folder,
                          unsigned depth)
 {
     trw_task scratch = trw_task_begin(task);
-    trw_nodes listed = trw_node_children(&scratch, folder);
-    const trw_node **children =
-        listed.count ? trw_copy(&scratch, listed.items, listed.count * sizeof(const trw_node *))
-                     : NULL;
-    trw_sort(children, children ? listed.count : 0, sizeof(const trw_node *), by_name);
-    for (size_t i = 0; children && i < listed.count; i++) {
+    trw_nodes children = trw_sorted_children(&scratch, folder);
+    for (size_t i = 0; i < children.count; i++) {
         trw_task asking = trw_task_begin(task);
-        const trw_format *format = trw_node_format(&asking, children[i]);
+        const trw_format *format = trw_node_format(&asking, children.items[i]);
         trw_task_abandon(task, &asking);
         if (format == &trw_format_tim || format == &trw_format_pxl || format == &trw_format_clt)
-            add_file(task, out, children[i]);
+            add_file(task, out, children.items[i]);
         else if (depth > 0 && format == &trw_format_vram_dump) // as within gzip
-            take_dump(task, out, children[i], false);
-        else if (depth > 0 && trw_node_kind(children[i]) == TROWEL_FOLDER)
-            add_children(task, out, children[i], depth - 1);
+            take_dump(task, out, children.items[i], false);
+        else if (depth > 0 && trw_node_kind(children.items[i]) == TROWEL_FOLDER)
+            add_children(task, out, children.items[i], depth - 1);
     }
     end_search(task, &scratch);
 }
