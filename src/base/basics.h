@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "vector code and the arrays of a GLB take memory to be little-endian"
+#endif
+
 #if defined(__MINGW32__) // where plain `printf` means Microsoft's, which has no %zu
 #define TRW_MUST_USE __attribute__((warn_unused_result))
 #define TRW_PRINTF(format_at, values_at) __attribute__((format(gnu_printf, format_at, values_at)))

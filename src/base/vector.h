@@ -1,7 +1,7 @@
 // Vectors of 16 bytes, for code that is written once for SSSE3, NEON and WebAssembly's SIMD. The
 // compiler's own operators do the arithmetic. Here are the few steps that have no operator.
 //
-// TRW_VECTOR_CODE marks a function that uses them, and is undefined on any other processor.
+// TRW_VECTOR_CODE marks a function that needs one of those three, and is undefined elsewhere.
 
 #ifndef TRW_BASE_VECTOR_H
 #define TRW_BASE_VECTOR_H
@@ -26,8 +26,39 @@ typedef uint64_t trw_u64x2 __attribute__((vector_size(16)));
 #define TRW_VECTOR_CODE
 #endif
 
-#ifdef TRW_VECTOR_CODE
 // NOLINTBEGIN(portability-simd-intrinsics)
+
+// ---- For any processor ----
+
+static inline trw_u8x16 trw_load_16(const void *bytes)
+{
+    trw_u8x16 vector;
+    memcpy(&vector, bytes, sizeof vector);
+    return vector;
+}
+
+// A bit for each lane that is not zero.
+static inline uint16_t trw_nonzero_lanes(trw_u8x16 bytes)
+{
+#if defined(__x86_64__)
+    return (uint16_t)~_mm_movemask_epi8((__m128i)(bytes == 0));
+#elif defined(__AARCH64EL__)
+    trw_u8x16 weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    trw_u8x16 bits = vtstq_u8(bytes, bytes) & weights;
+    return vaddvq_u16((uint16x8_t)vzip1q_u8(bits, vextq_u8(bits, bits, 8)));
+#elif defined(__wasm_simd128__)
+    return (uint16_t)wasm_i8x16_bitmask((v128_t)(bytes != 0));
+#else
+    unsigned bits = 0;
+    for (unsigned i = 0; i < sizeof bytes; i++)
+        bits |= (unsigned)(bytes[i] != 0) << i;
+    return (uint16_t)bits;
+#endif
+}
+
+// ---- Only within TRW_VECTOR_CODE ----
+
+#ifdef TRW_VECTOR_CODE
 
 static inline bool trw_can_run_vector_code(void)
 {
@@ -36,13 +67,6 @@ static inline bool trw_can_run_vector_code(void)
 #else
     return true;
 #endif
-}
-
-TRW_VECTOR_CODE static inline trw_u8x16 trw_load_16(const uint8_t *bytes)
-{
-    trw_u8x16 vector;
-    memcpy(&vector, bytes, sizeof vector);
-    return vector;
 }
 
 // table[index] in each lane. An index is below 16, or else at least 0x80, which gives zero.
@@ -85,21 +109,7 @@ TRW_VECTOR_CODE static inline trw_u16x8 trw_multiply_high(trw_u16x8 words, uint1
 #endif
 }
 
-// A bit for each lane that is not zero.
-TRW_VECTOR_CODE static inline uint16_t trw_nonzero_lanes(trw_u8x16 bytes)
-{
-#if defined(__x86_64__)
-    return (uint16_t)~_mm_movemask_epi8((__m128i)(bytes == 0));
-#elif defined(__AARCH64EL__)
-    trw_u8x16 weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    trw_u8x16 bits = vtstq_u8(bytes, bytes) & weights;
-    return vaddvq_u16((uint16x8_t)vzip1q_u8(bits, vextq_u8(bits, bits, 8)));
-#else
-    return (uint16_t)wasm_i8x16_bitmask((v128_t)(bytes != 0));
 #endif
-}
-
 // NOLINTEND(portability-simd-intrinsics)
-#endif
 
 #endif

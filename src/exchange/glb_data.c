@@ -4,10 +4,6 @@
 
 #include "base/json.h"
 
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "arrays are copied into a GLB as they lie in memory, which must be little-endian"
-#endif
-
 enum { ALIGNMENT = 4, HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, MAX_TAIL_SIZE = 4 << 20 };
 
 typedef struct trw_glb_view {

@@ -75,7 +75,7 @@ typedef struct trw_scanner {
     void *state;                     // the finder's own
 } trw_scanner;
 
-// Any hook may be NULL. All but `is_promising` and `seek` are called on one thread, in the order
+// Any hook may be NULL. All but `is_promising` and `seek` are called one at a time, in the order
 // given here.
 struct trw_finder {
     unsigned since_version;  // of the scanner: a scan as an earlier version leaves the finder out

@@ -5,11 +5,12 @@
 
 void trw_signatures_add(trw_signatures *set, trw_signature signature)
 {
+    const trw_u8x16 nibbles = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     for (unsigned half = 0; half < 2 * TRW_SIGNATURE_SIZE; half++) {
-        for (unsigned nibble = 0; nibble < 16; nibble++) {
-            if ((nibble & signature.mask >> 4 * half) == (signature.value >> 4 * half & 15))
-                set->by_nibble[half][nibble] |= (uint8_t)(1U << set->count);
-        }
+        uint8_t mask = signature.mask >> 4 * half & 15, value = signature.value >> 4 * half & 15;
+        trw_u8x16 bits = trw_load_16(set->by_nibble[half]) |
+                         ((trw_u8x16)((nibbles & mask) == value) & (uint8_t)(1U << set->count));
+        memcpy(set->by_nibble[half], &bits, sizeof bits);
     }
     set->items[set->count++] = signature;
 }

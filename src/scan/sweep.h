@@ -9,7 +9,7 @@ typedef struct trw_sweep {
     trw_range range;
     const trw_finder *const *finders;
     size_t finder_count;
-    // Is called for each promising signature, in file order and on the calling thread. So what is
+    // Is called for each promising signature, in file order and one at a time. So what is
     // found depends neither on the thread count nor on where the threads' chunks meet.
     void (*visit)(void *context, size_t finder, uint64_t offset);
     void *context;

@@ -76,16 +76,25 @@ static void unpack_run(trw_lz_decoder *decoder, unsigned source)
         trw_lz_run(decoder, (uint8_t)trw_lz_byte(decoder), source + SHORTEST_LONG_RUN);
 }
 
+static unsigned match_at(const trw_lzss_layout *layout, const uint8_t *at)
+{
+    return layout->is_big_endian ? trw_be16(at) : trw_le16(at);
+}
+
+static size_t length_of(const trw_lzss_layout *layout, unsigned match)
+{
+    return (match >> layout->length_shift & ((1U << layout->length_bits) - 1)) + layout->shortest;
+}
+
 static void unpack_match(const trw_lzss *lzss, trw_lz_decoder *decoder)
 {
     const trw_lzss_layout *layout = &lzss->layout;
     const uint8_t *at = trw_lz_take(decoder, 2);
     if (!at)
         return;
-    unsigned match = layout->is_big_endian ? trw_be16(at) : trw_le16(at);
+    unsigned match = match_at(layout, at);
     unsigned source = trw_lzss_source(match, layout->length_shift, layout->length_bits);
-    size_t length =
-        (match >> layout->length_shift & ((1U << layout->length_bits) - 1)) + layout->shortest;
+    size_t length = length_of(layout, match);
     size_t window = lzss->codec.window + (!layout->is_ring && !layout->origin);
     size_t distance = layout->is_ring
                           ? ((decoder->size + layout->origin - source - 1) & (window - 1)) + 1
@@ -100,23 +109,53 @@ static void unpack_match(const trw_lzss *lzss, trw_lz_decoder *decoder)
     }
 }
 
+// Once the window is full no match can be wrong. So where nothing is kept or judged, whole groups
+// of items are only counted, for as long as neither the input nor the output can end within one.
+static void count_groups(const trw_lzss *lzss, trw_lz_decoder *decoder)
+{
+    const trw_lzss_layout *layout = &lzss->layout;
+    size_t used = decoder->used, size = decoder->size;
+    if (size <= TRW_MAX(decoder->room, lzss->codec.window + layout->origin) || decoder->enough ||
+        layout->has_runs || (!layout->is_ring && !layout->origin))
+        return;
+    size_t items = (size_t)8 * layout->flag_size;
+    while (decoder->in.size - used > layout->flag_size + 2 * items &&
+           decoder->limit - size > items * lzss->codec.longest_match) {
+        const uint8_t *at = decoder->in.data + used + layout->flag_size;
+        uint64_t matches = trw_lzss_flags(layout, at - layout->flag_size) ^ ((1ULL << items) - 1);
+        size_t count = 0;
+        for (; matches; matches &= matches - 1, count++)
+            size += length_of(layout, match_at(layout, at + __builtin_ctzll(matches) + count));
+        size += items - count;
+        used += layout->flag_size + items + count;
+    }
+    decoder->used = used;
+    decoder->size = size;
+}
+
 static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)
 {
     const trw_lzss_layout *layout = layout_of(codec);
-    uint32_t flags = 0;
+    uint64_t flags = 0;
     unsigned left = 0;
-    for (; decoder->state == TRW_LZ_GOING && decoder->size < decoder->limit &&
-           decoder->used < decoder->in.size;
-         flags >>= 1, left--) {
+    while (decoder->state == TRW_LZ_GOING && decoder->size < decoder->limit &&
+           decoder->used < decoder->in.size) {
         if (left == 0) {
+            count_groups((const trw_lzss *)codec, decoder);
             const uint8_t *at = trw_lz_take(decoder, layout->flag_size);
             flags = at ? trw_lzss_flags(layout, at) : 0;
             left = 8U * layout->flag_size;
         }
-        if (flags & 1)
-            trw_lz_literals(decoder, 1);
-        else
+        size_t count = 1;
+        if (flags & 1) {
+            size_t most = TRW_MIN(decoder->limit - decoder->size, decoder->in.size - decoder->used);
+            count = TRW_MIN((size_t)__builtin_ctzll(~flags), TRW_MAX(most, 1));
+            trw_lz_literals(decoder, count);
+        } else {
             unpack_match((const trw_lzss *)codec, decoder);
+        }
+        flags >>= count;
+        left -= (unsigned)count;
     }
     // Spare flags are stored as zeros.
     uint32_t zeros = layout->literal_flag || left == 0 ? 0 : UINT32_MAX >> (32 - left);

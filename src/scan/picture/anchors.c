@@ -78,7 +78,7 @@ trw_anchors trw_anchors_of(const trw_region *region, const trw_palette_block *bl
 bool trw_follows_something(const trw_region *region, size_t at)
 {
     const uint8_t *before = word_beyond(region, at, true, 0);
-    size_t next = trw_first_block_from(&region->sure_palettes, at);
+    size_t next = trw_first_from(&region->sure_palettes, start, at);
     return !before || is_sparse(before) ||
            (next > 0 && region->sure_palettes.items[next - 1].end == at);
 }

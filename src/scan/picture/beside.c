@@ -29,6 +29,8 @@ static bool guess_at_anchor(trw_region *region, const trw_loaded_palette *palett
         if ((levels > 1 && !field && !trw_follows_something(region, start)) ||
             !trw_look_at(region, palette, (int64_t)start, size, field, &guess))
             continue;
+        if (!field && guess.evidence < block->evidence + HOPELESS_PIXELS)
+            continue;
         is_any_smooth = true;
         if ((levels == 1 || guess.level_count > 1) && (field || !guess.is_flat))
             trw_add_guess(region, guess, gap);
@@ -43,8 +45,8 @@ static void guess_by_fields(trw_region *region, const trw_loaded_palette *palett
     bool is_before = anchor <= block->start;
     size_t reach =
         TRW_HEADER_REACH + (is_before ? trw_bytes_for(block, TRW_MOST_PIXELS) * 4 / 3 : 0);
-    size_t first = trw_first_field_from(fields, block->start - TRW_MIN(block->start, reach));
-    size_t end = trw_first_field_from(fields, is_before ? block->start : anchor);
+    size_t first = trw_first_from(fields, at, block->start - TRW_MIN(block->start, reach));
+    size_t end = trw_first_from(fields, at, is_before ? block->start : anchor);
     region->budget -= (int64_t)(end - first) / 1024;
     for (size_t i = first; i < end && region->budget > 0; i++) {
         const trw_size_field *field = &fields->items[i];

@@ -12,8 +12,8 @@
 
 enum {
     WORD = 4,
-    FREE_LOOKS = 700,
-    BYTES_FOR_A_LOOK = 16 << 10,
+    FREE_LOOKS = 500,
+    BYTES_FOR_A_LOOK = 64 << 10,
     LOOKS_FOR_A_PICTURE = 700, // that has been found, so that many small ones are found too
     SMALL_REGION = 128 << 10,
 };

@@ -20,7 +20,7 @@ static size_t row_size(const trw_pixel_view *view)
 static bool takes_in_palette(const trw_region *region, size_t start, size_t end)
 {
     const trw_palette_blocks *sure = &region->sure_palettes;
-    size_t next = trw_first_block_from(sure, start);
+    size_t next = trw_first_from(sure, start, start);
     return (next < sure->count && sure->items[next].start < end) ||
            (next > 0 && sure->items[next - 1].end > start);
 }
@@ -65,7 +65,7 @@ static filling filling_of(const uint8_t *quadword, ptrdiff_t row_step)
 static bool is_sure_border(const trw_region *region, const trw_guess *guess, size_t at, bool is_end)
 {
     const trw_palette_blocks *sure = &region->sure_palettes;
-    size_t next = trw_first_block_from(sure, at);
+    size_t next = trw_first_from(sure, start, at);
     if (is_end)
         return at == guess->palette.start || (at == region->bytes.size && region->has_true_end) ||
                (next < sure->count && sure->items[next].start == at);
@@ -137,7 +137,7 @@ static float weigh_fields(const trw_region *region, const trw_guess *guess, size
 {
     float best = 0;
     const trw_size_fields *fields = &region->fields;
-    for (size_t i = trw_first_field_from(fields, start);
+    for (size_t i = trw_first_from(fields, at, start);
          i < fields->count && fields->items[i].at < end; i++) {
         const trw_size_field *field = &fields->items[i];
         if ((field->at >= guess->start && field->at < guess->end) ||

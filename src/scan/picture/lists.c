@@ -125,25 +125,13 @@ static void guess_by_seams(trw_region *region, picture_list *list, size_t first_
                               (guess.view.width == guess.view.height ? SAME_SIZE_IN_LIST : 0);
             best = guess.evidence > best.evidence ? guess : best;
         }
-        if (best.evidence <= 0)
+        if (best.evidence <= 0 ||
+            list->evidence + best.evidence < LEAST_MEAN_IN_LIST * (float)(list->count + 1))
             return;
         extend(list, best);
         last_count = (size_t)best.view.width * best.view.height;
     }
     add_list(region, list, anchor, LONGER_LIST * log2f((float)list->count));
-}
-
-static size_t first_table_from(const trw_size_tables *tables, size_t at)
-{
-    size_t low = 0;
-    for (size_t high = tables->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (tables->items[middle].at < at)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 static picture_list *restart(picture_list *list, size_t anchor)
@@ -195,7 +183,7 @@ void trw_guess_lists(trw_region *region, const trw_palette_block *block,
     picture_list *list = trw_allocate_raw(&scratch, sizeof *list);
     size_t first = region->guesses.count;
     size_t count = trw_palettes_in(block);
-    size_t last = first_table_from(tables, block->end + TRW_HEADER_REACH);
+    size_t last = trw_first_from(tables, at, block->end + TRW_HEADER_REACH);
     for (size_t more = 0; list && more <= (block->is_doubtful ? 0 : MOST_UNSEEN);
          more += MOST_UNSEEN) {
         for (size_t i = last, tried = 0; i-- > last - TRW_MIN(last, TABLE_REACH) &&

@@ -77,8 +77,7 @@ static void seek_base(offset_search *search, size_t at)
     const trw_palette_blocks *blocks = &search->region->palettes;
     uint64_t last = (uint64_t)offset_at(search, at) + search->field->at;
     uint64_t first = last - TRW_MIN(search->field->at, BASE_REACH);
-    for (size_t i =
-             trw_first_block_from(blocks, (size_t)TRW_MIN(first, search->region->bytes.size));
+    for (size_t i = trw_first_from(blocks, start, first);
          i < blocks->count && blocks->items[i].start <= last; i++) {
         if (trw_palettes_in(&blocks->items[i]) == 1 && !blocks->items[i].is_doubtful)
             guess_pixels(search, at, &blocks->items[i], false);

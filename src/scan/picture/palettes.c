@@ -16,6 +16,8 @@ enum {
     GLANCE_STEP = 32, // so that a palette of 16 colours gets two
     GLANCED_COLORS = GLANCE_STEP / COLOR,
     FEWEST_COLORS = 6,
+    STRETCH = 256,
+    REACH = TRW_MAX_COLORS * COLOR, // of a palette, from some of its colours
 };
 
 static const float USUAL_VARIETY = 0.7F; // the share of a palette's colours that are distinct
@@ -63,17 +65,11 @@ static bool are_colors(const uint8_t *at)
                                         odd < 4 && new_blues >= 3 && new_greens >= 3));
 }
 
-static inline trw_u8x16 load(const uint8_t *at)
-{
-    trw_u8x16 bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return bytes;
-}
-
 // Whether 0x7F or 0x80, or else 0xFF, comes back in three words, of which the first two differ.
 static inline trw_u64x2 may_hold_colors(const uint8_t *at)
 {
-    trw_u8x16 first = load(at), second = load(at + COLOR), third = load(at + 3 * COLOR);
+    trw_u8x16 first = trw_load_16(at), second = trw_load_16(at + COLOR),
+              third = trw_load_16(at + 3 * COLOR);
     uint8_t least = TRW_GS_OPAQUE - 1;
     trw_u8x16 opaque =
         (trw_u8x16)((((first - least) | (second - least) | (third - least)) & 0xFE) == 0);
@@ -262,11 +258,11 @@ static inline word_role role_of(run_kind kind, const uint8_t *word)
     return alpha > TRW_GS_OPAQUE ? BREAKS : is_small_number ? FILLS : BOUNDS;
 }
 
-static inline void find_runs(palette_search *search, unsigned phase, run_kind kind)
+static inline void find_runs(palette_search *search, size_t start, size_t end, run_kind kind)
 {
     size_t longest_filling = COLOR * (kind == TRANSLUCENT_RUN ? 1 : TRW_MAX_COLORS);
     search->kind = kind;
-    for (size_t at = phase; at + COLOR <= search->bytes.size; at += COLOR) {
+    for (size_t at = start; at + COLOR <= end; at += COLOR) {
         word_role role = role_of(kind, search->bytes.data + at);
         if (role == BOUNDS) {
             search->start = search->end ? search->start : at;
@@ -276,6 +272,47 @@ static inline void find_runs(palette_search *search, unsigned phase, run_kind ki
         }
     }
     end_run(search);
+}
+
+static void find_all_runs(palette_search *search, size_t start, size_t end)
+{
+    find_runs(search, start, end, OPAQUE_RUN);
+    find_runs(search, start, end, CUT_OUT_RUN);
+    find_runs(search, start, end, FULL_RANGE_RUN);
+    if (search->lists_doubtful)
+        find_runs(search, start, end, TRANSLUCENT_RUN);
+}
+
+// Whether two opaque words lie side by side anywhere in a stretch. Minus one is no such word.
+static bool has_solid_colors(const uint8_t *at)
+{
+    trw_u32x4 any = {0};
+    for (size_t i = 0; i < STRETCH; i += sizeof any) {
+        trw_u32x4 own = (trw_u32x4)trw_load_16(at + i);
+        trw_u32x4 next = (trw_u32x4)trw_load_16(at + i + COLOR);
+        trw_u32x4 opaque =
+            ((own >> 24) - (TRW_GS_OPAQUE - 1)) | ((next >> 24) - (TRW_GS_OPAQUE - 1));
+        any |= (trw_u32x4)((opaque >> 1 == 0) |
+                           (((own & next) >> 24 == UINT8_MAX) & ((own ^ next) >> 16 != 0)));
+    }
+    return trw_nonzero_lanes((trw_u8x16)any);
+}
+
+// Most bytes around a palette are far from any, and are quick to pass over.
+static void find_runs_near_solid_colors(palette_search *search, unsigned phase)
+{
+    size_t size = search->bytes.size;
+    size_t start = phase, end = phase;
+    for (size_t at = phase; at < size; at += STRETCH) {
+        if (at + STRETCH + COLOR <= size && !has_solid_colors(search->bytes.data + at))
+            continue;
+        if (at > end + REACH) {
+            find_all_runs(search, start, end);
+            start = at - REACH;
+        }
+        end = TRW_MIN(at + STRETCH + REACH, size);
+    }
+    find_all_runs(search, start, end);
 }
 
 static int by_place(const void *left, const void *right)
@@ -292,11 +329,10 @@ trw_palette_blocks trw_list_palettes(trw_task *task, trw_bytes bytes, unsigned p
                                      unsigned misalignment, bool lists_doubtful)
 {
     palette_search search = {task, bytes, misalignment, .lists_doubtful = lists_doubtful};
-    find_runs(&search, phase, OPAQUE_RUN);
-    find_runs(&search, phase, CUT_OUT_RUN);
-    find_runs(&search, phase, FULL_RANGE_RUN);
     if (lists_doubtful)
-        find_runs(&search, phase, TRANSLUCENT_RUN);
+        find_all_runs(&search, phase, bytes.size);
+    else
+        find_runs_near_solid_colors(&search, phase);
     trw_palette_blocks blocks = search.blocks;
     trw_sort(blocks.items, blocks.count, sizeof *blocks.items, by_place);
     size_t kept = 0;

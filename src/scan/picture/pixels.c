@@ -1,18 +1,23 @@
 #include "scan/picture/pixels.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/vector.h"
 
 enum {
     MAX_ASPECT = 16,
-    FINALISTS = 4, // shapes that get a close look
+    FINALISTS = 4, // shapes that get a second look
+    SOME_SAMPLES = 170,
     MIP_SAMPLES = 256,
     SEAM_SAMPLES = 128,
     COLUMN_HEIGHT = 4, // rows that a swizzle mixes
 };
 
 static const float HOPELESS = 0.85F; // at a glance
+static const float POOR_MEAN = 0.4F; // and, with such steps, not worth a close look
+static const float POOR_STEPS = 0.7F;
+static const float CLOSE_RACE = 1.5F; // times the least cost at a second look
 static const float SWIZZLE_COST = 1.35F;
 static const float ASPECT_COST = 0.004F; // for each time that one side holds the other
 
@@ -182,46 +187,68 @@ static void enter_swizzles(contest *shapes, trw_pixel_view view)
     }
 }
 
-static bool bears_second_look(const trw_pixel_view *view)
+static float cost_of(const trw_pixel_view *view, trw_roughness roughness)
 {
-    trw_roughness look = trw_roughness_of(view, TRW_MANY_SAMPLES / 6);
-    return look.is_flat || (look.mean < HOPELESS && look.worst < 1.2F && look.steps < 1.2F);
+    float aspect =
+        (float)TRW_MAX(view->width, view->height) / (float)TRW_MIN(view->width, view->height);
+    // The worst direction counts too, or a swizzle's few seams would be lost in the mean.
+    return (roughness.mean + roughness.worst / 4 + 1e-6F) * (1 + ASPECT_COST * aspect) *
+           (view->swizzle == TRW_GS_PLAIN ? 1 : SWIZZLE_COST);
 }
 
 typedef struct leader {
-    trw_pixel_view *view;
+    trw_pixel_view view;
     trw_roughness roughness;
-    float cost; // or 0 while there is none
+    float cost;
 } leader;
 
-static void look_closely(leader *best, trw_pixel_view view)
+static leader look_again(trw_pixel_view view, unsigned sample_count)
 {
-    trw_roughness close = trw_roughness_of(&view, TRW_MANY_SAMPLES);
-    float aspect =
-        (float)TRW_MAX(view.width, view.height) / (float)TRW_MIN(view.width, view.height);
-    // The worst direction counts too, or a swizzle's few seams would be lost in the mean.
-    float cost = (close.mean + close.worst / 4 + 1e-6F) * (1 + ASPECT_COST * aspect) *
-                 (view.swizzle == TRW_GS_PLAIN ? 1 : SWIZZLE_COST);
-    if (best->cost == 0 || cost < best->cost) {
-        *best->view = view;
-        *best = (leader){best->view, close, cost};
-    }
+    trw_roughness roughness = trw_roughness_of(&view, sample_count);
+    return (leader){view, roughness, cost_of(&view, roughness)};
 }
 
+static leader better_of(leader first, leader second)
+{
+    return second.cost < first.cost ? second : first;
+}
+
+static bool is_hopeless(trw_roughness look)
+{
+    return !look.is_flat && (look.mean >= HOPELESS || look.worst >= 1.2F || look.steps >= 1.2F);
+}
+
+static bool is_poor(trw_roughness look)
+{
+    return !look.is_flat && look.mean > POOR_MEAN && look.steps > POOR_STEPS;
+}
+
+// Each round takes more samples of fewer shapes.
 static trw_roughness choose_winner(const contest *shapes, trw_pixel_view *view)
 {
-    leader best = {view, .roughness = TRW_NOISE};
-    for (size_t i = 0;
-         i < shapes->count && shapes->best[i].glance <= 1.6F * shapes->best[0].glance + 0.12F;
-         i++) {
-        if (bears_second_look(&shapes->best[i].view))
-            look_closely(&best, shapes->best[i].view);
+    const leader nobody = {*view, TRW_NOISE, INFINITY};
+    leader seconds[FINALISTS], second_best = nobody;
+    size_t count = 0;
+    for (; count < shapes->count &&
+           shapes->best[count].glance <= 1.6F * shapes->best[0].glance + 0.12F;
+         count++) {
+        seconds[count] = look_again(shapes->best[count].view, SOME_SAMPLES);
+        seconds[count].cost =
+            is_hopeless(seconds[count].roughness) ? INFINITY : seconds[count].cost;
+        second_best = better_of(second_best, seconds[count]);
+    }
+    leader best = is_poor(second_best.roughness) ? second_best : nobody;
+    for (size_t i = 0; i < count && !is_poor(second_best.roughness); i++) {
+        if (seconds[i].cost <= CLOSE_RACE * second_best.cost + 0.05F)
+            best = better_of(best, look_again(seconds[i].view, TRW_MANY_SAMPLES));
     }
     // A glance misjudges thin lines on an empty ground.
-    trw_pixel_view plain = *view;
+    trw_pixel_view plain = best.view;
     plain.swizzle = TRW_GS_PLAIN;
-    if (best.cost > 0 && view->swizzle != TRW_GS_PLAIN)
-        look_closely(&best, plain);
+    if (best.view.swizzle != TRW_GS_PLAIN)
+        best = better_of(
+            best, look_again(plain, is_poor(best.roughness) ? SOME_SAMPLES : TRW_MANY_SAMPLES));
+    *view = best.view;
     return best.roughness;
 }
 

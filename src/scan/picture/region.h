@@ -4,6 +4,7 @@
 #ifndef TRW_SCAN_PICTURE_REGION_H
 #define TRW_SCAN_PICTURE_REGION_H
 
+#include "base/sort.h"
 #include "scan/picture/palettes.h"
 #include "scan/picture/pixels.h"
 #include "scan/picture/size_fields.h"
@@ -50,20 +51,6 @@ static inline float trw_best_evidence_from(const trw_region *region, size_t firs
             best = TRW_MAX(best, guess->evidence);
     }
     return best;
-}
-
-// The index of the first that starts at or after an offset.
-static inline size_t trw_first_block_from(const trw_palette_blocks *blocks, size_t at)
-{
-    size_t low = 0;
-    for (size_t high = blocks->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (blocks->items[middle].start < at)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "scan/picture/search.h"
 
+#include "base/pool.h"
 #include "base/sort.h"
 #include "scan/mesh/found/found.h"
 #include "scan/picture/choice.h"
@@ -10,7 +11,8 @@
 
 enum {
     MARGIN = 3 << 19, // holds the largest picture, with its mip levels
-    MAX_REGION = 16 << 20,
+    MAX_REGION = 12 << 20,
+    REGIONS_AT_ONCE = 64,
     FEWEST_BYTES = 512,
     PROBED_SIZE = TRW_PROBE_STEP + 16,
 };
@@ -23,11 +25,22 @@ typedef struct span {
 
 typedef TRW_LIST(span) spans;
 
+// One region, on any thread.
+typedef struct region_search {
+    trw_task task;
+    trw_range range;
+    span gap;
+    unsigned phases;
+    trw_guesses chosen;
+} region_search;
+
 typedef struct picture_search {
     trw_scanner *scanner;
     spans colors;
     size_t next; // the first of them that the gaps have not passed
+    TRW_LIST(region_search) waiting;
     trw_found_pictures found;
+    uint64_t found_end;
 } picture_search;
 
 bool trw_may_hold_palette(const uint8_t *at)
@@ -82,38 +95,58 @@ static trw_found_picture picture_of(const trw_guess *guess, uint64_t origin)
     return (trw_found_picture){raw, 0.5 + 0.4 * TRW_MIN(sureness, 1)};
 }
 
-// Gives the end of the last picture, or the start if there is none.
-static uint64_t search_region(picture_search *search, span own, span gap)
+static void search_region(void *searches, size_t index)
 {
-    trw_window *window = search->scanner->window;
-    trw_task scratch = trw_task_begin(window->task);
-    size_t size = (size_t)(own.end - own.start);
-    trw_region region = {&scratch,
-                         {trw_source_load(&scratch, window->whole, own.start, size), size},
-                         own.start,
-                         own.start == gap.start,
-                         .has_true_end = own.end == gap.end};
+    region_search *own = (region_search *)searches + index;
+    trw_range range = own->range;
+    trw_task scratch = trw_task_begin(&own->task);
+    trw_region region = {
+        &scratch,
+        {trw_source_load(&scratch, range.source, range.offset, range.size), (size_t)range.size},
+        range.offset,
+        range.offset == own->gap.start,
+        .has_true_end = range.offset + range.size == own->gap.end};
     trw_guesses chosen = {0};
     if (region.bytes.data)
-        chosen = trw_choose_pictures(&region, turned(own.phases, 4 - own.start % 4));
-    size_t end = 0;
-    for (size_t i = 0; i < chosen.count; i++) {
-        trw_append(window->task, &search->found, picture_of(&chosen.items[i], own.start));
-        end = TRW_MAX(end, TRW_MAX(chosen.items[i].end, chosen.items[i].palette.end));
+        chosen = trw_choose_pictures(&region, turned(own->phases, 4 - range.offset % 4));
+    for (size_t i = 0; i < chosen.count; i++)
+        trw_append(&own->task, &own->chosen, chosen.items[i]);
+    trw_task_join(&own->task, &scratch);
+}
+
+// The margins of regions overlap. There the earlier one has its way.
+static void keep_pictures(picture_search *search, const region_search *own)
+{
+    uint64_t origin = own->range.offset, floor = search->found_end;
+    for (size_t i = 0; i < own->chosen.count; i++) {
+        const trw_guess *guess = &own->chosen.items[i];
+        if (origin + TRW_MIN(guess->start, guess->palette.start) < floor)
+            continue;
+        trw_append(search->scanner->window->task, &search->found, picture_of(guess, origin));
+        search->found_end =
+            TRW_MAX(search->found_end, origin + TRW_MAX(guess->end, guess->palette.end));
     }
-    trw_task_join(window->task, &scratch);
-    return own.start + end;
+}
+
+static void run_searches(picture_search *search)
+{
+    trw_task *task = search->scanner->window->task;
+    trw_parallel_for(task->pool, search->waiting.count, search_region, search->waiting.items);
+    for (size_t i = 0; i < search->waiting.count; i++) {
+        keep_pictures(search, &search->waiting.items[i]);
+        trw_task_join(task, &search->waiting.items[i].task);
+    }
+    search->waiting.count = 0;
 }
 
 static void search_gap(picture_search *search, span gap)
 {
+    trw_window *window = search->scanner->window;
     const spans *colors = &search->colors;
     while (search->next < colors->count && colors->items[search->next].end <= gap.start)
         search->next++;
-    uint64_t floor = gap.start;
     for (size_t i = search->next; gap.end - gap.start >= FEWEST_BYTES && i < colors->count &&
-                                  colors->items[i].start < gap.end &&
-                                  trw_ok(search->scanner->window->task);) {
+                                  colors->items[i].start < gap.end && trw_ok(window->task);) {
         span own = colors->items[i++];
         for (; i < colors->count && colors->items[i].start < TRW_MIN(gap.end, own.end + MARGIN) &&
                own.end - own.start < MAX_REGION;
@@ -121,10 +154,12 @@ static void search_gap(picture_search *search, span gap)
             own.end = colors->items[i].end;
             own.phases |= colors->items[i].phases;
         }
-        own.start = TRW_MAX(floor, own.start - TRW_MIN(own.start, MARGIN));
-        own.end = TRW_MIN(gap.end, own.end + MARGIN);
-        if (own.start + FEWEST_BYTES <= own.end)
-            floor = search_region(search, own, gap);
+        uint64_t start = TRW_MAX(gap.start, own.start - TRW_MIN(own.start, MARGIN));
+        trw_range range = {window->whole, start, TRW_MIN(gap.end, own.end + MARGIN) - start};
+        trw_append(window->task, &search->waiting,
+                   (region_search){trw_task_begin(window->task), range, gap, .phases = own.phases});
+        if (search->waiting.count == REGIONS_AT_ONCE)
+            run_searches(search);
     }
 }
 
@@ -169,5 +204,6 @@ trw_found_pictures trw_end_picture_search(trw_scanner *scanner)
             search_gap(search, (span){start, .end = end});
         start = i < taken.count ? TRW_MAX(start, taken.items[i].end) : start;
     }
+    run_searches(search);
     return search->found;
 }

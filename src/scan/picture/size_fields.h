@@ -15,8 +15,6 @@ typedef TRW_LIST(trw_size_field) trw_size_fields;
 
 // Those of 16 and of 32 bits, in file order, that start at `phase`, modulo 2.
 trw_size_fields trw_list_size_fields(trw_task *task, trw_bytes bytes, unsigned phase);
-// The index of the first at or after an offset.
-size_t trw_first_field_from(const trw_size_fields *fields, size_t at);
 const trw_size_field *trw_field_at(const trw_size_fields *fields, size_t at); // or NULL
 
 // Fields at equal steps.

@@ -17,6 +17,7 @@ static const float NEARLY_FLAT = -4;
 static const float ODD_SHAPE =
     -3; // a side is no power of two, or is under 16, or 8 times the other
 static const float HAS_MIP_LEVEL = 4;
+static const float HOPELESS_PIXELS = -4; // the sum of those, if no header gives the size
 
 // Each of their two ends
 static const float MEETS_SOMETHING = 3; // a palette, another find, a header or the file's end
@@ -43,6 +44,7 @@ static const float OFFSETS_IN_HEADER = 6;
 static const float SIZES_IN_TABLE = 7;
 static const float LONGER_LIST = 2; // for each doubling, if there is no table
 static const float SAME_SIZE_IN_LIST = 1;
+static const float LEAST_MEAN_IN_LIST = 6; // below which one with no table is given up
 static const float USUAL_ARRANGEMENT = 3;
 
 static const float MIN_EVIDENCE = 16;

@@ -1,8 +1,11 @@
 #include "scan/plain/indices.h"
 
+#include "base/vector.h"
+
 enum {
-    BLOCK_NUMBERS = 16,    // that are tested at once for being near each other
-    NEARBY = 48,           // two indices that differ by no more
+    BLOCK_NUMBERS = 16, // that are tested at once for being near each other
+    NEARBY = 48,        // two indices that differ by no more
+    FEWEST_NEARBY = 7,
     JUDGED_TRIANGLES = 64, // by which a piece's kind is chosen
     MIN_SHARED_EDGES = 4,
     MIN_STRIP_FACES = 8,
@@ -39,20 +42,30 @@ static uint32_t strip_index_at(const numbers *all, size_t index)
     return number != STRIP_END && all->limit <= ADC_BIT ? number & ~(uint32_t)ADC_BIT : number;
 }
 
-// A mesh's triangles use vertices that lie near each other in its array.
+static inline trw_u16x8 load_indices(const uint8_t *at, bool is_big_endian)
+{
+    trw_u16x8 own = (trw_u16x8)trw_load_16(at);
+    return (is_big_endian ? own << 8 | own >> 8 : own) & (ADC_BIT - 1);
+}
+
+// A mesh's triangles use vertices that lie near each other in its array. The top halves of wide
+// numbers are all alike, and so never count.
 static bool has_nearby_numbers(const numbers *all, size_t first)
 {
-    unsigned count = 0;
-    uint32_t before[2] = {number_at(all, first), number_at(all, first + 1)};
-    for (size_t i = first + 2; i < first + BLOCK_NUMBERS; i++) {
-        uint32_t number = number_at(all, i) & ~(uint32_t)ADC_BIT;
-        bool is_near =
-            number - before[0] + NEARBY <= 2 * NEARBY || number - before[1] + NEARBY <= 2 * NEARBY;
-        count += is_near && number != before[0] && number < all->limit;
-        before[0] = before[1];
-        before[1] = number;
+    size_t width = all->width;
+    uint16_t limit = (uint16_t)TRW_MIN(all->limit, ADC_BIT - 1);
+    const uint8_t *start = all->data + first * width;
+    trw_u16x8 counts = {0};
+    for (const uint8_t *at = start; at < start + BLOCK_NUMBERS * width; at += sizeof counts) {
+        trw_u16x8 two_back = load_indices(at, all->is_big_endian);
+        trw_u16x8 one_back = load_indices(at + width, all->is_big_endian);
+        trw_u16x8 own = load_indices(at + 2 * width, all->is_big_endian);
+        counts -= (trw_u16x8)(((own - two_back + NEARBY <= 2 * NEARBY) |
+                               (own - one_back + NEARBY <= 2 * NEARBY)) &
+                              (own != two_back) & (own < limit));
     }
-    return 3 * count >= BLOCK_NUMBERS;
+    trw_u64x2 halves = (trw_u64x2)counts;
+    return (halves[0] + halves[1]) * 0x0001000100010001 >> 48 >= FEWEST_NEARBY;
 }
 
 // The next mesh's indices start again from about 0.
@@ -330,6 +343,18 @@ static size_t add_piece(trw_task *task, const numbers *all, size_t first, size_t
     return end > start && append_piece(task, piece, first, end, pieces) ? end : 0;
 }
 
+// Whether eight words are all small, or all ones.
+static bool are_wide(const uint8_t *at, bool is_big_endian)
+{
+    const uint8_t top_half[] = {is_big_endian, is_big_endian, !is_big_endian, !is_big_endian};
+    uint32_t mask;
+    memcpy(&mask, top_half, sizeof mask);
+    trw_u32x4 first = (trw_u32x4)trw_load_16(at), second = (trw_u32x4)trw_load_16(at + 16);
+    trw_u32x4 bits =
+        (first & (trw_u32x4)(first != STRIP_END)) | (second & (trw_u32x4)(second != STRIP_END));
+    return !trw_nonzero_lanes((trw_u8x16)(bits & mask * UINT8_MAX));
+}
+
 void trw_find_index_pieces(trw_task *task, trw_bytes bytes, uint64_t offset, bool is_big_endian,
                            uint32_t limit, trw_index_pieces *pieces)
 {
@@ -337,19 +362,13 @@ void trw_find_index_pieces(trw_task *task, trw_bytes bytes, uint64_t offset, boo
     const numbers wide = {bytes.data, bytes.size / 4, 4, is_big_endian, limit};
     size_t floor = 0;
     size_t misses = 0;
-    for (size_t at = 0; at + 4 * BLOCK_NUMBERS <= bytes.size && trw_ok(task);) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < BLOCK_NUMBERS / 2; i++) {
-            uint32_t number = number_at(&wide, at / 4 + i);
-            bits |= number == STRIP_END ? 0 : number;
-        }
-        const numbers *all = bits <= UINT16_MAX ? &wide : &narrow;
-        size_t width = all->width;
+    for (size_t at = 0; at + 4 * (BLOCK_NUMBERS + 2) <= bytes.size && trw_ok(task);) {
+        const numbers *all = are_wide(bytes.data + at, is_big_endian) ? &wide : &narrow;
+        size_t width = all->width, first = all == &wide ? at / 4 : at / 2;
         trw_index_piece piece = {offset, .width = (uint8_t)width, .is_big_endian = is_big_endian};
-        bool is_tried = has_nearby_numbers(all, at / width);
+        bool is_tried = has_nearby_numbers(all, first);
         size_t end =
-            is_tried ? add_piece(task, all, at / width, (floor + width - 1) / width, piece, pieces)
-                     : 0;
+            is_tried ? add_piece(task, all, first, (floor + width - 1) / width, piece, pieces) : 0;
         floor = end ? end * width : floor;
         // A piece grows backwards too, so numbers that keep failing are tried more seldom.
         misses = is_tried && !end ? TRW_MIN(misses + 1, MOST_MISSES)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/map.h"
+#include "base/sort.h"
 #include "scan/plain/pairing.h"
 
 enum {
@@ -184,14 +185,7 @@ static trw_column find_uvs(region *all, const trw_hinges *hinges, trw_column pos
             trw_smoothness_of(&all->floats, hinges, uvs) > MIN_UV_SMOOTHNESS)
             return uvs;
     }
-    size_t low = 0;
-    for (size_t high = all->floats.stretches.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (all->floats.stretches.items[middle].start < positions.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = trw_first_from(&all->floats.stretches, start, positions.start);
     trw_column_match best = {.smoothness =
                                  TRW_MAX(trw_least_smoothness(hinges), MIN_UV_SMOOTHNESS)};
     match_nearby(all, hinges, low, 2, &best);

@@ -13,7 +13,8 @@ enum {
     LEAST_BLOCK = 4096,
     WIDEST_PADDING = 2048, // between streams, as zeros
     WIDEST_HEADER = 40,
-    BYTES_PER_WASTE = 4, // of the file, for each that false streams may take: the time stays linear
+    BYTES_PER_WASTE =
+        16, // of the file, for each that false streams may take: the time stays linear
     FREE_WASTE = 4 << 20,
     SIGNED_SHARE = 16,   // times that, up to which a stream with a signature is still followed
     LONE_SIZE_SHARE = 4, // of that, after which LZSS needs two sizes or the start of a sector
@@ -153,8 +154,7 @@ static bool choose_at(const trw_scanner *scanner, uint64_t offset, choice *chose
     trw_task scratch = trw_task_begin(scanner->window->task);
     chosen->place = place_at(&scratch, scanner, offset);
     bool has_time = search->waste <= allowed_waste(offset);
-    bool is_likely =
-        trw_are_two_sizes(at, 0) || (offset - 1) % TRW_STREAM_SECTOR < TRW_SIZES_BEFORE;
+    bool is_likely = trw_are_two_sizes(at, 0) || trw_may_open_sector(offset);
     bool tries_lzss =
         is_likely ? has_time : search->waste <= allowed_waste(offset) / LONE_SIZE_SHARE;
     bool is_sure = (search->waste <= SIGNED_SHARE * allowed_waste(offset) &&

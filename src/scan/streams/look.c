@@ -21,13 +21,6 @@ static unsigned sum(trw_u8x16 counts)
     return (by_place + (by_place >> 16)) & 0xFFFF;
 }
 
-static trw_u8x16 load(const uint8_t *at)
-{
-    trw_u8x16 bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return bytes;
-}
-
 // Tables, code and arrays are full of what passes for sizes. But their zeros come in pairs or keep
 // to some places in a word, and their bytes repeat from record to record. A stream's do not.
 trw_look trw_glance_at(const uint8_t *at, size_t size)
@@ -36,10 +29,10 @@ trw_look trw_glance_at(const uint8_t *at, size_t size)
     trw_u8x16 pairs = {0};
     trw_u8x16 repeats = {0};
     for (size_t i = 0; i < size; i += sizeof(trw_u8x16)) {
-        trw_u8x16 own = load(at + i);
+        trw_u8x16 own = trw_load_16(at + i);
         zeros -= (trw_u8x16)(own == 0);
-        pairs -= (trw_u8x16)((own | load(at + i + 1)) == 0);
-        repeats -= (trw_u8x16)(own == load(at + i + TRW_LOOK_AHEAD));
+        pairs -= (trw_u8x16)((own | trw_load_16(at + i + 1)) == 0);
+        repeats -= (trw_u8x16)(own == trw_load_16(at + i + TRW_LOOK_AHEAD));
     }
     if (sum(pairs) > 2 * MOST_ZERO_PAIRS || sum(repeats) > size / 4)
         return TRW_LIKE_RECORDS;

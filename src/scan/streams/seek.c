@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/vector.h"
 #include "codec/lz/refpack.h"
 #include "scan/signature.h"
 #include "scan/streams/look.h"
@@ -43,18 +44,16 @@ static bool stays_like_a_stream(const uint8_t *start)
     return misses < 2;
 }
 
+_Static_assert(TRW_LEAST_STATED == 1 << 8 && TRW_MOST_STATED < 1 << 24, "as find_sizes takes them");
+
 // Sets a bit for each of some places that a possible size lies just before.
 static uint64_t find_sizes(const uint8_t *at, unsigned count)
 {
-    const uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
     uint64_t found = 0;
-    for (unsigned i = 0; i < count; i += 8) {
-        uint64_t tops = trw_le64(at + i - 1);
-        for (uint64_t zeros = ~(((tops & low_bits) + low_bits) | tops | low_bits); zeros;
-             zeros &= zeros - 1) {
-            unsigned place = i + (unsigned)__builtin_ctzll(zeros) / 8;
-            found |= (uint64_t)trw_may_be_a_size(trw_word_before(at + place, 0)) << place;
-        }
+    for (unsigned i = 0; i < count; i += sizeof(trw_u8x16)) {
+        trw_u8x16 is_small = (trw_u8x16)(trw_load_16(at + i - 1) == 0);
+        trw_u8x16 middle = trw_load_16(at + i - 2) | trw_load_16(at + i - 3);
+        found |= (uint64_t)trw_nonzero_lanes(is_small & middle) << i;
     }
     return found;
 }
@@ -79,52 +78,84 @@ static bool take_trial(crowd *own, size_t at)
     return own->count <= MOST_TRIALS;
 }
 
+static bool opens_sector(size_t at)
+{
+    return trw_may_open_sector(at) && at % 4 == 0;
+}
+
 static bool may_start_at(slice *own, size_t at, trw_look block)
 {
     const uint8_t *start = own->data + at;
     if (at % TRW_STREAM_SECTOR == 0 && trw_try_bare_kinds(start, is_wanted, NULL))
         return true;
-    bool opens_sector = (at - 1) % TRW_STREAM_SECTOR < TRW_SIZES_BEFORE && at % 4 == 0;
+    bool is_first = opens_sector(at);
     bool has_two_sizes = trw_are_two_sizes(start, 0);
     if (block == TRW_LIKE_RECORDS)
-        return (opens_sector || (has_two_sizes && take_trial(&own->before_literals, at))) &&
+        return (is_first || (has_two_sizes && take_trial(&own->before_literals, at))) &&
                trw_try_bare_kinds(start, is_wanted, NULL);
     bool is_possible = block == TRW_LIKE_A_STREAM &&
                        (follows_one_size(own->data, at) || trw_follows_two_sizes(start));
-    if (!opens_sector && !has_two_sizes && !is_possible)
+    if (!is_first && !has_two_sizes && !is_possible)
         return false;
     bool may_be_lzss = stays_like_a_stream(start);
-    if (!opens_sector && !take_trial(!may_be_lzss    ? &own->before_literals
-                                     : has_two_sizes ? &own->two_sizes
-                                                     : &own->others,
-                                     at))
+    if (!is_first && !take_trial(!may_be_lzss    ? &own->before_literals
+                                 : has_two_sizes ? &own->two_sizes
+                                                 : &own->others,
+                                 at))
         return false;
     return trw_try_signed_kinds(start, is_wanted, NULL) ||
            trw_try_bare_kinds(start, is_wanted, NULL) ||
            (may_be_lzss &&
-            trw_try_lzss(start, opens_sector || trw_follows_two_sizes(start), is_wanted, NULL));
+            trw_try_lzss(start, is_first || trw_follows_two_sizes(start), is_wanted, NULL));
 }
 
-static void seek_after_sizes(slice *own, size_t start)
+// A bit for each of 64 places that is worth a glance: those after a size that may stand alone, or
+// after two; and those that open a sector. `before` has the sizes of the 64 places before them.
+static uint64_t find_starts(const uint8_t *data, size_t first, uint64_t sizes, uint64_t before)
 {
-    const uint8_t *block = own->data + start;
-    trw_look first = trw_glance_at(block + BLOCK, TRW_LOOK_SIZE);
-    if (first == TRW_LIKE_RECORDS &&
-        trw_glance_at(block + FURTHER_ON, TRW_LOOK_SIZE) != TRW_LIKE_A_STREAM)
-        return;
-    uint64_t before = find_sizes(block - TRW_SIZES_BEFORE, TRW_SIZES_BEFORE)
+    uint64_t after_pair = sizes & (sizes << 4 | before >> 60);
+    uint64_t pairs_before = before & before << 4;
+    uint64_t starts =
+        after_pair | after_pair << 4 | after_pair << 8 | pairs_before >> 60 | pairs_before >> 56;
+    for (uint64_t lone = sizes & ~starts; lone; lone &= lone - 1)
+        starts |= follows_one_size(data, first + (size_t)__builtin_ctzll(lone)) ? lone & -lone : 0;
+    if (first % TRW_STREAM_SECTOR != 0)
+        return starts;
+    uint64_t near = sizes;
+    for (unsigned shift = 4; shift < TRW_SIZES_BEFORE; shift += 4)
+        near |= sizes << shift | before >> (64 - shift);
+    return starts | (near & 0x11110) | 1;
+}
+
+static void try_starts(slice *own, size_t first, uint64_t starts, trw_look look)
+{
+    for (; starts; starts &= starts - 1) {
+        size_t at = first + (size_t)__builtin_ctzll(starts);
+        if (may_start_at(own, at, look))
+            own->places[own->count++] = (uint32_t)at;
+    }
+}
+
+static void seek_after_sizes(slice *own, size_t size)
+{
+    uint64_t before = find_sizes(own->data - TRW_SIZES_BEFORE, TRW_SIZES_BEFORE)
                       << (64 - TRW_SIZES_BEFORE);
-    for (size_t half = start; half < start + BLOCK; half += 64) {
-        uint64_t sizes = find_sizes(own->data + half, 64);
-        uint64_t near = sizes;
-        for (unsigned shift = 4; shift < TRW_SIZES_BEFORE; shift += 4)
-            near |= sizes << shift | before >> (64 - shift);
-        before = sizes;
-        for (near |= half % TRW_STREAM_SECTOR == 0; near; near &= near - 1) {
-            size_t at = half + (size_t)__builtin_ctzll(near);
-            if (may_start_at(own, at, first))
-                own->places[own->count++] = (uint32_t)at;
-        }
+    for (size_t start = 0; start < size; start += BLOCK) {
+        const uint8_t *block = own->data + start;
+        uint64_t low = find_sizes(block, 64), high = find_sizes(block + 64, 64);
+        uint64_t earlier = before;
+        before = high;
+        // Where sizes are few, they rule out more than a glance does, and sooner.
+        uint64_t sizes = low | high, rest = sizes & (sizes - 1);
+        if (!(rest & (rest - 1)) && !find_starts(own->data, start, low, earlier) &&
+            !find_starts(own->data, start + 64, high, low))
+            continue;
+        trw_look look = trw_glance_at(block + BLOCK, TRW_LOOK_SIZE);
+        if (look == TRW_LIKE_RECORDS &&
+            trw_glance_at(block + FURTHER_ON, TRW_LOOK_SIZE) != TRW_LIKE_A_STREAM)
+            continue;
+        try_starts(own, start, find_starts(own->data, start, low, earlier), look);
+        try_starts(own, start + 64, find_starts(own->data, start + 64, high, low), look);
     }
 }
 
@@ -140,10 +171,6 @@ size_t trw_seek_streams(const uint8_t *data, size_t size, uint32_t *places)
         if (trw_try_signed_kinds(data + places[i], is_wanted, NULL))
             places[own.count++] = places[i];
     }
-    for (size_t start = 0; start < size; start += BLOCK) {
-        if (start % TRW_STREAM_SECTOR == 0 ||
-            memchr(data + start - TRW_SIZES_BEFORE, 0, BLOCK + TRW_SIZES_BEFORE))
-            seek_after_sizes(&own, start);
-    }
+    seek_after_sizes(&own, size);
     return own.count;
 }

@@ -12,7 +12,7 @@ enum {
     TRW_STREAM_SECTOR = 2048,              // streams often start one, after their sizes
     TRW_LEAST_STATED = 256,
     TRW_MOST_STATED = (1 << 24) - 1,
-    TRW_HIGHEST_RATIO = 10, // of two sizes; LZSS cannot reach it,
+    TRW_HIGHEST_RATIO = 10, // of two sizes; LZSS cannot reach it
 };
 
 // The word that lies `index` words further back than the one just before the stream.
@@ -45,6 +45,12 @@ static inline bool trw_are_two_sizes(const uint8_t *stream, size_t index)
     uint32_t more = TRW_MAX(trw_word_before(stream, index), trw_word_before(stream, index + 1));
     return trw_may_be_a_size(less) && trw_may_be_a_size(more) && less + less / 32 < more &&
            more <= TRW_HIGHEST_RATIO * less;
+}
+
+// Whether only sizes would lie between the start of a sector and a stream at this offset.
+static inline bool trw_may_open_sector(uint64_t offset)
+{
+    return (offset - 1) % TRW_STREAM_SECTOR < TRW_SIZES_BEFORE;
 }
 
 static inline bool trw_follows_two_sizes(const uint8_t *stream)

@@ -87,15 +87,8 @@ const trw_bindings *trw_bindings_of(trw_task *task, const trw_file *file)
 
 trw_part_reader trw_parts_of(const trw_bindings *bindings, const trw_found_chain *chain)
 {
-    size_t low = 0;
-    for (size_t high = bindings->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (bindings->items[middle].offset < chain->offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (trw_part_reader){bindings, chain, .next = low};
+    return (trw_part_reader){bindings, chain,
+                             .next = trw_first_from(bindings, offset, chain->offset)};
 }
 
 static const trw_binding *next_binding(const trw_part_reader *parts)
