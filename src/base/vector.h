@@ -13,7 +13,9 @@
 typedef uint8_t trw_u8x16 __attribute__((vector_size(16)));
 typedef uint16_t trw_u16x8 __attribute__((vector_size(16)));
 typedef uint32_t trw_u32x4 __attribute__((vector_size(16)));
+typedef int32_t trw_i32x4 __attribute__((vector_size(16)));
 typedef uint64_t trw_u64x2 __attribute__((vector_size(16)));
+typedef float trw_f32x4 __attribute__((vector_size(16)));
 
 #if defined(__x86_64__)
 #include <immintrin.h>

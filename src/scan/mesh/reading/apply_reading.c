@@ -25,6 +25,22 @@ int trw_value_index(const trw_batch_view *view, trw_cell cell, unsigned record)
     return row < array->row_count ? (int)(row * array->lane_count + cell.lane) : -1;
 }
 
+trw_cell_reader trw_cell_reader_of(const trw_batch_view *view, trw_cell cell)
+{
+    const trw_reading *reading = view->reading;
+    const trw_vif_array *array = &view->batch->arrays[cell.array];
+    trw_records shape = reading->records[cell.array];
+    unsigned first = (unsigned)shape.header + cell.row, step = shape.extra_rows + 1U;
+    bool has_positions = cell.array == reading->position.cells[0].array;
+    if (first >= array->row_count ||
+        (has_positions && (reading->runs.are_counted || reading->runs.are_planar)))
+        return (trw_cell_reader){.view = view, cell};
+    unsigned count = (array->row_count - first + step - 1) / step;
+    return (trw_cell_reader){
+        array->values + first * array->lane_count + cell.lane, step * array->lane_count,
+        has_positions ? TRW_MIN(count, view->vertex_count) : count, view, cell};
+}
+
 bool trw_header_number(const trw_batch *batch, trw_cell cell, uint32_t *number)
 {
     const trw_vif_array *array = &batch->arrays[cell.array];
@@ -34,15 +50,29 @@ bool trw_header_number(const trw_batch *batch, trw_cell cell, uint32_t *number)
     return true;
 }
 
+static bool gives_order(const trw_reading *reading, trw_cell cell)
+{
+    return reading->order != TRW_AS_STORED && trw_same_cell(cell, reading->ordering.field.cells[0]);
+}
+
 uint32_t trw_entry_number(const trw_batch_view *view, const trw_field *field, unsigned cell,
                           unsigned entry)
 {
-    const trw_reading *reading = view->reading;
-    if (reading->order != TRW_AS_STORED &&
-        trw_same_cell(field->cells[cell], reading->ordering.field.cells[0]))
+    if (gives_order(view->reading, field->cells[cell]))
         return view->numbers[entry];
     return trw_number_of(view, field->cells[cell],
                          field->is_per_entry ? entry : view->vertices[entry]);
+}
+
+void trw_read_entry_numbers(const trw_batch_view *view, const trw_field *field, uint32_t *numbers)
+{
+    if (gives_order(view->reading, field->cells[0])) {
+        memcpy(numbers, view->numbers, view->entry_count * sizeof *numbers);
+        return;
+    }
+    const trw_cell_reader reader = trw_cell_reader_of(view, field->cells[0]);
+    for (unsigned i = 0, count = view->entry_count; i < count; i++)
+        numbers[i] = trw_number_in(&reader, field->is_per_entry ? i : view->vertices[i]);
 }
 
 bool trw_vector_of(const trw_batch_view *view, const trw_field *field, unsigned record,
@@ -52,8 +82,7 @@ bool trw_vector_of(const trw_batch_view *view, const trw_field *field, unsigned 
     bool is_valid = true;
     for (size_t i = 0; i < 3; i++) {
         uint32_t number = trw_number_of(view, field->cells[i], record);
-        is_valid &=
-            field->is_float ? trw_is_plausible_float(number) : number + (1U << 27) < 1U << 28;
+        is_valid &= trw_is_plausible_coordinate(number, field->is_float);
         values[i] = trw_value_of(number, field->is_float);
     }
     *vector = (trw_vec3){values[0], values[1], values[2]};
@@ -65,11 +94,16 @@ bool trw_vector_of(const trw_batch_view *view, const trw_field *field, unsigned 
 static void add_run(trw_batch_view *view, unsigned row, unsigned count, unsigned record_rows)
 {
     bool is_planar = view->reading->runs.are_planar;
-    for (unsigned i = 0; i < count; i++) {
-        view->rows[view->vertex_count] = (uint16_t)(row + (is_planar ? i : i * record_rows));
-        view->row_steps[view->vertex_count] = (uint16_t)(is_planar ? count : 1);
-        view->starts_run[view->vertex_count++] = i == 0;
+    uint16_t step = (uint16_t)(is_planar ? 1 : record_rows);
+    uint16_t *rows = view->rows + view->vertex_count;
+    uint16_t *row_steps = view->row_steps + view->vertex_count;
+    for (size_t i = 0; i < count; i++, row += step) {
+        rows[i] = (uint16_t)row;
+        row_steps[i] = (uint16_t)(is_planar ? count : 1);
     }
+    memset(view->starts_run + view->vertex_count, false, count);
+    view->starts_run[view->vertex_count] = true;
+    view->vertex_count += count;
 }
 
 // Whether a row looks like a vertex's, and so should have been part of a run.
@@ -148,7 +182,7 @@ static int64_t decode_number(const trw_batch_view *view, const trw_numbers *numb
     int64_t value = (int64_t)(number & numbers->mask) - numbers->base;
     if (numbers->is_address)
         value -= view->batch->arrays[view->reading->position.cells[0].array].address;
-    return value < 0 ? -1 : value / numbers->step;
+    return value < 0 ? -1 : numbers->step == 1 ? value : value / numbers->step;
 }
 
 static void add_entry(trw_batch_view *view, unsigned vertex, uint32_t number, bool starts_strip)
@@ -158,20 +192,47 @@ static void add_entry(trw_batch_view *view, unsigned vertex, uint32_t number, bo
     view->starts_strip[view->entry_count++] = starts_strip;
 }
 
+static void add_stored_entries(trw_batch_view *view)
+{
+    unsigned count = view->entry_count = view->vertex_count;
+    for (size_t i = 0; i < count; i++)
+        view->vertices[i] = (uint16_t)i;
+    memset(view->numbers, 0, count * sizeof *view->numbers);
+    if (view->reading->ends_at_runs)
+        memcpy(view->starts_strip, view->starts_run, count);
+    else
+        memset(view->starts_strip, false, count);
+    view->starts_strip[0] = false;
+}
+
+static bool has_record(const trw_cell_reader *reader, unsigned record)
+{
+    return reader->values ? record < reader->count
+                          : trw_value_index(reader->view, reader->cell, record) >= 0;
+}
+
 static bool add_indexed_entries(trw_batch_view *view)
 {
     const trw_numbers *indices = &view->reading->ordering;
-    unsigned invalid = 0;
-    uint32_t number;
-    while (view->entry_count < TRW_MAX_ENTRIES &&
-           nth_number(view, indices, view->entry_count, &number)) {
+    unsigned cell_count = indices->field.cell_count;
+    trw_cell_reader readers[TRW_LANES];
+    for (unsigned i = 0; i < cell_count; i++)
+        readers[i] = trw_cell_reader_of(view, indices->field.cells[i]);
+    unsigned cell = indices->skip % cell_count, record = indices->skip / cell_count;
+    unsigned count = 0, invalid = 0;
+    for (; count < TRW_MAX_ENTRIES && has_record(&readers[cell], record); count++) {
+        uint32_t number = view->numbers[count] = trw_number_in(&readers[cell], record);
         int64_t index = decode_number(view, indices, number);
-        bool is_vertex = index >= 0 && index < view->vertex_count;
+        bool is_vertex = (uint64_t)index < view->vertex_count;
         // All ones is the usual mark between strips, and zeros are padding.
-        invalid += !is_vertex && number != 0 && (~number & indices->mask & 0xFF) != 0;
-        add_entry(view, is_vertex ? (unsigned)index : TRW_NO_VERTEX, number, false);
+        invalid += !is_vertex & (number != 0) & ((~number & indices->mask & 0xFF) != 0);
+        view->vertices[count] = is_vertex ? (uint16_t)index : TRW_NO_VERTEX;
+        record += ++cell == cell_count;
+        cell = cell == cell_count ? 0 : cell;
     }
-    return invalid * INVALID_RATIO <= view->entry_count;
+    memset(view->starts_strip, false, count);
+    view->entry_count = count;
+    return invalid * INVALID_RATIO <= count;
 }
 
 typedef struct slot_table {
@@ -291,8 +352,8 @@ bool trw_read_entries(trw_batch_view *view)
         return false;
     if (reading->order == TRW_BY_SLOT)
         add_slotted_entries(view);
-    for (unsigned i = 0; reading->order == TRW_AS_STORED && i < view->vertex_count; i++)
-        add_entry(view, i, 0, reading->ends_at_runs && view->starts_run[i] && i > 0);
+    if (reading->order == TRW_AS_STORED)
+        add_stored_entries(view);
     if (!drop_padding(view) || view->entry_count == 0 ||
         (reading->lengths.field.cell_count && trw_split_by_lengths(view, view->starts_strip) < 0))
         return false;
@@ -311,9 +372,14 @@ bool trw_has_plausible_positions(const trw_batch_view *view)
     unsigned count = view->vertex_count;
     unsigned sure = count % TRW_LANES ? count : TRW_MAX(count + 1 - TRW_LANES, TRW_MIN_VERTICES);
     unsigned invalid = 0;
-    trw_vec3 position;
+    const trw_field *field = &view->reading->position;
+    const trw_cell_reader x = trw_cell_reader_of(view, field->cells[0]),
+                          y = trw_cell_reader_of(view, field->cells[1]),
+                          z = trw_cell_reader_of(view, field->cells[2]);
     for (unsigned i = 0; i < TRW_MIN(sure, count); i++)
-        invalid += !trw_vector_of(view, &view->reading->position, i, &position);
+        invalid += !(trw_is_plausible_coordinate(trw_number_in(&x, i), field->is_float) &&
+                     trw_is_plausible_coordinate(trw_number_in(&y, i), field->is_float) &&
+                     trw_is_plausible_coordinate(trw_number_in(&z, i), field->is_float));
     return invalid * INVALID_RATIO <= sure;
 }
 

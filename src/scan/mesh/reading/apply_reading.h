@@ -42,6 +42,8 @@ bool trw_header_number(const trw_batch *batch, trw_cell cell, uint32_t *number);
 // A cell of a field, for one entry.
 uint32_t trw_entry_number(const trw_batch_view *view, const trw_field *field, unsigned cell,
                           unsigned entry);
+// Its first cell, for every entry.
+void trw_read_entry_numbers(const trw_batch_view *view, const trw_field *field, uint32_t *numbers);
 
 // Zero if it is not there.
 static inline uint32_t trw_number_of(const trw_batch_view *view, trw_cell cell, unsigned record)
@@ -50,18 +52,42 @@ static inline uint32_t trw_number_of(const trw_batch_view *view, trw_cell cell, 
     return place < 0 ? 0 : view->batch->arrays[cell.array].values[place];
 }
 
+// A cell of every record, for loops that read many.
+typedef struct trw_cell_reader {
+    const uint32_t *values; // NULL if the records lie in runs, and must be looked up
+    unsigned stride;
+    unsigned count;
+    const trw_batch_view *view;
+    trw_cell cell;
+} trw_cell_reader;
+
+trw_cell_reader trw_cell_reader_of(const trw_batch_view *view, trw_cell cell);
+
+// As trw_number_of.
+static inline uint32_t trw_number_in(const trw_cell_reader *reader, unsigned record)
+{
+    if (!reader->values)
+        return trw_number_of(reader->view, reader->cell, record);
+    return record < reader->count ? reader->values[record * reader->stride] : 0;
+}
+
 static inline float trw_value_of(uint32_t number, bool is_float)
 {
     return is_float ? trw_float_from_bits(number) : (float)(int32_t)number;
 }
 
+enum { TRW_LEAST_FLOAT = 0x00800000, TRW_MOST_FLOAT = 0x4CBEBC20 }; // as bits; the second is 1e8
+
 // Whether the bits are a float that a mesh could hold. Zero may have a flag in its lowest bit.
 static inline bool trw_is_plausible_float(uint32_t number)
 {
-    const uint32_t least = 0x00800000;
-    const uint32_t most = 0x4CBEBC20; // 1e8
     uint32_t size = number & INT32_MAX;
-    return size <= 1 || (size >= least && size <= most);
+    return size <= 1 || (size >= TRW_LEAST_FLOAT && size <= TRW_MOST_FLOAT);
+}
+
+static inline bool trw_is_plausible_coordinate(uint32_t number, bool is_float)
+{
+    return is_float ? trw_is_plausible_float(number) : number + (1U << 27) < 1U << 28;
 }
 
 // False if a record's first three cells make no point.

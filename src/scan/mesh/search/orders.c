@@ -13,30 +13,57 @@ enum {
 };
 
 typedef struct span {
-    int64_t least;
-    int64_t most;
+    int32_t least;
+    int32_t most;
 } span;
+
+// The bits above an index are often flags.
+static const uint32_t masks[] = {0x7FFF, 0x3FF, 0xFF, 0x7F, 0x3F};
 
 typedef struct order_search {
     trw_search *search;
     const trw_scored_reading *from;
     unsigned count; // of the orders that have been tried
+    // Of each lane of the array in hand, past the rows that may be skipped. Zero while unknown.
+    span tails[TRW_COUNT(masks)][TRW_MAX_SAMPLED][TRW_LANES];
 } order_search;
 
+static span join(span first, span second)
+{
+    return (span){TRW_MIN(first.least, second.least), TRW_MAX(first.most, second.most)};
+}
+
 // Of the numbers other than zero and all ones, which may be padding and strip ends.
-static span span_of(const trw_vif_array *array, const trw_numbers *numbers)
+static span span_of_rows(const trw_vif_array *array, unsigned lane, uint32_t mask, unsigned first,
+                         unsigned end)
+{
+    span found = {INT32_MAX, 0};
+    for (unsigned row = first; row < TRW_MIN(end, array->row_count); row++) {
+        uint32_t number = array->values[row * array->lane_count + lane];
+        int32_t value = (int32_t)(number & mask);
+        bool counts = (value != 0) & (((~number & mask & 0xFF) != 0) | (value < 0x7F));
+        found = join(found, (span){counts ? value : INT32_MAX, counts ? value : 0});
+    }
+    return found;
+}
+
+static span span_of(order_search *work, const trw_sampled_batch *sampled,
+                    const trw_numbers *numbers)
 {
     const trw_field *field = &numbers->field;
-    span found = {INT64_MAX, 0};
-    for (unsigned row = numbers->skip / field->cell_count; row < array->row_count; row++) {
-        for (unsigned i = 0; i < field->cell_count; i++) {
-            uint32_t number = array->values[row * array->lane_count + field->cells[i].lane];
-            int64_t value = number & numbers->mask;
-            if (value != 0 && (~number & numbers->mask & 0xFF || value < 0x7F)) {
-                found.least = TRW_MIN(found.least, value);
-                found.most = TRW_MAX(found.most, value);
-            }
-        }
+    const trw_vif_array *array = &sampled->batch->arrays[field->cells[0].array];
+    size_t mask = 0;
+    while (masks[mask] != numbers->mask)
+        mask++;
+    span found = {INT32_MAX, 0};
+    for (unsigned i = 0; i < field->cell_count; i++) {
+        unsigned lane = field->cells[i].lane;
+        span *tail = &work->tails[mask][sampled - work->search->sample->batches][lane];
+        if (tail->least == 0)
+            *tail = span_of_rows(array, lane, numbers->mask, MAX_SKIPPED, TRW_VU_ROWS);
+        found =
+            join(join(found, *tail), span_of_rows(array, lane, numbers->mask,
+                                                  numbers->skip / field->cell_count, MAX_SKIPPED));
     }
     return found;
 }
@@ -163,7 +190,7 @@ static unsigned last_index_match(trw_sample *sample, const span *spans, const tr
     {
         const trw_vif_array *positions =
             &sampled->batch->arrays[sample->reading.position.cells[0].array];
-        int64_t last = spans[sampled - sample->batches].most - numbers->base -
+        int64_t last = (int64_t)spans[sampled - sample->batches].most - numbers->base -
                        (numbers->is_address ? positions->address : 0);
         int64_t spare = (int64_t)sampled->view.vertex_count * numbers->step - last;
         if (sampled->has_vertices && last > 0 && spare > 0 && spare <= 4 * numbers->step)
@@ -188,7 +215,8 @@ static bool stays_below(trw_sample *sample, const span *spans)
 }
 
 // A quick test that rules out nearly all data that is no list of indices.
-static bool may_be_indices(const trw_sampled_batch *sampled, const trw_numbers *numbers)
+static bool may_be_indices(order_search *work, const trw_sampled_batch *sampled,
+                           const trw_numbers *numbers)
 {
     const trw_vif_array *array = &sampled->batch->arrays[numbers->field.cells[0].array];
     spare_bits seen = {.count = 0};
@@ -198,8 +226,8 @@ static bool may_be_indices(const trw_sampled_batch *sampled, const trw_numbers *
                                 ~numbers->mask))
             return false;
     }
-    span own = span_of(array, numbers);
-    return own.most - own.least < MAX_STEP * sampled->view.vertex_count;
+    span own = span_of(work, sampled, numbers);
+    return own.most - own.least < MAX_STEP * (int32_t)sampled->view.vertex_count;
 }
 
 // Works out the base and the step that make these numbers indices, if any do.
@@ -211,16 +239,15 @@ static bool try_indices(order_search *work, trw_numbers numbers)
     int64_t least_from_address = INT32_MAX;
     unsigned placed = 0;
     const trw_sampled_batch *longest = trw_longest_sampled(sample);
-    if (!may_be_indices(longest, &numbers))
+    if (!may_be_indices(work, longest, &numbers))
         return false;
     TRW_EACH_SAMPLED(sampled, sample)
     {
         const trw_vif_array *arrays = sampled->batch->arrays;
-        span own = spans[sampled - sample->batches] =
-            span_of(&arrays[numbers.field.cells[0].array], &numbers);
-        if (!sampled->has_vertices)
+        span own = spans[sampled - sample->batches] = span_of(work, sampled, &numbers);
+        placed += sampled->has_vertices;
+        if (!sampled->has_vertices || own.most == 0)
             continue;
-        placed++;
         least = TRW_MIN(least, own.least);
         least_from_address =
             TRW_MIN(least_from_address,
@@ -234,7 +261,7 @@ static bool try_indices(order_search *work, trw_numbers numbers)
         numbers.is_address = i % 2 == 0;
         // The batch with the most vertices tells the step best.
         int64_t last =
-            spans[longest - sample->batches].most - numbers.base -
+            (int64_t)spans[longest - sample->batches].most - numbers.base -
             (numbers.is_address
                  ? longest->batch->arrays[sample->reading.position.cells[0].array].address
                  : 0);
@@ -270,8 +297,7 @@ static void try_indices_in(order_search *work, uint8_t index, unsigned first_lan
     trw_numbers numbers = {.field = {(uint8_t)lane_count, .is_per_entry = true, .unit = 1}};
     for (unsigned i = 0; i < lane_count; i++)
         numbers.field.cells[i] = (trw_cell){index, 0, (uint8_t)(first_lane + i)};
-    // The bits above an index are often flags, and the list may open with a header.
-    static const uint32_t masks[] = {0x7FFF, 0x3FF, 0xFF, 0x7F, 0x3F};
+    // The list may open with a header.
     for (unsigned skip = 0; skip <= MAX_SKIPPED;
          skip += lane_count == 1 ? MAX_SKIPPED : lane_count) {
         numbers.skip = (uint8_t)skip;
@@ -288,7 +314,7 @@ void trw_try_orders(trw_search *search, const trw_scored_reading *from)
 {
     trw_sample *sample = search->sample;
     const trw_reading *reading = &from->reading;
-    order_search work = {search, from, 0};
+    order_search work = {search, from, .count = 0};
     trw_try_strip_ends(search, from);
 
     trw_cell position = reading->position.cells[0];
@@ -297,6 +323,7 @@ void trw_try_orders(trw_search *search, const trw_scored_reading *from)
         if (i == position.array ||
             (reading->normal.cell_count && i == reading->normal.cells[0].array))
             continue;
+        memset(work.tails, 0, sizeof work.tails);
         for (unsigned count = lanes; count >= 3 || (count == 2 && lanes == 2); count--)
             try_indices_in(&work, i, 0, count);
         for (unsigned lane = 0; lane < lanes; lane++)

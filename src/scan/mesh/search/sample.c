@@ -5,7 +5,6 @@
 enum {
     STRETCHES = 4,
     STRETCH_ROWS = 448,
-    MAX_PROBES = 48,
     RANDOM_TRIANGLES = 8,
 };
 _Static_assert(STRETCHES *(STRETCH_ROWS + TRW_VU_ROWS) <= TRW_MAX_POINTS, "room for every vertex");
@@ -92,8 +91,10 @@ static float edge_size(trw_sample *sample, const trw_sampled_batch *sampled, uns
     trw_vec3 radius = trw_subtract(sample->points[from], middle);
     float radius_squared = 0.9F * trw_dot(radius, radius);
     unsigned inside = 1;
-    for (unsigned i = 0; i < sampled->probe_count; i++) {
-        trw_vec3 way = trw_subtract(sampled->probes[i], middle);
+    for (unsigned i = 0; i < TRW_MAX_PROBES; i++) {
+        trw_vec3 way = trw_subtract(
+            (trw_vec3){sampled->probes[0][i], sampled->probes[1][i], sampled->probes[2][i]},
+            middle);
         inside += trw_dot(way, way) < radius_squared;
     }
     sample->edge_sizes[slot].edge = edge;
@@ -115,9 +116,14 @@ float trw_triangle_size(trw_sample *sample, const trw_sampled_batch *sampled,
 static void measure_random_triangles(trw_sample *sample, trw_sampled_batch *sampled,
                                      const uint16_t *distinct, unsigned count)
 {
-    sampled->probe_count = TRW_MIN(count, MAX_PROBES);
-    for (unsigned i = 0; i < sampled->probe_count; i++)
-        sampled->probes[i] = sample->points[distinct[i * count / sampled->probe_count]];
+    unsigned probe_count = TRW_MIN(count, TRW_MAX_PROBES);
+    for (unsigned i = 0; i < TRW_MAX_PROBES; i++) {
+        trw_vec3 probe = i < probe_count ? sample->points[distinct[i * count / probe_count]]
+                                         : (trw_vec3){INFINITY, 0, 0};
+        sampled->probes[0][i] = probe.x;
+        sampled->probes[1][i] = probe.y;
+        sampled->probes[2][i] = probe.z;
+    }
     sampled->random_triangle_size = 0;
     uint32_t state = 1;
     for (unsigned i = 0; i < RANDOM_TRIANGLES && count >= 3; i++) {
@@ -175,7 +181,6 @@ void trw_weld_sample(trw_sample *sample, const trw_field *normal)
             continue;
         sampled->points = sample->vertex_points + first;
         sampled->normals = sample->vertex_normals + first;
-        sampled->probes = sample->probes + first;
         uint16_t distinct[TRW_VU_ROWS];
         unsigned count = 0;
         for (unsigned i = 0; i < sampled->view.vertex_count; i++, first++) {

@@ -8,6 +8,7 @@
 enum {
     TRW_MAX_SAMPLED = 64,
     TRW_MAX_POINTS = 8192,
+    TRW_MAX_PROBES = 48,
     TRW_CACHED_EDGES = 4096,
 };
 
@@ -22,8 +23,8 @@ typedef struct trw_sampled_batch {
 
     uint16_t *points;  // for each vertex: which of the sample's, or TRW_NO_VERTEX
     trw_vec3 *normals; // for each vertex: of unit length, or zero
-    trw_vec3 *probes;  // some of its distinct points, which stand for all
-    unsigned probe_count;
+    // Some of its distinct points, which stand for all, by axis. Spare ones lie at infinity.
+    float probes[3][TRW_MAX_PROBES];
     float random_triangle_size; // what trw_triangle_size gives for three of its points taken at
                                 // random
 
@@ -45,7 +46,6 @@ typedef struct trw_sample {
 
     uint16_t vertex_points[TRW_MAX_POINTS];
     trw_vec3 vertex_normals[TRW_MAX_POINTS];
-    trw_vec3 probes[TRW_MAX_POINTS];
     struct {
         uint32_t edge;
         float size;

@@ -42,15 +42,12 @@ struct trw_score_tables *trw_new_score_tables(trw_task *task)
     return trw_allocate_raw(task, sizeof(struct trw_score_tables));
 }
 
-static void put_in_order(face *new, size_t low, size_t high)
+// A corner is its point, above its entry. This has no branch, which would be taken at random.
+static void put_in_order(uint64_t *low, uint64_t *high)
 {
-    if (new->points[low] <= new->points[high])
-        return;
-    face old = *new;
-    new->points[low] = old.points[high];
-    new->points[high] = old.points[low];
-    new->entries[low] = old.entries[high];
-    new->entries[high] = old.entries[low];
+    uint64_t least = TRW_MIN(*low, *high);
+    *high ^= *low ^ least;
+    *low = least;
 }
 
 static bool is_new_face(tally *count, const face *new)
@@ -108,19 +105,24 @@ static void weigh_normals(tally *count, const trw_sampled_batch *sampled, trw_tr
 
 static void add_triangle(tally *count, const trw_sampled_batch *sampled, trw_triangle triangle)
 {
-    face new;
+    uint64_t corners[3];
     for (size_t i = 0; i < 3; i++) {
         int entry = triangle.corners[i];
         const trw_sampled_batch *owner = entry < 0 ? sampled - 1 : sampled;
         if (entry < 0 && !(sampled->follows && owner->fits && owner->view.entry_count >= 2))
             return;
-        new.entries[i] = count->first_entry + (unsigned)entry;
-        new.points[i] =
+        uint64_t point =
             trw_point_of(owner, (unsigned)entry + (entry < 0 ? owner->view.entry_count : 0));
+        corners[i] = point << 32 | (count->first_entry + (unsigned)entry);
     }
-    put_in_order(&new, 0, 1);
-    put_in_order(&new, 1, 2);
-    put_in_order(&new, 0, 1);
+    put_in_order(&corners[0], &corners[1]);
+    put_in_order(&corners[1], &corners[2]);
+    put_in_order(&corners[0], &corners[1]);
+    face new;
+    for (size_t i = 0; i < 3; i++) {
+        new.points[i] = (uint16_t)(corners[i] >> 32);
+        new.entries[i] = (uint32_t)corners[i];
+    }
     if (new.points[0] == new.points[1] || new.points[1] == new.points[2] ||
         new.points[2] == TRW_NO_VERTEX || count->face_count == MAX_FACES)
         return;

@@ -91,6 +91,7 @@ typedef struct pattern {
     float evidence;
     float batch_starts;
     unsigned undrawn;
+    unsigned most_undrawn; // then it is no flag
     unsigned flagged_count;
 } pattern;
 
@@ -103,7 +104,8 @@ static void weigh_batch(const entry_column *entries, const trw_flag *flag, int f
     int run = 0;  // of flagged entries
     int gap = -1; // since the last of them
     bool starts_as_strip = false;
-    for (int i = 0, at = first; i <= count; i++, at += step) {
+    for (int i = 0, at = first; i <= count && sums->undrawn <= sums->most_undrawn;
+         i++, at += step) {
         if (i < count && is_flagged(entries, flag, at)) {
             // A flag on a degenerate triangle changes nothing, and counts only in the ADC bit.
             sums->flagged_count +=
@@ -161,9 +163,10 @@ static void weigh(const entry_column *entries, trw_flag flag, float cost, float 
         for (int i = 0, start = 0; i < (int)entries->batch_count && !has_many_undrawn;
              start = entries->ends[i++]) {
             int end = entries->ends[i];
+            sums.most_undrawn = (unsigned)end / UNDRAWN_RATIO + 4;
             weigh_batch(entries, &flag, is_backwards ? end - 1 : start, is_backwards ? -1 : 1,
                         end - start, &sums);
-            has_many_undrawn = sums.undrawn > (unsigned)end / UNDRAWN_RATIO + 4;
+            has_many_undrawn = sums.undrawn > sums.most_undrawn;
         }
         // Where strips are long, the sample may hold no flag but those that open its batches.
         bool starts_all_batches =
@@ -236,10 +239,8 @@ static void weigh_cell(trw_sample *sample, entry_column *entries, const trw_fiel
                        shortlist *all_cells)
 {
     shortlist *list = &(shortlist){.most = MAX_IN_CELL};
-    for (unsigned batch = 0, at = 0; batch < entries->batch_count; batch++) {
-        for (unsigned i = 0; at < entries->ends[batch]; i++)
-            entries->numbers[at++] = trw_entry_number(entries->views[batch], field, 0, i);
-    }
+    for (unsigned batch = 0, at = 0; batch < entries->batch_count; at = entries->ends[batch++])
+        trw_read_entry_numbers(entries->views[batch], field, entries->numbers + at);
     const trw_vif_array *array = trw_array_in(sample, field->cells[0].array);
     unsigned bits = array->bits == 5 ? 8 : array->bits;
     uint32_t all = (uint32_t)((1ULL << bits) - 1);
