@@ -10,7 +10,8 @@ enum { OWN_BLOCK_FROM = 0 };
 #else
 enum { OWN_BLOCK_FROM = 2048 };
 #endif
-enum { SHARED_BLOCK_SIZE = 8192 };
+// Many tasks hold only a few bytes, and some of those last as long as the session.
+enum { FIRST_SHARED_SIZE = 512, MOST_SHARED_SIZE = 8192 };
 
 typedef struct trw_arena_block {
     struct trw_arena_block *next;
@@ -51,11 +52,13 @@ void *trw_arena_allocate(trw_arena *arena, size_t size)
 
     size = (size_t)trw_align_up(TRW_MAX(size, 1), alignof(max_align_t));
     if (size > arena->spare_size) {
-        uint8_t *shared = add_block(arena, SHARED_BLOCK_SIZE);
+        size_t room =
+            arena->spare || size > FIRST_SHARED_SIZE ? MOST_SHARED_SIZE : FIRST_SHARED_SIZE;
+        uint8_t *shared = add_block(arena, room);
         if (!shared)
             return NULL;
         arena->spare = shared;
-        arena->spare_size = SHARED_BLOCK_SIZE;
+        arena->spare_size = room;
     }
     void *memory = arena->spare;
     arena->spare += size;

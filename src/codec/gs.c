@@ -150,10 +150,15 @@ typedef struct pixel_run {
     size_t first_pixel; // among the packed ones
 } pixel_run;
 
+static inline unsigned nibble_at(const uint8_t *data, size_t nibble)
+{
+    return (unsigned)data[nibble / 2] >> nibble % 2 * 4 & 15;
+}
+
 static inline void copy_nibble(uint8_t *to, size_t to_nibble, const uint8_t *from,
                                size_t from_nibble)
 {
-    unsigned value = (unsigned)from[from_nibble / 2] >> from_nibble % 2 * 4 & 15;
+    unsigned value = nibble_at(from, from_nibble);
     unsigned shift = to_nibble % 2 * 4;
     to[to_nibble / 2] = (uint8_t)((to[to_nibble / 2] & ~(15U << shift)) | value << shift);
 }
@@ -161,7 +166,12 @@ static inline void copy_nibble(uint8_t *to, size_t to_nibble, const uint8_t *fro
 // One of `in` and `out` is NULL.
 static inline void move_run(pixel_run run, unsigned bits, const uint8_t *in, uint8_t *out)
 {
-    for (size_t i = 0; i < run.count; i++) {
+    size_t i = 0;
+    for (; bits == 4 && out && run.first_pixel % 2 == 0 && i + 1 < run.count; i += 2)
+        out[(run.first_pixel + i) / 2] =
+            (uint8_t)(nibble_at(run.page, run.x_terms[i] ^ run.y_term) |
+                      nibble_at(run.page, run.x_terms[i + 1] ^ run.y_term) << 4);
+    for (; i < run.count; i++) {
         size_t nibble = run.x_terms[i] ^ run.y_term;
         size_t pixel = run.first_pixel + i;
         if (bits == 4 && in)

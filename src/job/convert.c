@@ -114,7 +114,8 @@ static bool makes_folder(trw_task *task, const trw_node *input)
 
 static void say_nothing_was_found(trw_task *task)
 {
-    const char *advice = "; if the game compresses its files, try a RAM dump or a PCSX2 save state";
+    const char *advice =
+        "; if the game has a compression of its own, try a RAM dump or a PCSX2 save state";
     if (task->options->only.count)
         advice = " that --only selects; `trowel ls -R` lists the paths";
     else if (task->options->no_scan)

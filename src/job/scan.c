@@ -6,6 +6,7 @@
 #include "format/raw/picture.h"
 #include "job/names.h"
 #include "job/output.h"
+#include "job/scan_ahead.h"
 #include "job/walk.h"
 #include "scan/mesh/binding/bindings.h"
 #include "scan/mesh/reading/recipe_in.h"
@@ -15,6 +16,7 @@
 
 typedef struct scan_job {
     unsigned flags;
+    trw_named_nodes starts;
     size_t find_count;
     const trw_node *known; // an input that has assets, and so was not scanned
     trw_task *task;        // holds the recipe; the walk visits one node at a time
@@ -126,6 +128,8 @@ static bool lies_in_a_stream(const trw_node *node)
 
 static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit *visit)
 {
+    scan_job *job = walk->context;
+    trw_scan_ahead(walk, visit, job->starts);
     const trw_node *node = visit->named.node;
     const trw_file *file = NULL;
     unsigned wanted = 0;
@@ -135,13 +139,12 @@ static unsigned visit_node(trw_task *task, const trw_walk *walk, const trw_visit
         wanted = trw_seek_assets(task, visit, &file) & TRW_MEMBERS;
     // A stream counts for what it holds, which may be of a known format.
     if (file && !file->scan && file->node->listing->asset_count > 0 && lies_in_a_stream(file->node))
-        ((scan_job *)walk->context)->find_count++;
+        job->find_count++;
     if (file && !file->scan && visit->depth == 0 && file->node->listing->asset_count > 0)
-        ((scan_job *)walk->context)->known = file->node;
+        job->known = file->node;
     if (file && file->scan)
         tell_finds(task, walk, &visit->named, file, trw_is_asset(node) ? node : NULL);
-    if (file && file->scan && !trw_is_asset(node) &&
-        ((scan_job *)walk->context)->flags & TROWEL_READINGS)
+    if (file && file->scan && !trw_is_asset(node) && job->flags & TROWEL_READINGS)
         tell_unread(task, walk, visit->named.path, file->scan);
     return wanted;
 }
@@ -151,10 +154,9 @@ trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, con
 {
     trw_call call = trw_call_begin(session, listener);
     trw_task task = trw_call_task(&call);
-    scan_job job = {flags, .task = &task};
+    scan_job job = {flags, trw_find_named_nodes(&task, session, path), .task = &task};
     trw_walk walk = {&call, visit_node, &job, .is_in_order = true};
-    trw_named_nodes starts = trw_find_named_nodes(&task, session, path);
-    trw_walk_from(&walk, starts);
+    trw_walk_from(&walk, job.starts);
     if (flags & TROWEL_RECIPE && job.find_count > 0 && !call.is_cancelled) {
         const trw_recipe *given = trw_session_recipe(&task, session->tree->root);
         if (given)
@@ -162,7 +164,7 @@ trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, con
         trw_buffer json = {.task = &task};
         trw_put_recipe(&json, &job.recipe);
         if (trw_ok(&task))
-            trw_output_single(&task, &call, starts.items, file, TROWEL_FILE,
+            trw_output_single(&task, &call, job.starts.items, file, TROWEL_FILE,
                               trw_buffer_bytes(&json));
     }
     if (job.find_count == 0 && call.status == TROWEL_OK && job.known)
@@ -171,8 +173,9 @@ trowel_status trowel_scan(trowel *session, const char *path, unsigned flags, con
                         "all the same",
                         job.known->name);
     if (job.find_count == 0 && call.status == TROWEL_OK)
-        trw_set_failure(&task, TROWEL_NOT_FOUND,
-                        "no mesh or picture was found in unknown data; if the game compresses its "
-                        "files, try a RAM dump or a PCSX2 save state");
+        trw_set_failure(
+            &task, TROWEL_NOT_FOUND,
+            "no mesh or picture was found in unknown data; if the game has a compression "
+            "of its own, try a RAM dump or a PCSX2 save state");
     return trw_call_end_task(&call, &task, path);
 }

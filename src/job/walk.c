@@ -144,7 +144,7 @@ static void visit_node(trw_task *task, step own, level *below)
 
 // ---- A container within a compressed file is read from front to back, across its folders. ----
 
-static bool lies_in_compressed_file(const trw_node *node)
+bool trw_lies_in_compressed_file(const trw_node *node)
 {
     while ((node = node->container) != NULL) {
         if (node->format && node->format->unpack)
@@ -202,7 +202,7 @@ static void take_step(void *context, size_t index)
     if (!own->is_visited)
         visit_node(&task, *own, &below);
     if (below.steps.count > 0 && own->node->kind == TROWEL_FILE && !walk->is_in_order &&
-        trw_ok(&task) && lies_in_compressed_file(own->node))
+        trw_ok(&task) && trw_lies_in_compressed_file(own->node))
         put_in_stored_order(&task, own->node, &below);
     run_level(&below);
     if (walk->leave)

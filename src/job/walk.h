@@ -38,6 +38,9 @@ typedef struct trw_walk {
 
 void trw_walk_from(const trw_walk *walk, trw_named_nodes starts);
 
+// Such a file is quick to read only from front to back.
+bool trw_lies_in_compressed_file(const trw_node *node);
+
 // As trw_node_open, and hands on the warnings that opening gave.
 TRW_MUST_USE const trw_file *trw_open_with_notes(trw_task *task, const trw_node *node);
 

@@ -78,6 +78,11 @@ const trw_node *trw_listed_child(const trw_node *node, const char *name)
     return at == TRW_ABSENT ? NULL : listing->children.items[at];
 }
 
+size_t trw_place_among_siblings(const trw_node *node)
+{
+    return trw_map_get(&node->parent->listing->by_name, trw_hash_ignoring_case(node->name));
+}
+
 const trw_node *trw_former_child(const trw_node *node, const char *name)
 {
     const trw_listing *listing = node->listing;

@@ -123,6 +123,7 @@ bool trw_is_read_file(trw_tree *tree, uint64_t identity);
 // These need the node to have been listed.
 trw_nodes trw_listed_children(const trw_node *node);
 const trw_node *trw_listed_child(const trw_node *node, const char *name);
+size_t trw_place_among_siblings(const trw_node *node);
 const trw_node *trw_former_child(const trw_node *node, const char *name);
 // The asset that takes its file's name, or NULL.
 const trw_node *trw_only_asset(const trw_node *file);

@@ -3,6 +3,8 @@
 
 #include "format/lemmings/sampler.h"
 
+#include "base/vector.h"
+
 enum { STRIP_WIDTH = 2048 };
 
 // A walk along one axis of the texture. `position` and `step` are both less than `period`.
@@ -51,13 +53,35 @@ static void fetch_inks(uint8_t *restrict inks, const trw_terrain_piece *piece, s
     }
 }
 
+#ifdef TRW_VECTOR_CODE
+// Gives how many pairs it did.
+TRW_VECTOR_CODE static size_t map_many_pairs(uint8_t *inks, const uint8_t *map,
+                                             const uint8_t *pairs, size_t count)
+{
+    const trw_u8x16 table = trw_load_16(map);
+    const trw_u8x16 doubling = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
+    size_t done = 0;
+    for (uint64_t eight; done + sizeof eight <= count; done += sizeof eight) {
+        memcpy(&eight, pairs + done, sizeof eight);
+        trw_u16x8 twice = (trw_u16x8)trw_look_up((trw_u8x16)(trw_u64x2){eight}, doubling);
+        trw_u8x16 own = trw_look_up(table, (trw_u8x16)((twice & 0x000F) | (twice >> 4 & 0x0F00)));
+        memcpy(inks + 2 * done, &own, sizeof own);
+    }
+    return done;
+}
+#endif
+
 // Nearly every real piece is a 16-colour texture at its own size, whose texels come in pairs.
 static void fetch_ink_pairs(uint8_t *restrict inks, const trw_terrain_piece *piece, size_t first,
                             size_t count)
 {
     const uint8_t *pairs = piece->texture.data + first / 2;
     const uint8_t *map = piece->map;
-    for (size_t i = 0; i < count / 2; i++) {
+    size_t i = 0;
+#ifdef TRW_VECTOR_CODE
+    i = trw_can_run_vector_code() ? map_many_pairs(inks, map, pairs, count / 2) : 0;
+#endif
+    for (; i < count / 2; i++) {
         inks[2 * i] = map[pairs[i] & 15];
         inks[2 * i + 1] = map[pairs[i] >> 4];
     }

@@ -29,7 +29,7 @@ typedef struct trw_terrain_piece {
     int32_t origin_x, origin_y;
     int32_t scale_x, scale_y;
     trw_texels texture;
-    const uint8_t *map; // an index for each texel value; those that give 0 draw nothing
+    const uint8_t *map; // an index for each value that a texel can have; 0 draws nothing
 } trw_terrain_piece;
 
 // Draws on the picture's indices, in a time that depends only on the part that lies within it.
