@@ -214,6 +214,35 @@ class NoMesh(ScanTest):
         self.assertNothingIn((command(0x7D, 0x333, 47) + table.tobytes() + command(0x15, 0x252) +
                               b"\xff" * 4) * 9)
 
+    def test_the_symbols_of_a_windows_program(self):
+        """Each .idata in them passes for an UNPACK."""
+        rng = random.Random(0)
+
+        def symbol(name, value, section, kind, more):
+            return struct.pack("<8sIhHBB", name, value, section, 0, kind, 1) + more.ljust(18, b"\0")
+
+        def imported(number):
+            sections = [(b".text", 275248 + 16 * number, 1, 6, 1), (b".data", 1728, 2, 0, 0),
+                        (b".bss", 1344, 8, 0, 0), (b".text$1", 282320 + 16 * number, 1, 12, 2),
+                        (b".idata$4", 1352 + 8 * number, 10, 8, 1),
+                        (b".idata$5", 2856 + 8 * number, 10, 8, 1),
+                        (b".idata$6", 5908 + 24 * number, 10, rng.randint(14, 26), 0),
+                        (b".idata$7", 7096 + 4 * number, 10, 4, 1)]
+            return (symbol(b".file", 3928 + 20 * number, -2, 103, b"fake") +
+                    symbol(struct.pack("<4xI", 52157 + 17 * number), sections[0][1], 1, 2, b"") +
+                    b"".join(symbol(name, value, section, 3, struct.pack("<IH", size, count))
+                             for name, value, section, size, count in sections))
+
+        self.assertNothingIn(b"".join(map(imported, range(200))))
+
+    def test_a_lone_table_that_lies_between_words(self):
+        rows = numpy.arange(64)
+        table = numpy.stack([rows // 2 * 88, rows % 2 * 300, rows * 3, rows * 0], 1).astype("<i2")
+        data = (command(0x6D, 0x3F, 64) + table.tobytes() +
+                command(0x69, 0x13F, 64) + table[::-1, :3].tobytes() + command(engines.MSCAL))
+        self.assertEqual(len(self.finds(b"\xff" * 4 + data)), 1)
+        self.assertNothingIn(b"\xff" * 2 + data)
+
     def test_pixels_of_nearly_one_colour(self):
         noise = numpy.random.default_rng(5).integers(0, 2, (1 << 16, 4)) * [1, 0, 0, 1]
         self.assertNothingIn((noise + [0x8E, 0, 0x34, 0x68]).astype("u1").tobytes())

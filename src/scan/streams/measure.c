@@ -194,10 +194,11 @@ trw_measured_stream trw_measure_stream(trw_stream_place *place, trw_stream_kind 
         .out = out, .room = JUDGED_SIZE, .limit = (size_t)found.stream.unpacked_size};
     trw_lz_decoder judged = decode(place, codec, 0, TRW_MIN(found.stream.size, JUDGED_SIZE), start);
     found.short_matches = judged.short_matches;
+    bool has_wide_flags = kind->lzss.layout.flag_size > 1; // which makes far more layouts to try
     unsigned doubts = (found.proof == TRW_ONE_SIZE_FITS) +
                       (found.stream.size < SMALL_STREAM && !codec->has_end_mark ? 1U : 0U);
-    bool is_clean =
-        doubts == 0 || judged.short_matches <= (doubts == 1 ? judged.judged_matches / 32 : 0);
+    bool is_clean = doubts == 0 || (doubts == 1 ? judged.short_matches <= judged.judged_matches / 32
+                                                : judged.short_matches == 0 && !has_wide_flags);
     found.proof = trw_lz_looks_compressed(&judged) && is_clean ? found.proof : TRW_NO_STREAM;
     trw_lzss_layout *layout = &kind->lzss.layout;
     if (layout->preset == TRW_PRESET_ZEROS && began_with_spaces(&judged))

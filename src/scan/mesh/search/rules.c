@@ -44,6 +44,21 @@ static bool has_attributes(const trw_reading *reading)
            reading->order != TRW_AS_STORED;
 }
 
+// One word that recurs in a table makes arrays of one length, which counted runs seldom have.
+static bool may_be_recurring_word(const trw_search *search)
+{
+    const trw_sample *sample = search->sample;
+    unsigned as_long_as_last = 1;
+    for (unsigned i = 1; i < sample->count; i++)
+        as_long_as_last +=
+            sample->batches[i].batch->row_count == sample->batches[i - 1].batch->row_count;
+    float quality = search->best->score.quality;
+    bool are_all_alike = as_long_as_last == sample->count && sample->count > MIN_BATCHES;
+    bool is_bare = sample->batches->batch->array_count == 1 && 2 * as_long_as_last > sample->count;
+    return search->best->reading.runs.are_counted &&
+           ((are_all_alike && quality < SETTLED_QUALITY) || (is_bare && quality < SURE_QUALITY));
+}
+
 // Tables of rising integers pass for commands, and make a smooth surface too. But they rarely give
 // two arrays of one length, or several strong chains.
 static bool may_be_table(const trw_search *search)
@@ -52,22 +67,18 @@ static bool may_be_table(const trw_search *search)
     const trw_reading *reading = &search->best->reading;
     int evidence = 0;
     unsigned with_parallel_array = 0;
-    unsigned as_long_as_last = 0;
     for (unsigned i = 0; i < sample->count; i++) {
         const trw_batch *batch = sample->batches[i].batch;
         if (is_strong(batch) && (i == 0 || batch->chain != sample->batches[i - 1].batch->chain))
             evidence += batch->evidence;
-        as_long_as_last += i == 0 || batch->row_count == sample->batches[i - 1].batch->row_count;
         with_parallel_array += trw_has_parallel_array(batch, reading->position.cells[0].array);
     }
-    if (reading->position.is_float || 2 * with_parallel_array > sample->count)
+    if (reading->position.is_float)
         return false;
-    // One word that recurs in a table makes arrays of one length, which runs of vertices seldom
-    // have.
-    if (sample->version >= 2 && sample->batches->batch->array_count == 1 &&
-        reading->runs.are_counted && 2 * as_long_as_last > sample->count &&
-        search->best->score.quality < SURE_QUALITY)
+    if (sample->version >= 2 && may_be_recurring_word(search))
         return true;
+    if (2 * with_parallel_array > sample->count)
+        return false;
     float surface_score = search->best->score.quality + search->best->prior;
     if ((reading->normal.cell_count && surface_score >= SURE_QUALITY) ||
         trw_evidence_of_being_usual(search->usual, sample->batches->batch, reading) > 0)
@@ -85,6 +96,10 @@ static trw_drawing choose_drawing(const trw_search *search)
     float quality = candidate->score.quality;
     unsigned triangles = candidate->score.triangle_count;
     if (candidate->prior < MIN_PRIOR || may_be_table(search))
+        return TRW_NOTHING;
+    // Chance puts a chain at any byte, and a game at a whole word.
+    if (!is_strong(sample->batches->batch) && sample->version >= 2 &&
+        sample->batches->batch->chain % sizeof(uint32_t) != 0)
         return TRW_NOTHING;
     if (!is_strong(sample->batches->batch))
         return quality >= SURE_QUALITY && quality * (float)triangles >=
