@@ -30,6 +30,12 @@ static void assert_unpacks(trw_task *task, const trw_lz_codec *codec, trw_bytes 
     assert_int_equal(decoder.used, stream.size);
     assert_int_equal(decoder.size, plain.size);
     assert_memory_equal(out, plain.data, plain.size);
+
+    trw_lz_decoder counter = {stream, .limit = plain.size};
+    codec->unpack(codec, &counter);
+    assert_int_equal(counter.state, TRW_LZ_ENDED);
+    assert_int_equal(counter.used, stream.size);
+    assert_int_equal(counter.size, plain.size);
 }
 
 static void streams_worked_out_by_hand(void **state)
@@ -89,7 +95,8 @@ static void what_is_packed_unpacks_and_fills_its_place(void **state)
         trw_lzss lzss = turn % 6 ? any_lzss(&random) : trw_lzss_codec(WITH_RUNS);
         const trw_lz_codec *others[] = {&trw_refpack, &trw_lzo, &trw_byte_code};
         const trw_lz_codec *codec = turn % 6 < 3 ? &lzss.codec : others[turn % 3];
-        trw_bytes plain = make_plain(&task, &random, turn < 6 ? 70000 : 1 + turn * turn * 3);
+        trw_bytes plain =
+            make_plain(&task, &random, turn < 6 || turn % 6 == 1 ? 70000 : 1 + turn * turn * 3);
         trw_bytes least = trw_lz_pack(&task, codec, plain, 0);
         assert_unpacks(&task, codec, least, plain);
 

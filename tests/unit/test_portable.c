@@ -25,10 +25,14 @@ static void equal_items_keep_their_order(void **state)
             items[i] = (keyed){random_below(&random, count / 4 + 1), i};
         const keyed *before = trw_copy(*state, items, count * sizeof *items);
         trw_sort(items, count, sizeof *items, compare_keys);
+        TRW_LIST(keyed) list = {items, count, count};
+        assert_int_equal(trw_first_from(&list, key, UINT64_MAX), count);
         for (uint32_t i = 0; i < count; i++) {
             int order = i ? compare_keys(&items[i - 1], &items[i]) : -1;
             assert_true(order < 0 || (order == 0 && items[i - 1].place < items[i].place));
             assert_int_equal(before[items[i].place].key, items[i].key);
+            if (order < 0)
+                assert_int_equal(trw_first_from(&list, key, items[i].key), i);
         }
     }
 }

@@ -146,32 +146,35 @@ static size_t size_with(trw_task *task, const trw_lz_codec *codec, trw_bytes pla
     return size;
 }
 
-// The stream grows as more of its end is left as literals. Where a command or a flag byte makes it
-// jump past the size, dropping a short match near the start shifts the jumps.
+typedef struct attempt {
+    size_t cut;
+    unsigned dropped;
+    size_t size;
+} attempt;
+
+// The stream mostly grows as more of its end is left as literals. Where a command or a flag byte
+// makes it jump past the size, dropping a short match near the start shifts the jumps.
 trw_bytes trw_lz_pack(trw_task *task, const trw_lz_codec *codec, trw_bytes plain, size_t size)
 {
     trw_lz_steps steps = {0};
     parse(task, codec, plain, &steps);
-    size_t best_cut = plain.size;
-    unsigned best_dropped = 0;
-    size_t best_size = 0;
-    for (unsigned dropped = 0; dropped < MOST_DROPPED && best_size != size; dropped++) {
-        size_t cut = plain.size;
-        size_t reached = size_with(task, codec, plain, &steps, cut, dropped);
-        if (reached > size || !trw_ok(task))
+    attempt best = {.cut = plain.size};
+    for (unsigned dropped = 0; dropped < MOST_DROPPED && best.size != size; dropped++) {
+        attempt own = {plain.size, dropped,
+                       size_with(task, codec, plain, &steps, plain.size, dropped)};
+        if (own.size > size || !trw_ok(task))
             break;
-        for (size_t low = 0; low < cut && reached < size;) {
-            size_t middle = low + (cut - low) / 2;
-            size_t own = size_with(task, codec, plain, &steps, middle, dropped);
-            low = own > size ? middle + 1 : low;
-            cut = own > size ? cut : middle;
-            reached = own > size ? reached : own;
-        }
-        if (reached > best_size) {
-            best_cut = cut;
-            best_dropped = dropped;
-            best_size = reached;
+        best = own.size > best.size ? own : best;
+        for (size_t low = 0, high = plain.size; low < high && best.size != size;) {
+            own.cut = low + (high - low) / 2;
+            own.size = size_with(task, codec, plain, &steps, own.cut, dropped);
+            if (own.size > size) {
+                low = own.cut + 1;
+            } else {
+                high = own.cut;
+                best = own.size > best.size ? own : best;
+            }
         }
     }
-    return pack_less(task, codec, plain, &steps, best_cut, best_dropped);
+    return pack_less(task, codec, plain, &steps, best.cut, best.dropped);
 }
