@@ -201,6 +201,12 @@ class Zips(FolderTest, ModTest):
         _, files = post(server, "unzip", self.zip("work/").read_bytes())
         self.assertEqual(files, {"game/sub/a.tim.png": self.png.read_bytes()})
 
+    def test_the_viewer_takes_nothing_that_was_made_from_another_original(self):
+        self.write("game/other.tim", EDITED)
+        lines, files = post(self.view("game"), "unzip", self.zip().read_bytes(), status=422)
+        self.assertIn("was made from another", lines[0]["text"])
+        self.assertEqual(files, {})
+
     def test_what_is_no_zip_is_named(self):
         self.write("edits.zip", "no zip at all")
         result = self.trowel("pack", "game", "edits.zip", "-o", self.out, status=1)

@@ -9,7 +9,6 @@
 #include "job/only.h"
 #include "job/open_session.h"
 #include "job/origin.h"
-#include "job/pack/match.h"
 #include "job/pack/members.h"
 #include "job/pack/old_record.h"
 #include "job/pack/steps.h"
@@ -257,5 +256,5 @@ bool trw_pack_check_origins(trw_pack *job)
         return false;
     for (size_t i = 0; i < mods.count; i++)
         bring_edits_along(&mods.items[i]);
-    return trw_for_each_user_file(job, trw_match_user_file);
+    return trw_ok(task);
 }

@@ -27,7 +27,9 @@ bool trw_pack_begin(trw_pack *job, const char *folder)
 // A refusal of one file does not stop the writers, which may have more to name.
 static bool find_edits(trw_pack *job)
 {
-    if (!trw_pack_match(job) || !trw_pack_check_origins(job) || !trw_pack_compare(job))
+    // The edits that come along from an earlier mod need a match too.
+    if (!trw_pack_match(job) || !trw_pack_check_origins(job) ||
+        !trw_for_each_user_file(job, trw_match_user_file) || !trw_pack_compare(job))
         return false;
     trowel_strings removed = job->task->options->remove;
     for (size_t i = 0; i < removed.count; i++)

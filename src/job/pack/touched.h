@@ -1,5 +1,6 @@
 // The files of a folder or zip of edits that `pack` would look into: all that are not as `convert`
-// or `extract` wrote them, but for those of editors and systems.
+// or `extract` wrote them, but for those of editors and systems. A zip that was made from another
+// game is refused.
 
 #ifndef TRW_JOB_PACK_TOUCHED_H
 #define TRW_JOB_PACK_TOUCHED_H
