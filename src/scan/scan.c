@@ -112,11 +112,13 @@ static bool choose_finders(scan_run *run, const trw_finder *const *all)
     size_t count = 0;
     while (all[count])
         count++;
+    const trw_scan_request *request = run->scanner.request;
     trw_task *task = run->scanner.window->task;
     run->finders = trw_new(task, const trw_finder *, count);
     run->states = trw_new(task, void *, count);
     for (size_t i = 0; i < count && trw_ok(task); i++) {
-        if (all[i]->since_version <= run->scanner.request->version)
+        if (all[i]->since_version <= request->version &&
+            (!all[i]->unpack || request->opens_streams))
             run->finders[run->finder_count++] = all[i];
     }
     return trw_ok(task);

@@ -99,13 +99,23 @@ class Meshes(ScanTest):
                                       atol=0.05)
 
     def test_no_find_is_lost_at_a_seam(self):
-        data = bytearray(b"\xff" * (3 << 20))
-        offsets = [(256 << 10) - 6, (1 << 20) - 5, (2 << 20) - 90, len(data) - len(two_quads())]
+        data = bytearray(b"\xff" * (33 << 20))
+        offsets = [(256 << 10) - 6, (1 << 20) - 5, (2 << 20) - 90, (16 << 20) - 20, 31 << 20,
+                   len(data) - len(two_quads())]
         for offset in offsets:
             data[offset:offset + len(two_quads())] = two_quads()
         for threads in 1, 3:
             self.assertEqual([find["offset"] for find in self.finds(data, "--threads", threads)],
                              offsets)
+
+    def test_files_are_listed_in_order_on_any_number_of_threads(self):
+        names = [f"game/{folder}/{number:02}.bin" for folder in "ab" for number in range(40)]
+        for number, name in enumerate(names):
+            self.write(name, b"\xff" * 4 * number + two_quads())
+        for threads in 1, 4:
+            lines = self.json_lines("scan", "game", "--threads", threads)
+            self.assertEqual([line["path"] for line in lines],
+                             [f"{name}/{4 * number:08x}" for number, name in enumerate(names)])
 
     def test_ram_has_no_duplicates(self):
         data = (bytes(1 << 20) + two_quads()) * 3

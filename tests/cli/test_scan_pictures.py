@@ -45,6 +45,15 @@ class Finding(PictureTest):
         engine = PictureEngine(2, arrangement="palette first", **USUAL)
         self.assertFinds(b"\xAA" * 3 + engine.data, engine.pictures)
 
+    def test_each_once_where_regions_overlap(self):
+        """A megabyte apart, they make one stretch that is too long to be searched whole."""
+        engines = [PictureEngine(seed, arrangement="palette first", is_swizzled=False,
+                                 **USUAL | dict(count=1)) for seed in range(20, 36)]
+        noise = random.Random(1).randbytes(1 << 20)
+        self.assertFinds(b"".join(each.data + noise[len(each.data):] for each in engines),
+                         [each.pictures[0] for each in engines])
+        self.assertEqual(len(list(self.work.rglob("*.png"))), len(engines))
+
     def test_a_header_gives_sides_that_are_no_powers_of_two(self):
         engine = PictureEngine(3, lambda rng, bits: painted(rng, 8, 320, 224),
                                arrangement="pixels first", is_swizzled=False, **USUAL)

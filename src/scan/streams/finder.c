@@ -183,7 +183,7 @@ static uint64_t find_stream(trw_scanner *scanner, uint64_t offset, uint64_t last
 static void visit(trw_scanner *scanner, uint64_t offset)
 {
     const stream_search *search = scanner->state;
-    if (!scanner->request->opens_streams || search->has_given_up)
+    if (search->has_given_up)
         return;
     for (uint64_t end = find_stream(scanner, offset, offset); end;) {
         uint64_t start = skip_padding(scanner, end);
