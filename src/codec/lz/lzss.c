@@ -143,7 +143,9 @@ static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)
         if (left == 0) {
             count_groups((const trw_lzss *)codec, decoder);
             const uint8_t *at = trw_lz_take(decoder, layout->flag_size);
-            flags = at ? trw_lzss_flags(layout, at) : 0;
+            if (!at)
+                break;
+            flags = trw_lzss_flags(layout, at);
             left = 8U * layout->flag_size;
         }
         size_t count = 1;
@@ -158,7 +160,7 @@ static void unpack(const trw_lz_codec *codec, trw_lz_decoder *decoder)
         left -= (unsigned)count;
     }
     // Spare flags are stored as zeros.
-    uint32_t zeros = layout->literal_flag || left == 0 ? 0 : UINT32_MAX >> (32 - left);
+    uint64_t zeros = layout->literal_flag ? 0 : (1ULL << left) - 1;
     decoder->has_spare_flags = decoder->state != TRW_LZ_GOING || flags != zeros;
     trw_lz_stop(decoder, decoder->size == decoder->limit ? TRW_LZ_ENDED : TRW_LZ_STARVED);
 }

@@ -36,9 +36,9 @@ trw_cell_reader trw_cell_reader_of(const trw_batch_view *view, trw_cell cell)
         (has_positions && (reading->runs.are_counted || reading->runs.are_planar)))
         return (trw_cell_reader){.view = view, cell};
     unsigned count = (array->row_count - first + step - 1) / step;
-    return (trw_cell_reader){
-        array->values + first * array->lane_count + cell.lane, step * array->lane_count,
-        has_positions ? TRW_MIN(count, view->vertex_count) : count, view, cell};
+    return (trw_cell_reader){array->values + first * array->lane_count + cell.lane,
+                             step * array->lane_count,
+                             .count = has_positions ? TRW_MIN(count, view->vertex_count) : count};
 }
 
 bool trw_header_number(const trw_batch *batch, trw_cell cell, uint32_t *number)
@@ -207,18 +207,18 @@ static void add_stored_entries(trw_batch_view *view)
 
 static bool has_record(const trw_cell_reader *reader, unsigned record)
 {
-    return reader->values ? record < reader->count
-                          : trw_value_index(reader->view, reader->cell, record) >= 0;
+    return reader->view ? trw_value_index(reader->view, reader->cell, record) >= 0
+                        : record < reader->count;
 }
 
 static bool add_indexed_entries(trw_batch_view *view)
 {
     const trw_numbers *indices = &view->reading->ordering;
     unsigned cell_count = indices->field.cell_count;
+    unsigned cell = indices->skip % cell_count, record = indices->skip / cell_count;
     trw_cell_reader readers[TRW_LANES];
     for (unsigned i = 0; i < cell_count; i++)
         readers[i] = trw_cell_reader_of(view, indices->field.cells[i]);
-    unsigned cell = indices->skip % cell_count, record = indices->skip / cell_count;
     unsigned count = 0, invalid = 0;
     for (; count < TRW_MAX_ENTRIES && has_record(&readers[cell], record); count++) {
         uint32_t number = view->numbers[count] = trw_number_in(&readers[cell], record);

@@ -54,9 +54,10 @@ static inline uint32_t trw_number_of(const trw_batch_view *view, trw_cell cell, 
 
 // A cell of every record, for loops that read many.
 typedef struct trw_cell_reader {
-    const uint32_t *values; // NULL if the records lie in runs, and must be looked up
+    const uint32_t *values;
     unsigned stride;
     unsigned count;
+    // In place of those, where the records lie in runs and must be looked up
     const trw_batch_view *view;
     trw_cell cell;
 } trw_cell_reader;
@@ -66,7 +67,7 @@ trw_cell_reader trw_cell_reader_of(const trw_batch_view *view, trw_cell cell);
 // As trw_number_of.
 static inline uint32_t trw_number_in(const trw_cell_reader *reader, unsigned record)
 {
-    if (!reader->values)
+    if (reader->view)
         return trw_number_of(reader->view, reader->cell, record);
     return record < reader->count ? reader->values[record * reader->stride] : 0;
 }

@@ -63,7 +63,6 @@ static inline void add_record(profiler *work, const trw_field *field, trw_u32x4 
 
 trw_profile trw_profile_of(trw_sample *sample, const trw_field *field)
 {
-    static const uint32_t none;
     const trw_f32x4 zeros = {0};
     profiler work = {zeros + INFINITY, zeros - INFINITY, .before = zeros + NAN};
     TRW_EACH_SAMPLED(sampled, sample)
@@ -74,7 +73,7 @@ trw_profile trw_profile_of(trw_sample *sample, const trw_field *field)
         trw_cell_reader cells[TRW_LANES];
         for (size_t i = 0; i < TRW_LANES; i++)
             cells[i] = i < field->cell_count ? trw_cell_reader_of(view, field->cells[i])
-                                             : (trw_cell_reader){.values = &none};
+                                             : (trw_cell_reader){.count = 0};
         unsigned count = field->is_per_entry ? view->entry_count : view->vertex_count;
         count = sampled->batch->itop >= 3 ? TRW_MIN(count, sampled->batch->itop) : count;
         for (unsigned i = 0; i < count; i += 1 + count * sample->count / PROFILED_RECORDS)
