@@ -9,8 +9,9 @@ enum {
     JUDGED_TRIANGLES = 64, // by which a piece's kind is chosen
     MIN_SHARED_EDGES = 4,
     MIN_STRIP_FACES = 8,
-    MAX_REPEATS = 4,    // of one index in a strip; more are padding
-    RESTART_WINDOW = 9, // numbers on each side of a possible restart
+    MAX_REPEATS = 4,          // of one index in a strip; more are padding
+    RESTART_WINDOW = 9,       // numbers on each side of a possible restart
+    LONGEST_FIRST_STRIP = 40, // after which the second may well start from 0 again
     ADC_BIT = 0x8000,
     EDGE_SLOTS = 1024,
     MOST_MISSES = 20,
@@ -267,7 +268,8 @@ static bool continues_strip(const numbers *all, size_t index)
 static void grow_strips(const numbers *all, size_t floor, size_t *first, size_t *end)
 {
     for (*end = *first; *end < all->count && continues_strip(all, *end) &&
-                        !(strip_index_at(all, *end) == 0 && restarts_at(all, *end, *end - *first));)
+                        !(strip_index_at(all, *end) == 0 && *end - *first > LONGEST_FIRST_STRIP &&
+                          restarts_at(all, *end, *end - *first));)
         ++*end;
     while (*first > floor && *first < *end && continues_strip(all, *first - 1) &&
            !(strip_index_at(all, *first) == 0 && restarts_at(all, *first, *first - floor)))

@@ -16,7 +16,7 @@ enum {
 
 static const float NEXT_PIECE_SMOOTHNESS = 0.25F; // for a piece right after one of the same mesh
 static const float CLEAR_GAIN = 0.1F;             // of another array over the one that is expected
-static const float SURE_SMOOTHNESS = 0.6F;        // of the expected array, which spares the search
+static const float SURE_SMOOTHNESS = 0.8F;        // of the expected array, which spares the search
 static const float MIN_UV_SMOOTHNESS = 0.7F;
 
 static const float SURE_AGREEMENT = 0.93F;
@@ -84,6 +84,12 @@ static trw_column find_normals(const region *all, const trw_hinges *hinges, trw_
     return best;
 }
 
+// A piece that starts from 0 again, with the same kind of indices, is mostly a new mesh.
+static bool starts_again(const draft *other, const trw_index_piece *piece, const trw_hinges *hinges)
+{
+    return hinges->lowest == 0 && other->pieces.items->kind == piece->kind && other->lowest == 0;
+}
+
 // The array of the piece before, or the one that follows it.
 static trw_column_match expected_positions(const region *all, const trw_index_piece *piece,
                                            const trw_hinges *hinges)
@@ -101,12 +107,24 @@ static trw_column_match expected_positions(const region *all, const trw_index_pi
     uint64_t end = trw_piece_end(&last->pieces.items[last->pieces.count - 1]);
     float least =
         piece->offset - end <= WIDEST_HEADER ? NEXT_PIECE_SMOOTHNESS : trw_least_smoothness(hinges);
-    // Where both fit, a mesh that starts again with the same kind of indices is a new one.
-    bool starts_again =
-        hinges->lowest == 0 && last->pieces.items->kind == piece->kind && last->lowest == 0;
-    trw_column_match best =
-        next.smoothness + (starts_again ? 0.01F : -0.01F) > same.smoothness ? next : same;
+    float lead = starts_again(last, piece, hinges) ? 0.01F : -0.01F;
+    trw_column_match best = next.smoothness + lead > same.smoothness ? next : same;
     return best.smoothness >= least ? best : (trw_column_match){0};
+}
+
+static void list_taken_arrays(region *all, const trw_index_piece *piece, const trw_hinges *hinges)
+{
+    trw_pairing *work = &all->pairing;
+    work->taken_count = 0;
+    for (size_t i = all->drafts.count - TRW_MIN(all->drafts.count, TRW_MAX_TAKEN);
+         i < all->drafts.count; i++) {
+        const draft *other = &all->drafts.items[i];
+        trw_column column = other->positions;
+        if (starts_again(other, piece, hinges))
+            work->taken[work->taken_count++] = (trw_float_stretch){
+                column.start, column.start + (size_t)other->vertex_count * column.stride,
+                column.stride};
+    }
 }
 
 static trw_column_match find_positions(region *all, const trw_index_piece *piece,
@@ -114,15 +132,23 @@ static trw_column_match find_positions(region *all, const trw_index_piece *piece
 {
     trw_column_match expected = expected_positions(all, piece, hinges);
     float least = trw_least_smoothness(hinges);
-    if (hinges->count < MIN_HINGES || expected.smoothness >= TRW_MAX(least, SURE_SMOOTHNESS))
+    // One grid is nearly as smooth in the array of another.
+    const draft *last = expected.column.stride ? &all->drafts.items[all->last] : NULL;
+    bool is_doubtful =
+        last && last->positions.start == expected.column.start && starts_again(last, piece, hinges);
+    if (hinges->count < MIN_HINGES ||
+        (!is_doubtful && expected.smoothness >= TRW_MAX(least, SURE_SMOOTHNESS)))
         return expected;
     trw_column_match best = {.smoothness =
                                  TRW_MAX(expected.smoothness + CLEAR_GAIN, TRW_MIN_SMOOTHNESS)};
+    best = is_doubtful && expected.smoothness >= least ? expected : best;
+    list_taken_arrays(all, piece, hinges);
     match_nearby(all, hinges, all->next_stretch, 3, &best);
     float agreement = 0;
     if (best.column.stride && best.smoothness < least && piece->kind != TRW_INDEX_STRIPS)
         find_normals(all, hinges, best.column, &agreement);
-    return best.smoothness >= least || agreement >= SURE_AGREEMENT ? best : expected;
+    bool is_found = best.column.stride && (best.smoothness >= least || agreement >= SURE_AGREEMENT);
+    return is_found ? best : expected;
 }
 
 // A header that passed for indices names vertices far past the last.
@@ -257,7 +283,7 @@ void trw_find_plain_meshes(trw_task *task, trw_task *scratch, trw_bytes bytes, u
         return;
     all.pairing =
         (trw_pairing){&all.floats, trw_allocate_raw(scratch, all.floats.count * sizeof(int32_t)),
-                      TRIES_PER_WORD * all.floats.count};
+                      .budget = TRIES_PER_WORD * all.floats.count};
     trw_faces faces = {0};
     for (size_t i = 0; i < pieces.count && trw_ok(scratch); i++)
         add_piece(&all, &pieces.items[i], &faces);

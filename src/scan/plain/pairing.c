@@ -9,14 +9,33 @@ enum {
     SHORTLIST = 24,
     SLACK_WORDS = 96, // by which a stretch's ends may be wrong
     JUDGED_VECTORS = 12,
-    MAX_SHIFT = 8, // in vertices
+    STRAY_FACES = 4, // at each end of a piece
+    MAX_SHIFT = 8,   // in vertices
 };
 
 static const float FEW_HINGES_PENALTY = 2.2F; // divided by the root of their count
 static const float LENGTH_WEIGHT = 0.5F;      // of the length of edges, against their smoothness
 static const float CLEAN_END = 0.12F;         // added to the smoothness, in choosing between arrays
+static const float TAKEN = -0.25F;            // likewise
+static const float LEAST_AGREEMENT = 0.7F;    // with the normals in the same record
 static const float NO_AREA = -0.3F;           // counts for the cosine where a face has none
 static const float QUICK_ERROR = 0.15F;       // of the smoothness, when judged by QUICK_HINGES
+
+static uint32_t highest_corner(const trw_face *face)
+{
+    return TRW_MAX(TRW_MAX(face->corners[0], face->corners[1]), face->corners[2]);
+}
+
+// The bytes beside a strip may pass for a few more faces, which then reach far past all the others.
+static uint32_t index_limit_of(const trw_faces *faces)
+{
+    if (faces->count < 8 * STRAY_FACES)
+        return UINT16_MAX;
+    uint32_t highest = 0;
+    for (size_t i = STRAY_FACES; i < faces->count - STRAY_FACES; i++)
+        highest = TRW_MAX(highest, highest_corner(&faces->items[i]));
+    return highest + highest / 4 + 3 * STRAY_FACES;
+}
 
 bool trw_find_hinges(trw_task *task, const trw_faces *faces, trw_hinges *hinges)
 {
@@ -25,8 +44,11 @@ bool trw_find_hinges(trw_task *task, const trw_faces *faces, trw_hinges *hinges)
     trw_map opposites = {0}; // for each edge, the third corner of its first face
     hinges->lowest = UINT16_MAX;
     hinges->highest = 0;
+    uint32_t limit = index_limit_of(faces);
     for (size_t i = 0; i < 3 * faces->count && trw_ok(&scratch); i++) {
         const uint16_t *corners = faces->items[i / 3].corners;
+        if (highest_corner(&faces->items[i / 3]) > limit)
+            continue;
         uint16_t from = TRW_MIN(corners[i % 3], corners[(i + 1) % 3]);
         uint16_t to = TRW_MAX(corners[i % 3], corners[(i + 1) % 3]);
         uint16_t own = corners[(i + 2) % 3];
@@ -171,7 +193,7 @@ static trw_column column_by_normals(const trw_floats *floats, const trw_hinges *
 {
     size_t first = column.start - TRW_MIN(column.start, column.stride - 1);
     trw_column best = {0};
-    float most = TRW_MIN_AGREEMENT;
+    float most = LEAST_AGREEMENT;
     for (trw_column normals = {first, column.stride, 3};
          normals.start < column.start + column.stride; normals.start++) {
         if (!trw_has_unit_vectors(floats, hinges, normals))
@@ -293,9 +315,19 @@ static trw_column_match best_shift(const trw_floats *floats, const trw_hinges *h
     return best;
 }
 
-// Another mesh's grid may be as smooth, but does not start and end just where these indices do.
-static float rank_of(const trw_floats *floats, const trw_hinges *hinges, trw_column_match match)
+static bool is_taken(const trw_pairing *work, trw_column column)
 {
+    for (size_t i = 0; column.stride && i < work->taken_count; i++) {
+        if (column.start >= work->taken[i].start && column.start < work->taken[i].end)
+            return true;
+    }
+    return false;
+}
+
+// Another mesh's grid may be as smooth, but does not start and end just where these indices do.
+static float rank_of(const trw_pairing *work, const trw_hinges *hinges, trw_column_match match)
+{
+    const trw_floats *floats = work->floats;
     trw_column before = match.column;
     trw_column after = match.column;
     if (match.column.lane_count < 3)
@@ -306,7 +338,8 @@ static float rank_of(const trw_floats *floats, const trw_hinges *hinges, trw_col
     bool ends = !trw_fits(after.start, 3, floats->count) ||
                 !is_vector(vector_at(floats, after, 0)) ||
                 trw_has_unit_vectors(floats, hinges, after);
-    return match.smoothness + CLEAN_END * (float)(starts + ends);
+    return match.smoothness + CLEAN_END * (float)(starts + ends) +
+           (is_taken(work, match.column) ? TAKEN : 0);
 }
 
 bool trw_match_stretch(trw_pairing *work, const trw_hinges *hinges, trw_float_stretch stretch,
@@ -340,10 +373,11 @@ bool trw_match_stretch(trw_pairing *work, const trw_hinges *hinges, trw_float_st
     for (size_t i = 0; i < SHORTLIST && 2 * list.votes[i] > list.votes[0]; i++)
         try_column(floats, hinges, (trw_column){list.starts[i], stretch.stride, lane_count}, &own);
     try_first_records(floats, hinges, stretch, lane_count, &own);
-    if (own.column.stride && own.smoothness > best->smoothness - 2 * CLEAN_END) {
+    if (own.column.stride &&
+        own.smoothness + 2 * CLEAN_END > TRW_MIN(best->smoothness, rank_of(work, hinges, *best))) {
         own = best_shift(floats, hinges,
                          lane_count == 3 ? first_in_record(floats, hinges, own) : own.column);
-        *best = rank_of(floats, hinges, own) > rank_of(floats, hinges, *best) + 1e-4F ? own : *best;
+        *best = rank_of(work, hinges, own) > rank_of(work, hinges, *best) + 1e-4F ? own : *best;
     }
     return stretch.end - stretch.start >= half;
 }

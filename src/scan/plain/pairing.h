@@ -29,10 +29,15 @@ typedef struct trw_hinges {
     uint32_t highest;
 } trw_hinges;
 
+enum { TRW_MAX_TAKEN = 8 };
+
 typedef struct trw_pairing {
     const trw_floats *floats;
     int32_t *votes; // room for one for each float
     size_t budget;  // of words that may yet be tried, which keeps the time linear
+    // Arrays of other meshes, which lose to any that is about as smooth
+    trw_float_stretch taken[TRW_MAX_TAKEN];
+    size_t taken_count;
 } trw_pairing;
 
 typedef struct trw_column_match {
