@@ -84,6 +84,24 @@ static trw_column find_normals(const region *all, const trw_hinges *hinges, trw_
     return best;
 }
 
+// A grid of nothing but positions is as smooth from its second or third number on, but then does
+// not agree with its normals.
+static trw_column settle_lanes(const region *all, const trw_hinges *hinges, trw_column positions)
+{
+    trw_column best = positions;
+    float most = 0;
+    for (size_t i = 0; i < 5 && positions.stride == 3 && most < SURE_AGREEMENT; i++) {
+        trw_column own = {i % 2 ? positions.start - (i + 1) / 2 : positions.start + i / 2, 3, 3};
+        float agreement;
+        if (trw_smoothness_of(&all->floats, hinges, own) > TRW_MIN_SMOOTHNESS &&
+            find_normals(all, hinges, own, &agreement).stride && agreement > most) {
+            best = own;
+            most = agreement;
+        }
+    }
+    return best;
+}
+
 // A piece that starts from 0 again, with the same kind of indices, is mostly a new mesh.
 static bool starts_again(const draft *other, const trw_index_piece *piece, const trw_hinges *hinges)
 {
@@ -144,6 +162,7 @@ static trw_column_match find_positions(region *all, const trw_index_piece *piece
     best = is_doubtful && expected.smoothness >= least ? expected : best;
     list_taken_arrays(all, piece, hinges);
     match_nearby(all, hinges, all->next_stretch, 3, &best);
+    best.column = settle_lanes(all, hinges, best.column);
     float agreement = 0;
     if (best.column.stride && best.smoothness < least && piece->kind != TRW_INDEX_STRIPS)
         find_normals(all, hinges, best.column, &agreement);

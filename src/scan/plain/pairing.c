@@ -266,6 +266,14 @@ static void try_column(const trw_floats *floats, const trw_hinges *hinges, trw_c
         *best = (trw_column_match){column, smoothness};
 }
 
+static void try_briefly(const trw_floats *floats, const trw_hinges *hinges, trw_column column,
+                        trw_column_match *best)
+{
+    if (smoothness_by(floats, hinges, column, JUDGED_VECTORS) >
+        TRW_MAX(best->smoothness - 3 * QUICK_ERROR, 0))
+        try_column(floats, hinges, column, best);
+}
+
 // Where a grid is stored row by row, every start gets the same votes. So the first few records of
 // the stretch are tried in any case.
 static void try_first_records(const trw_floats *floats, const trw_hinges *hinges,
@@ -273,11 +281,24 @@ static void try_first_records(const trw_floats *floats, const trw_hinges *hinges
                               trw_column_match *best)
 {
     size_t start = stretch.start - TRW_MIN(stretch.start, SLACK_WORDS / 2);
-    for (; start < stretch.start + SLACK_WORDS; start++) {
-        trw_column column = {start, stretch.stride, lane_count};
-        if (smoothness_by(floats, hinges, column, JUDGED_VECTORS) >
-            TRW_MAX(best->smoothness - 3 * QUICK_ERROR, 0))
-            try_column(floats, hinges, column, best);
+    for (; start < stretch.start + SLACK_WORDS; start++)
+        try_briefly(floats, hinges, (trw_column){start, stretch.stride, lane_count}, best);
+}
+
+static bool follows_other_bytes(const trw_floats *floats, trw_column column)
+{
+    column.start -= TRW_MIN(column.start, column.stride);
+    return !is_vector(vector_at(floats, column, 0));
+}
+
+// And so are those that follow a header or indices within it.
+static void try_clean_starts(const trw_floats *floats, const trw_hinges *hinges, trw_column first,
+                             size_t count, trw_column_match *best)
+{
+    for (trw_column column = first; column.start + first.lane_count < first.start + count;
+         column.start++) {
+        if (follows_other_bytes(floats, column) && is_vector(vector_at(floats, column, 0)))
+            try_briefly(floats, hinges, column, best);
     }
 }
 
@@ -328,13 +349,11 @@ static bool is_taken(const trw_pairing *work, trw_column column)
 static float rank_of(const trw_pairing *work, const trw_hinges *hinges, trw_column_match match)
 {
     const trw_floats *floats = work->floats;
-    trw_column before = match.column;
     trw_column after = match.column;
     if (match.column.lane_count < 3)
         return match.smoothness;
-    before.start -= TRW_MIN(before.start, before.stride);
     after.start += (hinges->highest + 1U) * (size_t)after.stride;
-    bool starts = !is_vector(vector_at(floats, before, 0));
+    bool starts = follows_other_bytes(floats, match.column);
     bool ends = !trw_fits(after.start, 3, floats->count) ||
                 !is_vector(vector_at(floats, after, 0)) ||
                 trw_has_unit_vectors(floats, hinges, after);
@@ -373,6 +392,7 @@ bool trw_match_stretch(trw_pairing *work, const trw_hinges *hinges, trw_float_st
     for (size_t i = 0; i < SHORTLIST && 2 * list.votes[i] > list.votes[0]; i++)
         try_column(floats, hinges, (trw_column){list.starts[i], stretch.stride, lane_count}, &own);
     try_first_records(floats, hinges, stretch, lane_count, &own);
+    try_clean_starts(floats, hinges, (trw_column){first, stretch.stride, lane_count}, count, &own);
     if (own.column.stride &&
         own.smoothness + 2 * CLEAN_END > TRW_MIN(best->smoothness, rank_of(work, hinges, *best))) {
         own = best_shift(floats, hinges,
