@@ -37,6 +37,14 @@ class Habits(TrowelTest):
                 found = triangles_in(self.out)
                 self.assertGreaterEqual(min(overlap(found, engine.triangles)), 0.98, engine.choices)
 
+    def test_a_load_address_is_not_off_by_whole_batches(self):
+        for seed in 30000, 30005, 30017, 30040:
+            with self.subTest(seed):
+                engine = OddEngine(seed, habit="load address")
+                self.out = self.folder / f"out{seed}"
+                self.convert(self.write("in", engine.data))
+                self.assertEqual(triangles_in(self.out), engine.triangles)
+
 
 class Neighbours(TrowelTest):
     def test_a_small_file_is_read_as_the_big_ones_beside_it(self):

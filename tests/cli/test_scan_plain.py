@@ -22,6 +22,14 @@ class PlainArrays(TrowelTest):
                     self.assertRead(PlainEngine(seed, engine_shapes.ring, indices=indices,
                                                 order=order, width=width))
 
+    def test_grids_that_fit_more_than_one_array(self):
+        for what, seed in {"the array of the grid before": 198, "the same, nearly": 127,
+                           "its UVs": 188, "from its second number on": 135,
+                           "the indices before it": 237, "only fairly smooth": 134,
+                           "a second strip from 0": 144}.items():
+            with self.subTest(what):
+                self.assertRead(PlainEngine(seed))
+
     def test_normals_and_uvs(self):
         for is_planar in False, True:
             surfaces = []
