@@ -7,7 +7,7 @@
 static const float MAX_ROUGHNESS = 0.8F;
 static const float MAX_WORST_ROUGHNESS = 0.95F;
 static const float MIN_ROUGHNESS = 0.05F; // smoother than this is no better
-static const float FAR_SMOOTHER = 0.85F;
+static const float FAR_SMOOTHER = 0.93F;
 static const float SMOOTHNESS = 2.5F; // times the logarithm of the roughness, negated
 static const float ROWS_LINE_UP = 3;
 static const float ROWS_DO_NOT_LINE_UP = -5;
