@@ -108,6 +108,8 @@ visiting("a broken asset, or a game that has gone, says so in place", async (vis
   await page.getByRole("treeitem", { name: "whole.tim" }).click();
   await page.locator(".zoom-canvas").waitFor();
   if (visit.viewer === "single file") {
+    // A scan that is still near the offset has those bytes in memory.
+    await page.locator(".foot[aria-busy=false]").waitFor();
     visit.write("game/large.bin", "changed since it was picked");
     await page.goto(`${visit.address}#path=game/large.bin&tab=raw&offset=0x300000`);
     await hasText(page.getByRole("alert"), /changed or moved since it was chosen/);
