@@ -94,6 +94,16 @@ bool trw_is_consulted_unchanged(trw_task *task, trw_work_folder *work)
 
 // ---- Recording ----
 
+// A file that was read is most often still open, and then these are the bytes that were decoded.
+static uint64_t hash_as_read(trw_task *task, const trw_node *file)
+{
+    trw_task attempt = trw_task_begin(task);
+    uint64_t hash = trw_hash_source(&attempt, trw_node_bytes(&attempt, file));
+    hash = trw_ok(&attempt) ? hash : 0;
+    trw_task_end(&attempt);
+    return hash;
+}
+
 static void record_lookup(trw_task *task, trw_work_folder *work, trw_lookup lookup)
 {
     const trw_node *node = lookup.node;
@@ -114,7 +124,10 @@ static void record_lookup(trw_task *task, trw_work_folder *work, trw_lookup look
         trw_disk_item seen = {
             .size = node->size, .identity = node->identity, .modified = (int64_t)node->time};
         thing.origin.fingerprint = trw_fingerprint_of(&seen, work->began);
-        thing.origin.hash = thing.origin.fingerprint ? 0 : hash_of(task, work, thing.kind, path);
+        bool was_read = node->kind == TROWEL_FILE && trw_is_read_file(node->tree, node->identity);
+        if (!thing.origin.fingerprint)
+            thing.origin.hash =
+                was_read ? hash_as_read(task, node) : hash_of(task, work, thing.kind, path);
     }
     trw_buffer line = {.task = task};
     trw_put_journal_consulted(&line, &thing);

@@ -18,16 +18,18 @@ void trw_twin_enter(trw_twin_build *build, const trw_twin_chunk *chunk)
     build->was_sought[SIBLING] = build->was_sought[SHARED] = false;
 }
 
-static const void *keep_open(trw_task *task, const void *node, uint64_t detail)
+static const void *hold_open(trw_task *task, const void *game, uint64_t node)
 {
-    (void)detail;
-    return trw_node_open(task, node);
+    (void)game;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a key has room for only one pointer
+    return trw_node_open(task, (const trw_node *)(uintptr_t)node);
 }
 
+// It is cached for the folder above Startup, and so outlasts the walk through its own.
 const trw_file *trw_twin_open_shared(trw_task *task, const trw_node *node)
 {
-    static const trw_cached_kind kept_file = {.build = keep_open, .is_kept = true};
-    return trw_cached(task, &kept_file, node, 0);
+    static const trw_cached_kind shared_file = {.build = hold_open};
+    return trw_cached(task, &shared_file, trw_node_parent(trw_node_parent(node)), (uintptr_t)node);
 }
 
 static const trw_node *find_companion(trw_task *task, const trw_twin_chunk *chunk, int which)

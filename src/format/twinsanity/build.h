@@ -53,7 +53,7 @@ typedef struct trw_twin_build {
 void trw_twin_enter(trw_twin_build *build, const trw_twin_chunk *chunk);
 // The RM2 of an SM2, or the reverse. NULL if there is none.
 const trw_twin_chunk *trw_twin_sibling(trw_twin_build *build);
-// Opens Default.rm2 for the whole session, since every level draws on it.
+// Opens Default.rm2 until the whole game is done, since every level draws on it.
 const trw_file *trw_twin_open_shared(trw_task *task, const trw_node *node);
 
 // Looks in the file of `from`, which names the id, then in the chunk and its companions.
