@@ -52,6 +52,8 @@ TRW_MUST_USE const trw_source *trw_node_bytes(trw_task *task, const trw_node *no
 TRW_MUST_USE const trw_file *trw_node_open(trw_task *task, const trw_node *node);
 // Decodes and validates an asset, or the only asset of a file.
 TRW_MUST_USE bool trw_node_decode(trw_task *task, const trw_node *node, trw_asset *asset);
+// Frees what the cache holds for a file or a folder that a walk has finished with.
+void trw_node_forget(struct trw_cache *cache, const trw_node *node);
 
 // For trw_format.claim: `part` is walked only as a part of `owner`.
 void trw_claim(const trw_node *owner, const trw_node *part);

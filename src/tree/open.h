@@ -24,9 +24,6 @@ TRW_MUST_USE const trw_node *trw_node_asset(trw_task *task, const trw_node *node
 // A file's bytes, borrowed for each read, so that thousands cost no memory and no descriptors.
 TRW_MUST_USE const trw_source *trw_borrowed_bytes(trw_task *task, const trw_node *node);
 
-// Frees what the cache holds for a file or a folder that a walk has finished with.
-void trw_node_forget(trw_cache *cache, const trw_node *node);
-
 // Lets each of the nodes claim the other halves of its pair.
 void trw_pair_companions(trw_task *task, trw_nodes nodes);
 // The first of the files that accompany this one, or NULL. `next_part` leads to the others.

@@ -105,6 +105,10 @@ static void visit(game_index *index, const trw_node *node, const trw_format *con
         }
     }
     end_attempt(index, &task, node);
+    // A game's files would fill the cache. An archive such as a 7z is too slow to open twice.
+    if (trw_node_kind(node) == TROWEL_FILE &&
+        (!format || !format->unpack || format == &trw_format_cpk))
+        trw_node_forget(task.cache, node);
 }
 
 static const void *build_for_game(trw_task *task, const void *root, uint64_t detail)
