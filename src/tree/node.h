@@ -41,8 +41,7 @@ const struct trw_registry *trw_node_registry(const trw_node *any);
 // The one node that is above all others: a subject for values cached once a session.
 const trw_node *trw_root(const trw_node *any);
 
-// ---- Opening. A failure is the task's; use trw_warn_and_continue where a companion is optional.
-// ----
+// ---- Opening. A failure is the task's; for an optional file, use trw_warn_and_continue. ----
 
 // In stored order. Empty for a file of no known format.
 trw_nodes trw_node_children(trw_task *task, const trw_node *node);

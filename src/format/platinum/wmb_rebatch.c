@@ -204,8 +204,8 @@ static uint64_t key_of(const trw_wmb_draw *draw)
     return (uint64_t)draw->mesh << 16 | draw->material;
 }
 
-// A material that only they have shows something else, such
-// as the shadow of a head that is another model, and stays.
+// A material that only they have shows something else, such as the shadow of a head that is another
+// model, and stays.
 void trw_reuse_visible_draws(trw_wmb_writer *work)
 {
     const trw_wmb_draws **visible = work->appended.draws[0];

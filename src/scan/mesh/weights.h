@@ -13,8 +13,7 @@ static const int
     WEAK_COMMAND = 3,               // a command that small integers pass for
     UNPACK_EVIDENCE = 7,            // an UNPACK
     FAIR_COMMAND = 12,              // a command with data, or a DMA tag with a payload
-    STRONG_COMMAND = 20,            // STCYCL, the start of a program, or a reference that its
-                                    // UNPACK fills
+    STRONG_COMMAND = 20,            // STCYCL, a program's start, or a reference its UNPACK fills
     PROMISING_EVIDENCE = 20,        // what the sweep asks of the next few steps
     STRAY_EVIDENCE = 13,            // of an UNPACK or two that chance put after the last batch
     MIN_CHAIN_EVIDENCE = 27;        // one UNPACK and the start of a program
@@ -32,8 +31,7 @@ static const int
 
 // How good is a surface? Quality: 0 for random points, 1 to 4 for a real mesh
 static const float
-    POINTS_BESIDE_EDGE = 0.3F,      // a triangle's size, for each doubling of the points beside an
-                                    // edge
+    POINTS_BESIDE_EDGE = 0.3F,      // a triangle's size, for each doubling of the points there
     SQUARED_EDGE_LENGTH = 0.1F,     // and of the square of that edge's length
     SHARED_EDGE = 0.6F,             // two faces share it that are not neighbours in a strip
     SMOOTH_EDGE = 0.25F,            // its faces lie in much the same plane
@@ -44,8 +42,7 @@ static const float
     NORMAL_WEIGHT = 1.5F,           // times the cosine between a face and its worst stored normal
     CHANCE_NORMAL = 0.3F,           // that cosine, by chance
     WORST_NORMALS = -0.2F,          // the most that normals count against a face
-    PHANTOM_FACES = 2,              // added to the count of faces, so that a few lucky ones score
-                                    // less
+    PHANTOM_FACES = 2,              // added to their count, so that a few lucky ones score less
     MIN_DENSITY = 0.2F,             // triangles for each point
     SPARSE_SURFACE = 15,            // times the shortfall from that
     FIT_WEIGHT = 2;                 // times the share of batches that a reading fits
@@ -98,10 +95,8 @@ static const float
     USUAL_TYPE = 6,                 // the positions have the usual reading's UNPACK
     USUAL_ADDRESS = 6,              // and its address
     USUAL_DRAWING = 10,             // and are drawn in its way
-    MIN_USUAL_SURFACE = 40,         // triangles times quality, for a reading to become the usual
-                                    // one
-    ASSUMED_CONDITION = 8;          // the cost of assuming that a number in a header selects the
-                                    // drawing
+    MIN_USUAL_SURFACE = 40,         // triangles times quality, to become the usual reading
+    ASSUMED_CONDITION = 8;          // the cost of assuming that a header selects the drawing
 
 // Is this bit a strip flag? Evidence too
 static const float
@@ -116,8 +111,7 @@ static const float
     ODD_BIT_COST = 12,              // in any other bit
     INVERTED_COST = 0.5F,
     ODD_MEANING_COST = 3,           // of any meaning but that of the ADC bit
-    RUNNING_ON_COST = 2,            // of strips that run on from the batch before, or of flagged
-                                    // fans
+    RUNNING_ON_COST = 2,            // of strips that run on from the last batch, or flagged fans
     AGAINST_FLAG_FACTOR = 3,        // evidence against a flag weighs more than evidence for it
     SURE_FLAG = 30,                 // once one flag has this much
     POOR_FLAG = -5;                 // those with less than this are not tried

@@ -24,9 +24,9 @@ static inline size_t trw_size_for(const trw_palette_block *block, const trw_size
     return trw_bytes_for(block, (size_t)field->width * field->height);
 }
 
-// Looks at `size` bytes from `start`. A
-// field fixes the shape, and may be NULL. Gives false if they are no picture. Otherwise the guess
-// has its shape, its mip levels, and the evidence of its pixels and palette.
+// Looks at `size` bytes from `start`. A field fixes the shape, and may be NULL. Gives false if they
+// are no picture. Otherwise the guess has its shape, its mip levels, and the evidence of its pixels
+// and palette.
 bool trw_look_at(trw_region *region, const trw_loaded_palette *loaded, int64_t start, size_t size,
                  const trw_size_field *field, trw_guess *guess);
 

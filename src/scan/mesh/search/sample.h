@@ -25,8 +25,7 @@ typedef struct trw_sampled_batch {
     trw_vec3 *normals; // for each vertex: of unit length, or zero
     // Some of its distinct points, which stand for all, by axis. Spare ones lie at infinity.
     float probes[3][TRW_MAX_PROBES];
-    float random_triangle_size; // what trw_triangle_size gives for three of its points taken at
-                                // random
+    float random_triangle_size; // trw_triangle_size of three of its points, taken at random
 
     trw_batch_view view;
 } trw_sampled_batch;
