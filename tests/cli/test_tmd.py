@@ -132,6 +132,11 @@ class Textures(TmdTest):
         self.assertEqual(self.colours(*(textured(5, clut) for clut in (0x7801, 0x7841, 0x7802))),
                          [[255, 0, 0], [0, 255, 0], [0, 0, 255]])
 
+    def test_a_picture_that_follows_a_damaged_one_is_used(self):
+        damaged = struct.pack("<3I4H", 0x10, 2, 0, 0, 0, 1000, 500)
+        self.write("in/a.tim", damaged + self.tim("b", GREEN).read_bytes())
+        self.assertEqual(self.colours(textured(5, 0x7801)), [[0, 255, 0]])
+
     def test_with_takes_folders_unknown_archives_and_dumps(self):
         tim = self.tim("far/deep/a.tim", RED)
         self.assertEqual(self.colours(textured(5, 0x7801), options=["--with", "far"]),

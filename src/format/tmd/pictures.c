@@ -22,11 +22,13 @@ static void add_open_file(trw_task *task, trw_tmd_pictures *out, const trw_file 
     const trw_format *format = file->format;
     for (size_t i = 0; i < file->entries.count; i++) {
         const trw_entry *entry = &file->entries.items[i];
+        if (entry->format) // a find
+            continue;
         const trw_tim *tim = format == &trw_format_tim
                                  ? &((const trw_tim_chain *)file->state)->items[entry->id]
                              : format == &trw_format_pxl || format == &trw_format_clt ? file->state
                                                                                       : NULL;
-        if (tim && !entry->format) // which a find has
+        if (tim)
             trw_append(task, &out->list, (trw_tmd_picture){file->node, entry->node, *tim});
     }
     for (size_t i = 0; file->scan && i < file->scan->finds.count; i++) {
