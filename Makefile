@@ -49,6 +49,7 @@ test-blender-4: samples
 
 bench: web windows
 	@tools/need test bench browser wine
+	@tools/need-npm all
 	@cmake --build $(BUILD) --target bench-programs
 	TROWEL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B bench/run.py $(BENCH) $(ONLY)
 
