@@ -31,13 +31,17 @@ static uint64_t hash_names(trw_task *task, const trw_work_folder *work, const ch
 }
 
 // A file that cannot be read has neither a hash nor a fingerprint, and so is never the same.
+// `read_file` is its node if this run read it: most often still open, with the bytes it decoded.
 static uint64_t hash_of(trw_task *task, const trw_work_folder *work, trw_consulted_kind kind,
-                        const char *path)
+                        const char *path, const trw_node *read_file)
 {
     trw_task attempt = trw_task_begin(task);
-    uint64_t hash = kind == TRW_CONSULTED_FOLDER
-                        ? hash_names(&attempt, work, path)
-                        : trw_hash_source(&attempt, trw_disk_open(&attempt, path));
+    uint64_t hash;
+    if (kind == TRW_CONSULTED_FOLDER)
+        hash = hash_names(&attempt, work, path);
+    else
+        hash = trw_hash_source(&attempt, read_file ? trw_node_bytes(&attempt, read_file)
+                                                   : trw_disk_open(&attempt, path));
     hash = trw_ok(&attempt) ? hash : 0;
     trw_task_end(&attempt);
     return hash;
@@ -77,7 +81,7 @@ static bool is_unchanged(trw_task *task, const trw_work_folder *work, trw_map *l
     trw_disk_item there = trw_disk_look(task, path);
     uint64_t fingerprint = trw_fingerprint_of(&there, work->began);
     bool is_same = (fingerprint && fingerprint == old->fingerprint) ||
-                   (old->hash && hash_of(task, work, thing->kind, path) == old->hash);
+                   (old->hash && hash_of(task, work, thing->kind, path, NULL) == old->hash);
     old->fingerprint = fingerprint;
     return is_same;
 }
@@ -93,16 +97,6 @@ bool trw_is_consulted_unchanged(trw_task *task, trw_work_folder *work)
 }
 
 // ---- Recording ----
-
-// A file that was read is most often still open, and then these are the bytes that were decoded.
-static uint64_t hash_as_read(trw_task *task, const trw_node *file)
-{
-    trw_task attempt = trw_task_begin(task);
-    uint64_t hash = trw_hash_source(&attempt, trw_node_bytes(&attempt, file));
-    hash = trw_ok(&attempt) ? hash : 0;
-    trw_task_end(&attempt);
-    return hash;
-}
 
 static void record_lookup(trw_task *task, trw_work_folder *work, trw_lookup lookup)
 {
@@ -124,10 +118,10 @@ static void record_lookup(trw_task *task, trw_work_folder *work, trw_lookup look
         trw_disk_item seen = {
             .size = node->size, .identity = node->identity, .modified = (int64_t)node->time};
         thing.origin.fingerprint = trw_fingerprint_of(&seen, work->began);
-        bool was_read = node->kind == TROWEL_FILE && trw_is_read_file(node->tree, node->identity);
-        if (!thing.origin.fingerprint)
-            thing.origin.hash =
-                was_read ? hash_as_read(task, node) : hash_of(task, work, thing.kind, path);
+        if (!thing.origin.fingerprint) {
+            bool was_read = trw_is_read_file(node->tree, node->identity);
+            thing.origin.hash = hash_of(task, work, thing.kind, path, was_read ? node : NULL);
+        }
     }
     trw_buffer line = {.task = task};
     trw_put_journal_consulted(&line, &thing);
