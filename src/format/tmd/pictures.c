@@ -17,17 +17,21 @@ static void end_search(trw_task *task, trw_task *search)
     trw_task_abandon(task, search);
 }
 
+// NULL for a find, and for an entry of any other format.
+static const trw_tim *tim_of(const trw_file *file, const trw_entry *entry)
+{
+    if (entry->format)
+        return NULL;
+    if (file->format == &trw_format_tim)
+        return &((const trw_tim_chain *)file->state)->items[entry->id];
+    return file->format == &trw_format_pxl || file->format == &trw_format_clt ? file->state : NULL;
+}
+
 static void add_open_file(trw_task *task, trw_tmd_pictures *out, const trw_file *file)
 {
-    const trw_format *format = file->format;
     for (size_t i = 0; i < file->entries.count; i++) {
         const trw_entry *entry = &file->entries.items[i];
-        if (entry->format) // a find
-            continue;
-        const trw_tim *tim = format == &trw_format_tim
-                                 ? &((const trw_tim_chain *)file->state)->items[entry->id]
-                             : format == &trw_format_pxl || format == &trw_format_clt ? file->state
-                                                                                      : NULL;
+        const trw_tim *tim = tim_of(file, entry);
         if (tim)
             trw_append(task, &out->list, (trw_tmd_picture){file->node, entry->node, *tim});
     }
