@@ -20,7 +20,8 @@ typedef struct trw_disk_item {
     bool is_link;
     uint64_t size;
     uint64_t identity; // the same for two names of one file
-    int64_t modified;  // nanoseconds since 1970; if the system has one, a time that none can set
+    // Nanoseconds since 1970. Where the system keeps one, a time that no tool can set back.
+    int64_t modified;
 } trw_disk_item;
 
 typedef TRW_LIST(trw_disk_item) trw_disk_items;

@@ -31,7 +31,7 @@ static const int
 
 // How good is a surface? Quality: 0 for random points, 1 to 4 for a real mesh
 static const float
-    POINTS_BESIDE_EDGE = 0.3F,      // a triangle's size, for each doubling of the points there
+    POINTS_BESIDE_EDGE = 0.3F,      // size, for each doubling of the points beside an edge
     SQUARED_EDGE_LENGTH = 0.1F,     // and of the square of that edge's length
     SHARED_EDGE = 0.6F,             // two faces share it that are not neighbours in a strip
     SMOOTH_EDGE = 0.25F,            // its faces lie in much the same plane
